@@ -1,0 +1,5 @@
+workspace(name = "tenon")
+
+load("//third_party:dependencies.bzl", "tenon_dependencies")
+
+tenon_dependencies()

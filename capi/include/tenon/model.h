@@ -1,0 +1,62 @@
+// A loaded model: immutable, shared by any number of Runners, and independent of its source.
+#ifndef TENON_MODEL_H_
+#define TENON_MODEL_H_
+
+#include "tenon/graph.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct tenon_model tenon_model;
+
+// Replaces the declared shape of an input. A dimension of -1 is free.
+typedef struct tenon_input_shape {
+  const char* name;
+  int32_t rank;
+  int64_t shape[TENON_MAX_RANK];
+} tenon_input_shape;
+
+typedef struct tenon_model_options {
+  size_t struct_size;
+  const tenon_policy* policy;  // Replaces the context's.
+  const tenon_input_shape* shapes;
+  size_t shape_count;
+  // Nonzero turns folding and fusion off. With the naive backend too, a Runner is a plain
+  // reference interpreter.
+  int32_t disable_passes;
+  // Nonzero keeps the weights beside their packed form, which tuning and verifying need. A tuning
+  // cache file or a policy with `profile` implies it.
+  int32_t keep_weights;
+} tenon_model_options;
+
+// Reads an ONNX file, and its external data from the same folder. If anything is unsupported, the
+// error lists it all.
+tenon_status tenon_model_load(const tenon_context* context, const char* path,
+                              const tenon_model_options* options, tenon_model** model);
+
+// Reads an ONNX model without external data from memory.
+tenon_status tenon_model_from_bytes(const tenon_context* context, const void* bytes, size_t size,
+                                    const tenon_model_options* options, tenon_model** model);
+
+// Uses the graph's context. Later changes to the graph do not reach the model.
+tenon_status tenon_model_from_graph(const tenon_graph* graph, const tenon_model_options* options,
+                                    tenon_model** model);
+
+void tenon_model_release(tenon_model* model);
+
+typedef struct tenon_model_info {
+  size_t struct_size;
+  size_t input_count;
+  size_t output_count;
+} tenon_model_info;
+
+tenon_status tenon_model_describe(const tenon_model* model, tenon_model_info* info);
+tenon_status tenon_model_input(const tenon_model* model, size_t index, tenon_port_info* info);
+tenon_status tenon_model_output(const tenon_model* model, size_t index, tenon_port_info* info);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // TENON_MODEL_H_

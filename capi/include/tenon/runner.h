@@ -1,0 +1,56 @@
+// One thread's state for running a model: its plan, arena and outputs.
+#ifndef TENON_RUNNER_H_
+#define TENON_RUNNER_H_
+
+#include "tenon/model.h"
+#include "tenon/tensor.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct tenon_runner tenon_runner;
+
+typedef struct tenon_runner_options {
+  size_t struct_size;
+  int32_t threads;     // Capped by the context, which is the default. 1 starts no thread.
+  int32_t time_steps;  // Nonzero measures each step, for tenon_runner_step.
+} tenon_runner_options;
+
+tenon_status tenon_runner_create(const tenon_model* model, const tenon_runner_options* options,
+                                 tenon_runner** runner);
+void tenon_runner_release(tenon_runner* runner);
+
+// Runs on every input of the model, given in any order and with any strides. A run on the same
+// layouts as the one before allocates nothing. An input may be an output of the run before.
+tenon_status tenon_runner_run(tenon_runner* runner, const tenon_named_view* inputs,
+                              size_t input_count);
+
+// Also writes the named outputs to the caller's buffers. These must have the dtype and shape that
+// the run gives, and overlap neither each other nor an input.
+tenon_status tenon_runner_run_into(tenon_runner* runner, const tenon_named_view* inputs,
+                                   size_t input_count, const tenon_named_view* outputs,
+                                   size_t output_count);
+
+// An output of the latest run that did not go to the caller's buffer: dense, row-major, and valid
+// until the Runner is next run or released.
+tenon_status tenon_runner_output(const tenon_runner* runner, const char* name, tenon_view* view);
+
+// Moves such an output out of the Runner, without a copy.
+tenon_status tenon_runner_take_output(tenon_runner* runner, const char* name,
+                                      tenon_tensor** tensor);
+
+typedef struct tenon_runner_info {
+  size_t struct_size;
+  size_t step_count;  // Of the latest run.
+  size_t arena_bytes;
+} tenon_runner_info;
+
+tenon_status tenon_runner_describe(const tenon_runner* runner, tenon_runner_info* info);
+tenon_status tenon_runner_step(const tenon_runner* runner, size_t index, tenon_step_info* info);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // TENON_RUNNER_H_

@@ -1,0 +1,32 @@
+// What the CPU can do, and how much of it this process may use.
+#ifndef TENON_CORE_BASE_CPU_H_
+#define TENON_CORE_BASE_CPU_H_
+
+#include <string>
+#include <string_view>
+
+#include "core/base/status.h"
+
+namespace tenon {
+
+enum class Isa { kSse2, kAvx2, kAvx512 };
+
+std::string_view IsaName(Isa isa);
+
+// The best set that the CPU has and TENON_MAX_ISA allows. Fixed at first use.
+Isa ActiveIsa();
+
+// The cap alone, for a backend that has steps between those above.
+Isa MaxAllowedIsa();
+
+// Refuses a TENON_MAX_ISA that names no instruction set.
+absl::Status CheckIsaSetting();
+
+std::string CpuModelName();
+
+// The cores in the affinity mask, lowered to the cgroup's CPU quota. `root` is for tests.
+int AvailableCores(const std::string& root = "");
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_BASE_CPU_H_

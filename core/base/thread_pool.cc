@@ -1,0 +1,212 @@
+#include "core/base/thread_pool.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <vector>
+
+#include "core/base/arithmetic.h"
+#include "core/base/float_mode.h"
+
+namespace tenon {
+namespace {
+
+// Long enough to bridge the gaps within a run, short enough to be idle between frames.
+constexpr std::chrono::microseconds kSpinTime(300);
+
+// Spins until `done` or for kSpinTime, giving way to any thread that needs this core.
+template <typename Predicate>
+bool SpinUntil(Predicate done) {
+  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+  do {
+    for (int i = 0; i < 256; ++i) {
+      if (done()) return true;
+#if defined(__x86_64__)
+      __builtin_ia32_pause();
+#endif
+    }
+    sched_yield();
+  } while (std::chrono::steady_clock::now() < deadline);
+  return false;
+}
+
+// A counter that one thread can wait on. It holds no lock, so it survives a fork.
+class Signal {
+ public:
+  uint32_t value() const { return value_.load(); }
+
+  void Raise() {
+    ++value_;
+    if (sleeping_.load()) syscall(SYS_futex, &value_, FUTEX_WAKE_PRIVATE, 1, nullptr, nullptr, 0);
+  }
+
+  void WaitPast(uint32_t seen) {
+    if (SpinUntil([&] { return value() != seen; })) return;
+    sleeping_ = true;
+    while (value() == seen) {
+      syscall(SYS_futex, &value_, FUTEX_WAIT_PRIVATE, seen, nullptr, nullptr, 0);
+    }
+    sleeping_ = false;
+  }
+
+ private:
+  std::atomic<uint32_t> value_ = 0;
+  std::atomic<bool> sleeping_ = false;
+};
+
+}  // namespace
+
+struct ThreadPool::State {
+  // One thread's tasks. Starting from a fixed share keeps data in the same cache from job to job.
+  struct alignas(64) Lane {
+    std::atomic<int64_t> next = 0;
+    int64_t end = 0;
+    alignas(64) Signal wake;
+    State* pool = nullptr;
+    pthread_t thread{};
+  };
+
+  static constexpr uint32_t kOpen = 1U << 31;
+
+  explicit State(int max_threads) : lanes(max_threads) {}
+
+  void Work(int thread) {
+    for (int i = 0; i < job_threads; ++i) {
+      Lane& lane = lanes[(thread + i) % job_threads];
+      while (lane.next.load(std::memory_order_relaxed) < lane.end) {
+        const int64_t index = lane.next.fetch_add(1, std::memory_order_relaxed);
+        if (index < lane.end) (*job)(index, thread);
+      }
+    }
+  }
+
+  void JoinOpenJob(int thread) {
+    uint32_t seen = members.load();
+    do {
+      if ((seen & kOpen) == 0) return;
+    } while (!members.compare_exchange_weak(seen, seen + 1));
+    if (thread < job_threads) {
+      const ScopedFloatMode mode(job_mode);
+      Work(thread);
+    }
+    if (--members == 0) drained.Raise();
+  }
+
+  static void* WorkerMain(void* argument) {
+    Lane& lane = *static_cast<Lane*>(argument);
+    State& pool = *lane.pool;
+    while (true) {
+      const uint32_t seen = lane.wake.value();
+      if (pool.stopping) return nullptr;
+      pool.JoinOpenJob(static_cast<int>(&lane - pool.lanes.data()));
+      lane.wake.WaitPast(seen);
+    }
+  }
+
+  void StartWorkers(int threads) {
+    if (started >= threads || start_failed) return;
+    // The host program's signals should go to its own threads.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    while (started < threads && !start_failed) {
+      Lane& lane = lanes[started];
+      lane.pool = this;
+      start_failed = pthread_create(&lane.thread, nullptr, WorkerMain, &lane) != 0;
+      if (start_failed) break;
+      pthread_setname_np(lane.thread, "tenon");
+      ++started;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  }
+
+  std::vector<Lane> lanes;  // Lane 0 is the caller's.
+  const pid_t process = getpid();
+  std::atomic<bool> stopping = false;
+
+  // Whoever sets `busy` owns the fields after it; workers read them while they are members.
+  std::atomic<bool> busy = false;
+  int started = 1;
+  bool start_failed = false;
+  const Task* job = nullptr;
+  int job_threads = 0;
+  FloatMode job_mode = FloatMode::Standard();
+
+  alignas(64) std::atomic<uint32_t> members = 0;  // Workers inside the job, and kOpen.
+  Signal drained;
+};
+
+ThreadPool::ThreadPool(int max_threads)
+    : state_(std::make_unique<State>(std::clamp(max_threads, 1, kMaxThreads))) {}
+
+ThreadPool::~ThreadPool() {
+  if (state_->process != getpid()) return;  // A forked child has no workers to stop.
+  state_->stopping = true;
+  for (int i = 1; i < state_->started; ++i) state_->lanes[i].wake.Raise();
+  for (int i = 1; i < state_->started; ++i) pthread_join(state_->lanes[i].thread, nullptr);
+}
+
+int ThreadPool::max_threads() const { return static_cast<int>(state_->lanes.size()); }
+
+void ThreadPool::Run(int threads, int64_t count, Task task) {
+  State& pool = *state_;
+  threads = static_cast<int>(std::min<int64_t>({threads, max_threads(), count}));
+  if (threads <= 1 || pool.busy.exchange(true, std::memory_order_acquire)) {
+    for (int64_t index = 0; index < count; ++index) task(index, 0);
+    return;
+  }
+  pool.StartWorkers(threads);
+  pool.job = &task;
+  pool.job_threads = threads;
+  pool.job_mode = FloatMode::Current();
+  for (int i = 0; i < threads; ++i) {
+    pool.lanes[i].next.store(count * i / threads, std::memory_order_relaxed);
+    pool.lanes[i].end = count * (i + 1) / threads;
+  }
+  pool.members = State::kOpen;
+  for (int i = 1; i < threads; ++i) pool.lanes[i].wake.Raise();
+
+  pool.Work(0);
+
+  pool.members &= ~State::kOpen;
+  for (uint32_t seen = pool.drained.value(); pool.members != 0; seen = pool.drained.value()) {
+    pool.drained.WaitPast(seen);
+  }
+  pool.busy.store(false, std::memory_order_release);
+}
+
+Threads::Threads(ThreadPool* pool, int count)
+    : pool_(pool), count_(count <= 0 ? pool->max_threads() : std::min(count, pool->max_threads())) {}
+
+void Threads::ParallelFor(int64_t count, Task task) const {
+  if (count_ > 1) {
+    pool_->Run(count_, count, task);
+    return;
+  }
+  for (int64_t index = 0; index < count; ++index) task(index, 0);
+}
+
+void Threads::ParallelRanges(int64_t count, int64_t grain, RangeTask task) const {
+  if (count <= 0) return;
+  grain = std::max<int64_t>(grain, 1);
+  if (count_ == 1 || count <= grain) {
+    task(0, count, 0);
+    return;
+  }
+  // A few ranges for each thread let the others make up for a slow one.
+  const int64_t size = RoundUp(CeilDiv(count, int64_t{4} * count_), grain);
+  pool_->Run(count_, CeilDiv(count, size), [&](int64_t index, int thread) {
+    task(index * size, std::min(count, (index + 1) * size), thread);
+  });
+}
+
+}  // namespace tenon

@@ -1,0 +1,28 @@
+// The passes that rewrite a graph before it is planned.
+#ifndef TENON_CORE_GRAPH_OPTIMIZE_H_
+#define TENON_CORE_GRAPH_OPTIMIZE_H_
+
+#include <span>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "core/graph/graph.h"
+
+namespace tenon {
+
+// Runs one operator on constants and gives dense outputs. Handed in, as graph/ sees no kernel.
+using Evaluator = absl::FunctionRef<absl::StatusOr<std::vector<Tensor>>(
+    const Operator& op, std::span<const Tensor> inputs, size_t output_count)>;
+
+struct OptimizeOptions {
+  AllocatorPtr allocator;
+  // Keeps the constants of every replaced node, so that fused nodes can be verified.
+  bool keep_originals = false;
+};
+
+// Folds constants, fuses, and drops what no output needs. No pass depends on the batch size.
+absl::Status Optimize(Graph& graph, const OptimizeOptions& options, Evaluator evaluate);
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_GRAPH_OPTIMIZE_H_

@@ -1,0 +1,12 @@
+load("//tools/cc:rules.bzl", "tenon_cc_library")
+
+tenon_cc_library(
+    name = "xnnpack",
+    srcs = glob(["*.cc"]),
+    hdrs = ["algorithms.h"],
+    visibility = [
+        "//core/select:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = ["//core/kernels:algorithm"],
+)

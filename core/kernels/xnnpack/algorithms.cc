@@ -1,0 +1,7 @@
+#include "core/kernels/xnnpack/algorithms.h"
+
+namespace tenon::xnnpack {
+
+std::vector<const Algorithm*> Algorithms() { return {}; }
+
+}  // namespace tenon::xnnpack

@@ -1,0 +1,46 @@
+#include "core/ops/catalog.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/match.h"
+
+namespace tenon {
+
+std::span<const OpDef* const> AllOpDefs() {
+  static const std::vector<const OpDef*> defs = [] {
+    std::vector<const OpDef*> all;
+    for (const std::span<const OpDef> family : std::initializer_list<std::span<const OpDef>>{
+         }) {
+      for (const OpDef& def : family) all.push_back(&def);
+    }
+    std::ranges::sort(all, {}, &OpDef::name);
+    return all;
+  }();
+  return defs;
+}
+
+const OpDef* FindOpDef(std::string_view name) {
+  const std::span<const OpDef* const> defs = AllOpDefs();
+  const auto found = std::ranges::lower_bound(defs, name, {}, &OpDef::name);
+  return found != defs.end() && (*found)->name == name ? *found : nullptr;
+}
+
+absl::StatusOr<const OpDef*> FindPublicOpDef(std::string_view name) {
+  if (const OpDef* def = FindOpDef(name); def != nullptr && !def->Is(kPrivate)) return def;
+  for (const OpDef* def : AllOpDefs()) {
+    if (!def->Is(kPrivate) && absl::EqualsIgnoreCase(def->name, name)) {
+      return UnsupportedError("operator '", name, "' is not supported; did you mean ", def->name,
+                              "?");
+    }
+  }
+  return UnsupportedError("operator '", name, "' is not supported");
+}
+
+absl::StatusOr<Operator> MakeOperator(std::string_view name,
+                                      std::span<const Attribute> attributes) {
+  TENON_ASSIGN_OR_RETURN(const OpDef* def, FindPublicOpDef(name));
+  return Operator::Create(*def, attributes);
+}
+
+}  // namespace tenon

@@ -1,0 +1,219 @@
+#include "core/ops/operator.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+
+namespace tenon {
+namespace {
+
+std::string_view TypeName(AttributeType type) {
+  constexpr std::array<std::string_view, 9> kNames = {
+      "nothing", "int", "float", "string", "tensor", "ints", "floats", "strings", "dtype"};
+  return kNames[static_cast<size_t>(type)];
+}
+
+std::string ValidAttributes(const OpDef& def) {
+  if (def.attributes.size() == 0) return "it takes none";
+  return "valid ones are " +
+         absl::StrJoin(def.attributes, ", ", [](std::string* out, const AttributeSpec& spec) {
+           absl::StrAppend(out, spec.name, " (", TypeName(spec.type), ")");
+         });
+}
+
+std::vector<std::string> SplitList(std::string_view text) { return absl::StrSplit(text, ','); }
+
+int IndexAmong(std::string_view choices, std::string_view value) {
+  int index = 0;
+  for (const std::string_view choice : absl::StrSplit(choices, ',')) {
+    if (choice == value) return index;
+    ++index;
+  }
+  return -1;
+}
+
+template <typename T>
+std::vector<T> ParseNumbers(std::string_view text) {
+  std::vector<T> numbers;
+  for (const std::string& word : SplitList(text)) {
+    std::from_chars(word.data(), word.data() + word.size(), numbers.emplace_back());
+  }
+  return numbers;
+}
+
+AttributeValue DefaultValue(const AttributeSpec& spec) {
+  const std::string_view text = spec.default_value;
+  if (text.empty()) return {};
+  switch (spec.type) {
+    case AttributeType::kInt:
+      return ParseNumbers<int64_t>(text)[0];
+    case AttributeType::kFloat:
+      return ParseNumbers<float>(text)[0];
+    case AttributeType::kString:
+      return std::string(text);
+    case AttributeType::kInts:
+      return ParseNumbers<int64_t>(text);
+    case AttributeType::kFloats:
+      return ParseNumbers<float>(text);
+    case AttributeType::kStrings:
+      return SplitList(text);
+    case AttributeType::kDType:
+      return static_cast<int64_t>(DTypeFromName(text).value_or(DType::kUndefined));
+    case AttributeType::kTensor:
+      break;
+  }
+  return {};
+}
+
+absl::Status CheckValue(const OpDef& def, const AttributeSpec& spec, const AttributeValue& value) {
+  const auto given = static_cast<AttributeType>(value.index());
+  if (given != (spec.type == AttributeType::kDType ? AttributeType::kInt : spec.type)) {
+    return InvalidError("expected ", TypeName(spec.type), ", got ", TypeName(given), "; ",
+                        ValidAttributes(def));
+  }
+  if (spec.type == AttributeType::kDType) return DTypeFromNumber(std::get<int64_t>(value)).status();
+  const auto* text = std::get_if<std::string>(&value);
+  if (text != nullptr && !spec.choices.empty() && IndexAmong(spec.choices, *text) < 0) {
+    return InvalidError("expected one of ", absl::StrJoin(SplitList(spec.choices), ", "), ", got '",
+                        *text, "'");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckCount(std::string_view noun, std::initializer_list<OperandSpec> specs,
+                        size_t count) {
+  size_t least = 0;
+  bool variadic = false;
+  for (size_t i = 0; i < specs.size(); ++i) {
+    if ((specs.begin()[i].flags & kOptional) == 0) least = i + 1;
+    variadic = (specs.begin()[i].flags & kVariadic) != 0;
+  }
+  if (count >= least && (variadic || count <= specs.size())) return absl::OkStatus();
+  std::string expected = absl::StrCat(least);
+  if (variadic) absl::StrAppend(&expected, " or more");
+  if (!variadic && least != specs.size()) absl::StrAppend(&expected, " to ", specs.size());
+  const std::string names = absl::StrJoin(
+      specs, ", ", [](std::string* out, const OperandSpec& spec) { out->append(spec.name); });
+  return InvalidError("expected ", expected, " ", noun, " (", names, "), got ", count);
+}
+
+void AppendFloat(std::string* out, float value) {
+  std::array<char, 32> text{};
+  out->append(text.data(), std::to_chars(text.begin(), text.end(), value).ptr);
+}
+
+struct ValuePrinter {
+  void operator()(std::monostate /*unset*/) const {}
+  void operator()(int64_t value) const { absl::StrAppend(out, value); }
+  void operator()(float value) const { AppendFloat(out, value); }
+  void operator()(const std::string& value) const { out->append(value); }
+  void operator()(const Tensor& value) const { out->append(value.view().ToString()); }
+  template <typename T>
+  void operator()(const std::vector<T>& values) const {
+    for (const T& value : values) {
+      if (&value != values.data()) out->push_back(',');
+      (*this)(value);
+    }
+  }
+  std::string* out;
+};
+
+template <typename T>
+const T& ValueOrZero(const AttributeValue& value) {
+  static const T zero{};
+  const T* held = std::get_if<T>(&value);
+  return held != nullptr ? *held : zero;
+}
+
+}  // namespace
+
+absl::StatusOr<Operator> Operator::Create(const OpDef& def, std::span<const Attribute> attributes) {
+  Operator op;
+  op.def_ = &def;
+  op.values_.resize(def.attributes.size());
+  for (const Attribute& attribute : attributes) {
+    const auto* spec = std::ranges::find(def.attributes, attribute.name, &AttributeSpec::name);
+    if (spec == def.attributes.end()) {
+      return InvalidError(def.name, " has no attribute '", attribute.name, "'; ",
+                          ValidAttributes(def));
+    }
+    AttributeValue& value = op.values_[spec - def.attributes.begin()];
+    const absl::Status status =
+        value.index() != 0 ? InvalidError("given twice") : CheckValue(def, *spec, attribute.value);
+    if (!status.ok()) return Within(absl::StrCat(def.name, " attribute '", spec->name, "'"), status);
+    value = attribute.value;
+  }
+  for (size_t i = 0; i < op.values_.size(); ++i) {
+    const AttributeSpec& spec = def.attributes.begin()[i];
+    if (op.values_[i].index() != 0) continue;
+    if (spec.default_value == kRequired) {
+      return InvalidError(def.name, " needs the attribute '", spec.name, "' (", TypeName(spec.type),
+                          ")");
+    }
+    op.values_[i] = DefaultValue(spec);
+  }
+  return op;
+}
+
+const AttributeValue& Operator::Value(std::string_view name) const {
+  static const AttributeValue unset;
+  const auto* spec = std::ranges::find(def_->attributes, name, &AttributeSpec::name);
+  return spec == def_->attributes.end() ? unset : values_[spec - def_->attributes.begin()];
+}
+
+bool Operator::Has(std::string_view name) const { return Value(name).index() != 0; }
+int64_t Operator::Int(std::string_view name) const { return ValueOrZero<int64_t>(Value(name)); }
+float Operator::Float(std::string_view name) const { return ValueOrZero<float>(Value(name)); }
+
+std::string_view Operator::String(std::string_view name) const {
+  return ValueOrZero<std::string>(Value(name));
+}
+
+View Operator::TensorView(std::string_view name) const {
+  return ValueOrZero<Tensor>(Value(name)).view();
+}
+
+std::span<const int64_t> Operator::Ints(std::string_view name) const {
+  return ValueOrZero<std::vector<int64_t>>(Value(name));
+}
+
+std::span<const float> Operator::Floats(std::string_view name) const {
+  return ValueOrZero<std::vector<float>>(Value(name));
+}
+
+std::span<const std::string> Operator::Strings(std::string_view name) const {
+  return ValueOrZero<std::vector<std::string>>(Value(name));
+}
+
+int Operator::ChoiceIndex(std::string_view name) const {
+  const auto* spec = std::ranges::find(def_->attributes, name, &AttributeSpec::name);
+  return spec == def_->attributes.end() ? -1 : IndexAmong(spec->choices, String(name));
+}
+
+std::vector<Attribute> Operator::attributes() const {
+  std::vector<Attribute> set;
+  for (const AttributeSpec& spec : def_->attributes) {
+    if (Has(spec.name)) set.push_back({std::string(spec.name), Value(spec.name)});
+  }
+  return set;
+}
+
+absl::Status Operator::CheckCounts(size_t inputs, size_t outputs) const {
+  TENON_RETURN_IF_ERROR(CheckCount("inputs", def_->inputs, inputs));
+  if (outputs == 0) return InvalidError("expected an output, got none");
+  return CheckCount("outputs", def_->outputs, outputs);
+}
+
+std::string Operator::ToString() const {
+  const auto print = [](std::string* out, const Attribute& attribute) {
+    absl::StrAppend(out, attribute.name, "=");
+    std::visit(ValuePrinter{out}, attribute.value);
+  };
+  return absl::StrCat(name(), "(", absl::StrJoin(attributes(), " ", print), ")");
+}
+
+}  // namespace tenon

@@ -1,0 +1,54 @@
+#include "core/tensor/view.h"
+
+#include <cstring>
+
+#include "core/tensor/element.h"
+
+namespace tenon {
+namespace {
+
+template <typename Wide>
+std::vector<Wide> ToVector(const View& view) {
+  std::vector<Wide> values;
+  if (!view.present() || view.empty()) return values;
+  values.reserve(view.count());
+  const ElementLoader<Wide> load = LoaderFor<Wide>(view.dtype);
+  Dims index = Dims::Filled(view.rank(), 0);
+  do {
+    values.push_back(load(view.data, view.OffsetOf(index)));
+  } while (NextIndex(view.shape, index));
+  return values;
+}
+
+}  // namespace
+
+bool MayOverlap(const View& a, const View& b) {
+  if (!a.present() || !b.present() || a.empty() || b.empty()) return false;
+  const auto a_origin = reinterpret_cast<intptr_t>(a.data);
+  const auto b_origin = reinterpret_cast<intptr_t>(b.data);
+  const Layout::Extent a_extent = a.extent();
+  const Layout::Extent b_extent = b.extent();
+  return a_origin + a_extent.begin < b_origin + b_extent.end &&
+         b_origin + b_extent.begin < a_origin + a_extent.end;
+}
+
+void CopyElements(const View& source, const View& destination) {
+  if (source.empty()) return;
+  if (source.IsDense() && destination.IsDense()) {
+    std::memcpy(destination.data, source.data, source.bytes());
+    return;
+  }
+  const auto size = static_cast<int64_t>(SizeOf(source.dtype));
+  Dims from = Dims::Filled(source.rank(), 0);
+  Dims to = Dims::Filled(destination.rank(), 0);
+  do {
+    std::memcpy(destination.as<std::byte>() + destination.OffsetOf(to) * size,
+                source.as<std::byte>() + source.OffsetOf(from) * size, size);
+    NextIndex(destination.shape, to);
+  } while (NextIndex(source.shape, from));
+}
+
+std::vector<int64_t> ToIntegers(const View& view) { return ToVector<int64_t>(view); }
+std::vector<double> ToDoubles(const View& view) { return ToVector<double>(view); }
+
+}  // namespace tenon

@@ -1,0 +1,54 @@
+load(":precompiled_header.bzl", "precompiled_header")
+load(":rules.bzl", "LIBRARY_COPTS", "TEST_COPTS")
+
+package(default_visibility = ["//:__subpackages__"])
+
+# Sources still include what they use; the linter compiles them without these.
+COMMON_HEADERS = [
+    "algorithm",
+    "any",
+    "array",
+    "atomic",
+    "cmath",
+    "functional",
+    "map",
+    "memory",
+    "mutex",
+    "numeric",
+    "optional",
+    "span",
+    "string",
+    "variant",
+    "vector",
+    "absl/container/inlined_vector.h",
+    "absl/functional/function_ref.h",
+    "absl/status/statusor.h",
+    "absl/strings/str_cat.h",
+    "absl/strings/str_join.h",
+]
+
+ABSEIL = [
+    "@com_google_absl//absl/container:inlined_vector",
+    "@com_google_absl//absl/functional:function_ref",
+    "@com_google_absl//absl/status:statusor",
+    "@com_google_absl//absl/strings",
+]
+
+precompiled_header(
+    name = "library_prelude",
+    copts = LIBRARY_COPTS,
+    includes = COMMON_HEADERS,
+    deps = ABSEIL,
+)
+
+precompiled_header(
+    name = "test_prelude",
+    testonly = True,
+    copts = TEST_COPTS,
+    includes = COMMON_HEADERS + [
+        "random",
+        "thread",
+        "gmock/gmock.h",
+    ],
+    deps = ABSEIL + ["@com_google_googletest//:gtest"],
+)
