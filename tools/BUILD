@@ -1,0 +1,11 @@
+exports_files(["python"])
+
+filegroup(
+    name = "python_environment",
+    srcs = [
+        "cache_dir.sh",
+        "requirements/test.txt",
+        "//:pyproject.toml",
+    ],
+    visibility = ["//tests:__subpackages__"],
+)
