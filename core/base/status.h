@@ -35,22 +35,22 @@ absl::Status Within(std::string_view where, const absl::Status& status);
 
 }  // namespace tenon
 
-#define TENON_RETURN_IF_ERROR(...)                                         \
-  do {                                                                     \
-    if (absl::Status tenon_result = (__VA_ARGS__); !tenon_result.ok()) {   \
-      return tenon_result;                                                 \
-    }                                                                      \
+#define TENON_RETURN_IF_ERROR(...)                                       \
+  do {                                                                   \
+    if (absl::Status tenon_result = (__VA_ARGS__); !tenon_result.ok()) { \
+      return tenon_result;                                               \
+    }                                                                    \
   } while (false)
 
 #define TENON_JOIN_EXPANDED(a, b) a##b
 #define TENON_JOIN(a, b) TENON_JOIN_EXPANDED(a, b)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `target` may be a declaration.
-#define TENON_ASSIGN_OR_RETURN(target, ...)                             \
-  auto TENON_JOIN(tenon_result_, __LINE__) = (__VA_ARGS__);             \
-  if (!TENON_JOIN(tenon_result_, __LINE__).ok()) {                      \
-    return std::move(TENON_JOIN(tenon_result_, __LINE__)).status();     \
-  }                                                                     \
+#define TENON_ASSIGN_OR_RETURN(target, ...)                         \
+  auto TENON_JOIN(tenon_result_, __LINE__) = (__VA_ARGS__);         \
+  if (!TENON_JOIN(tenon_result_, __LINE__).ok()) {                  \
+    return std::move(TENON_JOIN(tenon_result_, __LINE__)).status(); \
+  }                                                                 \
   target = *std::move(TENON_JOIN(tenon_result_, __LINE__))
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -185,7 +185,8 @@ void ThreadPool::Run(int threads, int64_t count, Task task) {
 }
 
 Threads::Threads(ThreadPool* pool, int count)
-    : pool_(pool), count_(count <= 0 ? pool->max_threads() : std::min(count, pool->max_threads())) {}
+    : pool_(pool),
+      count_(count <= 0 ? pool->max_threads() : std::min(count, pool->max_threads())) {}
 
 void Threads::ParallelFor(int64_t count, Task task) const {
   if (count_ > 1) {

@@ -144,7 +144,8 @@ absl::StatusOr<Operator> Operator::Create(const OpDef& def, std::span<const Attr
     AttributeValue& value = op.values_[spec - def.attributes.begin()];
     const absl::Status status =
         value.index() != 0 ? InvalidError("given twice") : CheckValue(def, *spec, attribute.value);
-    if (!status.ok()) return Within(absl::StrCat(def.name, " attribute '", spec->name, "'"), status);
+    if (!status.ok())
+      return Within(absl::StrCat(def.name, " attribute '", spec->name, "'"), status);
     value = attribute.value;
   }
   for (size_t i = 0; i < op.values_.size(); ++i) {

@@ -14,10 +14,11 @@ struct Facts {
 
 // Indexed by ONNX's number.
 constexpr auto kFacts = std::to_array<Facts>({
-    {"undefined"}, {"f32", 4}, {"u8", 1}, {"i8", 1}, {"u16", 2}, {"i16", 2}, {"i32", 4},
-    {"i64", 8}, {"string"}, {"bool", 1}, {"f16", 2}, {"f64", 8}, {"u32", 4}, {"u64", 8},
-    {"complex64"}, {"complex128"}, {"bf16", 2}, {"f8e4m3fn"}, {"f8e4m3fnuz"}, {"f8e5m2"},
-    {"f8e5m2fnuz"}, {"u4"}, {"i4"}, {"f4e2m1"}, {"f8e8m0"}, {"u2"}, {"i2"},
+    {"undefined"},  {"f32", 4}, {"u8", 1},      {"i8", 1},      {"u16", 2},  {"i16", 2},
+    {"i32", 4},     {"i64", 8}, {"string"},     {"bool", 1},    {"f16", 2},  {"f64", 8},
+    {"u32", 4},     {"u64", 8}, {"complex64"},  {"complex128"}, {"bf16", 2}, {"f8e4m3fn"},
+    {"f8e4m3fnuz"}, {"f8e5m2"}, {"f8e5m2fnuz"}, {"u4"},         {"i4"},      {"f4e2m1"},
+    {"f8e8m0"},     {"u2"},     {"i2"},
 });
 
 Facts FactsOf(int64_t number) {

@@ -34,7 +34,8 @@ absl::StatusOr<Tensor> Tensor::Allocate(const AllocatorPtr& allocator, const Lay
 }
 
 absl::StatusOr<Tensor> Tensor::CopyOf(const AllocatorPtr& allocator, const View& source) {
-  TENON_ASSIGN_OR_RETURN(Tensor copy, Allocate(allocator, Layout::Dense(source.dtype, source.shape)));
+  TENON_ASSIGN_OR_RETURN(Tensor copy,
+                         Allocate(allocator, Layout::Dense(source.dtype, source.shape)));
   CopyElements(source, copy.view());
   return copy;
 }

@@ -3,7 +3,7 @@ load(":rules.bzl", "LIBRARY_COPTS", "TEST_COPTS")
 
 package(default_visibility = ["//:__subpackages__"])
 
-# Sources still include what they use; the linter compiles them without these.
+# Sources still include what they use. tools/lint precompiles this list too.
 COMMON_HEADERS = [
     "algorithm",
     "any",
@@ -46,9 +46,9 @@ precompiled_header(
     testonly = True,
     copts = TEST_COPTS,
     includes = COMMON_HEADERS + [
+        "gmock/gmock.h",
         "random",
         "thread",
-        "gmock/gmock.h",
     ],
     deps = ABSEIL + ["@com_google_googletest//:gtest"],
 )

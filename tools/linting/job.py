@@ -18,7 +18,8 @@ class SetupError(Exception):
 
 @functools.cache
 def _file_digest(path: str) -> str:
-    return hashlib.sha256((ROOT / path).read_bytes()).hexdigest()
+    file = ROOT / path
+    return hashlib.sha256(file.read_bytes()).hexdigest() if file.exists() else "missing"
 
 
 def digest(words: Iterable[str], files: Iterable[str] = ()) -> str:

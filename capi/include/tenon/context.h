@@ -35,7 +35,7 @@ typedef struct tenon_context_options {
   const tenon_allocator* allocator;  // Copied.
   size_t memory_limit;               // In bytes; 0 for none.
   const tenon_policy* policy;        // The default for models and ops.
-  const char* tuning_cache;          // A file that is read now, if it exists, and written by tuning.
+  const char* tuning_cache;  // A file that is read now, if it exists, and written by tuning.
   tenon_log_callback log;
   void* log_user_data;
   // Called once with `release_user_data` when the callbacks above will not be called again, also
