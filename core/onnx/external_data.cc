@@ -1,0 +1,97 @@
+#include "core/onnx/external_data.h"
+
+#include <sys/stat.h>
+
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <string_view>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "core/onnx/text.h"
+
+namespace tenon::onnx {
+namespace {
+
+// Ends in a slash.
+std::string FolderOf(const std::string& path) {
+  const size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
+// Empty if the path leads nowhere.
+std::string RealPath(const std::string& path) {
+  std::array<char, PATH_MAX> real{};
+  return realpath(path.c_str(), real.data()) != nullptr ? real.data() : "";
+}
+
+bool IsUnder(const std::string& real_path, const std::string& folder) {
+  const std::string real_folder = RealPath(folder);
+  return real_folder == "/" || (!real_folder.empty() && real_path.starts_with(real_folder + "/"));
+}
+
+absl::Status CheckLocation(std::string_view location) {
+  if (location.empty()) return InvalidError("it has no location");
+  if (Printable(location) != location) return InvalidError("the location is not text");
+  if (location.front() == '/') return InvalidError("the location must be relative to the model");
+  int64_t depth = 0;
+  for (const std::string_view part : absl::StrSplit(location, '/', absl::SkipEmpty())) {
+    if (part != ".") depth += part == ".." ? -1 : 1;
+    if (depth < 0) return InvalidError("the location leaves the model's folder");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> ParseCount(std::string_view key, const std::optional<std::string>& text,
+                                    uint64_t otherwise) {
+  uint64_t count = otherwise;
+  if (!text || absl::SimpleAtoi(*text, &count)) return count;
+  return InvalidError("expected a number of bytes as the ", key, ", got '", Printable(*text), "'");
+}
+
+}  // namespace
+
+absl::Status ExternalData::Open(const std::string& location) {
+  if (file_ && location == location_) return absl::OkStatus();
+  if (model_path_.empty()) {
+    return InvalidError("bytes in memory have no folder to find it in; load the model by its path");
+  }
+  TENON_RETURN_IF_ERROR(CheckLocation(location));
+  const std::string path = FolderOf(model_path_) + location;
+  // If there is no real path, opening fails below and gives the reason.
+  if (const std::string real_path = RealPath(path); !real_path.empty()) {
+    struct stat facts{};
+    if (stat(real_path.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode)) {
+      return InvalidError("it is not a regular file");
+    }
+    const std::string real_model = RealPath(model_path_);
+    if (!IsUnder(real_path, FolderOf(model_path_)) &&
+        (real_model.empty() || !IsUnder(real_path, FolderOf(real_model)))) {
+      return InvalidError("it is a link that leaves the model's folder");
+    }
+  }
+  TENON_ASSIGN_OR_RETURN(File file, File::Open(path));
+  file_.emplace(std::move(file));
+  location_ = location;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<ExternalData::Range> ExternalData::Find(const TensorMessage& tensor, size_t size) {
+  const auto find = [&]() -> absl::StatusOr<Range> {
+    TENON_RETURN_IF_ERROR(Open(tensor.location));
+    TENON_ASSIGN_OR_RETURN(const uint64_t offset, ParseCount("offset", tensor.offset, 0));
+    TENON_ASSIGN_OR_RETURN(const uint64_t length, ParseCount("length", tensor.length, size));
+    if (length != size) return InvalidError("expected a length of ", size, " bytes, got ", length);
+    if (offset > file_->size() || size > file_->size() - offset) {
+      return InvalidError("the file is cut off: expected ", size, " bytes at offset ", offset,
+                          ", but it has ", file_->size(), " in all");
+    }
+    return Range{&*file_, offset};
+  };
+  absl::StatusOr<Range> range = find();
+  if (range.ok()) return range;
+  return Within(absl::StrCat("external data '", Printable(tensor.location), "'"), range.status());
+}
+
+}  // namespace tenon::onnx

@@ -1,0 +1,44 @@
+// Tensor data in files beside the model.
+//
+// A model must not be able to read any other file of its user's. So a location is relative, and
+// once links are followed it is a regular file under the model's folder or under the folder that
+// the model's own link leads to. The latter is how a Hugging Face cache keeps both files.
+#ifndef TENON_CORE_ONNX_EXTERNAL_DATA_H_
+#define TENON_CORE_ONNX_EXTERNAL_DATA_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "core/base/file.h"
+#include "core/onnx/messages.h"
+
+namespace tenon::onnx {
+
+class ExternalData {
+ public:
+  struct Range {
+    const File* file;  // Valid until the next Find.
+    uint64_t offset;
+  };
+
+  // An empty path is a model in memory, which cannot have external data.
+  explicit ExternalData(std::string model_path) : model_path_(std::move(model_path)) {}
+
+  // Checks that the tensor's `size` bytes are there, so that nothing is allocated in vain.
+  absl::StatusOr<Range> Find(const TensorMessage& tensor, size_t size);
+
+ private:
+  absl::Status Open(const std::string& location);
+
+  std::string model_path_;
+  // Only the last file stays open: a model may have one for each tensor.
+  std::string location_;
+  std::optional<File> file_;
+};
+
+}  // namespace tenon::onnx
+
+#endif  // TENON_CORE_ONNX_EXTERNAL_DATA_H_

@@ -1,0 +1,87 @@
+// One node on its way from an older opset to today's, with the nodes and constants that it gains.
+//
+// Nothing is known here of its inputs' shapes or dtypes, so what an upgrade needs of those it
+// builds from operators, and constant folding removes them where it can.
+#ifndef TENON_CORE_ONNX_NODE_EDITOR_H_
+#define TENON_CORE_ONNX_NODE_EDITOR_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "core/graph/graph.h"
+
+namespace tenon::onnx {
+
+struct DraftNode {
+  std::string name;
+  std::string op_type;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<Attribute> attributes;
+};
+
+// What upgrades need to know of the whole graph.
+struct GraphFacts {
+  AllocatorPtr allocator;
+  std::unordered_set<std::string> value_names;
+  bool only_f32_floats = true;
+};
+
+// After a failure the calls go on giving harmless results, and status() has the first error.
+class NodeEditor {
+ public:
+  NodeEditor(DraftNode node, GraphFacts& facts) : node_(std::move(node)), facts_(facts) {}
+
+  DraftNode& node() { return node_; }
+  // Empty if it is absent.
+  std::string Input(size_t index) const;
+  void SetInput(size_t index, std::string name);
+
+  // Removes an attribute and gives its value.
+  template <typename T>
+  std::optional<T> Take(std::string_view name) {
+    AttributeValue value = TakeValue(name, AttributeValue(T{}).index());
+    if (T* held = std::get_if<T>(&value)) return std::move(*held);
+    return std::nullopt;
+  }
+  // Turns an attribute of ints, if it is given, into an input.
+  void MoveToInput(std::string_view attribute, size_t index);
+
+  // Each gives the name of a new value.
+  std::string Ints(std::span<const int64_t> values);
+  std::string FloatLike(float value, const std::string& model);  // In the dtype of `model`.
+  std::string Emit(std::string op_type, std::vector<std::string> inputs,
+                   std::vector<Attribute> attributes = {});
+
+  // Passes an output through one more operator, as the first of its inputs.
+  void Follow(size_t output, std::string op_type, std::vector<std::string> other_inputs,
+              std::vector<Attribute> attributes = {});
+
+  void Fail(const absl::Status& status) { status_.Update(status); }
+  const absl::Status& status() const { return status_; }
+  const std::vector<DraftNode>& added_nodes() const { return added_nodes_; }
+  const std::vector<Value>& added_constants() const { return added_constants_; }
+
+ private:
+  AttributeValue TakeValue(std::string_view name, size_t type_index);
+  std::string NewName(std::string_view role);
+  std::string AddConstant(absl::StatusOr<Tensor> tensor);
+
+  DraftNode node_;
+  GraphFacts& facts_;
+  std::vector<DraftNode> added_nodes_;
+  std::vector<Value> added_constants_;
+  absl::Status status_;
+};
+
+}  // namespace tenon::onnx
+
+#endif  // TENON_CORE_ONNX_NODE_EDITOR_H_

@@ -1,0 +1,122 @@
+#include "core/onnx/reader.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <new>
+
+#include "core/onnx/import.h"
+#include "core/onnx/messages.h"
+#include "core/onnx/other_formats.h"
+#include "core/onnx/source.h"
+#include "core/onnx/tensor_reader.h"
+#include "core/onnx/text.h"
+#include "protozero/exception.hpp"
+
+namespace tenon::onnx {
+namespace {
+
+// protozero cuts lengths to 32 bits.
+constexpr size_t kMaxBytes = std::numeric_limits<uint32_t>::max();
+
+template <typename Read>
+auto Catching(std::string_view subject, const Read& read) -> decltype(read()) {
+  try {
+    return read();
+  } catch (const protozero::exception&) {
+    return InvalidError(subject, " is cut off or damaged: it is not a valid protobuf message");
+  } catch (const std::bad_alloc&) {
+    return OutOfMemoryError("out of memory while reading ", subject);
+  }
+}
+
+absl::Status CheckSize(const Source& source, std::string_view subject) {
+  const size_t size = source.bytes().size();
+  if (size == 0) return InvalidError(subject, " is empty");
+  if (size <= kMaxBytes) return absl::OkStatus();
+  return LimitError(subject, " has ", size, " bytes, more than the 4 GiB that are read; larger ",
+                    "models keep their weights as external data");
+}
+
+// Parses the bytes, or says what they are if not a whole model.
+absl::StatusOr<ModelMessage> ParseWholeModel(Source& source, std::string_view subject) {
+  const std::string_view start = source.bytes().substr(0, kSignatureBytes);
+  source.Load(start);
+  // Writers put field 1, the IR version, first.
+  const bool starts_like_model = start.starts_with('\x08');
+  const absl::Status failure = CheckSize(source, subject);
+  std::string_view fault;
+  try {
+    ModelMessage model = failure.ok() ? ParseModel(source) : ModelMessage();
+    if (model.graph && !model.opsets.empty() && source.status().ok()) return model;
+    fault = model.graph ? "is cut off or incomplete: it has no opset"
+                        : "is cut off or is not an ONNX model: it has no graph";
+  } catch (const protozero::end_of_buffer_exception&) {
+    fault = "is cut off or damaged: a field runs past its end";
+  } catch (const protozero::exception&) {
+    fault = "is damaged: it is not a valid protobuf message";
+  }
+  TENON_RETURN_IF_ERROR(source.status());
+  if (const std::string_view other = DescribeOtherFormat(start); !other.empty()) {
+    return InvalidError(subject, " is not an ONNX model: it is ", other);
+  }
+  TENON_RETURN_IF_ERROR(failure);
+  if (!starts_like_model) return InvalidError(subject, " is not an ONNX model");
+  return InvalidError(subject, " (", source.bytes().size(), " bytes) ", fault);
+}
+
+// The version of ONNX's own domain, which a model need not have if no node uses it.
+absl::StatusOr<int64_t> DefaultOpset(const ModelMessage& model, const GraphMessage& graph) {
+  int64_t version = 0;
+  for (const OpsetMessage& opset : model.opsets) {
+    if (opset.domain.empty()) version = std::max(version, opset.version);
+  }
+  if (version > 0 || std::ranges::none_of(graph.nodes, &std::string::empty, &NodeMessage::domain)) {
+    return version;
+  }
+  return InvalidError("it is cut off or incomplete: it has no opset for ONNX's operators");
+}
+
+absl::StatusOr<Graph> ReadModel(Source& source, const std::string& path, std::string_view subject,
+                                const AllocatorPtr& allocator) {
+  TENON_ASSIGN_OR_RETURN(const ModelMessage model, ParseWholeModel(source, subject));
+  const absl::StatusOr<int64_t> opset = DefaultOpset(model, *model.graph);
+  TENON_RETURN_IF_ERROR(Within(subject, opset.status()));
+  TensorReader tensors(source, path, allocator);
+  absl::StatusOr<Graph> graph = ImportGraph(*model.graph, *opset, tensors);
+  TENON_RETURN_IF_ERROR(Within(subject, graph.status()));
+  return graph;
+}
+
+}  // namespace
+
+absl::StatusOr<Graph> ReadModelFile(const std::string& path, const AllocatorPtr& allocator) {
+  const std::string subject = absl::StrCat("'", path, "'");
+  absl::StatusOr<Graph> graph = Catching(subject, [&]() -> absl::StatusOr<Graph> {
+    TENON_ASSIGN_OR_RETURN(Source source, Source::Open(path));
+    return ReadModel(source, path, subject, allocator);
+  });
+  if (graph.ok()) return graph;
+  return absl::Status(graph.status().code(), Printable(graph.status().message()));
+}
+
+absl::StatusOr<Graph> ReadModelBytes(std::string_view bytes, const AllocatorPtr& allocator) {
+  constexpr std::string_view kSubject = "the model in memory";
+  return Catching(kSubject, [&] {
+    Source source(bytes);
+    return ReadModel(source, "", kSubject, allocator);
+  });
+}
+
+absl::StatusOr<Tensor> ReadTensor(std::string_view bytes, const AllocatorPtr& allocator) {
+  constexpr std::string_view kSubject = "the ONNX tensor";
+  return Catching(kSubject, [&]() -> absl::StatusOr<Tensor> {
+    Source source(bytes);
+    TENON_RETURN_IF_ERROR(CheckSize(source, kSubject));
+    absl::StatusOr<Tensor> tensor = TensorReader(source, "", allocator).Read(ParseTensor(source));
+    TENON_RETURN_IF_ERROR(Within(kSubject, tensor.status()));
+    return tensor;
+  });
+}
+
+}  // namespace tenon::onnx

@@ -1,0 +1,46 @@
+// The bytes of a model, in memory or in a file.
+//
+// A file gets address space for all of it, but only the parts that the parser looks at are read
+// into that. Large tensor data is skipped, and later read straight into its tensor, so loading
+// needs little more memory than the tensors themselves.
+#ifndef TENON_CORE_ONNX_SOURCE_H_
+#define TENON_CORE_ONNX_SOURCE_H_
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/base/file.h"
+
+namespace tenon::onnx {
+
+class Source {
+ public:
+  // Borrows the bytes.
+  explicit Source(std::string_view bytes) : bytes_(bytes) {}
+  static absl::StatusOr<Source> Open(const std::string& path);
+
+  // Every `part` below is a part of this.
+  std::string_view bytes() const { return bytes_; }
+
+  // Makes a part readable. Parts must come in the file's order. A failure shows in status().
+  void Load(std::string_view part);
+  // Announces, in the same order, a part that is only to be given to Copy.
+  void Defer(std::string_view part);
+  absl::Status Copy(std::string_view part, void* destination) const;
+
+  const absl::Status& status() const { return status_; }
+
+ private:
+  std::string_view bytes_;
+  std::shared_ptr<char> memory_;  // What `bytes_` points to, unless that is borrowed.
+  std::optional<File> file_;
+  size_t loaded_end_ = 0;
+  absl::Status status_;
+};
+
+}  // namespace tenon::onnx
+
+#endif  // TENON_CORE_ONNX_SOURCE_H_

@@ -1,0 +1,43 @@
+// Turns tensor messages into dense tensors, wherever and however their elements are stored.
+#ifndef TENON_CORE_ONNX_TENSOR_READER_H_
+#define TENON_CORE_ONNX_TENSOR_READER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "core/onnx/external_data.h"
+#include "core/onnx/messages.h"
+#include "core/tensor/tensor.h"
+
+namespace tenon::onnx {
+
+// Unlike DTypeFromNumber, takes an unknown number for a dtype of a newer ONNX: unsupported.
+absl::StatusOr<DType> ReadDType(int64_t number);
+absl::Status CheckRank(size_t rank);
+
+class TensorReader {
+ public:
+  // `model_path` is empty for bytes in memory.
+  TensorReader(const Source& source, std::string model_path, AllocatorPtr allocator)
+      : source_(source), external_(std::move(model_path)), allocator_(std::move(allocator)) {}
+
+  absl::StatusOr<Tensor> Read(const TensorMessage& message);
+  absl::StatusOr<Tensor> Read(const SparseTensorMessage& message);
+
+  const AllocatorPtr& allocator() const { return allocator_; }
+
+ private:
+  absl::StatusOr<Tensor> ReadExternal(const TensorMessage& message, const Layout& layout);
+  absl::StatusOr<Tensor> ReadElements(const TensorMessage& message, const Layout& layout);
+  absl::StatusOr<Tensor> ReadVarints(const TensorMessage& message, const Layout& layout);
+
+  const Source& source_;
+  ExternalData external_;
+  AllocatorPtr allocator_;
+};
+
+}  // namespace tenon::onnx
+
+#endif  // TENON_CORE_ONNX_TENSOR_READER_H_

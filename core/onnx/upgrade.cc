@@ -1,0 +1,159 @@
+#include "core/onnx/upgrade.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_split.h"
+
+namespace tenon::onnx {
+namespace {
+
+using Ints = std::vector<int64_t>;
+
+void DropConsumedInputs(NodeEditor& edit) { edit.Take<Ints>("consumed_inputs"); }
+
+// Gives input 1 trailing axes of length 1, so that its first axis meets `axis` of input 0.
+void AlignSecondInput(NodeEditor& edit, int64_t axis) {
+  const std::string shape = edit.Emit("Shape", {edit.Input(1)});
+  const std::string covered = edit.Emit("Shape", {edit.Input(0)}, {{"start", axis}});
+  const std::string missing =
+      edit.Emit("Sub", {edit.Emit("Shape", {covered}), edit.Emit("Shape", {shape})});
+  const std::string ones =
+      edit.Emit("Expand", {edit.Ints(Ints{1}), edit.Emit("Max", {missing, edit.Ints(Ints{0})})});
+  const std::string padded = edit.Emit("Concat", {shape, ones}, {{"axis", int64_t{0}}});
+  edit.SetInput(1, edit.Emit("Reshape", {edit.Input(1), padded}, {{"allowzero", int64_t{1}}}));
+}
+
+// Without an axis, the old rule is a special case of NumPy's.
+void ExplicitBroadcast(NodeEditor& edit) {
+  const bool broadcasts = edit.Take<int64_t>("broadcast").value_or(0) != 0;
+  const std::optional<int64_t> axis = edit.Take<int64_t>("axis");
+  if (broadcasts && axis) AlignSecondInput(edit, *axis);
+}
+
+void GemmBroadcast(NodeEditor& edit) { edit.Take<int64_t>("broadcast"); }
+
+void SlopeByChannel(NodeEditor& edit) { AlignSecondInput(edit, 1); }
+
+void RefuseTraining(NodeEditor& edit) {
+  edit.Fail(UnsupportedError("training mode is not supported"));
+}
+
+void IsTest(NodeEditor& edit) {
+  if (edit.Take<int64_t>("is_test").value_or(0) == 0) RefuseTraining(edit);
+}
+
+// Runs the node on input 0 as a matrix, split at `axis`, and gives output 0 the input's shape.
+void OnMatrix(NodeEditor& edit, int64_t axis) {
+  const std::string input = edit.Input(0);
+  edit.SetInput(0, edit.Emit("Flatten", {input}, {{"axis", axis}}));
+  edit.Follow(0, "Reshape", {edit.Emit("Shape", {input})}, {{"allowzero", int64_t{1}}});
+}
+
+// With spatial = 0, each element of a sample has statistics of its own.
+void Spatial(NodeEditor& edit) {
+  if (edit.Take<int64_t>("spatial").value_or(1) != 0) return;
+  OnMatrix(edit, 1);
+  for (size_t i = 1; i < edit.node().inputs.size(); ++i) {
+    edit.SetInput(i, edit.Emit("Reshape", {edit.Input(i), edit.Ints(Ints{-1})}));
+  }
+}
+
+void StatisticsOutputs(NodeEditor& edit) {
+  std::vector<std::string>& outputs = edit.node().outputs;
+  while (outputs.size() > 1 && outputs.back().empty()) outputs.pop_back();
+  if (outputs.size() > 1) RefuseTraining(edit);
+}
+
+void SoftmaxOverTail(NodeEditor& edit) {
+  const int64_t axis = edit.Take<int64_t>("axis").value_or(1);
+  if (axis != -1) OnMatrix(edit, axis);
+}
+
+void MaskLikeData(NodeEditor& edit) { edit.Follow(1, "CastLike", {edit.Input(0)}); }
+
+// Inference never reads it.
+void DropRatio(NodeEditor& edit) { edit.Take<float>("ratio"); }
+
+void ClipBounds(NodeEditor& edit) {
+  if (const auto min = edit.Take<float>("min")) edit.SetInput(1, edit.FloatLike(*min, edit.Input(0)));
+  if (const auto max = edit.Take<float>("max")) edit.SetInput(2, edit.FloatLike(*max, edit.Input(0)));
+}
+
+void PadOperands(NodeEditor& edit) {
+  edit.MoveToInput("pads", 1);
+  const float value = edit.Take<float>("value").value_or(0);
+  if (value != 0) edit.SetInput(2, edit.FloatLike(value, edit.Input(0)));
+}
+
+void SliceOperands(NodeEditor& edit) {
+  edit.MoveToInput("starts", 1);
+  edit.MoveToInput("ends", 2);
+  edit.MoveToInput("axes", 3);
+}
+
+void AxesOperand(NodeEditor& edit) { edit.MoveToInput("axes", 1); }
+void ShapeOperand(NodeEditor& edit) { edit.MoveToInput("shape", 1); }
+void SplitOperand(NodeEditor& edit) { edit.MoveToInput("split", 1); }
+
+void SplitEvenly(NodeEditor& edit) {
+  if (!edit.Input(1).empty()) return;
+  edit.node().attributes.push_back({"num_outputs", std::ssize(edit.node().outputs)});
+}
+
+void ConcatAxis(NodeEditor& edit) {
+  const int64_t axis = edit.Take<int64_t>("axis").value_or(1);
+  edit.node().attributes.push_back({"axis", axis});
+}
+
+struct Step {
+  int64_t opset;               // The first that has the new form.
+  std::string_view operators;  // With spaces between them. Empty means all.
+  void (*apply)(NodeEditor& edit);
+};
+
+// In order of opset, so that each step finds the form that the steps before it left.
+constexpr auto kSteps = std::to_array<Step>({
+    {4, "Concat", ConcatAxis},
+    {5, "Reshape", ShapeOperand},
+    {7, "", DropConsumedInputs},
+    {7, "Add And Div Equal Greater Less Mul Or Pow Sub Xor", ExplicitBroadcast},
+    {7, "BatchNormalization Dropout", IsTest},
+    {7, "Gemm", GemmBroadcast},
+    {7, "PRelu", SlopeByChannel},
+    {9, "BatchNormalization", Spatial},
+    {10, "Dropout", MaskLikeData},
+    {10, "Slice", SliceOperands},
+    {11, "Clip", ClipBounds},
+    {11, "Pad", PadOperands},
+    {12, "Dropout", DropRatio},
+    {13, "Hardmax LogSoftmax Softmax", SoftmaxOverTail},
+    {13, "ReduceSum Squeeze Unsqueeze", AxesOperand},
+    {13, "Split", SplitOperand},
+    {14, "BatchNormalization", StatisticsOutputs},
+    {18, "ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax", AxesOperand},
+    {18, "ReduceMean ReduceMin ReduceProd ReduceSumSquare", AxesOperand},
+    {18, "Split", SplitEvenly},
+});
+static_assert(std::ranges::is_sorted(kSteps, {}, &Step::opset));
+
+bool Concerns(const Step& step, std::string_view op_type) {
+  for (const std::string_view name : absl::StrSplit(step.operators, ' ')) {
+    if (name.empty() || name == op_type) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void Upgrade(int64_t opset, NodeEditor& editor) {
+  for (const Step& step : kSteps) {
+    if (opset < step.opset && Concerns(step, editor.node().op_type)) step.apply(editor);
+  }
+}
+
+}  // namespace tenon::onnx
