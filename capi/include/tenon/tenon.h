@@ -18,6 +18,7 @@
 #include "tenon/algorithm.h"
 #include "tenon/attribute.h"
 #include "tenon/catalog.h"
+#include "tenon/check.h"
 #include "tenon/context.h"
 #include "tenon/graph.h"
 #include "tenon/model.h"
