@@ -38,19 +38,21 @@ absl::StatusOr<File> File::Open(const std::string& path) {
   return file;
 }
 
-absl::StatusOr<File> File::Lock(const std::string& path) {
-  File file(-1, path);
-  file.descriptor_ = open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0666);
+absl::StatusOr<File> File::LockFolderOf(const std::string& path) {
+  const std::string folder = path.substr(0, path.rfind('/') + 1) + ".";
+  File file(-1, folder);
+  file.descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (file.descriptor_ < 0 || TEMP_FAILURE_RETRY(flock(file.descriptor_, LOCK_EX)) != 0) {
-    return SystemError("lock", path);
+    return SystemError("open the folder of", path);
   }
   return file;
 }
 
 absl::Status File::ReadAt(uint64_t offset, size_t size, void* destination) const {
   for (size_t done = 0; done < size;) {
-    const ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor_, static_cast<char*>(destination) + done,
-                                                   size - done, static_cast<off_t>(offset + done)));
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(pread(descriptor_, static_cast<char*>(destination) + done, size - done,
+                                 static_cast<off_t>(offset + done)));
     if (count < 0) return SystemError("read", path_);
     if (count == 0) {
       return InvalidError("'", path_, "' is cut off: it lacks the ", size, " bytes at offset ",

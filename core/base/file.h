@@ -19,8 +19,9 @@ class File {
   // Refuses a folder.
   static absl::StatusOr<File> Open(const std::string& path);
 
-  // Creates the file if needed, and waits for an exclusive lock that lasts as long as the result.
-  static absl::StatusOr<File> Lock(const std::string& path);
+  // Waits for an exclusive lock, which lasts as long as the result, on the folder that holds
+  // `path`. A lock on the file itself would be lost when the file is replaced.
+  static absl::StatusOr<File> LockFolderOf(const std::string& path);
 
   File(File&& other) noexcept
       : descriptor_(std::exchange(other.descriptor_, -1)),

@@ -44,7 +44,7 @@ struct Constants {
 };
 
 struct Packer {
-  // Whether these constants can be packed.
+  // Whether these constants can be packed, judged by their layouts: it must not read their data.
   bool (*accepts)(const Constants& constants);
   // Takes in every constant kWeight input. The kernel gets those without data, as their source may
   // be gone.

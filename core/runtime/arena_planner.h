@@ -1,0 +1,40 @@
+// Gives tensors offsets in one arena, step by step, each in the tightest gap that dead ones left.
+// It never looks ahead, so planning can stop at a data-dependent shape and go on from a copy.
+#ifndef TENON_CORE_RUNTIME_ARENA_PLANNER_H_
+#define TENON_CORE_RUNTIME_ARENA_PLANNER_H_
+
+#include <cstddef>
+#include <vector>
+
+namespace tenon {
+
+class ArenaPlanner {
+ public:
+  // Frees the blocks that this step and later ones do not use.
+  void BeginStep(size_t step);
+
+  // Returns an aligned offset, which also names the block. `size` must not be 0.
+  size_t Allocate(size_t size, size_t last_step);
+
+  // For a new view of a live block.
+  void Extend(size_t offset, size_t last_step);
+  size_t LastStep(size_t offset) const;
+
+  size_t high_water() const { return high_water_; }
+
+ private:
+  struct Block {
+    size_t offset;
+    size_t end;
+    size_t last_step;
+  };
+
+  size_t IndexOf(size_t offset) const;
+
+  std::vector<Block> live_;  // By offset.
+  size_t high_water_ = 0;
+};
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_RUNTIME_ARENA_PLANNER_H_

@@ -1,0 +1,175 @@
+#include "core/runtime/planned_step.h"
+
+#include <algorithm>
+
+#include "core/base/arithmetic.h"
+
+namespace tenon {
+
+PlannedStep::PlannedStep(const Step& step, size_t index, Threads threads)
+    : step_(step),
+      index_(index),
+      operation_(step.op, threads),
+      outputs_(step.node->outputs.size()) {
+  for (size_t i = 0; i < step.node->inputs.size(); ++i) {
+    inputs_.push_back(step.op->constant(i));
+    if (IsVariableInput(step, i)) variable_inputs_.push_back(i);
+    if (IsVariableInput(step, i, kShaping)) shaping_inputs_.emplace_back(i, ValueSnapshot());
+  }
+}
+
+absl::Status PlannedStep::Plan(const PlanningState& state) {
+  for (const size_t i : variable_inputs_) inputs_[i] = state.frame.ViewOf(step_.node->inputs[i]);
+  for (auto& [input, snapshot] : shaping_inputs_) snapshot.Take(inputs_[input]);
+
+  absl::Status status = Choose(state);
+  if (step_.node->falls_back && !absl::IsResourceExhausted(status)) {
+    const bool slow = status.ok() && mode_ == Mode::kLaunch &&
+                      (operation_.launch().algorithm().attributes & kNaive) != 0;
+    if (!status.ok() || slow) {
+      Skip();
+      return absl::OkStatus();
+    }
+  }
+  if (!status.ok() || mode_ == Mode::kView) return status;
+  if (step_.shape_only) return RunWhilePlanning(state.frame);
+  PlaceOutputs(state);
+  return absl::OkStatus();
+}
+
+absl::Status PlannedStep::Choose(const PlanningState& state) {
+  TENON_RETURN_IF_ERROR(operation_.Resolve(inputs_, outputs_.size()));
+  const Problem& problem = operation_.problem();
+  TENON_RETURN_IF_ERROR(CheckHasDestination(problem));
+  bool makes_graph_output = false;
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    outputs_[i] = {};
+    const int output = state.program.values[step_.node->outputs[i]].output;
+    if (output == ValuePlan::kNotOutput) continue;
+    makes_graph_output = true;
+    const Layout dense = Layout::Dense(problem.outputs[i].dtype, problem.outputs[i].shape);
+    const View& lent = state.caller_outputs[output];
+    if (lent.present() && (lent.dtype != dense.dtype || lent.shape != dense.shape)) {
+      return InvalidError("the buffer for output '", state.program.graph.outputs[output].name,
+                          "': expected ", dense, ", got ", lent.dtype, lent.shape);
+    }
+    outputs_[i] = lent.present() ? lent : View{dense, nullptr, kSpareBytes};
+  }
+  mode_ = !makes_graph_output && TryViews(state) ? Mode::kView : Mode::kLaunch;
+  return mode_ == Mode::kView ? absl::OkStatus() : operation_.Select(outputs_);
+}
+
+bool PlannedStep::TryViews(const PlanningState& state) {
+  const OpDef& def = step_.node->op.def();
+  if (def.alias == nullptr) return false;
+  const Slot source = IsVariableInput(step_, 0) ? state.frame.slot(step_.node->inputs[0])
+                                                : Frame::FixedSlot(inputs_[0]);
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    const std::optional<Alias> alias = def.alias(operation_.problem(), i);
+    if (!alias) {
+      std::ranges::fill(outputs_, View());
+      return false;
+    }
+    const ValueId value = step_.node->outputs[i];
+    Slot& slot = state.frame.slot(value) = source;
+    slot.layout = alias->layout;
+    if (!slot.layout.empty()) {
+      slot.offset += alias->offset * static_cast<intptr_t>(SizeOf(slot.layout.dtype));
+    }
+    if (slot.block) state.arena.Extend(*slot.block, state.program.values[value].last_step);
+    outputs_[i] = state.frame.ViewOf(value);
+  }
+  return true;
+}
+
+bool PlannedStep::TryUpdateInPlace(const PlanningState& state) {
+  const std::optional<size_t> destination = DestinationInput(step_.node->op.def());
+  if (!operation_.problem().updates_output || !IsVariableInput(step_, destination.value_or(0))) {
+    return false;
+  }
+  const auto slot_of = [&](size_t input) { return state.frame.slot(step_.node->inputs[input]); };
+  const Slot source = slot_of(destination.value_or(0));
+  const auto shares_block = [&](size_t input) { return slot_of(input).block == source.block; };
+  if (!source.block || state.arena.LastStep(*source.block) != index_ ||
+      source.layout != operation_.launch().output(0) ||
+      std::ranges::count_if(variable_inputs_, shares_block) != 1) {
+    return false;
+  }
+  const ValueId value = step_.node->outputs[0];
+  state.frame.slot(value) = source;
+  state.arena.Extend(*source.block, state.program.values[value].last_step);
+  return true;
+}
+
+void PlannedStep::PlaceOutputs(const PlanningState& state) {
+  const Launch& launch = operation_.launch();
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    const ValueId value = step_.node->outputs[i];
+    const ValuePlan& plan = state.program.values[value];
+    Slot& slot = state.frame.slot(value);
+    if (plan.output != ValuePlan::kNotOutput) {
+      slot = {launch.output(i), outputs_[i].spare_bytes, state.frame.OutputRegion(plan.output)};
+    } else if (i != 0 || !TryUpdateInPlace(state)) {
+      const size_t block =
+          state.arena.Allocate(std::max<size_t>(launch.output(i).bytes(), 1), plan.last_step);
+      slot = {launch.output(i), kSpareBytes, Frame::kArenaRegion, static_cast<intptr_t>(block), block};
+    }
+    outputs_[i] = state.frame.ViewOf(value);
+  }
+  const size_t workspace = launch.workspace_bytes();
+  workspace_offset_ = workspace == 0 ? 0 : state.arena.Allocate(workspace, index_);
+}
+
+absl::Status PlannedStep::RunWhilePlanning(Frame& frame) {
+  mode_ = Mode::kShapeOnly;
+  Launch& launch = operation_.launch();
+  size_t size = launch.workspace_bytes();
+  for (size_t i = 0; i < outputs_.size(); ++i) size += RoundUp(launch.output(i).bytes(), kAlignment);
+  TENON_RETURN_IF_ERROR(shape_values_.Reserve(frame.allocator(), size));
+  std::byte* next = shape_values_.data();
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    outputs_[i] = {launch.output(i), next, kSpareBytes};
+    next += RoundUp(launch.output(i).bytes(), kAlignment);
+  }
+  TENON_RETURN_IF_ERROR(launch.Run(inputs_, outputs_, next));
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    frame.slot(step_.node->outputs[i]) = Frame::FixedSlot(outputs_[i]);
+  }
+  return absl::OkStatus();
+}
+
+bool PlannedStep::ShapingValuesMatch(const Frame& frame) const {
+  return mode_ == Mode::kShapeOnly || std::ranges::all_of(shaping_inputs_, [&](const auto& entry) {
+           const ValueId value = step_.node->inputs[entry.first];
+           return frame.slot(value).region == Frame::kFixedRegion ||
+                  entry.second.Matches(frame.ViewOf(value));
+         });
+}
+
+void PlannedStep::Locate(const Frame& frame) {
+  for (const size_t i : variable_inputs_) inputs_[i].data = frame.AddressOf(step_.node->inputs[i]);
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    outputs_[i].data = frame.AddressOf(step_.node->outputs[i]);
+  }
+}
+
+absl::Status PlannedStep::Run(Frame& frame, bool& reshaped) {
+  std::byte* workspace = frame.Address(Frame::kArenaRegion, static_cast<intptr_t>(workspace_offset_));
+  TENON_RETURN_IF_ERROR(operation_.launch().Run(inputs_, outputs_, workspace));
+  if (!step_.node->op.def().Is(kDataDependentShape)) return absl::OkStatus();
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    Layout& known = frame.slot(step_.node->outputs[i]).layout;
+    reshaped |= known != outputs_[i].layout();
+    known = outputs_[i];
+  }
+  return absl::OkStatus();
+}
+
+StepReport PlannedStep::Report() const {
+  if (mode_ == Mode::kLaunch) {
+    return StepReport::Of(step_.node->name, step_.label, operation_.launch());
+  }
+  return {step_.node->name, step_.label, mode_ == Mode::kView ? "view" : "shape", kReproducible};
+}
+
+}  // namespace tenon

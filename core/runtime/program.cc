@@ -1,0 +1,165 @@
+#include "core/runtime/program.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/ops/catalog.h"
+
+namespace tenon {
+namespace {
+
+const OpDef& DefOf(const Step& step) { return step.node->op.def(); }
+
+bool ReadsData(const Step& step, size_t input) {
+  return IsVariableInput(step, input) && !IsVariableInput(step, input, kLayoutOnly);
+}
+
+// A step writes each output straight to its buffer. Where no step can, one is added that copies.
+absl::Status GiveEachOutputAStep(Graph& graph) {
+  std::vector<bool> writable(graph.values.size());
+  for (const Node& node : graph.nodes) {
+    for (const ValueId value : node.outputs) {
+      writable[value] = !node.op.def().Is(kDataDependentShape);
+    }
+  }
+  TENON_ASSIGN_OR_RETURN(const Operator identity, MakeOperator("Identity"));
+  for (Port& port : graph.outputs) {
+    if (writable[port.value]) {
+      writable[port.value] = false;
+      continue;
+    }
+    const auto copy = static_cast<ValueId>(graph.values.size());
+    graph.values.push_back({port.name});
+    graph.nodes.push_back({.name = port.name, .op = identity, .inputs = {port.value}, .outputs = {copy}});
+    port.value = copy;
+  }
+  return absl::OkStatus();
+}
+
+void ListSteps(Program& program) {
+  for (const Node& node : program.graph.nodes) {
+    const size_t index = program.steps.size();
+    program.steps.push_back({.node = &node, .label = node.Label()});
+    if (!node.falls_back) continue;
+    for (const Node& original : node.replaced) {
+      program.steps.push_back({.node = &original, .label = original.Label(), .fallback_for = index});
+    }
+  }
+}
+
+// Lets go of each constant after its last step, so that source and packed weights are never all
+// in memory together.
+absl::Status BindSteps(Program& program, const ContextPtr& context, const Policy& policy,
+                       bool keep_weights) {
+  std::vector<Value>& values = program.graph.values;
+  std::vector<const Step*> last_reader(values.size());
+  for (const Step& step : program.steps) {
+    for (const ValueId value : step.node->inputs) {
+      if (value != kNoValue) last_reader[value] = &step;
+    }
+  }
+  for (size_t value = 0; value < values.size(); ++value) {
+    if (!keep_weights && last_reader[value] == nullptr) values[value].constant = Tensor();
+  }
+  for (Step& step : program.steps) {
+    const std::vector<ValueId>& inputs = step.node->inputs;
+    BindOptions options{std::vector<Tensor>(inputs.size()), 0, policy, keep_weights};
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (inputs[i] == kNoValue) continue;
+      options.constants[i] = values[inputs[i]].constant;
+      if (!options.constants[i].present() && i < DefOf(step).inputs.size()) {
+        options.variable |= uint64_t{1} << i;
+      }
+    }
+    for (const ValueId value : inputs) {
+      if (!keep_weights && value != kNoValue && last_reader[value] == &step) {
+        values[value].constant = Tensor();
+      }
+    }
+    absl::StatusOr<BoundOpPtr> op = BoundOp::Create(context, step.node->op, std::move(options));
+    if (!op.ok()) return Within(step.node->Describe(), op.status());
+    step.op = *std::move(op);
+  }
+  return absl::OkStatus();
+}
+
+// A step is shape-only if it could run while planning, and either planning needs its result or it
+// reads no data at all. Larger tensors made from shapes, such as masks, stay in the arena.
+void FindShapeOnlySteps(Program& program) {
+  std::vector<bool> known(program.values.size());
+  for (Step& step : program.steps) {
+    step.shape_only = !step.node->falls_back && !step.fallback_for;
+    for (size_t i = 0; i < step.node->inputs.size(); ++i) {
+      if (ReadsData(step, i) && !known[step.node->inputs[i]]) step.shape_only = false;
+    }
+    for (const ValueId value : step.node->outputs) {
+      if (program.values[value].output != ValuePlan::kNotOutput) step.shape_only = false;
+    }
+    for (const ValueId value : step.node->outputs) known[value] = step.shape_only;
+  }
+
+  std::vector<bool> needed(program.values.size());
+  for (auto step = program.steps.rbegin(); step != program.steps.rend(); ++step) {
+    const bool reads_layouts = !step->node->inputs.empty() && IsVariableInput(*step, 0, kLayoutOnly);
+    step->shape_only &= reads_layouts || std::ranges::any_of(step->node->outputs, [&](ValueId value) {
+                          return needed[value];
+                        });
+    for (size_t i = 0; i < step->node->inputs.size(); ++i) {
+      if (step->shape_only ? ReadsData(*step, i) : IsVariableInput(*step, i, kShaping)) {
+        needed[step->node->inputs[i]] = true;
+      }
+    }
+  }
+}
+
+void FindLifetimesAndStretches(Program& program) {
+  // One past the step that computes each value; 0 if it is there before any step runs.
+  std::vector<size_t> ready_at(program.values.size());
+  size_t begin = 0;
+  const auto end_stretch = [&](size_t end) {
+    if (end > begin) program.stretches.push_back({begin, end});
+    begin = end;
+  };
+  for (size_t index = 0; index < program.steps.size(); ++index) {
+    const Step& step = program.steps[index];
+    for (size_t i = 0; i < step.node->inputs.size(); ++i) {
+      if (!ReadsData(step, i)) continue;
+      const ValueId value = step.node->inputs[i];
+      program.values[value].last_step = index;
+      if (IsVariableInput(step, i, kShaping) && ready_at[value] > begin) end_stretch(index);
+    }
+    if (step.shape_only) continue;
+    for (const ValueId value : step.node->outputs) {
+      program.values[value].last_step = index;
+      ready_at[value] = index + 1;
+    }
+    if (DefOf(step).Is(kDataDependentShape)) end_stretch(index + 1);
+  }
+  end_stretch(program.steps.size());
+}
+
+}  // namespace
+
+bool IsVariableInput(const Step& step, size_t input, uint32_t flags) {
+  return step.node->inputs[input] != kNoValue && !step.op->constant(input).present() &&
+         (DefOf(step).input(input).flags & flags) == flags;
+}
+
+absl::StatusOr<std::unique_ptr<const Program>> Program::Compile(const ContextPtr& context,
+                                                                Graph graph, const Policy& policy,
+                                                                bool keep_weights) {
+  auto program = std::make_unique<Program>();
+  TENON_RETURN_IF_ERROR(GiveEachOutputAStep(graph));
+  program->graph = std::move(graph);
+  program->values.resize(program->graph.values.size());
+  for (size_t i = 0; i < program->graph.outputs.size(); ++i) {
+    program->values[program->graph.outputs[i].value].output = static_cast<int>(i);
+  }
+  ListSteps(*program);
+  TENON_RETURN_IF_ERROR(BindSteps(*program, context, policy, keep_weights));
+  FindShapeOnlySteps(*program);
+  FindLifetimesAndStretches(*program);
+  return program;
+}
+
+}  // namespace tenon

@@ -1,0 +1,58 @@
+// What is worked out once for a Model: the steps in order, how long each value lives, which steps
+// serve only to compute shapes, and where a run must stop to plan again.
+#ifndef TENON_CORE_RUNTIME_PROGRAM_H_
+#define TENON_CORE_RUNTIME_PROGRAM_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/graph/graph.h"
+#include "core/select/bound_op.h"
+
+namespace tenon {
+
+struct Step {
+  const Node* node = nullptr;
+  std::string label;
+  BoundOpPtr op;  // Holds the constant inputs.
+  // It runs while planning, because it depends only on shapes and constants.
+  bool shape_only = false;
+  // It stands in for that earlier, fused step, and runs only when that does not fit its inputs.
+  std::optional<size_t> fallback_for;
+};
+
+// Steps that are planned together. It ends where later shapes depend on computed data.
+struct Stretch {
+  size_t begin = 0;
+  size_t end = 0;
+};
+
+struct ValuePlan {
+  static constexpr int kNotOutput = -1;
+
+  size_t last_step = 0;     // The last that reads its data.
+  int output = kNotOutput;  // Each of the graph's outputs has a value and a step of its own.
+};
+
+struct Program {
+  // `graph` holds constants only if the weights were kept.
+  static absl::StatusOr<std::unique_ptr<const Program>> Compile(const ContextPtr& context,
+                                                                Graph graph, const Policy& policy,
+                                                                bool keep_weights);
+
+  Graph graph;
+  std::vector<Step> steps;
+  std::vector<Stretch> stretches;
+  std::vector<ValuePlan> values;
+};
+
+// Whether that input comes from a value at run time, and has all of `flags`.
+bool IsVariableInput(const Step& step, size_t input, uint32_t flags = 0);
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_RUNTIME_PROGRAM_H_

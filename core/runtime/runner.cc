@@ -1,0 +1,191 @@
+#include "core/runtime/runner.h"
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <utility>
+
+namespace tenon {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Mode = PlannedStep::Mode;
+
+absl::Status SortByPort(std::span<const Port> ports, std::string_view noun,
+                        std::span<const NamedView> given, std::vector<View>& sorted) {
+  sorted.assign(ports.size(), View());
+  for (const NamedView& named : given) {
+    TENON_ASSIGN_OR_RETURN(const size_t index, FindPort(ports, noun, named.name));
+    if (sorted[index].present()) return InvalidError(noun, " '", named.name, "' is given twice");
+    if (!named.view.present()) return InvalidError(noun, " '", named.name, "' has no dtype");
+    sorted[index] = named.view;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Runner::Runner(ModelPtr model, const RunnerOptions& options)
+    : model_(std::move(model)),
+      program_(model_->program()),
+      threads_(model_->context()->threads(options.threads)),
+      time_steps_(options.time_steps),
+      frame_(program_, model_->context()->allocator()),
+      output_buffers_(model_->outputs().size()),
+      arena_after_(program_.stretches.size()),
+      holders_(model_->outputs().size()) {
+  steps_.reserve(program_.steps.size());
+  ran_.reserve(program_.steps.size());
+  for (const Step& step : program_.steps) steps_.emplace_back(step, steps_.size(), threads_);
+}
+
+absl::StatusOr<std::unique_ptr<Runner>> Runner::Create(ModelPtr model, const RunnerOptions& options) {
+  if (options.threads < 0) return InvalidError("threads must not be negative, got ", options.threads);
+  return std::unique_ptr<Runner>(new Runner(std::move(model), options));
+}
+
+absl::Status Runner::Bind(std::span<const NamedView> inputs, std::span<const NamedView> outputs) {
+  const std::span<const Port> ports = model_->inputs();
+  TENON_RETURN_IF_ERROR(SortByPort(ports, "input", inputs, inputs_));
+  TENON_RETURN_IF_ERROR(SortByPort(model_->outputs(), "output", outputs, outputs_));
+  for (size_t i = 0; i < ports.size(); ++i) {
+    if (!inputs_[i].present()) return InvalidError("input '", ports[i].name, "' is missing");
+    TENON_RETURN_IF_ERROR(CheckAgainstPort(ports[i], inputs_[i]));
+  }
+  TENON_RETURN_IF_ERROR(CheckOverlaps(
+      inputs_, outputs_, [&](size_t i) { return ports[i].name; },
+      [&](size_t i) { return model_->outputs()[i].name; }));
+
+  if (!std::ranges::equal(inputs_, planned_inputs_, SamePlacement) ||
+      !std::ranges::equal(outputs_, planned_outputs_, SamePlacement)) {
+    planned_stretches_ = 0;
+    profiled_ = false;
+    planned_inputs_ = inputs_;
+    planned_outputs_ = outputs_;
+    for (size_t i = 0; i < ports.size(); ++i) {
+      frame_.slot(ports[i].value) = {inputs_[i], inputs_[i].spare_bytes, Frame::InputRegion(i)};
+    }
+  }
+  for (size_t i = 0; i < ports.size(); ++i) frame_.MoveRegion(Frame::InputRegion(i), inputs_[i].data);
+  std::ranges::fill(holders_, Holder::kNobody);
+  output_buffers_.SetAsideIfLent(inputs_);
+  output_buffers_.SetAsideIfLent(outputs_);
+  return absl::OkStatus();
+}
+
+absl::Status Runner::Run(std::span<const NamedView> inputs, std::span<const NamedView> outputs,
+                         StepObserver* observer) {
+  TENON_RETURN_IF_ERROR(Bind(inputs, outputs));
+  if (model_->policy().profile && !model_->policy().reproducible && !profiled_) {
+    TENON_RETURN_IF_ERROR(TuneBound([](const TuneProgress&) { return true; }));
+  }
+  return Execute(observer);
+}
+
+absl::Status Runner::Execute(StepObserver* observer) {
+  std::ranges::fill(holders_, Holder::kNobody);
+  ran_.clear();
+  const uint64_t revision = model_->context()->tuning_cache().revision();
+  if (std::exchange(planned_cache_revision_, revision) != revision) planned_stretches_ = 0;
+
+  for (size_t stretch = 0; stretch < program_.stretches.size(); ++stretch) {
+    if (!IsPlanned(stretch)) TENON_RETURN_IF_ERROR(Plan(stretch));
+    const auto [begin, end] = program_.stretches[stretch];
+    for (size_t index = begin; index < end; ++index) {
+      if (steps_[index].mode() == Mode::kSkipped) continue;
+      const absl::Status status = RunStep(index, stretch, observer);
+      if (!status.ok()) return Within(program_.steps[index].node->Describe(), status);
+    }
+  }
+  for (size_t i = 0; i < holders_.size(); ++i) {
+    holders_[i] = outputs_[i].present() ? Holder::kCaller : Holder::kRunner;
+  }
+  return absl::OkStatus();
+}
+
+bool Runner::IsPlanned(size_t stretch) const {
+  if (stretch >= planned_stretches_) return false;
+  const auto [begin, end] = program_.stretches[stretch];
+  return std::all_of(&steps_[begin], &steps_[end - 1] + 1, [&](const PlannedStep& step) {
+    return step.mode() == Mode::kSkipped || step.ShapingValuesMatch(frame_);
+  });
+}
+
+absl::Status Runner::Plan(size_t stretch) {
+  planned_stretches_ = stretch;
+  ArenaPlanner& arena = arena_after_[stretch];
+  arena = stretch == 0 ? ArenaPlanner() : arena_after_[stretch - 1];
+  const size_t live_bytes = arena.high_water();
+  const PlanningState state{program_, frame_, arena, outputs_};
+  const auto [begin, end] = program_.stretches[stretch];
+  for (size_t index = begin; index < end; ++index) {
+    const Step& step = program_.steps[index];
+    if (step.fallback_for && steps_[*step.fallback_for].mode() != Mode::kSkipped) {
+      steps_[index].Skip();
+      continue;
+    }
+    arena.BeginStep(index);
+    const absl::Status status = steps_[index].Plan(state);
+    if (!status.ok()) return Within(step.node->Describe(), status);
+  }
+  TENON_RETURN_IF_ERROR(frame_.GrowArena(arena.high_water(), live_bytes));
+  planned_stretches_ = stretch + 1;
+  return absl::OkStatus();
+}
+
+absl::Status Runner::RunStep(size_t index, size_t stretch, StepObserver* observer) {
+  PlannedStep& step = steps_[index];
+  ran_.push_back({index, 0});
+  const bool launches = step.mode() == Mode::kLaunch;
+  if (!launches && observer == nullptr) return absl::OkStatus();
+
+  for (const ValueId value : step.step().node->outputs) {
+    const int output = program_.values[value].output;
+    if (output == ValuePlan::kNotOutput) continue;
+    void* data = outputs_[output].data;
+    if (!outputs_[output].present()) {
+      TENON_ASSIGN_OR_RETURN(data, output_buffers_.Reserve(output, frame_.slot(value).layout.bytes(),
+                                                           frame_.allocator()));
+    }
+    frame_.MoveRegion(frame_.OutputRegion(output), data);
+  }
+  step.Locate(frame_);
+
+  if (observer != nullptr) TENON_RETURN_IF_ERROR(observer->Before(step));
+  if (launches) {
+    const Clock::time_point start = time_steps_ ? Clock::now() : Clock::time_point();
+    bool reshaped = false;
+    TENON_RETURN_IF_ERROR(step.Run(frame_, reshaped));
+    if (reshaped) planned_stretches_ = stretch + 1;
+    if (time_steps_) ran_.back().nanoseconds = std::chrono::nanoseconds(Clock::now() - start).count();
+  }
+  return observer != nullptr ? observer->After(step) : absl::OkStatus();
+}
+
+absl::StatusOr<size_t> Runner::HeldOutput(std::string_view name) const {
+  TENON_ASSIGN_OR_RETURN(const size_t index, FindPort(model_->outputs(), "output", name));
+  if (holders_[index] == Holder::kRunner) return index;
+  return InvalidError("output '", name, "' is not here: ",
+                      holders_[index] == Holder::kCaller
+                          ? "it was taken, or written to the caller's buffer"
+                          : "there has been no run, or the latest one failed");
+}
+
+absl::StatusOr<View> Runner::Output(std::string_view name) const {
+  TENON_ASSIGN_OR_RETURN(const size_t index, HeldOutput(name));
+  return frame_.ViewOf(model_->outputs()[index].value);
+}
+
+absl::StatusOr<Tensor> Runner::TakeOutput(std::string_view name) {
+  TENON_ASSIGN_OR_RETURN(const size_t index, HeldOutput(name));
+  holders_[index] = Holder::kCaller;
+  return Tensor(output_buffers_.Take(index), frame_.ViewOf(model_->outputs()[index].value));
+}
+
+StepReport Runner::Report(size_t index) const {
+  StepReport report = steps_[ran_[index].step].Report();
+  report.nanoseconds = ran_[index].nanoseconds;
+  return report;
+}
+
+}  // namespace tenon

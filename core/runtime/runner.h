@@ -1,0 +1,104 @@
+// One thread's state for running a Model. It plans each stretch of steps just before running it,
+// and keeps the plan until a layout, or a value that a shape was worked out from, changes.
+#ifndef TENON_CORE_RUNTIME_RUNNER_H_
+#define TENON_CORE_RUNTIME_RUNNER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/runtime/model.h"
+#include "core/runtime/output_buffers.h"
+#include "core/runtime/planned_step.h"
+#include "core/select/profiler.h"
+
+namespace tenon {
+
+struct NamedView {
+  std::string_view name;
+  View view;
+};
+
+struct RunnerOptions {
+  int threads = 0;  // 0: the context's.
+  bool time_steps = false;
+};
+
+// Sees each step that is not skipped, with its real operands. An error stops the run.
+class StepObserver {
+ public:
+  virtual ~StepObserver() = default;
+  // The inputs may be overwritten by After.
+  virtual absl::Status Before(const PlannedStep& /*step*/) { return absl::OkStatus(); }
+  virtual absl::Status After(const PlannedStep& /*step*/) { return absl::OkStatus(); }
+};
+
+class Runner {
+ public:
+  static absl::StatusOr<std::unique_ptr<Runner>> Create(ModelPtr model,
+                                                        const RunnerOptions& options = {});
+
+  const Model& model() const { return *model_; }
+  Threads threads() const { return threads_; }
+
+  // `outputs` are the caller's buffers for any of the outputs.
+  absl::Status Run(std::span<const NamedView> inputs, std::span<const NamedView> outputs = {},
+                   StepObserver* observer = nullptr);
+
+  // Measures each step's algorithms on its real operands, and saves the winners.
+  absl::Status Tune(std::span<const NamedView> inputs, TuneCallback progress);
+
+  // Of the latest run, unless it went to the caller. Dense; the view lasts until the next run.
+  absl::StatusOr<View> Output(std::string_view name) const;
+  absl::StatusOr<Tensor> TakeOutput(std::string_view name);
+
+  // The steps of the latest run.
+  size_t step_count() const { return ran_.size(); }
+  StepReport Report(size_t index) const;
+  size_t arena_bytes() const { return frame_.arena_bytes(); }
+
+ private:
+  enum class Holder : uint8_t { kNobody, kRunner, kCaller };
+
+  Runner(ModelPtr model, const RunnerOptions& options);
+
+  absl::Status Bind(std::span<const NamedView> inputs, std::span<const NamedView> outputs);
+  absl::Status Execute(StepObserver* observer);
+  absl::Status TuneBound(TuneCallback progress);
+  bool IsPlanned(size_t stretch) const;
+  absl::Status Plan(size_t stretch);
+  absl::Status RunStep(size_t index, size_t stretch, StepObserver* observer);
+  absl::StatusOr<size_t> HeldOutput(std::string_view name) const;
+
+  ModelPtr model_;
+  const Program& program_;
+  Threads threads_;
+  bool time_steps_;
+  Frame frame_;
+  OutputBuffers output_buffers_;
+  std::vector<PlannedStep> steps_;
+
+  // The caller's views in the model's order: of this run, and those that the plan is for.
+  std::vector<View> inputs_;
+  std::vector<View> outputs_;
+  std::vector<View> planned_inputs_;
+  std::vector<View> planned_outputs_;
+  uint64_t planned_cache_revision_ = 0;
+  size_t planned_stretches_ = 0;
+  std::vector<ArenaPlanner> arena_after_;  // Each planned stretch.
+  bool profiled_ = false;
+
+  std::vector<Holder> holders_;
+  struct Ran {
+    size_t step;
+    uint64_t nanoseconds;
+  };
+  std::vector<Ran> ran_;
+};
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_RUNTIME_RUNNER_H_

@@ -1,0 +1,68 @@
+#include "core/select/copy.h"
+
+#include <utility>
+
+#include "core/ops/catalog.h"
+#include "core/select/table.h"
+
+namespace tenon {
+namespace {
+
+class FunctionKernel : public Kernel {
+ public:
+  explicit FunctionKernel(RunFunction run) : run_(run) {}
+  absl::StatusOr<size_t> Prepare(const Problem& /*problem*/) override { return 0; }
+  absl::Status Run(const KernelArgs& args) override { return run_(args); }
+
+ private:
+  RunFunction run_;
+};
+
+absl::StatusOr<Operator> CopyOperator(DType from, DType to) {
+  if (from == to) return MakeOperator("Identity");
+  const Attribute target{"to", static_cast<int64_t>(to)};
+  return MakeOperator("Cast", {&target, 1});
+}
+
+}  // namespace
+
+std::unique_ptr<Kernel> MakeKernel(const Algorithm& algorithm, const KernelResources& resources) {
+  if (algorithm.create != nullptr) return algorithm.create(resources);
+  return std::make_unique<FunctionKernel>(algorithm.run);
+}
+
+absl::Status Copy::Prepare(const Layout& from, const Layout& to, const KernelResources& resources) {
+  if (op_ == nullptr || from.dtype != from_.dtype || to.dtype != to_.dtype) {
+    TENON_ASSIGN_OR_RETURN(Operator op, CopyOperator(from.dtype, to.dtype));
+    op_ = std::make_unique<Operator>(std::move(op));
+  }
+  from_ = {from};
+  to_ = {to};
+  threads_ = resources.threads;
+  if (to.empty()) return absl::OkStatus();
+  TENON_RETURN_IF_ERROR(problem_.Resolve(*op_, {&from_, 1}, 1));
+  problem_.outputs[0] = to;
+  for (const Algorithm* algorithm : AlgorithmsFor(op_->def())) {
+    if (algorithm->arrange != nullptr || algorithm->overread != 0) continue;
+    if (algorithm->applies != nullptr && !algorithm->applies(problem_)) continue;
+    kernel_ = MakeKernel(*algorithm, resources);
+    TENON_ASSIGN_OR_RETURN(const size_t bytes, kernel_->Prepare(problem_));
+    return bytes == 0 ? absl::OkStatus() : workspace_.Reserve(resources.allocator, bytes);
+  }
+  return InternalError("no algorithm copies ", from, " to ", to);
+}
+
+absl::Status Copy::Run(const void* from, void* to) {
+  if (to_.empty()) return absl::OkStatus();
+  from_.data = const_cast<void*>(from);
+  to_.data = to;
+  return kernel_->Run({problem_, {&from_, 1}, {&to_, 1}, workspace_.data(), threads_});
+}
+
+absl::Status CopyOnce(const View& from, const View& to, const AllocatorPtr& allocator) {
+  Copy copy;
+  TENON_RETURN_IF_ERROR(copy.Prepare(from, to, {.allocator = allocator}));
+  return copy.Run(from.data, to.data);
+}
+
+}  // namespace tenon
