@@ -1,0 +1,12 @@
+load("//tools:python_rules.bzl", "tenon_py_binary")
+
+tenon_py_binary(
+    name = "models",
+    data = [
+        "engines.py",
+        "models.py",
+        "worker.py",
+        "//tests/models:zoo",
+    ],
+    module = "tests.bench.models",
+)

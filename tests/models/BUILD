@@ -1,0 +1,26 @@
+load("//tools:python_rules.bzl", "tenon_py_test")
+
+filegroup(
+    name = "zoo",
+    testonly = True,
+    srcs = glob(
+        ["*.py"],
+        exclude = ["*_test.py"],
+    ) + ["//tests/python:tenon"],
+    visibility = ["//tests:__subpackages__"],
+)
+
+# The long timeouts allow for the first run's downloads and builds.
+tenon_py_test(
+    name = "accuracy_test",
+    timeout = "long",
+    srcs = ["accuracy_test.py"],
+    data = [":zoo"],
+)
+
+tenon_py_test(
+    name = "reproducible_test",
+    timeout = "long",
+    srcs = ["reproducible_test.py"],
+    data = [":zoo"],
+)

@@ -1,0 +1,14 @@
+load("//tools:python_rules.bzl", "tenon_py_test")
+
+# Manual, because it installs PyTorch.
+tenon_py_test(
+    name = "export_test",
+    timeout = "eternal",
+    srcs = ["export_test.py"],
+    data = [
+        "export.py",
+        "python.sh",
+        "//tests/models:zoo",
+    ],
+    tags = ["manual"],
+)

@@ -1,0 +1,61 @@
+"""In reproducible mode a sample's bits depend on nothing but the sample."""
+
+import numpy as np
+import pytest
+
+from tests.models import compare
+from tests.models.zoo import MODELS
+from tests.python.tenon import Context, Model, Runner
+
+SAMPLES = 5
+
+
+class Subject:
+    def __init__(self, name):
+        self.path = MODELS[name].path()
+        self.inputs = MODELS[name].inputs(SAMPLES)
+        self.model = self.load()
+        runner = Runner(self.model, threads=1)
+        self.alone = np.concatenate([runner.run(self.batch([i]))[0] for i in range(SAMPLES)])
+
+    def load(self):
+        return Model(self.path, Context(threads=7, reproducible=True))
+
+    def batch(self, indices):
+        return {name: array[indices] for name, array in self.inputs.items()}
+
+    def assert_same_bits(self, runner, indices):
+        (output,) = runner.run(self.batch(indices))
+        np.testing.assert_array_equal(output.view(np.uint32), self.alone[indices].view(np.uint32))
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def subject(request):
+    return Subject(request.param)
+
+
+def test_is_accurate(subject):
+    expected = compare.onnx_runtime_outputs(subject.path, subject.inputs)
+    compare.assert_close([subject.alone], expected)
+    assert len({sample.tobytes() for sample in subject.alone}) == SAMPLES
+
+
+def test_runs_on_fast_kernels(subject):
+    runner = Runner(subject.model)
+    runner.run(subject.batch([0]))
+    steps = [step for step in runner.steps() if compare.HEAVY & set(step.op.split("+"))]
+    assert steps
+    assert [step for step in steps if step.algorithm == "naive"] == []
+
+
+def test_across_runs_and_loads(subject):
+    runner = Runner(subject.load(), threads=2)
+    for _ in range(3):
+        subject.assert_same_bits(runner, [1])
+
+
+@pytest.mark.parametrize("threads", [1, 2, 3, 7])
+def test_across_threads_batches_and_positions(subject, threads):
+    runner = Runner(subject.model, threads=threads)
+    for indices in [[0], [3, 0], [4, 2, 1, 0, 3], [0, 4, 2]]:
+        subject.assert_same_bits(runner, indices)

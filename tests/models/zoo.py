@@ -1,0 +1,82 @@
+"""Writes the test models, ImageNet's labels and a photograph to a folder."""
+
+import argparse
+import fcntl
+import functools
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import onnx
+
+from tests.models import hub, mobilenet, resnet, samples
+from tests.python.arrays import Array
+
+BUILDERS = ("classifier.py", "hub.py", "mobilenet.py", "resnet.py", "samples.py", "zoo.py")
+
+
+@functools.cache
+def _cache_folder() -> Path:
+    here = Path(__file__).resolve().parent
+    sources = [*(here / name for name in BUILDERS), here / "../../tools/requirements/test.txt"]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    folder = Path(os.environ["TENON_CACHE_DIR"], "models", digest[:12])
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def _built(name: str, build: Callable[[], onnx.ModelProto]) -> Path:
+    path = _cache_folder() / f"{name}.onnx"
+    with open(path.with_suffix(".lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            path.with_suffix(".part").write_bytes(build().SerializeToString())
+            path.with_suffix(".part").rename(path)
+    return path
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: Callable[[], Path]  # Builds or downloads the file the first time.
+    inputs: Callable[[int], dict[str, Array]]  # For a batch of that many differing samples.
+
+
+def _classifier(name: str, build: Callable[[], onnx.ModelProto]) -> tuple[str, Entry]:
+    return name, Entry(lambda: _built(name, build), lambda n: {"input": samples.imagenet_batch(n)})
+
+
+CLASSIFIERS = dict(
+    [
+        _classifier("resnet18", lambda: resnet.build("timm/resnet18.a1_in1k")),
+        _classifier("resnet50", lambda: resnet.build("timm/resnet50.a1_in1k")),
+        _classifier("mobilenet_v2", mobilenet.build),
+    ]
+)
+MODELS = CLASSIFIERS | {
+    "minilm": Entry(
+        lambda: hub.download(hub.MINILM, "onnx/model.onnx"), lambda n: samples.minilm_inputs(n, 128)
+    )
+}
+
+
+def write_samples(folder: Path) -> None:
+    (folder / "imagenet_labels.txt").write_text("\n".join([*samples.imagenet_labels(), ""]))
+    samples.photograph("coffee.png").save(folder / "coffee.jpg", quality=92)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--model", action="append", choices=MODELS, help="by default, all")
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    write_samples(arguments.folder)
+    for name in arguments.model or MODELS:
+        print(shutil.copyfile(MODELS[name].path(), arguments.folder / f"{name}.onnx"))
+
+
+if __name__ == "__main__":
+    main()

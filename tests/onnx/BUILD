@@ -1,0 +1,20 @@
+load("//tools:python_rules.bzl", "tenon_py_binary", "tenon_py_test")
+
+SUITE = [
+    "cases.py",
+    "known_failures.py",
+    "known_failures.txt",
+    "//tests/python:tenon",
+]
+
+tenon_py_test(
+    name = "suite_test",
+    srcs = ["suite_test.py"],
+    data = SUITE,
+)
+
+tenon_py_binary(
+    name = "update_known_failures",
+    data = SUITE,
+    module = "tests.onnx.known_failures",
+)

@@ -1,0 +1,90 @@
+"""The conformance cases that ship in the onnx package, and how one is run and judged."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx.backend.test.loader import load_model_tests
+
+from tests.python.abi import Backend
+from tests.python.arrays import Array
+from tests.python.tenon import Context, Model, Runner
+
+SUITES = ("node", "pytorch-converted", "pytorch-operator")
+
+
+@dataclass(frozen=True)
+class Mode:
+    name: str
+    backend: Backend
+    passes: bool
+
+    @functools.cached_property
+    def context(self) -> Context:
+        return Context(backend=self.backend)
+
+
+MODES = (Mode("reference", Backend.NAIVE, passes=False), Mode("default", Backend.AUTO, passes=True))
+
+
+def _nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
+    for node in graph.node:
+        yield node
+        for attribute in node.attribute:
+            yield from _nodes(attribute.g)
+
+
+def _tensors(data_set: Path, role: str) -> list[Array]:
+    count = len(list(data_set.glob(f"{role}_*.pb")))
+    files = (data_set / f"{role}_{index}.pb" for index in range(count))
+    return [onnx.numpy_helper.to_array(onnx.load_tensor(file)) for file in files]
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str  # Such as "node/test_abs".
+    folder: Path
+    rtol: float
+    atol: float
+
+    @functools.cached_property
+    def graph(self) -> onnx.GraphProto:
+        return onnx.load(self.folder / "model.onnx").graph
+
+    @property
+    def nodes(self) -> list[onnx.NodeProto]:
+        return list(_nodes(self.graph))
+
+    def check(self, mode: Mode) -> None:
+        """Raises TenonError if Tenon refuses the case, and AssertionError on a wrong answer."""
+        model = Model(self.folder / "model.onnx", mode.context, passes=mode.passes)
+        runner = Runner(model)
+        data_sets = sorted(self.folder.glob("test_data_set_*"))
+        assert data_sets
+        for data_set in data_sets:
+            outputs = runner.run(dict(zip(model.inputs, _tensors(data_set, "input"), strict=True)))
+            for actual, expected in zip(outputs, _tensors(data_set, "output"), strict=True):
+                self._compare(actual, expected)
+
+    def _compare(self, actual: Array, expected: Array) -> None:
+        found, wanted = (actual.dtype, actual.shape), (expected.dtype, expected.shape)
+        assert found == wanted, f"expected {wanted}, got {found}"
+        if expected.dtype.kind in "biu":
+            np.testing.assert_array_equal(actual, expected)
+        else:
+            wide = np.float64
+            np.testing.assert_allclose(
+                actual.astype(wide), expected.astype(wide), self.rtol, self.atol
+            )
+
+
+def all_cases() -> list[Case]:
+    cases = (
+        Case(f"{suite}/{test.name}", Path(str(test.model_dir)), test.rtol, test.atol)
+        for suite in SUITES
+        for test in load_model_tests(kind=suite)
+    )
+    return sorted(cases, key=lambda case: case.name)

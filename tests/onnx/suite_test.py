@@ -1,0 +1,50 @@
+"""ONNX's own cases. After building //capi:libtenon_so, some can be run outside Bazel:
+
+tools/python -m pytest tests/onnx -k "conv and default"
+"""
+
+import pytest
+
+from tests.onnx import known_failures
+from tests.onnx.cases import MODES, all_cases
+from tests.python import tenon
+from tests.python.abi import Status, TenonError
+
+CASES = all_cases()
+REASONS = known_failures.read()
+PASSING = [case for case in CASES if case.name not in REASONS]
+REFUSED = [case for case in CASES if case.name in REASONS]
+
+
+def name_of(value):
+    return value.name
+
+
+@pytest.mark.parametrize("mode", MODES, ids=name_of)
+@pytest.mark.parametrize("case", PASSING, ids=name_of)
+def test_passes(case, mode):
+    case.check(mode)
+
+
+@pytest.mark.parametrize("mode", MODES, ids=name_of)
+@pytest.mark.parametrize("case", REFUSED, ids=name_of)
+def test_is_refused_for_the_listed_reason(case, mode):
+    with pytest.raises(TenonError) as refusal:
+        case.check(mode)
+    assert refusal.value.status == Status.UNSUPPORTED, refusal.value
+    if REASONS[case.name].startswith(known_failures.GENERATED):
+        assert known_failures.what_is_missing(case, refusal.value) == REASONS[case.name]
+
+
+def test_the_suite_is_whole():
+    assert sum(case.name.startswith("node/") for case in CASES) == 1765
+
+
+def test_the_list_names_only_real_cases():
+    assert REASONS.keys() == {case.name for case in REFUSED}
+
+
+def test_each_operator_passes_one_of_its_cases():
+    tested = {node.op_type for case in CASES for node in case.nodes}
+    passed = {node.op_type for case in PASSING for node in case.nodes}
+    assert set(tenon.operators()) & tested - passed == set()

@@ -1,0 +1,18 @@
+load("//tools:python_rules.bzl", "tenon_py_test")
+
+# The library as Python tests and benchmarks see it. Not a supported binding.
+filegroup(
+    name = "tenon",
+    testonly = True,
+    srcs = glob(
+        ["*.py"],
+        exclude = ["*_test.py"],
+    ) + ["//capi:libtenon_so"],
+    visibility = ["//tests:__subpackages__"],
+)
+
+tenon_py_test(
+    name = "op_test",
+    srcs = ["op_test.py"],
+    data = [":tenon"],
+)

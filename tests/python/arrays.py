@@ -1,0 +1,87 @@
+"""NumPy arrays as views and attributes of the C interface, and back."""
+
+import ctypes
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import ml_dtypes
+import numpy as np
+from numpy.lib.array_utils import byte_bounds
+from numpy.typing import NDArray
+
+from tests.python import abi
+
+Array: TypeAlias = NDArray[Any]
+AttributeValue: TypeAlias = float | str | Array | Sequence[float] | Sequence[str]
+
+# By tenon_dtype, which is also ONNX's number.
+DTYPES: dict[int, np.dtype[Any]] = {
+    1: np.dtype(np.float32),
+    2: np.dtype(np.uint8),
+    3: np.dtype(np.int8),
+    4: np.dtype(np.uint16),
+    5: np.dtype(np.int16),
+    6: np.dtype(np.int32),
+    7: np.dtype(np.int64),
+    9: np.dtype(np.bool_),
+    10: np.dtype(np.float16),
+    11: np.dtype(np.float64),
+    12: np.dtype(np.uint32),
+    13: np.dtype(np.uint64),
+    16: np.dtype(ml_dtypes.bfloat16),
+}
+_NUMBERS = {dtype: number for number, dtype in DTYPES.items()}
+
+
+def view_of(array: Array | None) -> abi.View:
+    """Borrows the array, with its strides and no spare bytes. None is an absent input."""
+    if array is None:
+        return abi.View()
+    start, end = byte_bounds(array)
+    view = abi.View(
+        start, end - start, array.ctypes.data - start, _NUMBERS[array.dtype], array.ndim
+    )
+    view.shape[: array.ndim] = array.shape
+    view.strides[: array.ndim] = [stride // array.itemsize for stride in array.strides]
+    return view
+
+
+def views_of(arrays: Sequence[Array | None]) -> ctypes.Array[abi.View]:
+    return (abi.View * len(arrays))(*map(view_of, arrays))
+
+
+def empty_like(view: abi.View) -> Array:
+    return np.empty(view.shape[: view.rank], DTYPES[view.dtype])
+
+
+def copy_of(dense: abi.View) -> Array:
+    array = empty_like(dense)
+    if array.size:
+        ctypes.memmove(array.ctypes.data, dense.data + dense.offset, array.nbytes)
+    return array
+
+
+def attribute_of(name: str, value: AttributeValue, borrowed: list[object]) -> abi.Attribute:
+    """Adds what the attribute points to, which must outlive it, to `borrowed`."""
+    kinds = abi.AttributeType
+    data: ctypes.Array[Any] | abi.View
+    if isinstance(value, int):
+        return abi.Attribute(name.encode(), kinds.INT, integer=value)
+    if isinstance(value, float):
+        return abi.Attribute(name.encode(), kinds.FLOAT, real=value)
+    if isinstance(value, str):
+        kind, data = kinds.STRING, ctypes.create_string_buffer(value.encode())
+    elif isinstance(value, np.ndarray):
+        kind, data = kinds.TENSOR, view_of(value)
+    elif all(isinstance(item, int) for item in value):
+        kind, data = kinds.INTS, (ctypes.c_int64 * len(value))(*map(int, value))
+    elif isinstance(value[0], str):
+        kind, data = (
+            kinds.STRINGS,
+            (ctypes.c_char_p * len(value))(*(str(s).encode() for s in value)),
+        )
+    else:
+        kind, data = kinds.FLOATS, (ctypes.c_float * len(value))(*map(float, value))
+    borrowed.append(data)
+    count = len(value) if kind in (kinds.INTS, kinds.FLOATS, kinds.STRINGS) else 0
+    return abi.Attribute(name.encode(), kind, data=ctypes.addressof(data), count=count)

@@ -1,0 +1,159 @@
+"""Tenon's handles for tests and benchmarks: arrays in, arrays out, and TenonError on failure."""
+
+import ctypes
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.python import abi, arrays
+from tests.python.abi import Backend, call
+from tests.python.arrays import Array, AttributeValue
+
+
+def isa() -> str:
+    return str(abi.library().tenon_isa().decode())
+
+
+def operators() -> list[str]:
+    library = abi.library()
+    indices = map(ctypes.c_size_t, range(library.tenon_catalog_count()))
+    return [library.tenon_catalog_name(index).decode() for index in indices]
+
+
+@dataclass(frozen=True)
+class Step:
+    node: str
+    op: str
+    algorithm: str
+    copied_bytes: int
+    nanoseconds: int
+
+
+def _step(function: str, *arguments: object) -> Step:
+    info = abi.StepInfo()
+    call(function, *arguments, info)
+    names = (info.node.decode(), info.op.decode(), info.algorithm.decode())
+    return Step(*names, info.copied_bytes, info.nanoseconds)
+
+
+class _Handle:
+    def __init__(self, constructor: str, *arguments: object) -> None:
+        # ctypes passes this attribute in place of the object.
+        self._as_parameter_ = ctypes.c_void_p()
+        call(constructor, *arguments, ctypes.byref(self._as_parameter_))
+        release = getattr(abi.library(), f"tenon_{constructor.split('_')[1]}_release")
+        weakref.finalize(self, release, self._as_parameter_)
+
+
+class Context(_Handle):
+    """Holds the policy of every model and op that is made from it."""
+
+    def __init__(
+        self,
+        *,
+        threads: int = 0,
+        backend: Backend = Backend.AUTO,
+        algorithm: str = "",
+        reproducible: bool = False,
+        tuning_cache: Path | None = None,
+    ) -> None:
+        forced = algorithm.encode() or None
+        policy = abi.Policy(algorithm=forced, backend=backend, reproducible=reproducible)
+        cache = bytes(tuning_cache) if tuning_cache else None
+        options = abi.ContextOptions(
+            threads=threads, policy=ctypes.pointer(policy), tuning_cache=cache
+        )
+        super().__init__("tenon_context_create", options)
+
+
+class Model(_Handle):
+    def __init__(self, path: Path, context: Context | None = None, *, passes: bool = True) -> None:
+        options = abi.ModelOptions(disable_passes=not passes)
+        super().__init__("tenon_model_load", context, path, options)
+        info = abi.ModelInfo()
+        call("tenon_model_describe", self, info)
+        self.inputs = [self._port("tenon_model_input", i) for i in range(info.input_count)]
+        self.outputs = [self._port("tenon_model_output", i) for i in range(info.output_count)]
+
+    def _port(self, function: str, index: int) -> str:
+        port = abi.PortInfo()
+        call(function, self, index, port)
+        return str(port.name.decode())
+
+
+class Runner(_Handle):
+    def __init__(self, model: Model, *, threads: int = 0, time_steps: bool = False) -> None:
+        options = abi.RunnerOptions(threads=threads, time_steps=time_steps)
+        super().__init__("tenon_runner_create", model, options)
+        self._outputs = model.outputs
+
+    def bind(self, inputs: Mapping[str, Array]) -> Callable[[], None]:
+        """A run with its arguments already converted, for timing."""
+        named = [abi.NamedView(name.encode(), arrays.view_of(x)) for name, x in inputs.items()]
+        views = (abi.NamedView * len(named))(*named)
+        return lambda: call("tenon_runner_run", self, views, len(inputs))
+
+    def run(self, inputs: Mapping[str, Array]) -> list[Array]:
+        """Copies of the outputs, in the model's order."""
+        self.bind(inputs)()
+        return [self.output(name) for name in self._outputs]
+
+    def output(self, name: str) -> Array:
+        view = abi.View()
+        call("tenon_runner_output", self, name, view)
+        return arrays.copy_of(view)
+
+    def steps(self) -> list[Step]:
+        info = abi.RunnerInfo()
+        call("tenon_runner_describe", self, info)
+        return [_step("tenon_runner_step", self, index) for index in range(info.step_count)]
+
+
+class Op(_Handle):
+    def __init__(
+        self,
+        name: str,
+        attributes: Mapping[str, AttributeValue] | None = None,
+        context: Context | None = None,
+        *,
+        constants: Sequence[Array | None] = (),
+    ) -> None:
+        borrowed: list[object] = []
+        given = [arrays.attribute_of(*item, borrowed) for item in (attributes or {}).items()]
+        packed = (abi.Attribute * len(given))(*given)
+        options = abi.OpOptions(constants=arrays.views_of(constants), constant_count=len(constants))
+        super().__init__("tenon_op_create", context, name, packed, len(given), options)
+
+    def run(self, *inputs: Array | None, output_count: int = 1) -> list[Array]:
+        shapes = (abi.View * output_count)()
+        call(
+            "tenon_op_output_shapes",
+            self,
+            arrays.views_of(inputs),
+            len(inputs),
+            shapes,
+            len(shapes),
+        )
+        outputs = [arrays.empty_like(shape) for shape in shapes]
+        written = self.bind(inputs, outputs)()
+        # Where a shape depends on the data, only the start of the buffer is the result.
+        return [
+            array if array.shape == tuple(view.shape[: view.rank]) else arrays.copy_of(view)
+            for array, view in zip(outputs, written, strict=True)
+        ]
+
+    def bind(
+        self, inputs: Sequence[Array | None], outputs: Sequence[Array]
+    ) -> Callable[[], ctypes.Array[abi.View]]:
+        """A run into the caller's arrays, with its arguments already converted."""
+        sources, targets = arrays.views_of(inputs), arrays.views_of(outputs)
+
+        def run() -> ctypes.Array[abi.View]:
+            call("tenon_op_run", self, sources, len(inputs), targets, len(outputs), None, 0)
+            return targets
+
+        return run
+
+    def step(self) -> Step:
+        return _step("tenon_op_step", self)
