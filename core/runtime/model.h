@@ -55,6 +55,9 @@ class Model {
 absl::StatusOr<size_t> FindPort(std::span<const Port> ports, std::string_view noun,
                                 std::string_view name);
 
+// CheckShape for an input whose dimensions may be free.
+absl::Status CheckDeclaredShape(std::string_view input, Dims shape);
+
 // Holds an input to its declared dtype and fixed dimensions.
 absl::Status CheckAgainstPort(const Port& port, const Layout& given);
 

@@ -52,3 +52,5 @@ precompiled_header(
     ],
     deps = ABSEIL + ["@com_google_googletest//:gtest"],
 )
+
+exports_files(["seal.sh"])

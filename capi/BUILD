@@ -1,0 +1,80 @@
+load("//tools/cc:rules.bzl", "tenon_cc_library")
+load("//tools/cc:sealed_archive.bzl", "sealed_archive")
+
+package(default_visibility = ["//visibility:public"])
+
+SYSTEM_LIBRARIES = [
+    "-lstdc++",
+    "-lm",
+    "-pthread",
+]
+
+exports_files(["exports.txt"])
+
+# What a C or C++ program depends on.
+cc_library(
+    name = "capi",
+    srcs = ["libtenon.a"],
+    linkopts = SYSTEM_LIBRARIES,
+    deps = [":headers"],
+)
+
+cc_library(
+    name = "headers",
+    hdrs = [":header_files"],
+    includes = ["include"],
+)
+
+filegroup(
+    name = "header_files",
+    srcs = glob(["include/tenon/*.h"]),
+)
+
+tenon_cc_library(
+    name = "implementation",
+    srcs = glob([
+        "*.cc",
+        "internal/*",
+    ]),
+    visibility = ["//visibility:private"],
+    deps = [
+        ":headers",
+        "//core/base",
+        "//core/graph",
+        "//core/kernels:algorithm",
+        "//core/onnx",
+        "//core/ops",
+        "//core/runtime",
+        "//core/select",
+        "//core/tensor",
+    ],
+)
+
+sealed_archive(
+    name = "libtenon_a",
+    out = "libtenon.a",
+    exports = "exports.txt",
+    library = ":implementation",
+)
+
+cc_import(
+    name = "whole_archive",
+    pic_static_library = "libtenon.a",
+    visibility = ["//visibility:private"],
+    alwayslink = True,
+)
+
+cc_binary(
+    name = "libtenon.so",
+    linkopts = SYSTEM_LIBRARIES + [
+        "-Wl,-soname,libtenon.so",
+        "-Wl,--no-undefined",
+    ],
+    linkshared = True,
+    deps = [":whole_archive"],
+)
+
+alias(
+    name = "libtenon_so",
+    actual = "libtenon.so",
+)

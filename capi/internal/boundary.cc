@@ -1,0 +1,103 @@
+#include "capi/internal/boundary.h"
+
+#include <algorithm>
+#include <cstring>
+#include <exception>
+#include <new>
+#include <stdexcept>
+#include <string>
+
+#include "core/base/float_mode.h"
+
+namespace tenon::capi {
+namespace {
+
+// No struct will grow this large; such a size comes from one that was not initialised.
+constexpr size_t kLargestStruct = 4096;
+
+thread_local std::string last_message;
+thread_local const char* last_error = "";
+
+tenon_status CodeOf(const absl::Status& status) {
+  switch (status.code()) {
+    case absl::StatusCode::kInvalidArgument:
+      return TENON_INVALID;
+    case absl::StatusCode::kUnimplemented:
+      return TENON_UNSUPPORTED;
+    case absl::StatusCode::kNotFound:
+      return TENON_NOT_FOUND;
+    case absl::StatusCode::kResourceExhausted:
+      return TENON_OUT_OF_MEMORY;
+    case absl::StatusCode::kOutOfRange:
+      return TENON_LIMIT_EXCEEDED;
+    case absl::StatusCode::kCancelled:
+      return TENON_CANCELLED;
+    case absl::StatusCode::kUnavailable:
+      return TENON_IO_ERROR;
+    default:
+      return TENON_INTERNAL;
+  }
+}
+
+tenon_status Fail(tenon_status code, std::string_view message) noexcept {
+  try {
+    last_message = message;
+    last_error = last_message.c_str();
+  } catch (const std::bad_alloc&) {
+    last_error = "out of memory";
+  }
+  return code;
+}
+
+absl::StatusOr<size_t> StructSize(const void* given) {
+  const size_t size = *static_cast<const size_t*>(given);
+  if (size >= sizeof(size_t) && size <= kLargestStruct) return size;
+  return InvalidError("struct_size is ", size, "; initialise the struct with TENON_INIT");
+}
+
+}  // namespace
+
+tenon_status Call(absl::FunctionRef<absl::Status()> body) noexcept {
+  const ScopedFloatMode mode(FloatMode::Standard());
+  try {
+    const absl::Status status = body();
+    return status.ok() ? TENON_OK : Fail(CodeOf(status), status.message());
+  } catch (const std::bad_alloc&) {
+    return Fail(TENON_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::length_error&) {
+    return Fail(TENON_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::exception& error) {
+    return Fail(TENON_INTERNAL, error.what());
+  } catch (...) {
+    return Fail(TENON_INTERNAL, "a callback threw an exception");
+  }
+}
+
+const char* LastError() { return last_error; }
+
+absl::Status CheckIndex(std::string_view noun, size_t index, size_t count) {
+  if (index < count) return absl::OkStatus();
+  return InvalidError(noun, " ", index, " is out of range; there are ", count);
+}
+
+absl::Status ReadSizedBytes(const void* given, void* ours, size_t our_size) {
+  if (given == nullptr) return absl::OkStatus();
+  TENON_ASSIGN_OR_RETURN(const size_t size, StructSize(given));
+  const size_t shared = std::min(size, our_size);
+  const auto* bytes = static_cast<const char*>(given);
+  if (std::any_of(bytes + shared, bytes + size, [](char byte) { return byte != 0; })) {
+    return UnsupportedError("an option is set that is newer than this library");
+  }
+  std::memcpy(ours, given, shared);
+  return absl::OkStatus();
+}
+
+absl::Status WriteSizedBytes(const void* ours, size_t our_size, void* given) {
+  if (given == nullptr) return InvalidError("info is NULL");
+  TENON_ASSIGN_OR_RETURN(const size_t size, StructSize(given));
+  std::memcpy(given, ours, std::min(size, our_size));
+  *static_cast<size_t*>(given) = size;
+  return absl::OkStatus();
+}
+
+}  // namespace tenon::capi

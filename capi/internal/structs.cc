@@ -1,0 +1,50 @@
+#include "capi/internal/structs.h"
+
+#include "capi/internal/boundary.h"
+
+namespace tenon::capi {
+
+static_assert(TENON_ALGORITHM_REPRODUCIBLE == kReproducible && TENON_ALGORITHM_NAIVE == kNaive &&
+              TENON_ALGORITHM_USABLE_DEPEND_ON_SHAPE == kUsableDependOnShape &&
+              TENON_ALGORITHM_ACCURACY_DEPEND_ON_BATCH == kAccuracyDependOnBatch);
+
+absl::StatusOr<std::optional<Policy>> ReadPolicy(const tenon_policy* given) {
+  if (given == nullptr) return std::nullopt;
+  TENON_ASSIGN_OR_RETURN(const tenon_policy read, ReadSized(given));
+  Policy policy{.algorithm = read.algorithm != nullptr ? read.algorithm : "",
+                .backend = static_cast<Backend>(read.backend),
+                .required = read.required,
+                .forbidden = read.forbidden,
+                .reproducible = read.reproducible != 0,
+                .profile = read.profile != 0};
+  if (read.has_workspace_limit != 0) policy.workspace_limit = read.workspace_limit;
+  return policy;
+}
+
+absl::Status WriteStep(const StepReport& report, tenon_step_info* info) {
+  return WriteSized<tenon_step_info>({.node = report.node.data(),
+                                      .op = report.op.data(),
+                                      .algorithm = report.algorithm.data(),
+                                      .attributes = report.attributes,
+                                      .workspace_bytes = report.workspace_bytes,
+                                      .copied_bytes = report.copied_bytes,
+                                      .nanoseconds = report.nanoseconds},
+                                     info);
+}
+
+absl::Status WritePort(std::span<const Port> ports, size_t index, tenon_port_info* info) {
+  TENON_RETURN_IF_ERROR(CheckIndex("index", index, ports.size()));
+  const Port& port = ports[index];
+  const bool ranked = port.shape && port.shape->size() <= kMaxRank;
+  tenon_port_info ours{.name = port.name.c_str(),
+                       .dtype = static_cast<tenon_dtype>(port.dtype),
+                       .rank = ranked ? port.shape->size() : -1};
+  for (int axis = 0; axis < kMaxRank; ++axis) {
+    ours.shape[axis] = axis < ours.rank ? (*port.shape)[axis] : 0;
+    const bool named = ours.shape[axis] == Port::kFree && axis < std::ssize(port.symbols);
+    ours.symbols[axis] = named ? port.symbols[axis].c_str() : "";
+  }
+  return WriteSized(ours, info);
+}
+
+}  // namespace tenon::capi

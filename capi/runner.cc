@@ -1,0 +1,79 @@
+#include "tenon/runner.h"
+
+#include <memory>
+
+#include "capi/internal/boundary.h"
+#include "capi/internal/handles.h"
+#include "capi/internal/structs.h"
+#include "capi/internal/views.h"
+
+namespace tenon::capi {
+
+extern "C" tenon_status tenon_runner_create(const tenon_model* model,
+                                            const tenon_runner_options* options,
+                                            tenon_runner** runner) {
+  return CallCreating(runner, [&]() -> absl::StatusOr<std::unique_ptr<Runner>> {
+    TENON_REQUIRE(model);
+    TENON_ASSIGN_OR_RETURN(const tenon_runner_options read, ReadSized(options));
+    return Runner::Create(model->model, {read.threads, read.time_steps != 0});
+  });
+}
+
+extern "C" void tenon_runner_release(tenon_runner* runner) { delete runner; }
+
+extern "C" tenon_status tenon_runner_run(tenon_runner* runner, const tenon_named_view* inputs,
+                                         size_t input_count) {
+  return tenon_runner_run_into(runner, inputs, input_count, nullptr, 0);
+}
+
+extern "C" tenon_status tenon_runner_run_into(tenon_runner* runner, const tenon_named_view* inputs,
+                                              size_t input_count, const tenon_named_view* outputs,
+                                              size_t output_count) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(runner);
+    TENON_RETURN_IF_ERROR(ReadNamedViews("input", inputs, input_count, runner->inputs));
+    TENON_RETURN_IF_ERROR(ReadNamedViews("output", outputs, output_count, runner->outputs));
+    return runner->runner->Run(runner->inputs, runner->outputs);
+  });
+}
+
+extern "C" tenon_status tenon_runner_output(const tenon_runner* runner, const char* name,
+                                            tenon_view* view) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(runner);
+    TENON_REQUIRE(name);
+    TENON_REQUIRE(view);
+    TENON_ASSIGN_OR_RETURN(const View output, runner->runner->Output(name));
+    *view = WriteView(output);
+    return absl::OkStatus();
+  });
+}
+
+extern "C" tenon_status tenon_runner_take_output(tenon_runner* runner, const char* name,
+                                                 tenon_tensor** tensor) {
+  return CallCreating(tensor, [&]() -> absl::StatusOr<Tensor> {
+    TENON_REQUIRE(runner);
+    TENON_REQUIRE(name);
+    return runner->runner->TakeOutput(name);
+  });
+}
+
+extern "C" tenon_status tenon_runner_describe(const tenon_runner* runner, tenon_runner_info* info) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(runner);
+    return WriteSized<tenon_runner_info>(
+        {.step_count = runner->runner->step_count(), .arena_bytes = runner->runner->arena_bytes()},
+        info);
+  });
+}
+
+extern "C" tenon_status tenon_runner_step(const tenon_runner* runner, size_t index,
+                                          tenon_step_info* info) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(runner);
+    TENON_RETURN_IF_ERROR(CheckIndex("step", index, runner->runner->step_count()));
+    return WriteStep(runner->runner->Report(index), info);
+  });
+}
+
+}  // namespace tenon::capi

@@ -1,0 +1,46 @@
+"""A static library that holds all its dependencies and shows only a list of symbols."""
+
+load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+
+def _sealed_archive_impl(ctx):
+    toolchain = find_cpp_toolchain(ctx)
+    inputs = []
+    for linker_input in ctx.attr.library[CcInfo].linking_context.linker_inputs.to_list():
+        for library in linker_input.libraries:
+            if library.alwayslink:
+                inputs += library.pic_objects
+            else:
+                inputs.append(library.pic_static_library or library.static_library)
+
+    merged = ctx.actions.declare_file(ctx.label.name + ".pic.o")
+    arguments = ctx.actions.args()
+    arguments.add_all([
+        toolchain.ld_executable,
+        toolchain.nm_executable,
+        toolchain.objcopy_executable,
+        toolchain.ar_executable,
+        ctx.file.exports,
+        merged,
+        ctx.outputs.out,
+    ] + inputs)
+    ctx.actions.run(
+        executable = ctx.executable._seal,
+        arguments = [arguments],
+        inputs = depset(inputs + [ctx.file.exports], transitive = [toolchain.all_files]),
+        outputs = [merged, ctx.outputs.out],
+        use_default_shell_env = True,
+        mnemonic = "SealArchive",
+    )
+    return DefaultInfo(files = depset([ctx.outputs.out]))
+
+sealed_archive = rule(
+    implementation = _sealed_archive_impl,
+    attrs = {
+        "exports": attr.label(allow_single_file = True, doc = "One symbol on each line."),
+        "library": attr.label(providers = [CcInfo], mandatory = True),
+        "out": attr.output(mandatory = True),
+        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
+        "_seal": attr.label(default = ":seal.sh", allow_single_file = True, executable = True, cfg = "exec"),
+    },
+    toolchains = use_cpp_toolchain(),
+)
