@@ -59,7 +59,7 @@ sealed_archive(
 
 cc_import(
     name = "whole_archive",
-    pic_static_library = "libtenon.a",
+    static_library = "libtenon.a",
     visibility = ["//visibility:private"],
     alwayslink = True,
 )
