@@ -5,8 +5,19 @@ tenon_py_binary(
     data = [
         "engines.py",
         "models.py",
+        "report.py",
         "worker.py",
         "//tests/models:zoo",
     ],
     module = "tests.bench.models",
+)
+
+filegroup(
+    name = "pairs",
+    testonly = True,
+    srcs = [
+        "pairs.py",
+        "report.py",
+        "//tests/python:tenon",
+    ],
 )

@@ -2,20 +2,17 @@
 
 import argparse
 import contextlib
-import os
-import platform
 import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import median
 
 from tests.bench.engines import ENGINES, PEERS, REPRODUCIBLE, TENON
+from tests.bench.report import hardware, positive, print_table
 from tests.bench.worker import Worker
 from tests.models import compare
 from tests.models.zoo import MODELS
-from tests.python import tenon
 
 TURN_SECONDS = 0.15
 
@@ -48,18 +45,6 @@ def measure(workers: Mapping[str, Worker], model: str, threads: int, rounds: int
     return Result(model, threads, run, load)
 
 
-def hardware() -> str:
-    name = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    cpus = len(os.sched_getaffinity(0))
-    return f"{name[1] if name else platform.machine()}, {cpus} logical CPUs, {tenon.isa()}"
-
-
-def print_table(rows: Sequence[Mapping[str, str]]) -> None:
-    alignments = ["---", *["---:"] * (len(rows[0]) - 1)]
-    for cells in [list(rows[0]), alignments, *(row.values() for row in rows)]:
-        print(f"| {' | '.join(cells)} |")
-
-
 def against_peers(result: Result, seconds: Mapping[str, float], digits: int) -> dict[str, str]:
     row = {"Model": result.model, "Threads": str(result.threads)}
     row |= {engine: f"{seconds[engine] * 1e3:.{digits}f}" for engine in (TENON, *PEERS)}
@@ -80,12 +65,6 @@ def report(results: Sequence[Result]) -> None:
     )
     print("\nMedian ms to load a file that is in the page cache:\n")
     print_table([against_peers(result, result.load, digits=0) for result in results])
-
-
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError(text)
-    return int(text)
 
 
 def main() -> None:
