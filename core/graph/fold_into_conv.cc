@@ -50,7 +50,8 @@ std::optional<Affine> OfMulOrAdd(const Node& node, const View& operand, const Vi
   const int64_t channels = weights.shape[0];
   Dims by_channel = Dims::Filled(weights.rank(), 1);
   by_channel[1] = channels;
-  if (operand.dtype != weights.dtype || !BroadcastsTo(operand.shape, by_channel)) return std::nullopt;
+  if (operand.dtype != weights.dtype || !BroadcastsTo(operand.shape, by_channel))
+    return std::nullopt;
   std::vector<double> values = ToDoubles(operand);
   const double first = values.front();
   values.resize(channels, first);
@@ -85,11 +86,12 @@ absl::Status Fold(Rewriter& rewriter, Node& conv, Node& node, const Affine& affi
   std::vector<double> bias(channels, 0);
   if (const ValueId given = InputOf(conv, 2); given != kNoValue) {
     bias = ReadVector(rewriter, given, channels);
-    if (bias.empty() || rewriter.Constant(given).view().dtype != weights.dtype) return absl::OkStatus();
+    if (bias.empty() || rewriter.Constant(given).view().dtype != weights.dtype)
+      return absl::OkStatus();
   }
   for (int64_t c = 0; c < channels; ++c) bias[c] = bias[c] * affine.scale[c] + affine.shift[c];
-  TENON_ASSIGN_OR_RETURN(Tensor new_bias,
-                         Tensor::FromDoubles(rewriter.allocator(), weights.dtype, {channels}, bias));
+  TENON_ASSIGN_OR_RETURN(
+      Tensor new_bias, Tensor::FromDoubles(rewriter.allocator(), weights.dtype, {channels}, bias));
   const auto is_finite = [](double value) { return std::isfinite(value); };
   if (!std::ranges::all_of(ToDoubles(new_bias.view()), is_finite)) return absl::OkStatus();
 

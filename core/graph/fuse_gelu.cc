@@ -21,11 +21,14 @@ bool IsNear(const Rewriter& rewriter, ValueId value, double expected) {
 // The node that divides `x` by the root of 2 to make `result`.
 Node* ScalingOf(const Rewriter& rewriter, ValueId result, ValueId x) {
   if (Node* div = rewriter.Producer(result, "Div")) {
-    return div->inputs[0] == x && IsNear(rewriter, div->inputs[1], std::numbers::sqrt2) ? div : nullptr;
+    return div->inputs[0] == x && IsNear(rewriter, div->inputs[1], std::numbers::sqrt2) ? div
+                                                                                        : nullptr;
   }
   Node* mul = rewriter.Producer(result, "Mul");
   if (mul == nullptr || (mul->inputs[0] != x && mul->inputs[1] != x)) return nullptr;
-  return IsNear(rewriter, mul->inputs[mul->inputs[0] == x ? 1 : 0], std::numbers::sqrt2 / 2) ? mul : nullptr;
+  return IsNear(rewriter, mul->inputs[mul->inputs[0] == x ? 1 : 0], std::numbers::sqrt2 / 2)
+             ? mul
+             : nullptr;
 }
 
 // `outer` multiplies `third` by what `inner` makes.

@@ -58,15 +58,17 @@ absl::Status FuseAt(Rewriter& rewriter, Node& mul, Node* shift, ValueId bias) {
   Node* square = SquareOf(rewriter, variance->inputs[0], sub->outputs[0]);
   const std::optional<double> epsilon = rewriter.Scalar(added, 1);
   if (square == nullptr || !epsilon || mean->inputs[0] != sub->inputs[0] ||
-      !IsParameter(rewriter, scale, axes) || (shift != nullptr && !IsParameter(rewriter, bias, axes))) {
+      !IsParameter(rewriter, scale, axes) ||
+      (shift != nullptr && !IsParameter(rewriter, bias, axes))) {
     return absl::OkStatus();
   }
   std::vector<Node*> parts = {mean, sub, square, variance, add, sqrt, div, &mul};
   if (shift != nullptr) parts.push_back(shift);
-  return rewriter.Fuse(parts, {"LayerNormalization",
-                               {{"axis", int64_t{-axes}}, {"epsilon", static_cast<float>(*epsilon)}},
-                               {sub->inputs[0], scale, bias},
-                               /*falls_back=*/true});
+  return rewriter.Fuse(parts,
+                       {"LayerNormalization",
+                        {{"axis", int64_t{-axes}}, {"epsilon", static_cast<float>(*epsilon)}},
+                        {sub->inputs[0], scale, bias},
+                        /*falls_back=*/true});
 }
 
 }  // namespace

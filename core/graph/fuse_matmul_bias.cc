@@ -16,8 +16,9 @@ absl::Status FuseMatMulBias(Rewriter& rewriter) {
         bias.shape != Dims{weights.shape[1]}) {
       continue;
     }
-    TENON_RETURN_IF_ERROR(rewriter.Fuse(
-        std::array{matmul, &add}, {"FusedMatMul", {}, {matmul->inputs[0], matmul->inputs[1], other}}));
+    TENON_RETURN_IF_ERROR(
+        rewriter.Fuse(std::array{matmul, &add},
+                      {"FusedMatMul", {}, {matmul->inputs[0], matmul->inputs[1], other}}));
   }
   return absl::OkStatus();
 }

@@ -29,7 +29,7 @@ struct Node {
   std::string Label() const;
 
   std::string name;
-  Operator op;  // Not valid() if the graph lists it as unsupported.
+  Operator op;                 // Not valid() if the graph lists it as unsupported.
   std::string unsupported_op;  // Its name in that case.
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;

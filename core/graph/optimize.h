@@ -21,8 +21,8 @@ struct OptimizeOptions {
 };
 
 // Folds constants, fuses, and drops what no output needs. No pass depends on the batch size.
-// Fixed input dimensions are relied on, so they must be final, and enforced in every run. Values keep
-// their ids, and some are left unused. Refuses a graph with anything unsupported.
+// Fixed input dimensions are relied on, so they must be final, and enforced in every run. Values
+// keep their ids, and some are left unused. Refuses a graph with anything unsupported.
 absl::Status Optimize(Graph& graph, const OptimizeOptions& options, Evaluator evaluate);
 
 }  // namespace tenon

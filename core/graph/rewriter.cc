@@ -105,7 +105,8 @@ absl::Status Rewriter::Fuse(std::span<Node* const> parts, Fusion fusion) {
     return absl::OkStatus();
   }
   const OpDef* def = FindOpDef(fusion.op_name);
-  if (def == nullptr) return InternalError("there is no operator ", fusion.op_name, " to fuse into");
+  if (def == nullptr)
+    return InternalError("there is no operator ", fusion.op_name, " to fuse into");
   Node fused{.name = parts.front()->name,
              .inputs = std::move(fusion.inputs),
              .outputs = parts.back()->outputs,

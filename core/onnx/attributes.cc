@@ -70,7 +70,8 @@ absl::StatusOr<Tensor> ReadConstantNode(const NodeMessage& node, TensorReader& t
     return value.name == name && value.kind == kind;
   };
   if (is("value", Kind::kTensor)) return tensors.Read(LastOrZero(value.tensors));
-  if (is("sparse_value", Kind::kSparseTensor)) return tensors.Read(LastOrZero(value.sparse_tensors));
+  if (is("sparse_value", Kind::kSparseTensor))
+    return tensors.Read(LastOrZero(value.sparse_tensors));
   if (is("value_float", Kind::kFloat) || is("value_floats", Kind::kFloats)) {
     return TensorOf(tensors.allocator(), DType::kF32, value.floats, value.kind == Kind::kFloat);
   }

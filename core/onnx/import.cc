@@ -113,7 +113,8 @@ class Importer {
     absl::StatusOr<std::vector<Operator>> ops = MakeOperators(node, editor);
     if (absl::IsUnimplemented(ops.status())) {
       const std::string_view reason = ops.status().message();
-      return unsupported(reason.starts_with(op_name) ? reason : absl::StrCat(op_name, ": ", reason));
+      return unsupported(reason.starts_with(op_name) ? reason
+                                                     : absl::StrCat(op_name, ": ", reason));
     }
     if (!ops.ok()) return Within(absl::StrCat("node '", name, "' (", op_name, ")"), ops.status());
 
@@ -177,7 +178,8 @@ absl::StatusOr<Graph> ImportGraph(const GraphMessage& graph, int64_t opset, Tens
   for (const SparseTensorMessage& tensor : graph.sparse_initializers) {
     TENON_RETURN_IF_ERROR(importer.AddInitializer(tensor.values.name, tensors.Read(tensor)));
   }
-  for (const ValueInfoMessage& input : graph.inputs) TENON_RETURN_IF_ERROR(importer.AddInput(input));
+  for (const ValueInfoMessage& input : graph.inputs)
+    TENON_RETURN_IF_ERROR(importer.AddInput(input));
   for (size_t i = 0; i < graph.nodes.size(); ++i) {
     TENON_RETURN_IF_ERROR(importer.AddNode(graph.nodes[i], NodeName(graph.nodes[i], i)));
   }

@@ -96,10 +96,10 @@ void Parse(Fields fields, SparseTensorMessage& tensor) {
 
 // The oldest files state no kind, and it follows from the field that holds the value.
 Kind KindOfField(uint32_t number) {
-  constexpr std::array kKinds = {
-      std::pair{2U, Kind::kFloat},  std::pair{3U, Kind::kInt},    std::pair{4U, Kind::kString},
-      std::pair{5U, Kind::kTensor}, std::pair{7U, Kind::kFloats}, std::pair{8U, Kind::kInts},
-      std::pair{9U, Kind::kStrings}};
+  constexpr std::array kKinds = {std::pair{2U, Kind::kFloat},  std::pair{3U, Kind::kInt},
+                                 std::pair{4U, Kind::kString}, std::pair{5U, Kind::kTensor},
+                                 std::pair{7U, Kind::kFloats}, std::pair{8U, Kind::kInts},
+                                 std::pair{9U, Kind::kStrings}};
   for (const auto& [field, kind] : kKinds) {
     if (field == number) return kind;
   }

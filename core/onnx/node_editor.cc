@@ -62,7 +62,8 @@ std::string NodeEditor::FloatLike(float value, const std::string& model) {
 std::string NodeEditor::Emit(std::string op_type, std::vector<std::string> inputs,
                              std::vector<Attribute> attributes) {
   std::string name = NewName(op_type);
-  added_nodes_.push_back({name, std::move(op_type), std::move(inputs), {name}, std::move(attributes)});
+  added_nodes_.push_back(
+      {name, std::move(op_type), std::move(inputs), {name}, std::move(attributes)});
   return name;
 }
 

@@ -21,7 +21,8 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {4, "TFL3", "a TensorFlow Lite (.tflite) model; convert it to ONNX"},
     {4, "ORTM", "in ONNX Runtime's own (.ort) format; use the .onnx file that it was made from"},
     // The top half of the header's length, and the start of the header.
-    {4, "\0\0\0\0{"sv, "a .safetensors file, which has weights but no graph; export the model to ONNX"},
+    {4, "\0\0\0\0{"sv,
+     "a .safetensors file, which has weights but no graph; export the model to ONNX"},
     {0, "PK\3\4", "a zip archive, such as a PyTorch checkpoint; export that to ONNX, or unpack it"},
     {0, "\x80\2", kPickle},
     {0, "\x80\3", kPickle},

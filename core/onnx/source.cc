@@ -26,7 +26,8 @@ absl::StatusOr<Source> Source::Open(const std::string& path) {
   }
   void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (pages == MAP_FAILED) return OutOfMemoryError("no room for the ", size, " bytes of '", path, "'");
+  if (pages == MAP_FAILED)
+    return OutOfMemoryError("no room for the ", size, " bytes of '", path, "'");
   // With huge pages, the few bytes read between tensors would make all of it resident.
   madvise(pages, size, MADV_NOHUGEPAGE);
   Source source({static_cast<char*>(pages), size});

@@ -138,8 +138,8 @@ absl::StatusOr<Tensor> TensorReader::Read(const TensorMessage& message) {
   if (message.segmented) return UnsupportedError("tensors in segments are not supported");
   TENON_ASSIGN_OR_RETURN(const DataField field, FieldInUse(message, layout.dtype));
   if (!message.external && HoldsVarints(field)) return ReadVarints(message, layout);
-  TENON_ASSIGN_OR_RETURN(
-      Tensor tensor, message.external ? ReadExternal(message, layout) : ReadElements(message, layout));
+  TENON_ASSIGN_OR_RETURN(Tensor tensor, message.external ? ReadExternal(message, layout)
+                                                         : ReadElements(message, layout));
   if (layout.dtype == DType::kBool) {
     for (uint8_t& byte : std::span(tensor.view().as<uint8_t>(), layout.bytes())) {
       byte = byte != 0 ? 1 : 0;
@@ -158,14 +158,15 @@ absl::StatusOr<Tensor> TensorReader::Read(const SparseTensorMessage& message) {
   std::vector<int64_t> positions;
   if (!values.view().empty()) {
     TENON_ASSIGN_OR_RETURN(const Tensor indices, Read(message.indices));
-    TENON_ASSIGN_OR_RETURN(positions, SparsePositions(indices.view(), values.view().count(), layout));
+    TENON_ASSIGN_OR_RETURN(positions,
+                           SparsePositions(indices.view(), values.view().count(), layout));
   }
   TENON_ASSIGN_OR_RETURN(Tensor dense, Tensor::Allocate(allocator_, layout));
   std::fill_n(dense.view().as<char>(), layout.bytes(), 0);
   const size_t width = SizeOf(layout.dtype);
   for (size_t i = 0; i < positions.size(); ++i) {
-    std::memcpy(dense.view().as<char>() + positions[i] * width, values.view().as<char>() + i * width,
-                width);
+    std::memcpy(dense.view().as<char>() + positions[i] * width,
+                values.view().as<char>() + i * width, width);
   }
   return dense;
 }

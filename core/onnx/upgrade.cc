@@ -80,8 +80,10 @@ void MaskLikeData(NodeEditor& edit) { edit.Follow(1, "CastLike", {edit.Input(0)}
 void DropRatio(NodeEditor& edit) { edit.Take<float>("ratio"); }
 
 void ClipBounds(NodeEditor& edit) {
-  if (const auto min = edit.Take<float>("min")) edit.SetInput(1, edit.FloatLike(*min, edit.Input(0)));
-  if (const auto max = edit.Take<float>("max")) edit.SetInput(2, edit.FloatLike(*max, edit.Input(0)));
+  if (const auto min = edit.Take<float>("min"))
+    edit.SetInput(1, edit.FloatLike(*min, edit.Input(0)));
+  if (const auto max = edit.Take<float>("max"))
+    edit.SetInput(2, edit.FloatLike(*max, edit.Input(0)));
 }
 
 void PadOperands(NodeEditor& edit) {
