@@ -1,0 +1,30 @@
+// Conv and the private FusedConv: X (N, C, spatial...), W (M, C / groups, kernel...), B (M).
+#ifndef TENON_CORE_OPS_CONV_H_
+#define TENON_CORE_OPS_CONV_H_
+
+#include <cstdint>
+#include <span>
+
+#include "core/ops/activation.h"
+#include "core/ops/op_def.h"
+#include "core/ops/window.h"
+
+namespace tenon {
+
+struct ConvParams {
+  int64_t group_input_channels() const { return input_channels / groups; }
+  int64_t group_output_channels() const { return output_channels / groups; }
+
+  int64_t batch = 0;
+  int64_t groups = 1;
+  int64_t input_channels = 0;  // Of all groups together.
+  int64_t output_channels = 0;
+  Window window;
+  Activation activation;
+};
+
+std::span<const OpDef> ConvOps();
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_OPS_CONV_H_

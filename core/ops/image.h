@@ -1,0 +1,56 @@
+// Image operators: Remap(src, map, dst?). The map is f32 (N or 1, height, width, 2), x then y, in
+// source pixels with whole numbers at pixel centres.
+#ifndef TENON_CORE_OPS_IMAGE_H_
+#define TENON_CORE_OPS_IMAGE_H_
+
+#include <cstdint>
+#include <span>
+
+#include "core/ops/op_def.h"
+
+namespace tenon {
+
+// These three are in the order of their attributes' choices.
+enum class Interpolation { kNearest, kLinear, kCubic };
+enum class Border { kReplicate, kConstant, kReflect, kReflect101, kWrap, kTransparent };
+enum class ImageFormat { kNhwc, kNchw, kNhwcd4 };
+
+// An image of any format, by its axes' meanings. Strides count elements.
+struct ImageLayout {
+  static ImageLayout Of(const Layout& layout, ImageFormat format);
+
+  int64_t ChannelOffset(int64_t channel) const {
+    return channel / block * block_stride + channel % block * channel_stride;
+  }
+
+  int64_t batch = 0;
+  int64_t height = 0;
+  int64_t width = 0;
+  int64_t channels = 0;
+  int64_t batch_stride = 0;
+  int64_t row_stride = 0;
+  int64_t column_stride = 0;
+  int64_t channel_stride = 0;
+  // Channels lie in blocks: of 4 in nhwcd4, and otherwise one block holds them all.
+  int64_t block = 1;
+  int64_t block_stride = 0;
+};
+
+// How an image is read at a position between or outside its pixels.
+struct SamplingParams {
+  // Not yet rounded to the dtype.
+  float BorderValue(int64_t channel) const {
+    return border_values[border_values.size() == 1 ? 0 : channel];
+  }
+
+  Interpolation interpolation = Interpolation::kLinear;
+  Border border = Border::kReplicate;
+  ImageFormat format = ImageFormat::kNhwc;
+  std::span<const float> border_values;  // The Operator's: one, or one for each channel.
+};
+
+std::span<const OpDef> ImageOps();
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_OPS_IMAGE_H_

@@ -1,0 +1,41 @@
+// MatMul, Gemm and the private FusedMatMul, which all resolve to
+//
+//   Y = activation(alpha * A x B + beta * C), with C optional.
+#ifndef TENON_CORE_OPS_MATMUL_H_
+#define TENON_CORE_OPS_MATMUL_H_
+
+#include <cstdint>
+#include <span>
+
+#include "core/ops/activation.h"
+#include "core/ops/op_def.h"
+
+namespace tenon {
+
+struct MatMulParams {
+  // An operand's layout seen as (batch..., rows, columns), with transposes applied, a vector's
+  // missing axis added, and stride 0 wherever it broadcasts.
+  Layout MatrixA(const Layout& a) const;  // (batch..., m, k)
+  Layout MatrixB(const Layout& b) const;  // (batch..., k, n)
+  Layout MatrixC(const Layout& c) const;  // (batch..., m, n)
+  Layout MatrixY(const Layout& y) const;  // (batch..., m, n)
+
+  Dims batch;  // Empty for Gemm. FusedMatMul's is A's.
+  int64_t m = 0;
+  int64_t k = 0;
+  int64_t n = 0;
+  bool transpose_a = false;
+  bool transpose_b = false;
+  // An operand of rank 1 has no axis in Y.
+  bool a_is_vector = false;
+  bool b_is_vector = false;
+  float alpha = 1;
+  float beta = 1;
+  Activation activation;
+};
+
+std::span<const OpDef> MatMulOps();
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_OPS_MATMUL_H_

@@ -1,0 +1,30 @@
+// Operators that copy elements to new places: Concat, Pad, Tile, Gather, GatherElements, Relayout
+// and Dropout (which, for inference, copies them to the same places).
+#ifndef TENON_CORE_OPS_MOVEMENT_H_
+#define TENON_CORE_OPS_MOVEMENT_H_
+
+#include <span>
+
+#include "core/ops/op_def.h"
+
+namespace tenon {
+
+// Of Concat, Gather and GatherElements.
+struct AxisParams {
+  int axis = 0;  // Never negative.
+};
+
+enum class PadMode { kConstant, kReflect, kEdge, kWrap };
+
+// Pad(data, pads, constant_value?, axes?). A negative pad crops, before anything is added.
+struct PadParams {
+  PadMode mode = PadMode::kConstant;
+  Dims begin;  // For every axis of the data.
+  Dims end;
+};
+
+std::span<const OpDef> MovementOps();
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_OPS_MOVEMENT_H_
