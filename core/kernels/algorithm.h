@@ -82,7 +82,8 @@ using RunFunction = absl::Status (*)(const KernelArgs& args);
 
 struct Algorithm {
   std::string_view name;  // "naive", or the backend, a dot and more: "xnnpack.conv".
-  std::initializer_list<std::string_view> operators;
+  // Not string_views, of which GCC 12 cannot make a constant list.
+  std::initializer_list<const char*> operators;
   AlgorithmAttributes attributes = 0;
 
   // Null: to every problem whose constants the packer, if any, accepts. Without
