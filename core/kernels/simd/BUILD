@@ -1,9 +1,30 @@
 load("//tools/cc:rules.bzl", "tenon_cc_library")
 
+# Highway includes each of these again for every instruction set.
+VECTOR_SOURCES = glob(["*_rows.cc"])
+
+cc_library(
+    name = "textual",
+    textual_hdrs = VECTOR_SOURCES + glob(["*-inl.h"]),
+)
+
 tenon_cc_library(
     name = "simd",
-    srcs = glob(["*.cc"]),
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = [
+            "*-inl.h",
+            "algorithms.h",
+        ],
+    ),
     hdrs = ["algorithms.h"],
+    implementation_deps = [
+        ":textual",
+        "@highway",
+    ],
     visibility = [
         "//core/select:__pkg__",
         "//tests:__subpackages__",

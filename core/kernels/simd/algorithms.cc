@@ -1,7 +1,14 @@
 #include "core/kernels/simd/algorithms.h"
 
+#include "core/kernels/simd/families.h"
+
 namespace tenon::simd {
 
-std::vector<const Algorithm*> Algorithms() { return {}; }
+std::vector<const Algorithm*> Algorithms() {
+  return {
+      &kCopy, &kConcat, &kGather,    &kCast,    &kUnary,     &kBinary,
+      &kClip, &kWhere,  &kAddUpdate, &kSoftmax, &kLayerNorm, &kReduce,
+  };
+}
 
 }  // namespace tenon::simd

@@ -1,0 +1,32 @@
+// The `applies` and `arrange` functions that several algorithms have in common.
+#ifndef TENON_CORE_KERNELS_FITTING_H_
+#define TENON_CORE_KERNELS_FITTING_H_
+
+#include <algorithm>
+
+#include "core/ops/problem.h"
+#include "core/ops/softmax.h"
+
+namespace tenon {
+
+inline bool IsF32(const Problem& problem) { return problem.inputs[0].dtype == DType::kF32; }
+
+inline void ArrangeDense(Problem& problem) {
+  for (View& input : problem.inputs)
+    input.strides = Layout::Dense(input.dtype, input.shape).strides;
+  for (Layout& output : problem.outputs) output = Layout::Dense(output.dtype, output.shape);
+}
+
+// Input and output become compact and alike, with the axis innermost and the others as they were.
+inline void ArrangeSoftmax(Problem& problem) {
+  View& input = problem.inputs[0];
+  Dims order = input.StrideOrder();
+  int64_t* place = std::ranges::find(order, problem.params<SoftmaxParams>().axis);
+  std::rotate(place, place + 1, order.end());
+  problem.outputs[0] = Layout::InOrder(input.dtype, input.shape, order);
+  input.strides = problem.outputs[0].strides;
+}
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_KERNELS_FITTING_H_

@@ -1,0 +1,21 @@
+#include "core/kernels/simd/dispatch.h"
+
+#include <cstdint>
+
+#include "core/base/cpu.h"
+#include "hwy/targets.h"
+
+namespace tenon::simd {
+
+void CapTargets() {
+  [[maybe_unused]] static const bool capped = [] {
+    const Isa cap = MaxAllowedIsa();
+    if (cap == Isa::kAvx512) return false;
+    // Better targets have lower bits.
+    const int64_t best = cap == Isa::kAvx2 ? HWY_AVX2 : HWY_SSE2;
+    hwy::DisableTargets(best - 1);
+    return true;
+  }();
+}
+
+}  // namespace tenon::simd
