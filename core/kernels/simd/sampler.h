@@ -1,0 +1,50 @@
+// Reads an image at arbitrary points: the core of Remap, the warps and GridSample.
+//
+// Points come in short spans, so that no caller needs a whole map. A span is first located, which
+// turns each point into the offset of a window of pixels that lies inside the image, and then
+// blended without a branch. The few points that have no such window are done one at a time.
+#ifndef TENON_CORE_KERNELS_SIMD_SAMPLER_H_
+#define TENON_CORE_KERNELS_SIMD_SAMPLER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/kernels/simd/sampler_stages.h"
+#include "core/ops/image.h"
+
+namespace tenon::simd {
+
+// Whether the sampler takes these strides: all but those of an nhwcd4 image whose blocks have gaps.
+bool CanSample(const ImageLayout& image);
+
+// Immutable, so threads share one. It reads nothing before the image's lowest element or after its
+// highest. A pixel's bits depend on its point alone.
+class Sampler {
+ public:
+  Sampler() = default;
+  // Of `target`, only the strides of columns and channels matter. The dtype is one of Remap's.
+  Sampler(DType dtype, const ImageLayout& source, const ImageLayout& target,
+          const SamplingParams& params);
+
+  // Writes the pixels for the first `count` points (1 to kSpanPoints) along a row, from `target`
+  // on. `image` is the first element of one image. The points after those are overwritten.
+  void Sample(const void* image, Points& points, int count, void* target) const;
+
+ private:
+  void SampleAtEdges(const std::byte* image, const Points& points, const Windows& windows,
+                     int count, std::byte* target) const;
+  void Blend(const std::byte* image, const Windows& windows, int begin, int end,
+             std::byte* target) const;
+
+  SamplerGeometry geometry_;
+  std::vector<std::byte> border_pixel_;
+  LocateFunction locate_ = nullptr;  // Null if the image is too small or too large for windows.
+  BlendFunction blend_ = nullptr;
+  BlendFunction copy_ = nullptr;
+  PointFunction point_ = nullptr;
+};
+
+}  // namespace tenon::simd
+
+#endif  // TENON_CORE_KERNELS_SIMD_SAMPLER_H_

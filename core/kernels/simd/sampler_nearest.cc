@@ -1,0 +1,40 @@
+// Nearest only copies pixels, so their size matters and their dtype does not.
+#include <cstring>
+
+#include "core/kernels/simd/sampler_stages.h"
+
+namespace tenon::simd {
+namespace {
+
+// A size of 0 stands for any.
+template <size_t kBytes>
+void CopyPixels(const SamplerGeometry& geometry, const WindowRun& run) {
+  const size_t bytes = kBytes != 0 ? kBytes : geometry.pixel_bytes;
+  const int64_t step = geometry.target_column_stride;
+  const auto [plane, offset, fx, fy, count, target] = run;
+  const int64_t ahead = RowsAhead(geometry);
+  int64_t i = 0;
+  for (; i + kGroupPoints <= count; i += kGroupPoints) {
+    Prefetch(plane, offset[i] + ahead);
+#pragma GCC unroll 8
+    for (int64_t k = i; k < i + kGroupPoints; ++k) {
+      std::memcpy(target + k * step, plane + offset[k], bytes);
+    }
+  }
+  for (; i < count; ++i) std::memcpy(target + i * step, plane + offset[i], bytes);
+}
+
+template <size_t... kSizes>
+BlendFunction CopyOfSize(size_t bytes) {
+  BlendFunction chosen = CopyPixels<0>;
+  ((chosen = bytes == kSizes ? CopyPixels<kSizes> : chosen), ...);
+  return chosen;
+}
+
+}  // namespace
+
+BlendFunction ChooseNearestCopy(const SamplerGeometry& geometry) {
+  return CopyOfSize<1, 2, 3, 4, 6, 8, 12, 16>(geometry.pixel_bytes);
+}
+
+}  // namespace tenon::simd

@@ -1,0 +1,139 @@
+// One point at a time, for those that have no window: on the rim of a constant border, across the
+// seam of a wrapped one, very far away, or in an image of extreme size.
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <type_traits>
+
+#include "core/kernels/simd/sampler_stages.h"
+#include "core/tensor/element.h"
+
+namespace tenon::simd {
+namespace {
+
+// The taps along one axis.
+template <int kSide>
+struct Taps {
+  int64_t offset[kSide];
+  float weight[kSide];
+  bool inside[kSide];
+};
+
+// After how many pixels the extended image repeats; 0 if it never does.
+int64_t Period(Border border, int64_t length) {
+  if (border == Border::kWrap) return length;
+  if (border == Border::kReflect) return 2 * length;
+  return border == Border::kReflect101 ? std::max<int64_t>(2 * length - 2, 1) : 0;
+}
+
+int64_t Fold(int64_t index, int64_t length, Border border) {
+  const int64_t period = Period(border, length);
+  if (period == 0) return std::clamp<int64_t>(index, 0, length - 1);
+  const int64_t phase = (index % period + period) % period;
+  if (phase < length) return phase;
+  return period - phase - (border == Border::kReflect ? 1 : 0);
+}
+
+// A whole number as an integer. One that is too large gives way to another with the same taps.
+int64_t ToIndex(float whole, int64_t length, Border border) {
+  constexpr float kFar = 0x1p60F;
+  const int64_t period = std::abs(whole) < kFar ? 0 : Period(border, length);
+  if (period == 0) return static_cast<int64_t>(std::clamp(whole, -kFar, kFar));
+  return static_cast<int64_t>(std::fmod(double{whole}, static_cast<double>(period)));
+}
+
+template <int kSide>
+Taps<kSide> TapsAt(float position, int64_t length, int64_t stride, Border border) {
+  Taps<kSide> taps;
+  const float whole = kSide == 1 ? std::nearbyint(position) : std::floor(position);
+  const int64_t first = ToIndex(whole, length, border) - (kSide == 4 ? 1 : 0);
+  for (int i = 0; i < kSide; ++i) {
+    const int64_t index = first + i;
+    const bool inside = index >= 0 && index < length;
+    taps.offset[i] = (inside ? index : Fold(index, length, border)) * stride;
+    taps.inside[i] = inside || border != Border::kConstant;
+  }
+  const float t = position - whole;
+  const float u = 1 - t;
+  if constexpr (kSide == 2) {
+    taps.weight[0] = u;
+    taps.weight[1] = t;
+  } else if constexpr (kSide == 4) {
+    taps.weight[0] = -0.75F * t * u * u;
+    taps.weight[1] = (1.25F * t - 2.25F) * t * t + 1;
+    taps.weight[2] = (1.25F * u - 2.25F) * u * u + 1;
+    taps.weight[3] = -0.75F * u * t * t;
+  }
+  return taps;
+}
+
+template <typename T>
+T Rounded(float value) {
+  if constexpr (std::is_integral_v<T>) value += std::copysign(0.5F, value);
+  return ConvertElement<T>(value);
+}
+
+template <typename T, int kSide>
+void BlendPixel(const std::byte* plane, const Taps<kSide>& rows, const Taps<kSide>& columns,
+                const std::byte* border_pixel, int64_t channels, std::byte* target) {
+  const T* pixels[kSide][kSide];
+  for (int r = 0; r < kSide; ++r) {
+    for (int c = 0; c < kSide; ++c) {
+      const bool inside = rows.inside[r] && columns.inside[c];
+      pixels[r][c] = reinterpret_cast<const T*>(inside ? plane + rows.offset[r] + columns.offset[c]
+                                                       : border_pixel);
+    }
+  }
+  T* result = reinterpret_cast<T*>(target);
+  if constexpr (kSide == 1) {
+    std::copy_n(pixels[0][0], channels, result);
+  } else {
+    for (int64_t channel = 0; channel < channels; ++channel) {
+      float sum = 0;
+      for (int r = 0; r < kSide; ++r) {
+        float row = 0;
+        for (int c = 0; c < kSide; ++c) {
+          row += columns.weight[c] * static_cast<float>(pixels[r][c][channel]);
+        }
+        sum += rows.weight[r] * row;
+      }
+      result[channel] = Rounded<T>(sum);
+    }
+  }
+}
+
+bool IsWithin(float position, int64_t length) {
+  return position >= 0 && position <= static_cast<double>(length - 1);
+}
+
+template <typename T, int kSide>
+void SamplePoint(const SamplerGeometry& geometry, const std::byte* image, float x, float y,
+                 const std::byte* border_pixel, std::byte* target) {
+  const Border border = geometry.border;
+  const bool within = IsWithin(x, geometry.width) && IsWithin(y, geometry.height);
+  if (border == Border::kTransparent && !within) return;
+  const bool finite = std::isfinite(x) && std::isfinite(y);
+  const auto columns =
+      TapsAt<kSide>(finite ? x : 0, geometry.width, geometry.column_stride, border);
+  const auto rows = TapsAt<kSide>(finite ? y : 0, geometry.height, geometry.row_stride, border);
+  for (int64_t plane = 0; plane < geometry.planes; ++plane, border_pixel += geometry.pixel_bytes) {
+    std::byte* pixel = target + plane * geometry.target_plane_stride;
+    if (finite) {
+      BlendPixel<T>(image + plane * geometry.plane_stride, rows, columns, border_pixel,
+                    geometry.channels, pixel);
+    } else {
+      std::memcpy(pixel, border_pixel, geometry.pixel_bytes);
+    }
+  }
+}
+
+}  // namespace
+
+PointFunction ChoosePointSampler(const SamplerGeometry& geometry) {
+  return ChooseByDType(geometry.dtype, [&]<typename T>() -> PointFunction {
+    if (geometry.interpolation == Interpolation::kNearest) return SamplePoint<T, 1>;
+    return geometry.interpolation == Interpolation::kLinear ? SamplePoint<T, 2> : SamplePoint<T, 4>;
+  });
+}
+
+}  // namespace tenon::simd
