@@ -4,6 +4,17 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "core/ops/conv.h"
+#include "core/ops/elementwise.h"
+#include "core/ops/image.h"
+#include "core/ops/matmul.h"
+#include "core/ops/movement.h"
+#include "core/ops/normalization.h"
+#include "core/ops/pool.h"
+#include "core/ops/reduce.h"
+#include "core/ops/shape.h"
+#include "core/ops/softmax.h"
+#include "core/ops/views.h"
 
 namespace tenon {
 
@@ -11,6 +22,20 @@ std::span<const OpDef* const> AllOpDefs() {
   static const std::vector<const OpDef*> defs = [] {
     std::vector<const OpDef*> all;
     for (const std::span<const OpDef> family : std::initializer_list<std::span<const OpDef>>{
+             BinaryOps(),
+             ConvOps(),
+             ImageOps(),
+             MatMulOps(),
+             MovementOps(),
+             NormalizationOps(),
+             OtherElementwiseOps(),
+             PoolOps(),
+             ReduceOps(),
+             ReshapeOps(),
+             ShapeOps(),
+             SliceOps(),
+             SoftmaxOps(),
+             UnaryOps(),
          }) {
       for (const OpDef& def : family) all.push_back(&def);
     }

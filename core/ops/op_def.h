@@ -28,10 +28,16 @@ enum OperandFlags : uint32_t {
   kDestination = 64,  // Output 0 starts as a copy of it, and may be the same memory.
 };
 
+// The specs have consteval constructors because GCC 12 cannot make a constant list of aggregates
+// whose string_views come from literals.
 struct OperandSpec {
+  // NOLINTNEXTLINE(google-explicit-constructor): tables list it in braces.
+  consteval OperandSpec(std::string_view name, DTypeSet dtypes = kAllDTypes, uint32_t flags = 0)
+      : name(name), dtypes(dtypes), flags(flags) {}
+
   std::string_view name;
-  DTypeSet dtypes = kAllDTypes;  // Checked for inputs.
-  uint32_t flags = 0;
+  DTypeSet dtypes;  // Checked for inputs.
+  uint32_t flags;
 };
 
 // Numbered as in the C interface.
@@ -50,6 +56,10 @@ enum class AttributeType : int32_t {
 inline constexpr std::string_view kRequired = "(required)";
 
 struct AttributeSpec {
+  consteval AttributeSpec(std::string_view name, AttributeType type,
+                          std::string_view default_value = {}, std::string_view choices = {})
+      : name(name), type(type), default_value(default_value), choices(choices) {}
+
   std::string_view name;
   AttributeType type;
   std::string_view default_value;  // Text such as "1e-5" or "0,2". Empty: it may be left unset.

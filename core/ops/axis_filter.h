@@ -1,0 +1,56 @@
+// How one axis is resampled: where each output lies in the source, and the weights that it gives
+// to the pixels there. Resize and Preprocess apply one of these to each axis in turn.
+#ifndef TENON_CORE_OPS_AXIS_FILTER_H_
+#define TENON_CORE_OPS_AXIS_FILTER_H_
+
+#include <cstdint>
+#include <vector>
+
+namespace tenon {
+
+// These two are in the order of their attributes' choices.
+enum class FilterKind { kNearest, kLinear, kCubic, kArea };
+enum class NearestRule { kRoundPreferFloor, kRoundPreferCeil, kFloor, kCeil };
+
+// The weights of the pixels from `first` on. All of those are inside the source.
+struct Taps {
+  int64_t first = 0;
+  std::vector<double> weights;
+};
+
+struct AxisFilter {
+  static AxisFilter Unchanged(int64_t length) { return {length, length}; }
+
+  // In source pixels, with whole numbers at their centres. One division keeps exact ties exact.
+  double Position(int64_t output) const {
+    return (static_cast<double>(output) * step + start) / divisor;
+  }
+  bool IsUnchanged() const {
+    return source_length == length && step == divisor && start == 0 && spacing == 1;
+  }
+  // Whether the output is Resize's extrapolation value.
+  bool Extrapolates(int64_t output) const;
+  int64_t NearestPixel(int64_t output) const;
+  // Gives at least one weight, and reuses the memory of `taps`.
+  void TapsOf(int64_t output, Taps& taps) const;
+
+  int64_t source_length = 0;
+  int64_t length = 0;
+  double step = 1;
+  double start = 0;
+  double divisor = 1;
+  double spacing =
+      1;  // Source pixels for each output: the width of an area or antialiasing filter.
+
+  FilterKind kind = FilterKind::kNearest;
+  NearestRule nearest_rule = NearestRule::kRoundPreferCeil;
+  double cubic_a = 0;
+  bool antialias = false;
+  bool exclude_outside = false;  // Otherwise a tap outside reads the pixel at the edge.
+  bool extrapolate = false;
+  bool scale_is_f32 = false;  // Positions are then known only to its precision.
+};
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_OPS_AXIS_FILTER_H_

@@ -1,0 +1,133 @@
+#include "core/ops/matmul.h"
+
+#include <utility>
+
+#include "core/ops/validation.h"
+
+namespace tenon {
+namespace {
+
+using AttributeType::kFloat;
+using AttributeType::kInt;
+
+Layout WithUnitAxis(Layout layout, int axis) {
+  layout.shape.insert(axis, 1);
+  layout.strides.insert(axis, 1);
+  return layout;
+}
+
+Layout Transposed(Layout layout) {
+  std::swap(layout.shape[layout.rank() - 2], layout.shape.back());
+  std::swap(layout.strides[layout.rank() - 2], layout.strides.back());
+  return layout;
+}
+
+Layout LeftMatrix(const MatMulParams& params, const Layout& a) {
+  if (params.a_is_vector) return WithUnitAxis(a, 0);
+  return params.transpose_a ? Transposed(a) : a;
+}
+
+Layout RightMatrix(const MatMulParams& params, const Layout& b) {
+  if (params.b_is_vector) return WithUnitAxis(b, 1);
+  return params.transpose_b ? Transposed(b) : b;
+}
+
+Dims Stacked(Dims batch, int64_t rows, int64_t columns) {
+  batch.push_back(rows);
+  batch.push_back(columns);
+  return batch;
+}
+
+absl::Status InferMatMul(Problem& problem) {
+  const Operator& op = *problem.op;
+  TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 1));
+  TENON_RETURN_IF_ERROR(CheckMinRank(problem, 1, 1));
+  MatMulParams params = {.transpose_a = op.Flag("transA"),
+                         .transpose_b = op.Flag("transB"),
+                         .a_is_vector = problem.inputs[0].rank() == 1,
+                         .b_is_vector = problem.inputs[1].rank() == 1,
+                         .alpha = op.Has("alpha") ? op.Float("alpha") : 1,
+                         .beta = op.Has("beta") ? op.Float("beta") : 1,
+                         .activation = Activation::Of(op)};
+  const Dims a = LeftMatrix(params, problem.inputs[0]).shape;
+  const Dims b = RightMatrix(params, problem.inputs[1]).shape;
+  params.m = a[a.size() - 2];
+  params.k = a.back();
+  params.n = b.back();
+  if (b[b.size() - 2] != params.k) {
+    return InvalidError("A ", problem.inputs[0].shape, " has an inner dimension of ", params.k,
+                        ", but B ", problem.inputs[1].shape, " has ", b[b.size() - 2]);
+  }
+  const auto batch = BroadcastShapes(a.slice(0, a.size() - 2), b.slice(0, b.size() - 2));
+  if (!batch.ok()) return Within("batch axes", batch.status());
+  params.batch = *batch;
+  Dims shape = params.batch;
+  if (!params.a_is_vector) shape.push_back(params.m);
+  if (!params.b_is_vector) shape.push_back(params.n);
+  problem.SetOutput(0, problem.inputs[0].dtype, shape);
+  SetParams(problem, params);
+  return absl::OkStatus();
+}
+
+absl::Status InferGemm(Problem& problem) {
+  TENON_RETURN_IF_ERROR(CheckRank(problem, 0, 2));
+  TENON_RETURN_IF_ERROR(CheckRank(problem, 1, 2));
+  TENON_RETURN_IF_ERROR(InferMatMul(problem));
+  return CheckBroadcastsTo(problem, 2, problem.outputs[0].shape);
+}
+
+absl::Status InferFusedMatMul(Problem& problem) {
+  TENON_RETURN_IF_ERROR(CheckRank(problem, 1, 2));
+  TENON_RETURN_IF_ERROR(InferMatMul(problem));
+  return CheckInputShape(problem, 2, {problem.params<MatMulParams>().n});
+}
+
+constexpr DTypeSet kDTypes = kFloats | kIndices | DTypeSet{DType::kU32, DType::kU64};
+constexpr OperandSpec kA = {"A", kDTypes};
+constexpr OperandSpec kB = {"B", kDTypes, kWeight | kLikeFirst};
+constexpr OperandSpec kC = {"C", kDTypes, kOptional | kWeight | kLikeFirst};
+
+constexpr OpDef kOps[] = {
+    {.name = "MatMul",
+     .summary = "The matrix product, with NumPy's rules for vectors and batches.",
+     .inputs = {kA, kB},
+     .outputs = {{"Y"}},
+     .infer = InferMatMul,
+     .traits = kSumsProducts | kNeedsFiniteInput},
+    {.name = "Gemm",
+     .summary = "alpha * A x B + beta * C, for matrices that may be transposed.",
+     .inputs = {kA, kB, kC},
+     .outputs = {{"Y"}},
+     .attributes = {{"alpha", kFloat, "1"}, {"beta", kFloat, "1"}, {"transA", kInt, "0"},
+                    {"transB", kInt, "0"}},
+     .infer = InferGemm,
+     .traits = kSumsProducts | kNeedsFiniteInput},
+    {.name = "FusedMatMul",
+     .summary = "MatMul by a matrix, then Add of a bias, then Clip.",
+     .inputs = {kA, kB, kC},
+     .outputs = {{"Y"}},
+     .attributes = {{"transB", kInt, "0"}, kActivationMin, kActivationMax},
+     .infer = InferFusedMatMul,
+     .traits = kPrivate | kSumsProducts | kNeedsFiniteInput},
+};
+
+}  // namespace
+
+Layout MatMulParams::MatrixA(const Layout& a) const {
+  return LeftMatrix(*this, a).BroadcastTo(Stacked(batch, m, k));
+}
+
+Layout MatMulParams::MatrixB(const Layout& b) const {
+  return RightMatrix(*this, b).BroadcastTo(Stacked(batch, k, n));
+}
+
+Layout MatMulParams::MatrixC(const Layout& c) const { return c.BroadcastTo(Stacked(batch, m, n)); }
+
+Layout MatMulParams::MatrixY(const Layout& y) const {
+  const Layout with_rows = a_is_vector ? WithUnitAxis(y, batch.size()) : y;
+  return b_is_vector ? WithUnitAxis(with_rows, batch.size() + 1) : with_rows;
+}
+
+std::span<const OpDef> MatMulOps() { return kOps; }
+
+}  // namespace tenon

@@ -1,0 +1,25 @@
+// Resize(X, roi?, scales?, sizes?): ONNX's, with the mode `area` and the attribute `round_passes`.
+#ifndef TENON_CORE_OPS_RESIZE_H_
+#define TENON_CORE_OPS_RESIZE_H_
+
+#include <array>
+#include <span>
+
+#include "core/ops/axis_filter.h"
+#include "core/ops/op_def.h"
+
+namespace tenon {
+
+struct ResizeParams {
+  std::array<AxisFilter, kMaxRank> axes;
+  FilterKind kind = FilterKind::kNearest;
+  float extrapolation_value = 0;
+  // Axes are resized from the last to the first, and each pass is rounded to integer codes.
+  bool round_passes = false;
+};
+
+std::span<const OpDef> ResizeOps();
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_OPS_RESIZE_H_
