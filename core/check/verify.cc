@@ -1,0 +1,104 @@
+#include "core/check/verify.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "core/base/float_mode.h"
+#include "core/check/step_reference.h"
+#include "core/check/values.h"
+
+namespace tenon {
+namespace {
+
+std::string LayoutsText(std::span<const View> views) {
+  return absl::StrJoin(views, ", ",
+                       [](std::string* out, const View& view) { out->append(view.ToString()); });
+}
+
+class Verifier : public StepObserver {
+ public:
+  Verifier(const Runner& runner, VerifyCallback progress) : runner_(runner), progress_(progress) {}
+
+  absl::Status Before(const PlannedStep& step) override {
+    finite_inputs_ = true;
+    inputs_before_.assign(step.inputs().size(), Tensor());
+    for (size_t i = 0; i < step.inputs().size(); ++i) {
+      if (!IsVariableInput(step.step(), i) || IsVariableInput(step.step(), i, kLayoutOnly))
+        continue;
+      finite_inputs_ = finite_inputs_ && AllFinite(step.inputs()[i]);
+      const bool in_place = IsVariableInput(step.step(), i, kDestination) &&
+                            step.inputs()[i].data == step.outputs()[0].data;
+      if (in_place) continue;
+      TENON_ASSIGN_OR_RETURN(
+          inputs_before_[i],
+          Tensor::CopyOf(runner_.model().context()->allocator(), step.inputs()[i]));
+    }
+    TENON_ASSIGN_OR_RETURN(reference_, StepReference::Compute(runner_, step));
+    return absl::OkStatus();
+  }
+
+  absl::Status After(const PlannedStep& step) override {
+    VerifiedStep verified{Judge(step), report_.step_count++, runner_.model().program().steps.size(),
+                          step.Report()};
+    if (!verified.passed()) {
+      verified.failure = absl::StrCat(step.step().node->Describe(), " by ", verified.step.algorithm,
+                                      " on ", LayoutsText(step.inputs()), " -> ",
+                                      LayoutsText(step.outputs()), ": ", verified.failure);
+      if (report_.failed_count++ == 0) report_.first_failed = verified;
+    }
+    if (!report_.first_non_finite && finite_inputs_ &&
+        !std::ranges::all_of(step.outputs(), AllFinite)) {
+      verified.first_non_finite = true;
+      report_.first_non_finite = verified;
+    }
+    return progress_(verified) ? absl::OkStatus() : CancelledError("verifying was cancelled");
+  }
+
+  const VerifyReport& report() const { return report_; }
+
+ private:
+  Comparison Judge(const PlannedStep& step) const {
+    Comparison worst;
+    for (size_t i = 0; i < step.outputs().size(); ++i) {
+      const View& output = step.outputs()[i];
+      Comparison each =
+          Compare(reference_.outputs[i].view(), output, reference_.traits,
+                  DefaultLimits(output.dtype, reference_.traits), {reference_.unspecified});
+      if (!each.passed()) each.failure = absl::StrCat("output ", i, ": ", each.failure);
+      worst.KeepWorse(std::move(each));
+    }
+    for (size_t i = 0; worst.passed() && i < inputs_before_.size(); ++i) {
+      if (!inputs_before_[i].present()) continue;
+      const std::string change = FindDifferentBits(inputs_before_[i].view(), step.inputs()[i]);
+      if (!change.empty()) worst.failure = absl::StrCat("input ", i, " was changed: ", change);
+    }
+    return worst;
+  }
+
+  const Runner& runner_;
+  VerifyCallback progress_;
+  VerifyReport report_;
+
+  // Of the step that is running.
+  StepReference reference_;
+  std::vector<Tensor> inputs_before_;
+  bool finite_inputs_ = true;
+};
+
+}  // namespace
+
+absl::StatusOr<VerifyReport> Verify(Runner& runner, std::span<const NamedView> inputs,
+                                    VerifyCallback progress) {
+  if (!runner.model().keeps_weights()) {
+    return InvalidError("verifying needs the weights, which were dropped; load with keep_weights");
+  }
+  const ScopedFloatMode mode(FloatMode::Standard());
+  Verifier verifier(runner, progress);
+  TENON_RETURN_IF_ERROR(runner.Run(inputs, {}, &verifier));
+  return verifier.report();
+}
+
+}  // namespace tenon
