@@ -2,11 +2,22 @@ load("//tools/cc:rules.bzl", "tenon_cc_library")
 
 tenon_cc_library(
     name = "naive",
-    srcs = glob(["*.cc"]),
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["algorithms.h"],
+    ),
     hdrs = ["algorithms.h"],
     visibility = [
         "//core/select:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = ["//core/kernels:algorithm"],
+    deps = [
+        "//core/base",
+        "//core/kernels:algorithm",
+        "//core/ops",
+        "//core/tensor",
+    ],
 )

@@ -1,0 +1,35 @@
+#include <cmath>
+
+#include "core/kernels/naive/elements.h"
+#include "core/kernels/naive/families.h"
+#include "core/kernels/naive/statistics.h"
+#include "core/ops/softmax.h"
+
+namespace tenon::naive {
+namespace {
+
+absl::Status RunSoftmax(const KernelArgs& args) {
+  const auto& params = args.problem.params<SoftmaxParams>();
+  const Dims axes = {params.axis};
+  ForEachIndex(args.threads, Collapsed(args.inputs[0].shape, axes), [&](const Dims& row) {
+    const Reals x(Fiber(args.inputs[0], axes, row));
+    const Reals y(Fiber(args.outputs[0], axes, row));
+    const SumOfExponentials sum = SumExponentials(x);
+    ForEachIndex(x.view().shape, [&](const Dims& index) {
+      const double shifted = x.Get(index) - sum.shift;
+      y.Set(index,
+            params.log ? shifted - std::log(sum.scaled_sum) : std::exp(shifted) / sum.scaled_sum);
+    });
+  });
+  return absl::OkStatus();
+}
+
+constexpr Algorithm kAlgorithms[] = {
+    {.name = kName, .operators = {"Softmax", "LogSoftmax"}, .attributes = kAttributes, .run = RunSoftmax},
+};
+
+}  // namespace
+
+std::span<const Algorithm> SoftmaxAlgorithms() { return kAlgorithms; }
+
+}  // namespace tenon::naive

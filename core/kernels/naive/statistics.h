@@ -1,0 +1,27 @@
+// Summaries of all of a view's elements, in f64 and without cancellation or overflow.
+#ifndef TENON_CORE_KERNELS_NAIVE_STATISTICS_H_
+#define TENON_CORE_KERNELS_NAIVE_STATISTICS_H_
+
+#include "core/kernels/naive/elements.h"
+
+namespace tenon::naive {
+
+struct Moments {
+  double mean = 0;
+  double variance = 0;  // Of the population.
+};
+
+// Two passes, so that a large mean does not swamp the variance.
+Moments MomentsOf(const Reals& values);
+
+// sum(exp(x)) = exp(shift) * scaled_sum, where no term of scaled_sum overflows.
+struct SumOfExponentials {
+  double shift = 0;
+  double scaled_sum = 0;
+};
+
+SumOfExponentials SumExponentials(const Reals& values);
+
+}  // namespace tenon::naive
+
+#endif  // TENON_CORE_KERNELS_NAIVE_STATISTICS_H_

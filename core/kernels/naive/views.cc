@@ -1,0 +1,29 @@
+#include <cstddef>
+#include <optional>
+
+#include "core/kernels/naive/elements.h"
+#include "core/kernels/naive/families.h"
+
+namespace tenon::naive {
+namespace {
+
+absl::Status RunCopy(const KernelArgs& args) {
+  const OpDef& def = args.problem.op->def();
+  const View& input = args.inputs[0];
+  for (size_t i = 0; i < args.outputs.size(); ++i) {
+    const std::optional<Alias> alias =
+        def.alias != nullptr ? def.alias(args.problem, i) : std::nullopt;
+    CopyElements(alias ? Reframed(input, alias->layout, alias->offset) : input, args.outputs[i]);
+  }
+  return absl::OkStatus();
+}
+
+constexpr Algorithm kAlgorithms[] = {
+    {.name = kName, .operators = {"Expand", "Flatten", "Identity", "Relayout", "Reshape", "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze"}, .attributes = kAttributes, .run = RunCopy},
+};
+
+}  // namespace
+
+std::span<const Algorithm> ViewAlgorithms() { return kAlgorithms; }
+
+}  // namespace tenon::naive
