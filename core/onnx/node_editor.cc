@@ -52,6 +52,11 @@ std::string NodeEditor::Ints(std::span<const int64_t> values) {
       Tensor::FromIntegers(facts_.allocator, DType::kI64, {std::ssize(values)}, values));
 }
 
+std::string NodeEditor::Floats(std::span<const float> values) {
+  const std::vector<double> wide(values.begin(), values.end());
+  return AddConstant(Tensor::FromDoubles(facts_.allocator, DType::kF32, {std::ssize(wide)}, wide));
+}
+
 std::string NodeEditor::FloatLike(float value, const std::string& model) {
   const std::array<double, 1> values = {value};
   const std::string constant =

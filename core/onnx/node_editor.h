@@ -57,6 +57,7 @@ class NodeEditor {
 
   // Each gives the name of a new value.
   std::string Ints(std::span<const int64_t> values);
+  std::string Floats(std::span<const float> values);
   std::string FloatLike(float value, const std::string& model);  // In the dtype of `model`.
   std::string Emit(std::string op_type, std::vector<std::string> inputs,
                    std::vector<Attribute> attributes = {});

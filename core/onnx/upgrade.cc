@@ -112,6 +112,29 @@ void ConcatAxis(NodeEditor& edit) {
   edit.node().attributes.push_back({"axis", axis});
 }
 
+void HeightAndWidthScales(NodeEditor& edit) {
+  const float height = edit.Take<float>("height_scale").value_or(1);
+  const float width = edit.Take<float>("width_scale").value_or(1);
+  edit.SetInput(1, edit.Floats(std::array{1.0F, 1.0F, height, width}));
+}
+
+void ScalesOperand(NodeEditor& edit) {
+  if (const auto scales = edit.Take<std::vector<float>>("scales")) {
+    edit.SetInput(1, edit.Floats(*scales));
+  }
+}
+
+void AsymmetricResize(NodeEditor& edit) {
+  const std::string mode = edit.Take<std::string>("mode").value_or("nearest");
+  edit.SetInput(2, edit.Input(1));
+  edit.SetInput(1, "");
+  edit.node().op_type = "Resize";
+  std::vector<Attribute>& attributes = edit.node().attributes;
+  attributes.push_back({"mode", mode == "bilinear" ? "linear" : mode});
+  attributes.push_back({"coordinate_transformation_mode", "asymmetric"});
+  attributes.push_back({"nearest_mode", "opset_10"});
+}
+
 struct Step {
   int64_t opset;               // The first that has the new form.
   std::string_view operators;  // With spaces between them. Empty means all.
@@ -127,11 +150,14 @@ constexpr auto kSteps = std::to_array<Step>({
     {7, "BatchNormalization Dropout", IsTest},
     {7, "Gemm", GemmBroadcast},
     {7, "PRelu", SlopeByChannel},
+    {7, "Upsample", HeightAndWidthScales},
     {9, "BatchNormalization", Spatial},
+    {9, "Upsample", ScalesOperand},
     {10, "Dropout", MaskLikeData},
     {10, "Slice", SliceOperands},
     {11, "Clip", ClipBounds},
     {11, "Pad", PadOperands},
+    {11, "Resize Upsample", AsymmetricResize},
     {12, "Dropout", DropRatio},
     {13, "Hardmax LogSoftmax Softmax", SoftmaxOverTail},
     {13, "ReduceSum Squeeze Unsqueeze", AxesOperand},

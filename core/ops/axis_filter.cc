@@ -61,7 +61,7 @@ int64_t AxisFilter::NearestPixel(int64_t output) const {
   return Inside(std::ceil(position), source_length);
 }
 
-void AxisFilter::TapsOf(int64_t output, Taps& taps) const {
+void AxisFilter::TapsOf(int64_t output, FilterTaps& taps) const {
   if (kind != FilterKind::kNearest && !Extrapolates(output)) {
     const double position = Position(output);
     auto low = static_cast<int64_t>(std::floor(position - Reach(*this))) + 1;

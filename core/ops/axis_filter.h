@@ -13,7 +13,7 @@ enum class FilterKind { kNearest, kLinear, kCubic, kArea };
 enum class NearestRule { kRoundPreferFloor, kRoundPreferCeil, kFloor, kCeil };
 
 // The weights of the pixels from `first` on. All of those are inside the source.
-struct Taps {
+struct FilterTaps {
   int64_t first = 0;
   std::vector<double> weights;
 };
@@ -32,7 +32,7 @@ struct AxisFilter {
   bool Extrapolates(int64_t output) const;
   int64_t NearestPixel(int64_t output) const;
   // Gives at least one weight, and reuses the memory of `taps`.
-  void TapsOf(int64_t output, Taps& taps) const;
+  void TapsOf(int64_t output, FilterTaps& taps) const;
 
   int64_t source_length = 0;
   int64_t length = 0;

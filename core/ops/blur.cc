@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/ops/problem.h"
+#include "core/ops/validation.h"
 
 namespace tenon {
 namespace {
@@ -49,7 +49,7 @@ absl::Status InferBlur(Problem& problem) {
   BlurParams params;
   params.border = op.Choice<Border>("border");
   params.format = op.Choice<ImageFormat>("format");
-  if (src.rank() != 4) return InvalidError("input 'src' must have rank 4, got ", src.shape);
+  TENON_RETURN_IF_ERROR(CheckRank(problem, 0, 4));
   const ImageLayout image = ImageLayout::Of(src, params.format);
   if (image.height == 0 || image.width == 0)
     return InvalidError("the source is empty: ", src.shape);
@@ -62,12 +62,12 @@ absl::Status InferBlur(Problem& problem) {
   }
   TENON_ASSIGN_OR_RETURN(params.y_weights, Weights(size.front(), sigma.front(), src.dtype));
   TENON_ASSIGN_OR_RETURN(params.x_weights, Weights(size.back(), sigma.back(), src.dtype));
-  problem.SetOutputLike(0, src.dtype, src.shape, src);
-  problem.resolved = std::move(params);
+  SetOutputLikeInput(problem);
+  SetParams(problem, std::move(params));
   return absl::OkStatus();
 }
 
-const OpDef kDefs[] = {
+constexpr OpDef kOps[] = {
     {.name = "GaussianBlur",
      .summary = "Blurs an image with a Gaussian kernel.",
      .inputs = {{"src", kHalfFloats | DTypeSet{DType::kF32, DType::kU8, DType::kI8, DType::kU16}}},
@@ -83,6 +83,16 @@ const OpDef kDefs[] = {
 
 }  // namespace
 
-std::span<const OpDef> BlurOps() { return kDefs; }
+int64_t BorderIndex(int64_t position, int64_t length, Border border) {
+  if (position >= 0 && position < length) return position;
+  if (border == Border::kConstant) return -1;
+  if (border == Border::kReplicate || length == 1) return position < 0 ? 0 : length - 1;
+  const int64_t repeated = border == Border::kReflect ? 1 : 0;
+  const int64_t period = border == Border::kWrap ? length : 2 * (length - 1 + repeated);
+  const int64_t phase = (position % period + period) % period;
+  return phase < length ? phase : period - repeated - phase;
+}
+
+std::span<const OpDef> BlurOps() { return kOps; }
 
 }  // namespace tenon

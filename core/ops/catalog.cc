@@ -4,14 +4,19 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "core/ops/blur.h"
+#include "core/ops/color.h"
 #include "core/ops/conv.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/image.h"
 #include "core/ops/matmul.h"
 #include "core/ops/movement.h"
 #include "core/ops/normalization.h"
+#include "core/ops/orientation.h"
 #include "core/ops/pool.h"
+#include "core/ops/preprocess.h"
 #include "core/ops/reduce.h"
+#include "core/ops/resize.h"
 #include "core/ops/shape.h"
 #include "core/ops/softmax.h"
 #include "core/ops/views.h"
@@ -23,15 +28,20 @@ std::span<const OpDef* const> AllOpDefs() {
     std::vector<const OpDef*> all;
     for (const std::span<const OpDef> family : std::initializer_list<std::span<const OpDef>>{
              BinaryOps(),
+             BlurOps(),
+             ColorOps(),
              ConvOps(),
              ImageOps(),
              MatMulOps(),
              MovementOps(),
              NormalizationOps(),
+             OrientationOps(),
              OtherElementwiseOps(),
              PoolOps(),
+             PreprocessOps(),
              ReduceOps(),
              ReshapeOps(),
+             ResizeOps(),
              ShapeOps(),
              SliceOps(),
              SoftmaxOps(),

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "core/base/arithmetic.h"
-#include "core/ops/problem.h"
+#include "core/ops/validation.h"
 
 namespace tenon {
 namespace {
@@ -73,11 +73,11 @@ absl::Status CheckPlane(const Problem& problem, int index, const Dims& expected)
 absl::Status InferConvertColor(Problem& problem) {
   TENON_ASSIGN_OR_RETURN(const ColorParams params, ResolveColor(problem));
   problem.SetOutput(0, DType::kU8, {params.batch, params.height, params.width, params.channels()});
-  problem.resolved = params;
+  SetParams(problem, params);
   return absl::OkStatus();
 }
 
-const OpDef kDefs[] = {
+constexpr OpDef kOps[] = {
     {.name = "ConvertColor",
      .summary = "Converts a frame's planes to RGB, BGR, RGBA, BGRA or gray.",
      .inputs = {{"src", {DType::kU8}},
@@ -133,6 +133,6 @@ absl::StatusOr<ColorParams> ResolveColor(const Problem& problem) {
   return params;
 }
 
-std::span<const OpDef> ColorOps() { return kDefs; }
+std::span<const OpDef> ColorOps() { return kOps; }
 
 }  // namespace tenon

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/ops/problem.h"
+#include "core/ops/validation.h"
 
 namespace tenon {
 namespace {
@@ -37,13 +37,13 @@ std::optional<Alias> Reoriented(const Problem& problem, size_t /*output*/) {
 
 absl::Status Infer(Problem& problem, Orientation orientation) {
   const View& src = problem.inputs[0];
-  if (src.rank() != 4) return InvalidError("input 'src' must have rank 4, got ", src.shape);
+  TENON_RETURN_IF_ERROR(CheckRank(problem, 0, 4));
   const int rows = orientation.row_axis = problem.op->String("format") == "nchw" ? 2 : 1;
   Dims shape = src.shape;
   if (shape[rows] == 0 || shape[rows + 1] == 0) return InvalidError("the source is empty: ", shape);
   if (orientation.swap) std::swap(shape[rows], shape[rows + 1]);
   problem.SetOutput(0, src.dtype, shape);
-  problem.resolved = orientation;
+  SetParams(problem, orientation);
   return absl::OkStatus();
 }
 
@@ -59,7 +59,7 @@ absl::Status InferQuarterTurn(Problem& problem) {
 
 constexpr AttributeSpec kFormat = {"format", AttributeType::kString, "nhwc", "nhwc,nchw"};
 
-const OpDef kDefs[] = {
+constexpr OpDef kOps[] = {
     {.name = "Flip",
      .summary = "Mirrors an image left to right, top to bottom, or both.",
      .inputs = {{"src"}},
@@ -81,6 +81,6 @@ const OpDef kDefs[] = {
 
 }  // namespace
 
-std::span<const OpDef> OrientationOps() { return kDefs; }
+std::span<const OpDef> OrientationOps() { return kOps; }
 
 }  // namespace tenon

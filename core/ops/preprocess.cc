@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/ops/problem.h"
+#include "core/ops/validation.h"
 
 namespace tenon {
 namespace {
@@ -181,11 +181,11 @@ absl::Status InferPreprocess(Problem& problem) {
                         ? Dims{count, channels, output.height, output.width}
                         : Dims{count, output.height, output.width, channels});
   problem.SetOutput(1, DType::kF32, {count, 2, 3});
-  problem.resolved = std::move(params);
+  SetParams(problem, std::move(params));
   return absl::OkStatus();
 }
 
-const OpDef kDefs[] = {
+constexpr OpDef kOps[] = {
     {.name = "Preprocess",
      .summary = "Turns regions of a frame into a model's input batch, in one pass.",
      .inputs = {{"src", {DType::kU8}},
@@ -217,6 +217,18 @@ const OpDef kDefs[] = {
 
 }  // namespace
 
-std::span<const OpDef> PreprocessOps() { return kDefs; }
+void PreprocessParams::WriteTransforms(const View& transforms) const {
+  for (int64_t n = 0; n < std::ssize(placements); ++n) {
+    const PlacedAxis& x = placements[n].x;
+    const PlacedAxis& y = placements[n].y;
+    const std::array<double, 6> matrix = {x.scale, 0, x.offset, 0, y.scale, y.offset};
+    for (int64_t i = 0; i < std::ssize(matrix); ++i) {
+      transforms.as<float>()[transforms.OffsetOf({n, i / 3, i % 3})] =
+          static_cast<float>(matrix[i]);
+    }
+  }
+}
+
+std::span<const OpDef> PreprocessOps() { return kOps; }
 
 }  // namespace tenon

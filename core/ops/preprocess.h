@@ -13,6 +13,7 @@
 #include "core/ops/axis_filter.h"
 #include "core/ops/color.h"
 #include "core/ops/image.h"
+#include "core/tensor/view.h"
 
 namespace tenon {
 
@@ -29,9 +30,6 @@ struct PlacedAxis {
 };
 
 struct Placement {
-  // A row of the output `transforms`.
-  std::array<double, 6> Transform() const { return {x.scale, 0, x.offset, 0, y.scale, y.offset}; }
-
   int64_t frame = 0;
   PlacedAxis y;
   PlacedAxis x;
@@ -40,6 +38,9 @@ struct Placement {
 struct PreprocessParams {
   static constexpr size_t kRegions = 3;
   static constexpr size_t kMap = 4;
+
+  // The second output is only the placements, as matrices.
+  void WriteTransforms(const View& transforms) const;
 
   ColorParams color;
   std::vector<Placement> placements;  // One for each sample.

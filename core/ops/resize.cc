@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/ops/problem.h"
+#include "core/ops/validation.h"
 
 namespace tenon {
 namespace {
@@ -40,20 +40,6 @@ bool IsGiven(const View& input) { return input.present() && !input.empty(); }
 absl::Status CheckList(std::string_view name, const View& list, int64_t count) {
   if (list.rank() == 1 && list.shape[0] == count) return absl::OkStatus();
   return InvalidError("input '", name, "' must have the shape [", count, "], got ", list.shape);
-}
-
-absl::StatusOr<Dims> ListedAxes(const Operator& op, int rank) {
-  Dims axes;
-  for (const int64_t axis : op.Ints("axes")) {
-    if (axis < -rank || axis >= rank) {
-      return InvalidError("axis ", axis, " is out of range for rank ", rank);
-    }
-    if (axes.contains((axis + rank) % rank)) return InvalidError("axis ", axis, " is repeated");
-    axes.push_back((axis + rank) % rank);
-  }
-  if (!axes.empty()) return axes;
-  for (int axis = 0; axis < rank; ++axis) axes.push_back(axis);
-  return axes;
 }
 
 absl::StatusOr<int64_t> WholeLength(double length) {
@@ -202,7 +188,8 @@ absl::Status InferResize(Problem& problem) {
   if (!std::isfinite(op.Float("cubic_coeff_a"))) {
     return InvalidError("cubic_coeff_a must be finite, got ", op.Float("cubic_coeff_a"));
   }
-  TENON_ASSIGN_OR_RETURN(const Dims axes, ListedAxes(op, x.rank()));
+  const Dims listed = op.Ints("axes").empty() ? AllAxes(x.rank()) : Dims(op.Ints("axes"));
+  TENON_ASSIGN_OR_RETURN(const Dims axes, NormalizeAxes(listed, x.rank()));
   TENON_ASSIGN_OR_RETURN(const std::vector<Target> targets, Targets(problem, axes));
 
   Dims shape = x.shape;
@@ -222,11 +209,11 @@ absl::Status InferResize(Problem& problem) {
     shape[axes[i]] = target.length;
   }
   problem.SetOutputLike(0, x.dtype, shape, x);
-  problem.resolved = params;
+  SetParams(problem, params);
   return absl::OkStatus();
 }
 
-const OpDef kDefs[] = {
+constexpr OpDef kOps[] = {
     {.name = "Resize",
      .summary = "Resamples axes to new lengths, given as scales or sizes.",
      .inputs = {{"X"},
@@ -254,6 +241,6 @@ const OpDef kDefs[] = {
 
 }  // namespace
 
-std::span<const OpDef> ResizeOps() { return kDefs; }
+std::span<const OpDef> ResizeOps() { return kOps; }
 
 }  // namespace tenon

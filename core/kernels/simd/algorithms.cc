@@ -6,8 +6,9 @@ namespace tenon::simd {
 
 std::vector<const Algorithm*> Algorithms() {
   return {
-      &kCopy, &kConcat, &kGather,    &kCast,    &kUnary,     &kBinary,
-      &kClip, &kWhere,  &kAddUpdate, &kSoftmax, &kLayerNorm, &kReduce,
+      &kConvertColor, &kGaussianBlur, &kOrientation, &kPreprocess, &kResize,    &kResizeNearest,
+      &kCopy,         &kConcat,       &kGather,      &kCast,       &kUnary,     &kBinary,
+      &kClip,         &kWhere,        &kAddUpdate,   &kSoftmax,    &kLayerNorm, &kReduce,
   };
 }
 

@@ -71,7 +71,7 @@ class CopyKernel : public Kernel {
 constexpr Algorithm kCopy = {
     .name = "simd.copy",
     .operators = {"Identity", "Relayout", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose",
-                  "Slice", "Expand", "Split"},
+                  "Slice", "Expand", "Split", "Flip", "QuarterTurn"},
     .attributes = kReproducible,
     .create = Create<CopyKernel>,
 };

@@ -18,6 +18,12 @@ extern const Algorithm kAddUpdate;
 extern const Algorithm kSoftmax;
 extern const Algorithm kLayerNorm;
 extern const Algorithm kReduce;
+extern const Algorithm kConvertColor;
+extern const Algorithm kGaussianBlur;
+extern const Algorithm kOrientation;
+extern const Algorithm kPreprocess;
+extern const Algorithm kResize;
+extern const Algorithm kResizeNearest;
 
 }  // namespace tenon::simd
 

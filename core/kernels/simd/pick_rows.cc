@@ -1,0 +1,138 @@
+#include "core/kernels/simd/pick_rows.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <limits>
+
+#include "core/kernels/simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/kernels/simd/pick_rows.cc"
+#include "hwy/foreach_target.h"  // IWYU pragma: keep
+
+// These must follow foreach_target.h.
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::simd::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <int kWindows>
+void Shuffle(const ColumnPicker& picker, const uint8_t* in, uint8_t* out) {
+  const hn::Full128<uint8_t> d;
+  const int64_t windows = kWindows != 0 ? kWindows : picker.windows;
+  const int64_t last = picker.bytes - ColumnPicker::kChunk;
+  const int32_t* offsets = picker.offsets.data();
+  const ColumnPicker::Mask* masks = picker.masks.data();
+  const auto chunk = [&]() HWY_ATTR {
+    auto bytes = hn::Zero(d);
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < windows; ++i) {
+      bytes = hn::Or(bytes, hn::TableLookupBytesOr0(hn::LoadU(d, in + *offsets++),
+                                                    hn::LoadU(d, masks++->data())));
+    }
+    return bytes;
+  };
+#pragma GCC unroll 2
+  for (int64_t at = 0; at < last; at += ColumnPicker::kChunk) hn::StoreU(chunk(), d, out + at);
+  hn::StoreU(chunk(), d, out + last);
+}
+
+template <int kSize>
+void CopyPixels(const ColumnPicker& picker, const uint8_t* in, uint8_t* out) {
+  const int64_t size = kSize != 0 ? kSize : picker.pixel_bytes;
+  const int64_t width = std::ssize(picker.offsets);
+  const int32_t* offsets = picker.offsets.data();
+  int64_t x = 0;
+  if constexpr (kSize == 3) {
+    // One word is cheaper than three bytes. Offsets only rise or only fall, so the ends tell.
+    const auto has_room = [&](int64_t i) { return offsets[i] + 4 <= picker.source_bytes; };
+    int64_t words = has_room(0) ? width - 1 : 0;
+    while (words > 0 && !has_room(words - 1)) --words;
+#pragma GCC unroll 8
+    for (; x < words; ++x) std::memcpy(out + x * 3, in + offsets[x], 4);
+  }
+#pragma GCC unroll 8
+  for (; x < width; ++x) std::memcpy(out + x * size, in + offsets[x], size);
+}
+
+void ChoosePick(ColumnPicker* picker) {
+  constexpr std::array kShuffles = {Shuffle<0>, Shuffle<1>, Shuffle<2>, Shuffle<3>, Shuffle<4>};
+  constexpr std::array kCopies = {CopyPixels<0>, CopyPixels<1>, CopyPixels<2>, CopyPixels<3>,
+                                  CopyPixels<4>};
+  const int64_t size = picker->pixel_bytes;
+  if (picker->windows != 0) {
+    picker->pick = kShuffles[picker->windows <= 4 ? picker->windows : 0];
+  } else if (size == 12) {
+    picker->pick = CopyPixels<12>;
+  } else {
+    picker->pick = kCopies[size <= 4 ? size : 0];
+  }
+}
+
+}  // namespace
+}  // namespace tenon::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tenon::simd {
+
+namespace {
+
+HWY_EXPORT(ChoosePick);
+
+constexpr int kChunk = ColumnPicker::kChunk;
+constexpr uint8_t kUnused = 0x80;
+
+// Fills the tables with `picker.windows` for each chunk. False if that is too few.
+bool PlanWindows(const std::vector<int32_t>& columns, ColumnPicker& picker) {
+  constexpr int64_t kDone = std::numeric_limits<int64_t>::max();
+  picker.offsets.clear();
+  picker.masks.clear();
+  for (int64_t next = 0; next < picker.bytes; next += kChunk) {
+    const int64_t start = std::min(next, picker.bytes - kChunk);
+    std::array<int64_t, kChunk> wanted{};
+    for (int i = 0; i < kChunk; ++i) {
+      const auto [x, byte] = std::div(start + i, picker.pixel_bytes);
+      wanted[i] = columns[x] * picker.pixel_bytes + byte;
+    }
+    for (int64_t window = 0; window < picker.windows; ++window) {
+      const int64_t offset = std::min(std::ranges::min(wanted), picker.source_bytes - kChunk);
+      picker.offsets.push_back(static_cast<int32_t>(offset));
+      ColumnPicker::Mask& mask = picker.masks.emplace_back();
+      for (int i = 0; i < kChunk; ++i) {
+        const bool inside = wanted[i] < offset + kChunk;
+        mask[i] = inside ? static_cast<uint8_t>(wanted[i] - offset) : kUnused;
+        if (inside) wanted[i] = kDone;
+      }
+    }
+    if (std::ranges::min(wanted) != kDone) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+ColumnPicker ColumnPicker::Of(const std::vector<int32_t>& columns, int64_t source_width,
+                              int64_t pixel_bytes) {
+  ColumnPicker picker = {.pixel_bytes = pixel_bytes,
+                         .source_bytes = source_width * pixel_bytes,
+                         .bytes = std::ssize(columns) * pixel_bytes};
+  // A window costs about as much as copying a pixel and a third.
+  const int64_t most = std::min(picker.bytes, picker.source_bytes) < kChunk ? 0 : 12 / pixel_bytes;
+  picker.windows = 1;
+  while (picker.windows <= most && !PlanWindows(columns, picker)) ++picker.windows;
+  if (picker.windows > most) {
+    picker.windows = 0;
+    picker.offsets = columns;
+    for (int32_t& offset : picker.offsets) offset *= static_cast<int32_t>(pixel_bytes);
+  }
+  TENON_DISPATCH(ChoosePick)(&picker);
+  return picker;
+}
+
+}  // namespace tenon::simd
+#endif

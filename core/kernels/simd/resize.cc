@@ -1,0 +1,193 @@
+// Resize along one or two axes, with a kernel for picking pixels and one for filtering them.
+#include "core/ops/resize.h"
+
+#include <cstring>
+
+#include "core/kernels/simd/families.h"
+#include "core/kernels/simd/halve_rows.h"
+#include "core/kernels/simd/pick_rows.h"
+#include "core/kernels/simd/plane_stack.h"
+#include "core/kernels/simd/resampler.h"
+
+namespace tenon::simd {
+namespace {
+
+// With the last axes standing in, where fewer than two change.
+Dims ResizedAxes(const Problem& problem) {
+  const auto& params = problem.params<ResizeParams>();
+  const int rank = problem.outputs[0].rank();
+  Dims axes;
+  for (int axis = 0; axis < rank; ++axis) {
+    if (!params.axes[axis].IsUnchanged()) axes.push_back(axis);
+  }
+  if (axes.empty() && rank > 0) axes.push_back(rank - 1);
+  if (axes.size() == 1) {
+    const int64_t next = axes[0] + 1 < rank ? axes[0] + 1 : axes[0] - 1;
+    axes.insert(next < axes[0] ? 0 : 1, next);
+  }
+  return axes;
+}
+
+bool IsPlanar(const Problem& problem) {
+  const Dims axes = ResizedAxes(problem);
+  if (axes.size() != 2) return false;
+  const Layout& in = problem.inputs[0];
+  const Layout& out = problem.outputs[0];
+  for (const int64_t axis : axes) {
+    if (axis == PlaneStack::kNone) continue;
+    const AxisFilter& filter = problem.params<ResizeParams>().axes[axis];
+    if (filter.Extrapolates(0) || filter.Extrapolates(filter.length - 1)) return false;
+  }
+  // No row can be longer than a sample, which also keeps the batch size out of the answer.
+  const int first = axes.contains(0) ? 0 : 1;
+  return std::max(in.shape.slice(first).product(), out.shape.slice(first).product()) < kMaxSample;
+}
+
+bool Picks(const Problem& problem) {
+  return problem.params<ResizeParams>().kind == FilterKind::kNearest && IsPlanar(problem);
+}
+
+bool Filters(const Problem& problem) {
+  return problem.params<ResizeParams>().kind != FilterKind::kNearest &&
+         kBlendDTypes.contains(problem.outputs[0].dtype) && IsPlanar(problem);
+}
+
+void Arrange(Problem& problem) {
+  const Dims axes = ResizedAxes(problem);
+  PlaneStack::Arrange(problem.inputs[0], problem.outputs[0], static_cast<int>(axes[0]),
+                      static_cast<int>(axes[1]), problem.params<ResizeParams>().round_passes);
+}
+
+struct Geometry {
+  static Geometry Of(const Problem& problem) {
+    const auto& params = problem.params<ResizeParams>();
+    const Dims axes = ResizedAxes(problem);
+    const PlaneStack stack =
+        PlaneStack::Of(problem.inputs[0], problem.outputs[0], static_cast<int>(axes[0]),
+                       static_cast<int>(axes[1]), params.round_passes)
+            .value_or(PlaneStack());
+    return {stack,
+            stack.rows == PlaneStack::kNone ? AxisFilter::Unchanged(1) : params.axes[stack.rows],
+            params.axes[stack.columns]};
+  }
+
+  PlaneStack stack;
+  AxisFilter y;
+  AxisFilter x;
+};
+
+std::vector<int32_t> NearestPixels(const AxisFilter& filter) {
+  std::vector<int32_t> pixels(filter.length);
+  for (int64_t i = 0; i < filter.length; ++i)
+    pixels[i] = static_cast<int32_t>(filter.NearestPixel(i));
+  return pixels;
+}
+
+class PickKernel : public Kernel {
+ public:
+  explicit PickKernel(const KernelResources& /*resources*/) {}
+
+  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+    const auto [stack, y, x] = Geometry::Of(problem);
+    stack_ = stack;
+    rows_ = NearestPixels(y);
+    picker_ =
+        ColumnPicker::Of(NearestPixels(x), x.source_length,
+                         stack.channels * static_cast<int64_t>(SizeOf(problem.outputs[0].dtype)));
+    return 0;
+  }
+
+  absl::Status Run(const KernelArgs& args) override {
+    stack_.ForEachBand(args, picker_.bytes, [&](const Band& band) {
+      for (int64_t y = band.begin; y < band.end; ++y) {
+        if (y > band.begin && rows_[y] == rows_[y - 1]) {
+          std::memcpy(band.Row(y), band.Row(y - 1), picker_.bytes);
+        } else {
+          picker_.pick(picker_, band.SourceRow(rows_[y]), band.Row(y));
+        }
+      }
+    });
+    return absl::OkStatus();
+  }
+
+ private:
+  PlaneStack stack_;
+  std::vector<int32_t> rows_;
+  ColumnPicker picker_;
+};
+
+bool Halves(const FilterTable& table) {
+  int32_t first = -2;
+  return std::ranges::all_of(table.entries, [&](const FilterTable::Entry& entry) {
+    return entry.first == (first += 2) && entry.count == 2 && table.weights[entry.weights] == 0.5F;
+  });
+}
+
+class FilterKernel : public Kernel {
+ public:
+  explicit FilterKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
+
+  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+    const auto [stack, y, x] = Geometry::Of(problem);
+    const DType dtype = problem.outputs[0].dtype;
+    const bool rounds = problem.params<ResizeParams>().round_passes;
+    FilterTable rows = FilterTable::Of(y);
+    const FilterTable columns = FilterTable::Of(x);
+    const bool halves = dtype == DType::kU8 && !rounds && x.length >= kMinHalvedWidth &&
+                        Halves(rows) && Halves(columns);
+    stack_ = stack;
+    width_ = x.length;
+    row_cost_ = (x.source_length * rows.most_taps + x.length * columns.most_taps) * stack.channels;
+    halve_ = halves ? HalveRowsFor(stack.channels) : nullptr;
+    scratch_ = {};
+    resampler_ = {std::move(rows),
+                  columns,
+                  stack.channels,
+                  dtype,
+                  rounds ? Resampler::Order::kColumnsFirstRounded : Resampler::Order::kCheapest,
+                  scratch_};
+    return scratch_.bytes() * threads_;
+  }
+
+  absl::Status Run(const KernelArgs& args) override {
+    stack_.ForEachBand(args, row_cost_, [&](const Band& band) {
+      std::byte* scratch = args.workspace + band.thread * scratch_.bytes();
+      const auto source = [&](int64_t y) { return band.SourceRow(y); };
+      resampler_.Start(scratch);
+      for (int64_t y = band.begin; y < band.end; ++y) {
+        if (halve_ != nullptr) {
+          halve_(source(2 * y), source(2 * y + 1), width_, band.Row(y));
+        } else {
+          resampler_.WriteRow(source, y, scratch, band.Row(y));
+        }
+      }
+    });
+    return absl::OkStatus();
+  }
+
+ private:
+  size_t threads_;
+  PlaneStack stack_;
+  int64_t width_ = 0;
+  int64_t row_cost_ = 0;
+  HalveRows halve_ = nullptr;
+  ScratchLayout scratch_;
+  Resampler resampler_;
+};
+
+}  // namespace
+
+constexpr Algorithm kResizeNearest = {.name = "simd.resize_nearest",
+                                      .operators = {"Resize"},
+                                      .attributes = kReproducible | kUsableDependOnShape,
+                                      .applies = Picks,
+                                      .arrange = Arrange,
+                                      .create = Create<PickKernel>};
+constexpr Algorithm kResize = {.name = "simd.resize",
+                               .operators = {"Resize"},
+                               .attributes = kReproducible | kUsableDependOnShape,
+                               .applies = Filters,
+                               .arrange = Arrange,
+                               .create = Create<FilterKernel>};
+
+}  // namespace tenon::simd
