@@ -40,6 +40,7 @@ tenon_cc_library(
     deps = [
         ":headers",
         "//core/base",
+        "//core/check",
         "//core/graph",
         "//core/kernels:algorithm",
         "//core/onnx",
@@ -53,8 +54,8 @@ tenon_cc_library(
 sealed_archive(
     name = "libtenon_a",
     out = "libtenon.a",
-    exports = "exports.txt",
     library = ":implementation",
+    exports = "exports.txt",
 )
 
 cc_import(
