@@ -1,4 +1,8 @@
-exports_files(["python"])
+exports_files([
+    "cache_dir.sh",
+    "cargo",
+    "python",
+])
 
 filegroup(
     name = "python_environment",

@@ -1,0 +1,11 @@
+filegroup(
+    name = "sources",
+    srcs = glob([
+        "**/*.rs",
+        "**/Cargo.toml",
+    ]) + [
+        "//:Cargo.lock",
+        "//:Cargo.toml",
+    ],
+    visibility = ["//tests:__subpackages__"],
+)

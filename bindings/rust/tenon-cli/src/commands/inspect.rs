@@ -1,0 +1,47 @@
+//! `tenon inspect`
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use tenon::{Graph, Port};
+
+use crate::options::Common;
+use crate::print;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An ONNX file
+    model: PathBuf,
+}
+
+pub fn execute(args: &Args, common: &Common) -> Result<()> {
+    let graph = Graph::load(&common.context()?, &args.model)?;
+    print_ports("input", graph.inputs()?)?;
+    print_ports("output", graph.outputs()?)?;
+
+    let nodes = graph.nodes()?;
+    let mut counts = BTreeMap::<&str, usize>::new();
+    nodes.iter().for_each(|node| *counts.entry(&node.op).or_default() += 1);
+    let rows = counts.iter().map(|(op, count)| [op.to_string(), count.to_string()]);
+    print::table(["operator", ">nodes"], rows)?;
+    say!("\n{} nodes, {} bytes of constants", nodes.len(), graph.constant_bytes()?);
+
+    let unsupported = graph.unsupported()?;
+    say!("{}", if unsupported.is_empty() { "Everything is supported." } else { "\nUnsupported:" });
+    for message in unsupported {
+        say!("  {message}");
+    }
+    Ok(())
+}
+
+fn print_ports(heading: &str, ports: Vec<Port>) -> Result<()> {
+    let rows = ports.into_iter().map(|port| {
+        let dtype = port.dtype.map_or("?", tenon::DType::name).into();
+        let dims = port.shape.map(|dims| Vec::from_iter(dims.iter().map(ToString::to_string)));
+        [port.name, dtype, dims.map_or("?".into(), |dims| format!("[{}]", dims.join(", ")))]
+    });
+    print::table([heading, "dtype", "shape"], rows)?;
+    say!("");
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! `tenon run`
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use tenon::{DType, Tensor, ops};
+
+use crate::inputs::ModelArgs;
+use crate::options::Common;
+use crate::{files, labels, print};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    #[command(flatten)]
+    source: ModelArgs,
+    /// Write one NAME.npy for each output here [default: print a summary only]
+    #[arg(long, value_name = "DIR")]
+    output_dir: Option<PathBuf>,
+    /// Print the N best classes of the first output [default with --labels: 5]
+    #[arg(long, value_name = "N")]
+    top: Option<NonZeroUsize>,
+    /// The classes' names, one a line
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+}
+
+pub fn execute(args: &Args, common: &Common) -> Result<()> {
+    let labels = args.labels.as_deref().map(labels::read).transpose()?;
+    let model = common.model(&common.context()?).load(&args.source.model)?;
+    let inputs = args.source.read(&model)?;
+    let outputs = model.runner()?.run(inputs.views())?;
+
+    if let Some(folder) = &args.output_dir {
+        std::fs::create_dir_all(folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
+        let names: Vec<_> = outputs.iter().map(|(name, _)| name).collect();
+        for (file, (_, tensor)) in files::npy_names(&names).iter().zip(outputs.iter()) {
+            files::write(&folder.join(file), tensor)?;
+        }
+    }
+    match args.top.map(NonZeroUsize::get).or(labels.as_ref().map(|_| 5)) {
+        Some(count) => {
+            let (_, scores) = outputs.iter().next().context("the model has no output")?;
+            labels::print_top(scores, count, labels.as_deref())
+        }
+        None => print_outputs(outputs.iter()),
+    }
+}
+
+/// Each output's type and first few values.
+pub fn print_outputs<'a>(outputs: impl Iterator<Item = (&'a str, &'a Tensor)>) -> Result<()> {
+    let rows = outputs.map(|(name, tensor)| {
+        let shape = print::shape(&tensor.shape());
+        Ok([name.into(), tensor.dtype().to_string(), shape, first_values(tensor)?])
+    });
+    print::table(["output", "dtype", "shape", "values"], rows.collect::<Result<Vec<_>>>()?)
+}
+
+fn first_values(tensor: &Tensor) -> Result<String> {
+    fn texts<T: tenon::Element + std::fmt::Debug>(values: &Tensor) -> Result<Vec<String>> {
+        let values = ops::cast(values, T::DTYPE)?;
+        Ok(values.as_slice::<T>()?.iter().map(|value| format!("{value:?}")).collect())
+    }
+
+    let (dtype, count) = (tensor.dtype(), tensor.shape().element_count());
+    let shown = count.min(6);
+    let head = Tensor::from_bytes(dtype, [shown], &tensor.as_bytes()[..shown * dtype.size()])?;
+    let texts = match dtype {
+        DType::F64 => texts::<f64>(&head),
+        DType::U64 => texts::<u64>(&head),
+        _ if dtype.is_float() => texts::<f32>(&head),
+        _ => texts::<i64>(&head),
+    };
+    Ok(texts?.join(" ") + if shown < count { " ..." } else { "" })
+}

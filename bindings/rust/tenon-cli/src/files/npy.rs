@@ -1,0 +1,57 @@
+//! NumPy's format. npyz parses the header; the elements move in bulk, whatever their dtype.
+
+use anyhow::{Context, Result, bail, ensure};
+use npyz::{Endianness, NpyHeader, Order};
+use tenon::{DType, Tensor, ops};
+
+pub const MAGIC: &[u8] = b"\x93NUMPY";
+
+fn type_code(dtype: DType) -> Option<String> {
+    let kind = match dtype {
+        DType::Bool => 'b',
+        DType::U8 | DType::U16 | DType::U32 | DType::U64 => 'u',
+        DType::I8 | DType::I16 | DType::I32 | DType::I64 => 'i',
+        DType::F16 | DType::F32 | DType::F64 => 'f',
+        _ => return None,
+    };
+    Some(format!("{kind}{}", dtype.size()))
+}
+
+pub fn decode(mut bytes: &[u8]) -> Result<Tensor> {
+    let header = NpyHeader::from_reader(&mut bytes).context("its .npy header is damaged")?;
+    let unsupported = || format!("NumPy's dtype {} is not supported", header.dtype().descr());
+    let npyz::DType::Plain(element) = header.dtype() else { bail!(unsupported()) };
+    let code = format!("{}{}", element.type_char().to_str(), element.size_field());
+    let dtype = DType::ALL.iter().find(|&&dtype| type_code(dtype).as_ref() == Some(&code));
+    let dtype = *dtype.with_context(unsupported)?;
+
+    let mut shape = header.shape().iter().map(|&dim| dim as usize).collect::<Vec<_>>();
+    let size = shape.iter().fold(dtype.size(), |size, &dim| size.saturating_mul(dim));
+    let actual = bytes.len();
+    ensure!(actual >= size, "it is cut off: {dtype} {shape:?} takes {size} bytes, got {actual}");
+    let mut elements = bytes[..size].to_vec();
+    if element.endianness() != Endianness::of_machine() {
+        elements.chunks_exact_mut(dtype.size()).for_each(<[u8]>::reverse);
+    }
+    if header.order() == Order::C {
+        return Ok(Tensor::from_bytes(dtype, shape, &elements)?);
+    }
+    shape.reverse();
+    let transposed = Tensor::from_bytes(dtype, &shape, &elements)?;
+    Ok(Tensor::from_view(transposed.view().permuted(Vec::from_iter((0..shape.len()).rev()))?)?)
+}
+
+pub fn encode(tensor: &Tensor) -> Result<Vec<u8>> {
+    let Some(code) = type_code(tensor.dtype()) else {
+        note!("note: NumPy has no {}, so it is written as f32", tensor.dtype());
+        return encode(&ops::cast(tensor, DType::F32)?);
+    };
+    let order = Endianness::of_machine().to_str();
+    let dims: String = tensor.shape().iter().map(|dim| format!("{dim}, ")).collect();
+    let fields = format!("{{'descr': '{order}{code}', 'fortran_order': False, 'shape': ({dims})}}");
+    // Ten bytes come before the header, and the elements start at a multiple of 64.
+    let length = (10 + fields.len() + 1).next_multiple_of(64) - 10;
+    let header = format!("{fields:width$}\n", width = length - 1);
+    let length = u16::try_from(length)?.to_le_bytes();
+    Ok([MAGIC, &[1, 0], &length, header.as_bytes(), tensor.as_bytes()].concat())
+}

@@ -1,0 +1,47 @@
+//! JPEG and PNG files as (1, height, width, channels) tensors.
+
+use std::io::Cursor;
+
+use anyhow::{Result, bail, ensure};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use tenon::{DType, Tensor};
+
+fn require_known(format: ImageFormat) -> Result<()> {
+    ensure!(
+        matches!(format, ImageFormat::Jpeg | ImageFormat::Png),
+        "expected a JPEG or PNG image, got {format:?}"
+    );
+    Ok(())
+}
+
+/// Turns the picture as its EXIF data says, which is how a viewer shows it.
+pub fn decode(bytes: &[u8], format: ImageFormat) -> Result<DynamicImage> {
+    require_known(format)?;
+    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
+    image::Limits::default().reserve(decoder.total_bytes())?;
+    let orientation = decoder.orientation()?;
+    let mut picture = DynamicImage::from_decoder(decoder)?;
+    picture.apply_orientation(orientation);
+    Ok(picture)
+}
+
+/// With the file's own channels and depth.
+pub fn to_tensor(picture: &DynamicImage) -> Result<Tensor> {
+    let channels = picture.color().channel_count();
+    let dtype = if picture.color().bytes_per_pixel() == channels { DType::U8 } else { DType::U16 };
+    let shape = [1, picture.height() as usize, picture.width() as usize, channels.into()];
+    Ok(Tensor::from_bytes(dtype, shape, picture.as_bytes())?)
+}
+
+pub fn encode(tensor: &Tensor, format: ImageFormat) -> Result<Vec<u8>> {
+    require_known(format)?;
+    let (DType::U8, &[1, height, width, channels @ 1..=4]) = (tensor.dtype(), &*tensor.shape())
+    else {
+        bail!("an image needs u8 [1, height, width, 1 to 4], got {tensor:?}");
+    };
+    let color = [ColorType::L8, ColorType::La8, ColorType::Rgb8, ColorType::Rgba8][channels - 1];
+    let (width, height) = (width.try_into()?, height.try_into()?);
+    let mut file = Cursor::new(Vec::new());
+    image::write_buffer_with_format(&mut file, tensor.as_bytes(), width, height, color, format)?;
+    Ok(file.into_inner())
+}

@@ -1,0 +1,141 @@
+//! A model's inputs: read from files and fitted to its declarations, or generated.
+
+mod generate;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use image::DynamicImage;
+use tenon::{DType, Dim, Model, Port, Tensor, View, ops};
+
+use crate::files::{self, Data};
+use crate::options::BadUsage;
+use crate::preset::Preset;
+use crate::print;
+
+#[derive(clap::Args)]
+pub struct ModelArgs {
+    /// An ONNX file
+    pub model: PathBuf,
+    /// A .npy, ONNX .pb, JPEG or PNG file; NAME= may be left out for a model with one input
+    #[arg(long = "input", value_name = "NAME=FILE")]
+    inputs: Vec<String>,
+    /// How to prepare an image
+    #[arg(long)]
+    preset: Option<Preset>,
+}
+
+pub struct Inputs(Vec<(String, Tensor)>);
+
+impl Inputs {
+    pub fn views(&self) -> impl Iterator<Item = (&str, View<'_>)> {
+        self.0.iter().map(|(name, tensor)| (name.as_str(), tensor.view()))
+    }
+}
+
+impl ModelArgs {
+    /// The inputs that were given. The Runner names any that is missing.
+    pub fn read(&self, model: &Model) -> Result<Inputs> {
+        let mut inputs: Vec<(String, Tensor)> = Vec::new();
+        for argument in &self.inputs {
+            let (port, path) = find_port(argument, model.inputs())?;
+            if inputs.iter().any(|(name, _)| *name == port.name) {
+                bail!(BadUsage(format!("input {:?} is given twice", port.name)));
+            }
+            let tensor = match (files::read(path)?, self.preset) {
+                (Data::Tensor(tensor), _) => narrow(*tensor, port)?,
+                (Data::Picture(picture), Some(preset)) => convert(preset.apply(picture)?, port)?,
+                (Data::Picture(picture), None) => fit_picture(picture, port)?,
+            };
+            inputs.push((port.name.clone(), tensor));
+        }
+        Ok(Inputs(inputs))
+    }
+
+    pub fn read_or_generate(&self, model: &Model) -> Result<Inputs> {
+        let mut inputs = self.read(model)?;
+        for (seed, port) in model.inputs().iter().enumerate() {
+            if inputs.views().all(|(name, _)| name != port.name) {
+                let tensor = generate::input(port, seed as u64)?;
+                let (name, shape) = (&port.name, print::shape(&tensor.shape()));
+                note!("note: generated {name} as {} {shape}", tensor.dtype());
+                inputs.0.push((name.clone(), tensor));
+            }
+        }
+        Ok(inputs)
+    }
+}
+
+/// Both a name and a path may hold `=`, so the model's names decide where an argument splits.
+fn find_port<'a>(argument: &'a str, ports: &'a [Port]) -> Result<(&'a Port, &'a Path)> {
+    let named = ports.iter().filter_map(|port| {
+        Some((port, Path::new(argument.strip_prefix(&port.name)?.strip_prefix('=')?)))
+    });
+    let names: Vec<_> = ports.iter().map(|port| &port.name).collect();
+    match (named.max_by_key(|(port, _)| port.name.len()), ports, argument.split_once('=')) {
+        (Some(found), ..) => Ok(found),
+        (None, [only], split) if split.is_none() || Path::new(argument).exists() => {
+            Ok((only, Path::new(argument)))
+        }
+        (None, _, Some((name, _))) => bail!("no input is named {name:?}; the model has {names:?}"),
+        (None, _, None) => bail!(BadUsage(format!("expected --input NAME=FILE for {names:?}"))),
+    }
+}
+
+/// NumPy makes 64-bit data by default, and on Windows 32-bit integers. Any other mismatch is more
+/// likely a wrong file, and is left for the Runner to refuse.
+fn narrow(tensor: Tensor, port: &Port) -> Result<Tensor> {
+    let (name, from) = (&port.name, tensor.dtype());
+    let to = match (from, port.dtype) {
+        (DType::F64, Some(to @ DType::F32)) | (DType::I32, Some(to @ DType::I64)) => to,
+        (DType::I64, Some(to @ DType::I32)) => {
+            let misfit = tensor.as_slice::<i64>()?.iter().find(|&&v| i32::try_from(v).is_err());
+            if let Some(value) = misfit {
+                bail!("input {name:?} takes i32, which cannot hold {value}");
+            }
+            to
+        }
+        _ => return Ok(tensor),
+    };
+    note!("note: converted {name} from {from} to {to}");
+    convert(tensor, port)
+}
+
+fn convert(tensor: Tensor, port: &Port) -> Result<Tensor> {
+    match port.dtype {
+        Some(dtype) if dtype != tensor.dtype() && dtype.is_float() == tensor.dtype().is_float() => {
+            Ok(ops::cast(&tensor, dtype)?)
+        }
+        _ => Ok(tensor),
+    }
+}
+
+/// Lays pixels out as the input's shape suggests. Floats run from 0 to 1.
+fn fit_picture(picture: DynamicImage, port: &Port) -> Result<Tensor> {
+    let name = &port.name;
+    let channels = |axis| match port.shape.as_deref() {
+        Some(dims @ [_, _, _, _]) => dims.get(axis).and_then(|dim: &Dim| match dim {
+            Dim::Fixed(channels @ (1 | 3 | 4)) => Some(*channels),
+            _ => None,
+        }),
+        _ => None,
+    };
+    let count = channels(1).or(channels(3)).with_context(|| {
+        format!("an image needs four axes with 1, 3 or 4 channels, which input {name:?} lacks")
+    })?;
+    let pixels = files::picture_to_tensor(&match count {
+        1 => picture.into_luma8().into(),
+        3 => picture.into_rgb8().into(),
+        _ => picture.into_rgba8().into(),
+    })?;
+    let axes = if channels(1).is_some() { [0, 3, 1, 2] } else { [0, 1, 2, 3] };
+    let pixels = Tensor::from_view(pixels.view().permuted(axes)?)?;
+    let dtype = port.dtype.unwrap_or(DType::U8);
+    if dtype == DType::U8 {
+        return Ok(pixels);
+    }
+    ensure!(dtype.is_float(), "an image gives u8 or floats, but input {name:?} takes {dtype}");
+    note!("note: scaled {name} to 0..1; --preset also resizes and normalises");
+    let scaled: Vec<_> = pixels.as_bytes().iter().map(|&code| f32::from(code) / 255.0).collect();
+    convert(Tensor::from_slice(&scaled, pixels.shape())?, port)
+}

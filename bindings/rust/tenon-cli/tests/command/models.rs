@@ -1,0 +1,98 @@
+use crate::{Scratch, assert_holds, onnx};
+
+fn with_convolution() -> Scratch {
+    let scratch = Scratch::new();
+    let weights: Vec<_> = (0..8 * 8 * 9).map(|i| (i % 7) as f32 / 3.0 - 1.0).collect();
+    let graph = onnx::Graph::default()
+        .input("x", onnx::F32, &[-1, 8, 12, 12])
+        .constant("w", &[8, 8, 3, 3], &weights)
+        .node("Conv", &["x", "w"], "c")
+        .node("Relu", &["c"], "y");
+    scratch.write("conv.onnx", graph.output("y").encode());
+    scratch
+}
+
+#[test]
+fn inspect_shows_ports_and_operators() {
+    let words = ["f32", "[batch, 8, 12, 12]", "Conv", "2 nodes, 2304 bytes", "is supported"];
+    with_convolution().prints("inspect conv.onnx", &words);
+}
+
+#[test]
+fn bench_reports_times_and_steps() {
+    let scratch = with_convolution();
+    let report = scratch.json("bench conv.onnx --runs 3 --threads 1 --json --profile");
+    assert!(report["load_ms"].is_f64() && report["median_ms"].is_f64(), "{report}");
+    assert!(report["runs"] == 3 && report["threads"] == 1, "{report}");
+    let step = &report["steps"][0];
+    assert!(step["op"] == "Conv+Relu" && step["median_ms"].is_f64(), "{report}");
+    assert_ne!(step["algorithm"], "naive");
+
+    let output = scratch.exits(0, "bench conv.onnx --runs 2 --profile --shape x=2x8x5x5");
+    assert_holds(&output.stdout, &["Conv+Relu", "copied bytes", "median"]);
+    assert_holds(&output.stderr, &["generated x as f32 2x8x5x5"]);
+}
+
+#[test]
+fn options_steer_the_algorithm() {
+    let scratch = with_convolution();
+    let step = |option| {
+        scratch.json(&format!("bench conv.onnx --runs 1 --json {option}"))["steps"][0].clone()
+    };
+    for option in ["--backend naive", "--algorithm naive", "--require naive"] {
+        assert_eq!(step(option)["algorithm"], "naive", "{option}");
+    }
+    assert_eq!(step("--backend xnnpack")["algorithm"], "xnnpack.conv");
+    assert_eq!(step("--workspace-limit 0K")["workspace_bytes"], 0);
+    assert_eq!(step("--no-passes")["op"], "Conv");
+    assert_holds(step("--reproducible")["attributes"].as_str().unwrap(), &["REPRODUCIBLE"]);
+    scratch.fails("bench conv.onnx --forbid REPRODUCIBLE --require NAIVE", &["REPRODUCIBLE"]);
+}
+
+#[test]
+fn generated_indices_fit_a_table_of_two() {
+    let scratch = Scratch::new();
+    let graph = onnx::Graph::default().input("ids", onnx::I64, &[-1, 64]);
+    let graph =
+        graph.constant("table", &[2, 1], &[1.0, 2.0]).node("Gather", &["table", "ids"], "y");
+    scratch.write("m.onnx", graph.output("y").encode());
+    assert_holds(&scratch.exits(0, "bench m.onnx --runs 1").stderr, &["ids as i64 1x64"]);
+}
+
+#[test]
+fn verify_prints_each_step_and_the_first_nan() {
+    let scratch = with_convolution();
+    let line = "verify conv.onnx --backend xnnpack";
+    let report = scratch.prints(line, &["Conv+Relu", "xnnpack.conv", "agree with naive"]);
+    assert_eq!(scratch.prints(line, &[]), report);
+
+    let graph = onnx::Graph::default().input("x", onnx::F32, &[2, 2]).node("Sqrt", &["x"], "root");
+    scratch.write("m.onnx", graph.node("Neg", &["root"], "y").output("y").encode());
+    scratch.prints("verify m.onnx --input x=x.npy", &["NaN or an infinity is \"to_root\""]);
+}
+
+#[test]
+fn verify_names_a_step_that_is_off() {
+    let scratch = Scratch::new();
+    // Summed in f32, the large terms swallow the small ones before they cancel.
+    let mut row = [1f32; 64];
+    row[..32].fill(1e9);
+    row[63] = -32e9;
+    scratch.write_floats("x.npy", "1, 64", &row);
+    let graph = onnx::Graph::default().input("x", onnx::F32, &[1, 64]);
+    let graph = graph.constant("w", &[64, 16], &[1.0; 1024]).node("MatMul", &["x", "w"], "y");
+    scratch.write("m.onnx", graph.output("y").encode());
+    let output = scratch.exits(1, "verify m.onnx --input x=x.npy");
+    assert_holds(&output.stdout, &["MISMATCH", "first that is off is \"to_y\""]);
+}
+
+#[test]
+fn tune_writes_a_cache_and_a_damaged_one_is_reported() {
+    let scratch = with_convolution();
+    scratch.prints("tune conv.onnx --cache tuned", &["\nbefore ", "\nafter "]);
+    assert_holds(&String::from_utf8(scratch.read("tuned")).unwrap(), &["Conv"]);
+    let bench = "bench conv.onnx --runs 1 --cache tuned";
+    assert!(!scratch.exits(0, bench).stderr.contains("warning"));
+    scratch.write("tuned", "damaged");
+    assert_holds(&scratch.exits(0, bench).stderr, &["warning", "tuned"]);
+}

@@ -1,0 +1,83 @@
+//! Tensor operators, image warps and ONNX models on the CPU.
+//!
+//! ```no_run
+//! use tenon::View;
+//!
+//! # let pixels = vec![0f32; 3 * 224 * 224];
+//! let model = tenon::Model::load("resnet18.onnx")?; // Clone + Send + Sync
+//! let mut runner = model.runner()?; // Send; one per thread
+//! let outputs = runner.run([("input", View::new(&pixels, [1, 3, 224, 224])?)])?;
+//! let logits: &[f32] = outputs.get("logits")?.as_slice()?;
+//! # Ok::<(), tenon::Error>(())
+//! ```
+//!
+//! [`ops`] has typed functions for the everyday operators, and [`Op`] runs any operator by name.
+//! The features `half`, `image` and `ndarray` add conversions for those crates' types.
+#![warn(missing_docs)]
+
+#[macro_use]
+mod ffi;
+
+mod algorithm;
+mod attribute;
+mod callback;
+pub mod catalog;
+pub mod check;
+mod context;
+mod dtype;
+mod error;
+mod graph;
+mod handle;
+mod hooks;
+mod image_view;
+mod interop;
+mod layout;
+mod model;
+mod named_views;
+mod op;
+mod op_builder;
+pub mod ops;
+mod outputs;
+mod policy;
+mod port;
+mod runner;
+mod shape;
+mod tensor;
+mod tune;
+mod verify;
+mod view;
+mod view_mut;
+
+pub use algorithm::{Algorithm, AlgorithmAttributes, Step};
+pub use attribute::{Attribute, Attributes};
+pub use context::{Context, ContextBuilder, MemoryUse};
+pub use dtype::{DType, Element};
+pub use error::{Error, ErrorKind, Result};
+pub use graph::{Graph, Node};
+pub use image_view::ImageLayout;
+pub use model::{Model, ModelBuilder};
+pub use op::Op;
+pub use op_builder::OpBuilder;
+pub use outputs::Outputs;
+pub use policy::{Backend, Policy};
+pub use port::{Dim, Port};
+pub use runner::{Runner, RunnerOptions};
+pub use shape::{MAX_RANK, Shape};
+pub use tensor::Tensor;
+pub use tune::TuneStep;
+pub use verify::{VerifyReport, VerifyStep};
+pub use view::View;
+pub use view_mut::ViewMut;
+
+/// The instruction set in use, such as `"avx2"`. The environment variable `TENON_MAX_ISA` caps it.
+pub fn isa() -> &'static str {
+    // SAFETY: the call has no preconditions, and its result is static.
+    unsafe { ffi::borrow_text(tenon_sys::tenon_isa()) }
+}
+
+/// The linked library's major, minor and patch version.
+pub fn version() -> (u32, u32, u32) {
+    // SAFETY: the call has no preconditions.
+    let version = unsafe { tenon_sys::tenon_version() };
+    (version / 1_000_000, version / 1000 % 1000, version % 1000)
+}

@@ -1,0 +1,72 @@
+//! Typed functions for the everyday operators, with ONNX's meanings.
+//!
+//! ```
+//! use tenon::ops::{self, Binary, PoolOptions};
+//! use tenon::View;
+//!
+//! let x = View::new(&[1f32, 2.0, 3.0, 4.0], [1, 1, 4])?;
+//! let doubled = ops::binary(Binary::Add, x, x)?;
+//! let pooled = ops::max_pool(&doubled, PoolOptions::new([2]).strides([2]))?;
+//! assert_eq!(pooled.as_slice::<f32>()?, [4.0, 8.0]);
+//! # Ok::<(), tenon::Error>(())
+//! ```
+//!
+//! Each call makes an [`Op`] in the default context, and packs its weights. To do that once, or to
+//! choose a context or policy, pass the same options to
+//! [`OpBuilder::attributes`](crate::OpBuilder::attributes).
+
+/// An option struct is a set of attributes, so the defaults stay in the operator's one definition.
+macro_rules! options {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug)]
+        #[must_use]
+        pub struct $name(crate::Attributes);
+
+        impl From<$name> for crate::Attributes {
+            fn from(options: $name) -> Self {
+                options.0
+            }
+        }
+    };
+    ($(#[$doc:meta])* $name:ident: Default) => {
+        options!($(#[$doc])* $name);
+
+        impl $name {
+            /// Every option at its default.
+            pub fn new() -> Self {
+                Self(crate::Attributes::new())
+            }
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self::new()
+            }
+        }
+    };
+}
+
+mod conv;
+mod copy;
+mod elementwise;
+mod image;
+mod matmul;
+mod pool;
+mod reduce;
+mod window;
+
+pub use self::conv::{ConvOptions, conv};
+pub use self::copy::{cast, relayout};
+pub use self::elementwise::{AddUpdateOptions, Binary, Unary, add_update, binary, clip, unary};
+pub use self::image::{Border, ImageFormat, Interpolation, RemapOptions, remap, remap_into};
+pub use self::matmul::{GemmOptions, gemm, matmul};
+pub use self::pool::{PoolOptions, average_pool, global_average_pool, max_pool};
+pub use self::reduce::{Reduce, ReduceOptions, reduce, softmax};
+pub use self::window::Padding;
+use crate::{Attributes, Op, Result, Tensor, View};
+
+fn call(op: &str, attributes: impl Into<Attributes>, inputs: &mut [View<'_>]) -> Result<Tensor> {
+    let builder = Op::builder(op).attributes(attributes).output_count(1).take_weights(inputs)?;
+    Ok(builder.build()?.run(inputs)?.remove(0))
+}

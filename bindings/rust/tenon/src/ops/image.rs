@@ -1,0 +1,112 @@
+//! Image warps. [`View::image`] makes their operands from rows of pixels.
+
+use super::call;
+use crate::{Op, Result, Tensor, View, ViewMut};
+
+/// How a position between pixels is sampled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Interpolation {
+    /// One tap; coordinates round half to even.
+    Nearest,
+    /// Four taps.
+    Linear,
+    /// Sixteen taps, with a = -0.75.
+    Cubic,
+}
+
+/// What lies outside a row `abcd`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Border {
+    /// `aaa|abcd|ddd`
+    Replicate,
+    /// The [border value](RemapOptions::border_value).
+    Constant,
+    /// `cba|abcd|dcb`
+    Reflect,
+    /// `dcb|abcd|cba`
+    Reflect101,
+    /// `bcd|abcd|abc`
+    Wrap,
+    /// The destination is left as it was, so this needs [`remap_into`].
+    Transparent,
+}
+
+/// The order of an image's axes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ImageFormat {
+    /// (N, H, W, C), as [`View::image`] gives.
+    Nhwc,
+    /// (N, C, H, W).
+    Nchw,
+    /// (N, H, C / 4, W, 4).
+    Nhwcd4,
+}
+
+options! {
+    /// The options of [`remap`]: by default linear, with a replicated border, in NHWC.
+    RemapOptions: Default
+}
+
+impl RemapOptions {
+    /// How a position between pixels is sampled.
+    pub fn interpolation(self, interpolation: Interpolation) -> Self {
+        let name = match interpolation {
+            Interpolation::Nearest => "nearest",
+            Interpolation::Linear => "linear",
+            Interpolation::Cubic => "cubic",
+        };
+        Self(self.0.with("interpolation", name))
+    }
+
+    /// What lies outside the source.
+    pub fn border(self, border: Border) -> Self {
+        let name = match border {
+            Border::Replicate => "replicate",
+            Border::Constant => "constant",
+            Border::Reflect => "reflect",
+            Border::Reflect101 => "reflect_101",
+            Border::Wrap => "wrap",
+            Border::Transparent => "transparent",
+        };
+        Self(self.0.with("border", name))
+    }
+
+    /// One value, or one per channel, for a constant border and for coordinates that are not finite.
+    pub fn border_value(self, value: impl AsRef<[f32]>) -> Self {
+        Self(self.0.with("border_value", value.as_ref()))
+    }
+
+    /// The order of the source's and the output's axes.
+    pub fn format(self, format: ImageFormat) -> Self {
+        let name = match format {
+            ImageFormat::Nhwc => "nhwc",
+            ImageFormat::Nchw => "nchw",
+            ImageFormat::Nhwcd4 => "nhwcd4",
+        };
+        Self(self.0.with("format", name))
+    }
+}
+
+/// Samples `source` at each position of `map`: f32 (N, height, width, 2), x then y, in source
+/// pixels with whole numbers at their centres. A map with N = 1 serves the whole batch.
+pub fn remap<'a>(
+    source: impl Into<View<'a>>,
+    map: impl Into<View<'a>>,
+    options: RemapOptions,
+) -> Result<Tensor> {
+    call("Remap", options, &mut [source.into(), map.into()])
+}
+
+/// As [`remap`], into the caller's image.
+pub fn remap_into<'a>(
+    source: impl Into<View<'a>>,
+    map: impl Into<View<'a>>,
+    destination: impl Into<ViewMut<'a>>,
+    options: RemapOptions,
+) -> Result<()> {
+    let inputs = [source.into(), map.into(), View::absent()];
+    Op::builder("Remap").attributes(options).build()?.run_in_place(&inputs, 2, destination.into())
+}

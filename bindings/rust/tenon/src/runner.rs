@@ -1,0 +1,172 @@
+//! One thread's state for running a model.
+
+use tenon_sys as sys;
+
+use crate::error::check;
+use crate::handle::Handle;
+use crate::named_views::NamedViews;
+use crate::view_mut::settle_bools;
+use crate::{Model, Outputs, Result, Step, Tensor, View, ViewMut, ffi};
+
+/// The options of a [`Runner`].
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct RunnerOptions {
+    threads: usize,
+    time_steps: bool,
+}
+
+impl RunnerOptions {
+    /// All of the context's threads, and no timing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Capped by the context. 1 means the calling thread alone.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Measures each step, for [`Runner::steps`].
+    pub fn time_steps(self, time_steps: bool) -> Self {
+        Self { time_steps, ..self }
+    }
+}
+
+/// A model's plan and arena. It can move to another thread, but threads cannot share one:
+///
+/// ```compile_fail,E0277
+/// fn share(runner: &tenon::Runner) {
+///     std::thread::scope(|scope| drop(scope.spawn(|| runner.steps())));
+/// }
+/// ```
+#[derive(Debug)]
+pub struct Runner {
+    pub(crate) handle: Handle<sys::tenon_runner>,
+    pub(crate) inputs: NamedViews,
+    outputs: NamedViews,
+    model: Model,
+}
+
+// SAFETY: a C handle can move between threads, and no call reads the views of an earlier one.
+unsafe impl Send for Runner {}
+
+impl Runner {
+    pub(crate) fn new(model: &Model, options: RunnerOptions) -> Result<Self> {
+        let options = sized!(tenon_runner_options {
+            threads: ffi::thread_count(options.threads),
+            time_steps: options.time_steps.into(),
+        });
+        // SAFETY: the call makes a runner.
+        let handle = unsafe {
+            Handle::create(sys::tenon_runner_release, |out| {
+                sys::tenon_runner_create(model.raw(), &options, out)
+            })
+        }?;
+        let (inputs, outputs) = Default::default();
+        Ok(Self { handle, inputs, outputs, model: model.clone() })
+    }
+
+    /// The model that it runs.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// Runs on every input of the model, given in any order and with any strides.
+    pub fn run<'a>(
+        &mut self,
+        inputs: impl IntoIterator<Item = (impl AsRef<str>, impl Into<View<'a>>)>,
+    ) -> Result<Outputs> {
+        self.run_retained(inputs)?;
+        let mut outputs = Outputs(Vec::new());
+        for port in self.model.outputs() {
+            // A file may list an output twice.
+            if outputs.iter().all(|(name, _)| name != port.name) {
+                let (runner, name) = (self.handle.get_mut(), ffi::c_string(&port.name)?);
+                // SAFETY: the name ends in NUL, and the call makes a tensor.
+                let tensor = unsafe {
+                    Tensor::create(|out| sys::tenon_runner_take_output(runner, name.as_ptr(), out))
+                }?;
+                outputs.0.push((port.name.clone(), tensor));
+            }
+        }
+        Ok(outputs)
+    }
+
+    /// Runs and leaves the outputs in the Runner, for [`output`](Self::output). On the same layouts
+    /// as the run before, this allocates nothing.
+    pub fn run_retained<'a>(
+        &mut self,
+        inputs: impl IntoIterator<Item = (impl AsRef<str>, impl Into<View<'a>>)>,
+    ) -> Result<()> {
+        let inputs = self.inputs.inputs(inputs)?;
+        // SAFETY: the views are borrowed for 'a, which outlasts this call.
+        check(unsafe {
+            sys::tenon_runner_run(self.handle.get_mut(), inputs.as_ptr(), inputs.len())
+        })
+    }
+
+    /// As [`run_retained`](Self::run_retained), but writes the named outputs to the caller's
+    /// buffers, which must have the dtype and shape that the run gives.
+    pub fn run_into<'a, 'b>(
+        &mut self,
+        inputs: impl IntoIterator<Item = (impl AsRef<str>, impl Into<View<'a>>)>,
+        outputs: impl IntoIterator<Item = (impl AsRef<str>, impl Into<ViewMut<'b>>)>,
+    ) -> Result<()> {
+        let inputs = self.inputs.inputs(inputs)?;
+        let outputs = outputs.into_iter().map(|(name, view)| (name, view.into().raw));
+        let outputs = self.outputs.fill(outputs)?;
+        // SAFETY: the views are borrowed for 'a and, exclusively, for 'b; both outlast this call.
+        let status = unsafe {
+            let status = sys::tenon_runner_run_into(
+                self.handle.get_mut(),
+                inputs.as_ptr(),
+                inputs.len(),
+                outputs.as_ptr(),
+                outputs.len(),
+            );
+            outputs.iter().for_each(|output| settle_bools(&output.view));
+            status
+        };
+        check(status)
+    }
+
+    /// An output that the latest run left in the Runner. The next run must wait for it:
+    ///
+    /// ```compile_fail,E0502
+    /// fn stale(runner: &mut tenon::Runner, x: tenon::View) {
+    ///     let y = runner.output("y").unwrap();
+    ///     runner.run_retained([("x", x)]).unwrap();
+    ///     y.shape();
+    /// }
+    /// ```
+    pub fn output(&self, name: &str) -> Result<View<'_>> {
+        let name = ffi::c_string(name)?;
+        let mut raw = sys::tenon_view::default();
+        // SAFETY: the name ends in NUL.
+        check(unsafe { sys::tenon_runner_output(self.handle.get(), name.as_ptr(), &mut raw) })?;
+        // SAFETY: the memory is the Runner's own, and only a call on `&mut self` changes it.
+        Ok(unsafe { View::from_raw(raw) })
+    }
+
+    /// What the latest run did, in order.
+    pub fn steps(&self) -> Result<Vec<Step>> {
+        let runner = self.handle.get();
+        // SAFETY: the call checks the index, and its strings live until the next run.
+        let read =
+            |index| unsafe { Step::read(|info| sys::tenon_runner_step(runner, index, info)) };
+        (0..self.describe()?.step_count).map(read).collect()
+    }
+
+    /// The size of the memory that holds the values between steps.
+    pub fn arena_bytes(&self) -> Result<usize> {
+        Ok(self.describe()?.arena_bytes)
+    }
+
+    fn describe(&self) -> Result<sys::tenon_runner_info> {
+        let mut info = sized!(tenon_runner_info);
+        // SAFETY: the handle is live.
+        check(unsafe { sys::tenon_runner_describe(self.handle.get(), &mut info) })?;
+        Ok(info)
+    }
+}

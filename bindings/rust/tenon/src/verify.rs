@@ -1,0 +1,103 @@
+//! Checking each step of a model against the naive kernels.
+
+use std::ops::ControlFlow;
+
+use tenon_sys as sys;
+
+use crate::callback::Progress;
+use crate::check::Errors;
+use crate::error::check;
+use crate::{Result, Runner, View, ffi};
+
+/// The outcome of verifying one step.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct VerifyStep {
+    /// Its place among the steps.
+    pub index: usize,
+    /// No fewer than the steps that will run.
+    pub count: usize,
+    /// The node's name.
+    pub node: String,
+    /// The operator, or for a fused step those that it replaced.
+    pub op: String,
+    /// What ran.
+    pub algorithm: String,
+    /// How far it was from naive.
+    pub errors: Errors,
+    /// How far it may be.
+    pub limits: Errors,
+    /// Where and how it was off, if it was.
+    pub failure: Option<String>,
+    /// It is the first step to make a NaN or an infinity from finite inputs.
+    pub first_non_finite: bool,
+}
+
+/// The outcome of verifying a model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[must_use = "a mismatch is a result, not an error"]
+pub struct VerifyReport {
+    /// Steps that were compared.
+    pub step_count: usize,
+    /// Steps that were off.
+    pub failed_count: usize,
+    /// The first of those.
+    pub first_failed_node: Option<String>,
+    /// Where and how it was off.
+    pub failure: Option<String>,
+    /// The first step to make a NaN or an infinity. By itself, that is no failure.
+    pub first_non_finite_node: Option<String>,
+}
+
+impl VerifyReport {
+    /// Whether every step was within its limits.
+    pub fn passed(&self) -> bool {
+        self.failed_count == 0
+    }
+}
+
+impl Runner {
+    /// Runs, and compares each step with the naive kernels of the original nodes that it stands
+    /// for, so fusions are checked too. Needs [`keep_weights`](crate::ModelBuilder::keep_weights).
+    /// If `progress` breaks, the call ends as cancelled.
+    pub fn verify<'a>(
+        &mut self,
+        inputs: impl IntoIterator<Item = (impl AsRef<str>, impl Into<View<'a>>)>,
+        mut progress: impl FnMut(VerifyStep) -> ControlFlow<()>,
+    ) -> Result<VerifyReport> {
+        // SAFETY: a step's strings live during the callback, and the report's until the next check.
+        let text = |text| unsafe { ffi::copy_text(text) };
+        let mut progress = Progress(&mut |step: &sys::tenon_verify_step| {
+            progress(VerifyStep {
+                index: step.index,
+                count: step.count,
+                node: text(step.node),
+                op: text(step.op),
+                algorithm: text(step.algorithm),
+                errors: Errors::from_raw(step.errors),
+                limits: Errors::from_raw(step.limits),
+                failure: (step.passed == 0).then(|| text(step.failure)),
+                first_non_finite: step.first_non_finite != 0,
+            })
+        });
+        let options = sized!(tenon_verify_options {
+            progress: Some(Progress::call),
+            user_data: progress.user_data(),
+        });
+        let (runner, inputs) = (self.handle.get_mut(), self.inputs.inputs(inputs)?);
+        let mut report = sized!(tenon_verify_report);
+        // SAFETY: the views are borrowed for 'a, which outlasts this call.
+        check(unsafe {
+            sys::tenon_runner_verify(runner, inputs.as_ptr(), inputs.len(), &options, &mut report)
+        })?;
+        let node = |name: *const std::ffi::c_char| (!name.is_null()).then(|| text(name));
+        Ok(VerifyReport {
+            step_count: report.step_count,
+            failed_count: report.failed_count,
+            first_failed_node: node(report.first_failed_node),
+            failure: (report.failed_count != 0).then(|| text(report.failure)),
+            first_non_finite_node: node(report.first_non_finite_node),
+        })
+    }
+}
