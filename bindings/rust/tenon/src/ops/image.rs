@@ -107,6 +107,6 @@ pub fn remap_into<'a>(
     destination: impl Into<ViewMut<'a>>,
     options: RemapOptions,
 ) -> Result<()> {
-    let inputs = [source.into(), map.into(), View::absent()];
-    Op::builder("Remap").attributes(options).build()?.run_in_place(&inputs, 2, destination.into())
+    let mut op = Op::builder("Remap").attributes(options).build()?;
+    op.run_into(&[source.into(), map.into()], &mut [destination.into()])
 }
