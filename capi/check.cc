@@ -42,10 +42,12 @@ absl::StatusOr<CheckInput> ReadInput(const tenon_check_input& given, const View&
     return InvalidError("there is no generator ", given.generator);
   }
   const bool has_values = given.generator == TENON_GENERATOR_AUTO && given.view.data != nullptr;
-  TENON_ASSIGN_OR_RETURN(const View view, has_values ? ReadView(given.view) : ReadLayout(given.view));
+  TENON_ASSIGN_OR_RETURN(const View view,
+                         has_values ? ReadView(given.view) : ReadLayout(given.view));
   if (constant.present()) {
     if (view.present()) return InvalidError("it is a constant, and cannot be given again");
-    return CheckInput{.layout = constant, .generator = Generator::CopyOf(constant), .constant = true};
+    return CheckInput{
+        .layout = constant, .generator = Generator::CopyOf(constant), .constant = true};
   }
   const Generator drawn{static_cast<Generator::Kind>(given.generator), given.a, given.b};
   return CheckInput{.layout = view,
@@ -124,10 +126,12 @@ extern "C" tenon_status tenon_op_check(const tenon_op* op, const tenon_check_inp
     TENON_REQUIRE(op);
     TENON_REQUIRE(report);
     const BoundOpPtr& bound = op->op->bound();
-    CheckCase spec{.op = bound->op(), .policy = bound->policy(), .threads = op->op->threads().count()};
-    absl::Status status = bound->dropped_weights()
-                              ? InvalidError("checking needs the weights, which were dropped; set keep_weights")
-                              : ReadOptions(options, spec);
+    CheckCase spec{
+        .op = bound->op(), .policy = bound->policy(), .threads = op->op->threads().count()};
+    absl::Status status =
+        bound->dropped_weights()
+            ? InvalidError("checking needs the weights, which were dropped; set keep_weights")
+            : ReadOptions(options, spec);
     if (status.ok()) status = ReadInputs(*bound, inputs, input_count, spec);
     if (status.ok()) status = ReadOutputs(outputs, output_count, spec);
     TENON_RETURN_IF_ERROR(Within(spec.op.name(), status));
@@ -156,7 +160,8 @@ extern "C" tenon_status tenon_runner_verify(tenon_runner* runner, const tenon_na
                            Verify(*runner->runner, runner->inputs,
                                   [&](const VerifiedStep& step) { return Notify(read, step); }));
     ReportText& text = LatestText() = {};
-    tenon_verify_report summary{.step_count = result.step_count, .failed_count = result.failed_count};
+    tenon_verify_report summary{.step_count = result.step_count,
+                                .failed_count = result.failed_count};
     if (result.first_failed) {
       text.failure = result.first_failed->failure;
       summary.first_failed_node = text.failed_node.assign(result.first_failed->step.node).c_str();

@@ -10,7 +10,7 @@ namespace tenon {
 namespace {
 
 absl::StatusOr<Candidate> FitOrRefuse(const BoundOp& bound, const Algorithm& algorithm,
-                                      const Operands& operands) {
+                                      const CaseOperands& operands) {
   TENON_ASSIGN_OR_RETURN(const Problem problem, operands.Resolve(bound.op()));
   if (const std::optional<Candidate> candidate = bound.Fit(algorithm, problem)) return *candidate;
   return UnsupportedError("the algorithm ", algorithm.name, " does not apply");
@@ -18,7 +18,7 @@ absl::StatusOr<Candidate> FitOrRefuse(const BoundOp& bound, const Algorithm& alg
 
 // Also refuses outputs that do not suit the operator.
 absl::StatusOr<Candidate> Choose(const CheckCase& spec, const BoundOpPtr& bound,
-                                 const Operands& operands, Threads threads) {
+                                 const CaseOperands& operands, Threads threads) {
   std::vector<View> inputs;
   std::vector<View> outputs;
   for (const Tensor& input : operands.inputs) {
@@ -50,7 +50,8 @@ absl::StatusOr<CheckReport> Checker::Check(const CheckCase& spec) {
 
 absl::StatusOr<CheckReport> Checker::CheckUnnamed(const CheckCase& spec) {
   TENON_RETURN_IF_ERROR(spec.policy.Validate());
-  TENON_ASSIGN_OR_RETURN(const Operands operands, Operands::Generate(spec, context_->allocator()));
+  TENON_ASSIGN_OR_RETURN(const CaseOperands operands,
+                         CaseOperands::Generate(spec, context_->allocator()));
   // Beside a given algorithm, a policy would only pack weights that go unused.
   const Policy policy =
       spec.algorithm != nullptr ? Policy{.backend = Backend::kNaive} : spec.policy;
@@ -98,7 +99,8 @@ absl::StatusOr<std::string> Checker::CheckOtherShapes(const FirstRun& first) con
                          : Layout::Dense(old.dtype, spec.other_shapes[i]);
     }
   }
-  TENON_ASSIGN_OR_RETURN(const Operands operands, Operands::Generate(spec, context_->allocator()));
+  TENON_ASSIGN_OR_RETURN(const CaseOperands operands,
+                         CaseOperands::Generate(spec, context_->allocator()));
   TENON_RETURN_IF_ERROR(
       FitOrRefuse(*first.trial.bound(), *first.trial.candidate().algorithm, operands).status());
   TENON_ASSIGN_OR_RETURN(const Reference reference, Reference::Compute(context_, spec, operands));

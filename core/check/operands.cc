@@ -51,7 +51,7 @@ absl::Status CheckBatchAxes(const CheckCase& spec, const Problem& problem) {
   return absl::OkStatus();
 }
 
-std::vector<View> ViewsOf(const Operands& operands) {
+std::vector<View> ViewsOf(const CaseOperands& operands) {
   std::vector<View> views(operands.inputs.size());
   std::ranges::transform(operands.inputs, views.begin(), &Tensor::view);
   return views;
@@ -59,9 +59,10 @@ std::vector<View> ViewsOf(const Operands& operands) {
 
 }  // namespace
 
-absl::StatusOr<Operands> Operands::Generate(const CheckCase& spec, const AllocatorPtr& allocator) {
+absl::StatusOr<CaseOperands> CaseOperands::Generate(const CheckCase& spec,
+                                                    const AllocatorPtr& allocator) {
   TENON_RETURN_IF_ERROR(spec.op.CheckCounts(spec.inputs.size(), spec.outputs.size()));
-  Operands operands{.outputs = spec.outputs};
+  CaseOperands operands{.outputs = spec.outputs};
   for (size_t i = 0; i < spec.inputs.size(); ++i) {
     absl::StatusOr<Tensor> input = GenerateInput(spec, i, allocator);
     if (!input.ok()) return Within(absl::StrCat("input ", i), input.status());
@@ -81,7 +82,7 @@ absl::StatusOr<Operands> Operands::Generate(const CheckCase& spec, const Allocat
   return operands;
 }
 
-absl::StatusOr<Problem> Operands::Resolve(const Operator& op) const {
+absl::StatusOr<Problem> CaseOperands::Resolve(const Operator& op) const {
   Problem problem;
   TENON_RETURN_IF_ERROR(problem.Resolve(op, ViewsOf(*this), outputs.size()));
   return problem;
@@ -94,7 +95,7 @@ int64_t BatchSize(const CheckCase& spec) {
   return 0;
 }
 
-std::vector<bool> UnspecifiedSamples(const CheckCase& spec, const Operands& operands) {
+std::vector<bool> UnspecifiedSamples(const CheckCase& spec, const CaseOperands& operands) {
   std::vector<bool> unspecified;
   for (size_t i = 0; i < spec.inputs.size(); ++i) {
     const View& input = operands.inputs[i].view();

@@ -9,9 +9,10 @@
 
 namespace tenon {
 
-struct Operands {
+struct CaseOperands {
   // Each input has a random stream of its own, so its values do not depend on the others' shapes.
-  static absl::StatusOr<Operands> Generate(const CheckCase& spec, const AllocatorPtr& allocator);
+  static absl::StatusOr<CaseOperands> Generate(const CheckCase& spec,
+                                               const AllocatorPtr& allocator);
 
   absl::StatusOr<Problem> Resolve(const Operator& op) const;
 
@@ -26,7 +27,7 @@ int64_t BatchSize(const CheckCase& spec);
 
 // For Compare: the samples whose outputs a NaN or infinity leaves unspecified. A single flag stands
 // for all of them.
-std::vector<bool> UnspecifiedSamples(const CheckCase& spec, const Operands& operands);
+std::vector<bool> UnspecifiedSamples(const CheckCase& spec, const CaseOperands& operands);
 
 }  // namespace tenon
 

@@ -7,7 +7,8 @@
 namespace tenon {
 namespace {
 
-absl::StatusOr<Operands> Densified(Operands operands, bool widen, const AllocatorPtr& allocator) {
+absl::StatusOr<CaseOperands> Densified(CaseOperands operands, bool widen,
+                                       const AllocatorPtr& allocator) {
   const auto densify = [&](Tensor& tensor) {
     const DType dtype = tensor.view().dtype;
     TENON_ASSIGN_OR_RETURN(
@@ -20,7 +21,7 @@ absl::StatusOr<Operands> Densified(Operands operands, bool widen, const Allocato
 }
 
 absl::StatusOr<TrialResult> RunNaive(const ContextPtr& context, const CheckCase& spec,
-                                     Operands operands) {
+                                     CaseOperands operands) {
   if (spec.reference != ReferenceMode::kSame) {
     TENON_ASSIGN_OR_RETURN(
         operands, Densified(operands, spec.reference == ReferenceMode::kF32, context->allocator()));
@@ -46,7 +47,7 @@ absl::StatusOr<TrialResult> RunNaive(const ContextPtr& context, const CheckCase&
 }  // namespace
 
 absl::StatusOr<Reference> Reference::Compute(const ContextPtr& context, const CheckCase& spec,
-                                             const Operands& operands) {
+                                             const CaseOperands& operands) {
   TENON_ASSIGN_OR_RETURN(const Problem problem, operands.Resolve(spec.op));
   TENON_ASSIGN_OR_RETURN(const TrialResult result, RunNaive(context, spec, operands));
   if (!result.fault.empty()) return InternalError("in the naive reference, ", result.fault);
@@ -64,7 +65,7 @@ absl::StatusOr<Reference> Reference::Compute(const ContextPtr& context, const Ch
   return reference;
 }
 
-absl::StatusOr<Comparison> Reference::Judge(Trial& trial, const Operands& operands,
+absl::StatusOr<Comparison> Reference::Judge(Trial& trial, const CaseOperands& operands,
                                             std::vector<Tensor>* outputs) const {
   TENON_ASSIGN_OR_RETURN(TrialResult result, RunOrFault(trial, operands));
   Comparison worst{.limits = limits_[0], .failure = result.fault};
@@ -78,7 +79,7 @@ absl::StatusOr<Comparison> Reference::Judge(Trial& trial, const Operands& operan
   return worst;
 }
 
-absl::StatusOr<TrialResult> RunOrFault(Trial& trial, const Operands& operands) {
+absl::StatusOr<TrialResult> RunOrFault(Trial& trial, const CaseOperands& operands) {
   absl::StatusOr<TrialResult> result = trial.Run(operands);
   if (result.ok() || absl::IsResourceExhausted(result.status())) return result;
   return TrialResult{

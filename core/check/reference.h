@@ -14,11 +14,11 @@ class Reference {
  public:
   // Fails if the operands, their values or the case's limits are not valid.
   static absl::StatusOr<Reference> Compute(const ContextPtr& context, const CheckCase& spec,
-                                           const Operands& operands);
+                                           const CaseOperands& operands);
 
   // Runs the trial and compares. An algorithm that refuses what naive took has failed; only a lack
   // of memory is an error. Leaves its outputs in `outputs`, if it got that far.
-  absl::StatusOr<Comparison> Judge(Trial& trial, const Operands& operands,
+  absl::StatusOr<Comparison> Judge(Trial& trial, const CaseOperands& operands,
                                    std::vector<Tensor>* outputs = nullptr) const;
 
   // Whether a NaN or infinity leaves any output open.
@@ -32,7 +32,7 @@ class Reference {
 };
 
 // Runs the trial, with an error other than a lack of memory turned into its fault.
-absl::StatusOr<TrialResult> RunOrFault(Trial& trial, const Operands& operands);
+absl::StatusOr<TrialResult> RunOrFault(Trial& trial, const CaseOperands& operands);
 
 }  // namespace tenon
 

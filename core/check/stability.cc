@@ -45,10 +45,10 @@ absl::StatusOr<Tensor> Stack(const View& own, const View& others, const Picks& p
   return stack;
 }
 
-absl::StatusOr<TrialResult> RunBatch(const FirstRun& first, const Operands& others,
+absl::StatusOr<TrialResult> RunBatch(const FirstRun& first, const CaseOperands& others,
                                      const Picks& picks) {
   const BoundOp& bound = *first.trial.bound();
-  Operands batch = first.operands;
+  CaseOperands batch = first.operands;
   std::ranges::fill(batch.outputs, Layout());
   const auto restack = [&](Tensor& tensor, const Tensor& other) {
     TENON_ASSIGN_OR_RETURN(tensor,
@@ -81,8 +81,9 @@ absl::StatusOr<std::string> VaryBatch(const FirstRun& first) {
   const int64_t size = BatchSize(first.spec);
   CheckCase reseeded = first.spec;
   ++reseeded.seed;
-  TENON_ASSIGN_OR_RETURN(const Operands others,
-                         Operands::Generate(reseeded, first.trial.bound()->context().allocator()));
+  TENON_ASSIGN_OR_RETURN(
+      const CaseOperands others,
+      CaseOperands::Generate(reseeded, first.trial.bound()->context().allocator()));
   Picks as_given(size);
   std::iota(as_given.begin(), as_given.end(), 0);
   Picks among_others = {size};

@@ -13,7 +13,7 @@ namespace tenon {
 // A run that passed.
 struct FirstRun {
   const CheckCase& spec;
-  const Operands& operands;
+  const CaseOperands& operands;
   const Reference& reference;
   Trial& trial;
   const std::vector<Tensor>& outputs;

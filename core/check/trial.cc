@@ -16,11 +16,12 @@ Trial::Trial(const CheckCase& spec, const BoundOpPtr& bound, Candidate candidate
       launch_(bound, candidate, threads),
       fence_(spec.fence),
       random_(~spec.seed, threads.count()) {
-  fence_.spare_bytes = std::min(spec.spare_only_overread ? candidate.algorithm->overread : fence_.spare_bytes, kSpareBytes);
+  fence_.spare_bytes = std::min(
+      spec.spare_only_overread ? candidate.algorithm->overread : fence_.spare_bytes, kSpareBytes);
 }
 
 absl::StatusOr<BoundOpPtr> Trial::Bind(const ContextPtr& context, const CheckCase& spec,
-                                       const Operands& operands, const Policy& policy) {
+                                       const CaseOperands& operands, const Policy& policy) {
   BindOptions options{std::vector<Tensor>(spec.inputs.size()), 0, policy, /*keep_weights=*/true};
   for (size_t i = 0; i < spec.inputs.size(); ++i) {
     if (!operands.inputs[i].present()) continue;
@@ -34,7 +35,7 @@ absl::StatusOr<BoundOpPtr> Trial::Bind(const ContextPtr& context, const CheckCas
   return BoundOp::Create(context, spec.op, std::move(options));
 }
 
-absl::Status Trial::Prepare(const Operands& operands) {
+absl::Status Trial::Prepare(const CaseOperands& operands) {
   const auto same_layout = [](const Tensor& a, const Layout& b) { return a.view().layout() == b; };
   if (!outputs_.empty() && std::ranges::equal(operands.inputs, inputs_, same_layout) &&
       operands.outputs == requested_outputs_) {
@@ -96,7 +97,7 @@ absl::StatusOr<FencedTensor> Trial::PlaceWorkspace() {
   return workspace;
 }
 
-std::string Trial::FindChangedConstant(const Operands& operands) const {
+std::string Trial::FindChangedConstant(const CaseOperands& operands) const {
   for (size_t i = 0; i < inputs_.size(); ++i) {
     if (!bound_->constant(i).present()) continue;
     const std::string change = FindDifferentBits(operands.inputs[i].view(), inputs_[i]);
@@ -105,7 +106,7 @@ std::string Trial::FindChangedConstant(const Operands& operands) const {
   return "";
 }
 
-absl::StatusOr<TrialResult> Trial::Run(const Operands& operands) {
+absl::StatusOr<TrialResult> Trial::Run(const CaseOperands& operands) {
   TENON_RETURN_IF_ERROR(Prepare(operands));
   std::vector<View> inputs = inputs_;
   std::vector<View> outputs = outputs_;

@@ -22,10 +22,10 @@ class Trial {
 
   // With copies of the constant inputs.
   static absl::StatusOr<BoundOpPtr> Bind(const ContextPtr& context, const CheckCase& spec,
-                                         const Operands& operands, const Policy& policy);
+                                         const CaseOperands& operands, const Policy& policy);
 
   // Prepares the kernel only if the layouts are new to it. Addresses and poison are always new.
-  absl::StatusOr<TrialResult> Run(const Operands& operands);
+  absl::StatusOr<TrialResult> Run(const CaseOperands& operands);
 
   const BoundOpPtr& bound() const { return bound_; }
   Candidate candidate() const { return launch_.candidate(); }
@@ -33,10 +33,10 @@ class Trial {
   std::string Describe() const;
 
  private:
-  absl::Status Prepare(const Operands& operands);
+  absl::Status Prepare(const CaseOperands& operands);
   absl::StatusOr<FencedTensor> Place(const Layout& layout, const Tensor& values);
   absl::StatusOr<FencedTensor> PlaceWorkspace();
-  std::string FindChangedConstant(const Operands& operands) const;
+  std::string FindChangedConstant(const CaseOperands& operands) const;
 
   const CheckCase& spec_;
   BoundOpPtr bound_;

@@ -18,9 +18,13 @@ tenon_cc_library(
         exclude = [
             "*-inl.h",
             "algorithms.h",
+            "dispatch.h",
         ],
     ),
-    hdrs = ["algorithms.h"],
+    hdrs = [
+        "algorithms.h",
+        "dispatch.h",
+    ],
     implementation_deps = [
         ":textual",
         "@highway",

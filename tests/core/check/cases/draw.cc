@@ -1,0 +1,123 @@
+#include "tests/core/check/cases/draw.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/str_split.h"
+
+namespace tenon::test {
+
+Draw::Draw(const OpDef& def, DType dtype, int64_t budget, uint64_t seed)
+    : Random(seed, UINT64_MAX),
+      def_(def),
+      dtype_(dtype),
+      budget_(budget),
+      specials_(large() ? Specials::kNone
+                        : Pick({Specials::kNone, Specials::kNone, Specials::kNone,
+                                Specials::kDefined, Specials::kDefined, Specials::kAll})),
+      spec_{.seed = seed} {}
+
+DType Draw::DTypeFor(size_t input) {
+  const std::vector<DType> dtypes = def_.input(input).dtypes.members();
+  return dtypes[Int(0, std::ssize(dtypes) - 1)];
+}
+
+int64_t Draw::Length(int64_t most) {
+  most = std::max<int64_t>(most, 1);
+  if (large()) return Int((most + 1) / 2, most);
+  const int64_t near_vectors = Pick({4, 8, 16, 32, 64}) * Int(1, 2) + Int(-1, 1);
+  const int64_t length = Pick({Int(1, 4), near_vectors, near_vectors, Int(1, most)});
+  return length <= most ? length : Int(1, most);
+}
+
+Dims Draw::Shape(int least_rank, int most_rank) {
+  if (large()) least_rank = std::min(std::max(least_rank, 2), most_rank);
+  Dims shape = Dims::Filled(static_cast<int>(Int(least_rank, most_rank)), 1);
+  int64_t left = budget_;
+  // Any axis may be the long one, and most often the last is.
+  const int64_t first = OneIn(2) ? 0 : Int(0, shape.size());
+  for (int i = 0; i < shape.size(); ++i) {
+    const double share = large() ? 1.0 / (shape.size() - i) : (i + 1 == shape.size() ? 1 : 0.75);
+    int64_t& length = shape[shape.size() - 1 - (first + i) % shape.size()];
+    length = Length(static_cast<int64_t>(std::pow(left, share)));
+    left /= length;
+  }
+  if (!large() && !shape.empty() && OneIn(16)) shape[Int(0, shape.size() - 1)] = 0;
+  return shape;
+}
+
+Dims Draw::Narrowed(const Dims& shape) {
+  if (OneIn(3)) return shape;
+  Dims narrowed = shape.slice(static_cast<int>(Int(0, shape.size())));
+  for (int64_t& length : narrowed) length = OneIn(3) ? 1 : length;
+  return narrowed;
+}
+
+Dims Draw::SomeAxes(int rank) {
+  Dims axes;
+  for (int axis = 0; axis < rank; ++axis) {
+    if (OneIn(2)) axes.insert(static_cast<int>(Int(0, axes.size())), axis);
+  }
+  return axes;
+}
+
+CheckInput& Draw::Data(const Dims& shape, Generator generator, DType dtype) {
+  CheckInput& input =
+      Exact(shape, std::move(generator), dtype == DType::kUndefined ? dtype_ : dtype);
+  if (spec_.inputs.size() == 1 || OneIn(2)) input.specials = specials_;
+  return input;
+}
+
+CheckInput& Draw::Exact(const Dims& shape, Generator generator, DType dtype) {
+  return spec_.inputs.emplace_back(CheckInput{Layout::Dense(dtype, shape), std::move(generator)});
+}
+
+void Draw::List(std::span<const int64_t> values, DType dtype) {
+  Exact({std::ssize(values)}, Generator::Values({values.begin(), values.end()}), dtype);
+}
+
+void Draw::Set(std::string_view name, AttributeValue value) {
+  attributes_.push_back({std::string(name), std::move(value)});
+}
+
+void Draw::SetInts(std::string_view name, std::span<const int64_t> values) {
+  Set(name, std::vector<int64_t>(values.begin(), values.end()));
+}
+
+bool Draw::Flag(std::string_view name) {
+  const int64_t value = Int(0, 1);
+  Set(name, value);
+  return value != 0;
+}
+
+std::string Draw::Choice(std::string_view name) {
+  const std::vector<std::string> choices =
+      absl::StrSplit(std::ranges::find(def_.attributes, name, &AttributeSpec::name)->choices, ',');
+  std::string choice = choices[Int(0, std::ssize(choices) - 1)];
+  Set(name, choice);
+  return choice;
+}
+
+void Draw::Floats(double low, double high) {
+  for (const AttributeSpec& attribute : def_.attributes) {
+    if (attribute.type != AttributeType::kFloat || OneIn(2)) continue;
+    Set(attribute.name, static_cast<float>(Uniform(low, high)));
+  }
+}
+
+void Draw::Activation() {
+  if (!OneIn(4)) Set("min", Pick({0.0F, 0.0F, -1.5F}));
+  if (OneIn(2)) Set("max", Pick({6.0F, 0.75F}));
+}
+
+absl::StatusOr<CheckCase> Draw::Finish() {
+  for (const AttributeSpec& attribute : def_.attributes) {
+    const bool set = std::ranges::count(attributes_, attribute.name, &Attribute::name) != 0;
+    if (!set && !attribute.choices.empty()) Choice(attribute.name);
+  }
+  TENON_ASSIGN_OR_RETURN(spec_.op, Operator::Create(def_, attributes_));
+  return spec_;
+}
+
+}  // namespace tenon::test

@@ -1,0 +1,43 @@
+// The case generators, one file for each family of operators. A new family adds its file, and its
+// name to the list below.
+#ifndef TENON_TESTS_CORE_CHECK_CASES_FAMILIES_H_
+#define TENON_TESTS_CORE_CHECK_CASES_FAMILIES_H_
+
+#include <string_view>
+#include <vector>
+
+#include "tests/core/check/cases/draw.h"
+
+#define TENON_FOR_EACH_CASE_FAMILY(X) \
+  X(ElementwiseCases)                 \
+  X(ImageCases)                       \
+  X(MatMulCases)                      \
+  X(MovementCases)                    \
+  X(NormalizationCases)               \
+  X(ReduceCases)                      \
+  X(ShapeCases)                       \
+  X(ViewCases)                        \
+  X(WindowCases)
+
+namespace tenon::test {
+
+struct CaseGenerator {
+  std::vector<std::string_view> operators;
+  void (*draw)(Draw& draw);
+};
+
+using CaseGenerators = std::vector<CaseGenerator>;
+
+#define TENON_DECLARE_CASE_FAMILY(Family) CaseGenerators Family();
+TENON_FOR_EACH_CASE_FAMILY(TENON_DECLARE_CASE_FAMILY)
+#undef TENON_DECLARE_CASE_FAMILY
+
+inline std::vector<std::string_view> NamesOf(std::span<const OpDef> defs) {
+  std::vector<std::string_view> names;
+  for (const OpDef& def : defs) names.push_back(def.name);
+  return names;
+}
+
+}  // namespace tenon::test
+
+#endif  // TENON_TESTS_CORE_CHECK_CASES_FAMILIES_H_

@@ -1,0 +1,48 @@
+#include <cstdint>
+
+#include "tests/core/check/cases/families.h"
+
+namespace tenon::test {
+namespace {
+
+int64_t Side(Draw& draw, int64_t most) {
+  return !draw.large() && draw.OneIn(30) ? 0 : draw.Length(draw.large() ? 2 * most : most);
+}
+
+Dims Stacked(Dims batch, const Dims& matrix) {
+  batch.append(matrix);
+  return batch;
+}
+
+void DrawMatMul(Draw& draw) {
+  const int64_t m = Side(draw, 34);
+  const int64_t k = Side(draw, 70);
+  const int64_t n = Side(draw, 70);
+  const bool gemm = draw.Is("Gemm");
+  Dims batch;
+  for (int64_t axes = gemm ? 0 : draw.Int(0, 2); axes > 0; --axes) batch.push_back(draw.Int(1, 3));
+  const bool plain = draw.OneIn(2);
+  if (gemm && !plain) draw.Floats(-2, 2);
+  const bool transpose_a = gemm && !plain && draw.Flag("transA");
+  const bool transpose_b = !draw.Is("MatMul") && draw.Flag("transB");
+
+  Dims a = Stacked(batch, transpose_a ? Dims{k, m} : Dims{m, k});
+  Dims b = transpose_b ? Dims{n, k} : Dims{k, n};
+  if (!gemm && draw.OneIn(12)) a = {k};
+  if (draw.Is("MatMul") && !plain) b = draw.OneIn(6) ? Dims{k} : Stacked(draw.Narrowed(batch), b);
+  // Rows are samples too: the order of a sum may depend on K and N alone.
+  const bool batched = a.size() > 1 && !transpose_a;
+  draw.Data(a).batched = batched;
+  draw.Data(b).batched = batched && b.size() > 2 && b.size() == a.size() && b[0] == a[0];
+  if (!draw.Is("MatMul") && !draw.OneIn(3)) {
+    const Dims c = gemm && !plain ? draw.Narrowed({m, n}) : Dims{n};
+    draw.Data(c).batched = batched && c.size() == 2 && c[0] == m;
+  }
+  if (draw.Is("FusedMatMul")) draw.Activation();
+}
+
+}  // namespace
+
+CaseGenerators MatMulCases() { return {{{"MatMul", "Gemm", "FusedMatMul"}, DrawMatMul}}; }
+
+}  // namespace tenon::test

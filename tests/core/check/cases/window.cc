@@ -1,0 +1,77 @@
+#include <algorithm>
+#include <cstdint>
+#include <string>
+
+#include "tests/core/check/cases/families.h"
+
+namespace tenon::test {
+namespace {
+
+// Returns the kernel. Fast kernels are written for the plain windows, so half of all are plain.
+Dims DrawWindow(Draw& draw, int rank, bool has_dilations) {
+  const bool plain = draw.OneIn(2);
+  const int64_t side = draw.Pick({1, 2, 3, 3, 3, 5});
+  const int64_t stride = draw.Pick({1, 1, 2});
+  Dims kernel;
+  Dims strides;
+  Dims dilations;
+  std::vector<int64_t> pads;
+  for (int axis = 0; axis < rank; ++axis) {
+    kernel.push_back(plain ? side : draw.Int(1, 4));
+    strides.push_back(plain ? stride : draw.Int(1, 3));
+    dilations.push_back(plain || !has_dilations ? 1 : draw.Pick({1, 1, 2, 3}));
+  }
+  for (int i = 0; i < 2 * rank; ++i)
+    pads.push_back(plain ? side / 2 : draw.Int(0, kernel[i % rank]));
+  draw.SetInts("strides", strides);
+  draw.SetInts("dilations", dilations);
+  if (draw.OneIn(3)) return kernel;  // With any `auto_pad`.
+  draw.Set("auto_pad", "NOTSET");
+  draw.SetInts("pads", pads);
+  return kernel;
+}
+
+// Often smaller than the window.
+void DrawImage(Draw& draw, int rank, int64_t channels) {
+  Dims shape = {draw.large() ? 2 : draw.Pick<int64_t>({1, 1, 2, 2, 3, draw.Int(0, 1)}), channels};
+  const int64_t longest = rank == 1 ? 40 : (rank == 2 ? 12 : 5);
+  for (int axis = 0; axis < rank; ++axis)
+    shape.push_back(draw.Length(draw.large() ? 2 * longest : longest));
+  draw.Data(shape).batched = true;
+}
+
+int DrawRank(Draw& draw) { return draw.large() ? 2 : draw.Pick({1, 2, 2, 2, 2, 3}); }
+
+void DrawConv(Draw& draw) {
+  const int rank = DrawRank(draw);
+  const bool depthwise = draw.OneIn(4);
+  const int64_t groups = depthwise ? draw.Length(40) : draw.Pick({1, 1, 1, 2, 3});
+  const int64_t inputs = depthwise ? 1 : draw.Length(36 / groups);
+  const int64_t outputs = groups * (depthwise ? draw.Pick({1, 1, 2}) : draw.Length(36 / groups));
+  DrawImage(draw, rank, groups * inputs);
+  Dims weights = {outputs, inputs};
+  weights.append(DrawWindow(draw, rank, true));
+  draw.Data(weights);
+  if (!draw.OneIn(3)) draw.Data({outputs});
+  draw.Set("group", groups);
+  if (draw.Is("FusedConv")) draw.Activation();
+}
+
+void DrawPool(Draw& draw) {
+  const int rank = DrawRank(draw);
+  DrawImage(draw, rank, draw.Length(70));
+  if (draw.def().name.starts_with("Global")) return;
+  draw.SetInts("kernel_shape", DrawWindow(draw, rank, draw.OneIn(2)));
+  draw.Flag("ceil_mode");
+  draw.Flag(draw.Is("MaxPool") ? "storage_order" : "count_include_pad");
+  if (draw.Is("MaxPool") && draw.OneIn(4)) draw.Outputs(2);
+}
+
+}  // namespace
+
+CaseGenerators WindowCases() {
+  return {{{"Conv", "FusedConv"}, DrawConv},
+          {{"AveragePool", "MaxPool", "GlobalAveragePool", "GlobalMaxPool"}, DrawPool}};
+}
+
+}  // namespace tenon::test

@@ -1,0 +1,80 @@
+// The rules that core/kernels/algorithm.h states for the table, and the instruction set in use.
+#include <algorithm>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/cpu.h"
+#include "core/kernels/simd/dispatch.h"
+#include "core/ops/catalog.h"
+#include "core/select/table.h"
+#include "gtest/gtest.h"
+#include "hwy/targets.h"
+
+// What XNNPACK asks about the CPU.
+extern "C" bool xnn_host_has_feature(const char* name);
+
+namespace tenon::test {
+namespace {
+
+TEST(Table, EachAlgorithmDescribesItselfSoundly) {
+  ASSERT_FALSE(AllAlgorithms().empty());
+  for (const Algorithm* algorithm : AllAlgorithms()) {
+    SCOPED_TRACE(algorithm->name);
+    const bool naive = algorithm->name == "naive";
+    EXPECT_EQ(BackendOf(*algorithm) == Backend::kNaive, naive);
+    EXPECT_EQ((algorithm->attributes & kNaive) != 0, naive);
+    EXPECT_EQ(AttributesText(algorithm->attributes).find("UNKNOWN"), std::string::npos);
+    EXPECT_NE(algorithm->create == nullptr, algorithm->run == nullptr);
+    EXPECT_LE(algorithm->overread, kSpareBytes);
+    EXPECT_GT(algorithm->operators.size(), 0);
+    for (const std::string_view name : algorithm->operators)
+      EXPECT_NE(FindOpDef(name), nullptr) << name;
+    if (algorithm->packer == nullptr) continue;
+    EXPECT_NE(algorithm->packer->accepts, nullptr);
+    EXPECT_NE(algorithm->packer->pack, nullptr);
+    EXPECT_TRUE(algorithm->applies == nullptr ||
+                (algorithm->attributes & kUsableDependOnShape) != 0);
+  }
+}
+
+TEST(Table, EachOperatorHasDistinctNamesAndEndsInNaiveForAnyLayout) {
+  for (const OpDef* def : AllOpDefs()) {
+    SCOPED_TRACE(def->name);
+    const auto algorithms = AlgorithmsFor(*def);
+    ASSERT_FALSE(algorithms.empty());
+    std::set<std::string_view> names;
+    for (const Algorithm* algorithm : algorithms)
+      EXPECT_TRUE(names.insert(algorithm->name).second) << algorithm->name;
+    const Algorithm& last = *algorithms.back();
+    EXPECT_EQ(last.attributes, kReproducible | kNaive);
+    EXPECT_EQ(last.applies, nullptr);
+    EXPECT_EQ(last.packer, nullptr);
+    EXPECT_EQ(last.overread, 0);
+  }
+}
+
+// Each Bazel test names its cap as an argument too, so losing the variable cannot go unseen.
+TEST(InstructionSet, IsTheBestThatTheCapAllows) {
+  const std::vector<std::string> arguments = testing::internal::GetArgvs();
+  Isa cap = MaxAllowedIsa();
+  if (std::ranges::count(arguments, "uncapped") != 0) cap = Isa::kAvx512;
+  if (std::ranges::count(arguments, "avx2") != 0) cap = Isa::kAvx2;
+  if (std::ranges::count(arguments, "sse2") != 0) cap = Isa::kSse2;
+  EXPECT_EQ(MaxAllowedIsa(), cap);
+  EXPECT_LE(ActiveIsa(), cap);
+  EXPECT_GE(ActiveIsa(), std::min(cap, __builtin_cpu_supports("avx2") ? Isa::kAvx2 : Isa::kSse2));
+
+  // Highway's better targets have lower bits.
+  simd::CapTargets();
+  const int64_t targets = hwy::SupportedTargets();
+  if (cap != Isa::kAvx512) {
+    EXPECT_EQ(targets & ((cap == Isa::kAvx2 ? HWY_AVX2 : HWY_SSE2) - 1), 0);
+  }
+  EXPECT_EQ(xnn_host_has_feature("avx2"), ActiveIsa() >= Isa::kAvx2);
+  EXPECT_FALSE(xnn_host_has_feature("avx512f") && cap != Isa::kAvx512);
+}
+
+}  // namespace
+}  // namespace tenon::test
