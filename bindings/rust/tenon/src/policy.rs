@@ -20,7 +20,7 @@ pub enum Backend {
     Simd = sys::TENON_BACKEND_SIMD,
 }
 
-/// The order of choice is a forced algorithm, the tuning cache, and then profiling or the heuristic.
+/// The order of choice: a forced algorithm, the tuning cache, then profiling or the heuristic.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Policy {

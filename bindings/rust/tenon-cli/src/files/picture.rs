@@ -17,12 +17,23 @@ fn require_known(format: ImageFormat) -> Result<()> {
 /// Turns the picture as its EXIF data says, which is how a viewer shows it.
 pub fn decode(bytes: &[u8], format: ImageFormat) -> Result<DynamicImage> {
     require_known(format)?;
+    ensure!(format != ImageFormat::Jpeg || has_jpeg_end(bytes), "the JPEG is cut off");
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
     image::Limits::default().reserve(decoder.total_bytes())?;
     let orientation = decoder.orientation()?;
     let mut picture = DynamicImage::from_decoder(decoder)?;
     picture.apply_orientation(orientation);
     Ok(picture)
+}
+
+/// The decoder fills in what a partial download lacks, and says nothing.
+fn has_jpeg_end(bytes: &[u8]) -> bool {
+    // The leading segments are skipped, because a thumbnail in one has an end marker of its own.
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    while let [0xFF, 0xE0..=0xEF | 0xFE, high, low, ..] = *rest {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).any(|marker| marker == [0xFF, 0xD9])
 }
 
 /// With the file's own channels and depth.

@@ -71,7 +71,7 @@ fn a_jpeg_is_cropped_normalised_and_classified() {
     let mut file = Vec::new();
     let encoder = JpegEncoder::new_with_quality(&mut file, 100);
     encoder.write_image(&pixels, 320, 96, ExtendedColorType::Rgb8).unwrap();
-    scratch.write("a.jpg", file);
+    scratch.write("a.jpg", &file);
 
     let run = "run m.onnx --input x=a.jpg --preset imagenet --output-dir . --top 2 --labels names";
     for labels in ["red\nleaf green\nblue", "\u{feff}red\r\nleaf green\r\nblue\r\n\r\n"] {
@@ -88,4 +88,8 @@ fn a_jpeg_is_cropped_normalised_and_classified() {
 
     scratch.write("names", "background\nred\ngreen\nblue\n");
     scratch.fails(run, &["expected 3 labels", "got 4"]);
+
+    let thumbnail = [0xFF, 0xE1, 0, 6, 0xFF, 0xD8, 0xFF, 0xD9];
+    scratch.write("a.jpg", [&file[..2], &thumbnail, &file[2..file.len() - 100]].concat());
+    scratch.fails(run, &["a.jpg", "cut off"]);
 }

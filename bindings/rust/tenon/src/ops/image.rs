@@ -74,7 +74,7 @@ impl RemapOptions {
         Self(self.0.with("border", name))
     }
 
-    /// One value, or one per channel, for a constant border and for coordinates that are not finite.
+    /// One value, or one per channel, for a constant border and for non-finite coordinates.
     pub fn border_value(self, value: impl AsRef<[f32]>) -> Self {
         Self(self.0.with("border_value", value.as_ref()))
     }
