@@ -44,3 +44,11 @@ def tenon_cc_test(name, deps = [], **kwargs):
         deps = deps + [_TEST_PRELUDE, Label("@com_google_googletest//:gtest_main")],
         **kwargs
     )
+
+# What the public headers promise to compile under.
+C99_COPTS = [
+    "-std=c99",
+    "-pedantic-errors",
+    "-Wextra",
+    "-Wno-missing-field-initializers",
+]

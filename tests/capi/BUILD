@@ -1,0 +1,66 @@
+load("//tools/cc:rules.bzl", "C99_COPTS", "tenon_cc_test")
+
+cc_library(
+    name = "harness",
+    testonly = True,
+    srcs = ["harness.c"],
+    hdrs = ["harness.h"],
+    copts = C99_COPTS,
+    linkstatic = True,
+    deps = ["//capi"],
+)
+
+PROGRAMS = [source.removesuffix("_test.c") for source in glob(["*_test.c"])]
+
+[
+    cc_binary(
+        name = name,
+        testonly = True,
+        srcs = glob([name + "*.c"]),
+        copts = C99_COPTS,
+        deps = [":harness"],
+    )
+    for name in PROGRAMS + ["write_model"]
+]
+
+[
+    sh_test(
+        name = name + "_test",
+        srcs = ["silent.sh"],
+        args = ["$(rootpath :%s)" % name],
+        data = [name],
+    )
+    for name in PROGRAMS
+]
+
+sh_test(
+    name = "examples_test",
+    srcs = ["examples_test.sh"],
+    data = [
+        ":write_model",
+        "//capi/examples:build_graph",
+        "//capi/examples:convolve",
+        "//capi/examples:run_model",
+    ],
+)
+
+sh_test(
+    name = "sealed_test",
+    srcs = ["sealed_test.sh"],
+    data = [
+        "//capi:exports.txt",
+        "//capi:header_files",
+        "//capi:libtenon.a",
+        "//capi:libtenon.so",
+    ],
+)
+
+tenon_cc_test(
+    name = "own_abseil_test",
+    srcs = ["own_abseil_test.cc"],
+    deps = [
+        "//capi",
+        "@com_google_absl//absl/status",
+        "@com_google_absl//absl/strings",
+    ],
+)
