@@ -74,7 +74,9 @@ absl::Status InferSqueeze(Problem& problem) {
 absl::Status InferUnsqueeze(Problem& problem) {
   Dims shape = problem.inputs[0].shape;
   TENON_ASSIGN_OR_RETURN(Dims axes, ReadDims(problem, 1));
-  TENON_ASSIGN_OR_RETURN(axes, NormalizeAxes(axes, shape.size() + axes.size()));
+  const int rank = shape.size() + axes.size();
+  TENON_RETURN_IF_ERROR(CheckShape(Dims::Filled(rank, 1)));
+  TENON_ASSIGN_OR_RETURN(axes, NormalizeAxes(axes, rank));
   std::ranges::sort(axes);
   for (const int64_t axis : axes) shape.insert(static_cast<int>(axis), 1);
   return SetShape(problem, shape);

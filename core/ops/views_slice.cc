@@ -131,7 +131,9 @@ std::optional<Alias> SplitPart(const Problem& problem, size_t output) {
 constexpr OpDef kOps[] = {
     {.name = "Slice",
      .summary = "Evenly spaced elements between two bounds, along any axes.",
-     .inputs = {{"data"}, {"starts", kIndices, kShaping}, {"ends", kIndices, kShaping},
+     .inputs = {{"data"},
+                {"starts", kIndices, kShaping},
+                {"ends", kIndices, kShaping},
                 {"axes", kIndices, kOptional | kShaping},
                 {"steps", kIndices, kOptional | kShaping}},
      .outputs = {{"output"}},

@@ -142,7 +142,14 @@ absl::Status RunPow(const KernelArgs& args) {
 }
 
 constexpr Algorithm kAlgorithms[] = {
-    {.name = kName, .operators = {"Add", "And", "BitShift", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "Div", "Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Max", "Mean", "Min", "Mod", "Mul", "Or", "PRelu", "Sub", "Sum", "Xor"}, .attributes = kAttributes, .run = RunBinary},
+    {.name = kName,
+     .operators = {"Add",        "And",         "BitShift", "BitwiseAnd", "BitwiseOr",
+                   "BitwiseXor", "Div",         "Equal",    "Greater",    "GreaterOrEqual",
+                   "Less",       "LessOrEqual", "Max",      "Mean",       "Min",
+                   "Mod",        "Mul",         "Or",       "PRelu",      "Sub",
+                   "Sum",        "Xor"},
+     .attributes = kAttributes,
+     .run = RunBinary},
     {.name = kName, .operators = {"Pow"}, .attributes = kAttributes, .run = RunPow},
 };
 

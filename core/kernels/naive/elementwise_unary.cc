@@ -121,7 +121,18 @@ absl::Status RunUnary(const KernelArgs& args) {
 }
 
 constexpr Algorithm kAlgorithms[] = {
-    {.name = kName, .operators = {"Abs", "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "BitwiseNot", "Ceil", "Celu", "Cos", "Cosh", "Elu", "Erf", "Exp", "Floor", "Gelu", "HardSigmoid", "HardSwish", "IsInf", "IsNaN", "LeakyRelu", "Log", "Mish", "Neg", "Not", "Reciprocal", "Relu", "Round", "Selu", "Shrink", "Sigmoid", "Sign", "Sin", "Sinh", "Softplus", "Softsign", "Sqrt", "Swish", "Tan", "Tanh", "ThresholdedRelu"}, .attributes = kAttributes, .run = RunUnary},
+    {.name = kName,
+     .operators = {"Abs",      "Acos",           "Acosh",       "Asin",      "Asinh",
+                   "Atan",     "Atanh",          "BitwiseNot",  "Ceil",      "Celu",
+                   "Cos",      "Cosh",           "Elu",         "Erf",       "Exp",
+                   "Floor",    "Gelu",           "HardSigmoid", "HardSwish", "IsInf",
+                   "IsNaN",    "LeakyRelu",      "Log",         "Mish",      "Neg",
+                   "Not",      "Reciprocal",     "Relu",        "Round",     "Selu",
+                   "Shrink",   "Sigmoid",        "Sign",        "Sin",       "Sinh",
+                   "Softplus", "Softsign",       "Sqrt",        "Swish",     "Tan",
+                   "Tanh",     "ThresholdedRelu"},
+     .attributes = kAttributes,
+     .run = RunUnary},
 };
 
 }  // namespace

@@ -60,7 +60,10 @@ absl::Status RunMatMul(const KernelArgs& args) {
 }
 
 constexpr Algorithm kAlgorithms[] = {
-    {.name = kName, .operators = {"MatMul", "Gemm", "FusedMatMul"}, .attributes = kAttributes, .run = RunMatMul},
+    {.name = kName,
+     .operators = {"MatMul", "Gemm", "FusedMatMul"},
+     .attributes = kAttributes,
+     .run = RunMatMul},
 };
 
 }  // namespace

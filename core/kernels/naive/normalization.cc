@@ -60,8 +60,14 @@ absl::Status RunLayerNorm(const KernelArgs& args) {
 }
 
 constexpr Algorithm kAlgorithms[] = {
-    {.name = kName, .operators = {"BatchNormalization"}, .attributes = kAttributes, .run = RunBatchNorm},
-    {.name = kName, .operators = {"LayerNormalization"}, .attributes = kAttributes, .run = RunLayerNorm},
+    {.name = kName,
+     .operators = {"BatchNormalization"},
+     .attributes = kAttributes,
+     .run = RunBatchNorm},
+    {.name = kName,
+     .operators = {"LayerNormalization"},
+     .attributes = kAttributes,
+     .run = RunLayerNorm},
 };
 
 }  // namespace

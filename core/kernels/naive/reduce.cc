@@ -121,9 +121,18 @@ absl::Status RunReal(const KernelArgs& args) {
 }
 
 constexpr Algorithm kAlgorithms[] = {
-    {.name = kName, .operators = {"ArgMax", "ArgMin", "ReduceMax", "ReduceMin"}, .attributes = kAttributes, .run = RunChoice},
-    {.name = kName, .operators = {"ReduceL1", "ReduceMean", "ReduceProd", "ReduceSum", "ReduceSumSquare"}, .attributes = kAttributes, .run = RunArithmetic},
-    {.name = kName, .operators = {"ReduceL2", "ReduceLogSum", "ReduceLogSumExp"}, .attributes = kAttributes, .run = RunReal},
+    {.name = kName,
+     .operators = {"ArgMax", "ArgMin", "ReduceMax", "ReduceMin"},
+     .attributes = kAttributes,
+     .run = RunChoice},
+    {.name = kName,
+     .operators = {"ReduceL1", "ReduceMean", "ReduceProd", "ReduceSum", "ReduceSumSquare"},
+     .attributes = kAttributes,
+     .run = RunArithmetic},
+    {.name = kName,
+     .operators = {"ReduceL2", "ReduceLogSum", "ReduceLogSumExp"},
+     .attributes = kAttributes,
+     .run = RunReal},
 };
 
 }  // namespace

@@ -47,7 +47,10 @@ absl::Status RunShape(const KernelArgs& args) {
 }
 
 constexpr Algorithm kAlgorithms[] = {
-    {.name = kName, .operators = {"ConstantOfShape"}, .attributes = kAttributes, .run = RunConstantOfShape},
+    {.name = kName,
+     .operators = {"ConstantOfShape"},
+     .attributes = kAttributes,
+     .run = RunConstantOfShape},
     {.name = kName, .operators = {"NonZero"}, .attributes = kAttributes, .run = RunNonZero},
     {.name = kName, .operators = {"Range"}, .attributes = kAttributes, .run = RunRange},
     {.name = kName, .operators = {"Shape", "Size"}, .attributes = kAttributes, .run = RunShape},

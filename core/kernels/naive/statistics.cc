@@ -25,9 +25,8 @@ SumOfExponentials SumExponentials(const Reals& values) {
   double largest = -std::numeric_limits<double>::infinity();
   ForEachIndex(shape, [&](const Dims& index) { largest = std::max(largest, values.Get(index)); });
   SumOfExponentials sum = {.shift = largest};
-  ForEachIndex(shape, [&](const Dims& index) {
-    sum.scaled_sum += std::exp(values.Get(index) - largest);
-  });
+  ForEachIndex(shape,
+               [&](const Dims& index) { sum.scaled_sum += std::exp(values.Get(index) - largest); });
   return sum;
 }
 
