@@ -83,16 +83,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-int64_t BorderIndex(int64_t position, int64_t length, Border border) {
-  if (position >= 0 && position < length) return position;
-  if (border == Border::kConstant) return -1;
-  if (border == Border::kReplicate || length == 1) return position < 0 ? 0 : length - 1;
-  const int64_t repeated = border == Border::kReflect ? 1 : 0;
-  const int64_t period = border == Border::kWrap ? length : 2 * (length - 1 + repeated);
-  const int64_t phase = (position % period + period) % period;
-  return phase < length ? phase : period - repeated - phase;
-}
-
 std::span<const OpDef> BlurOps() { return kOps; }
 
 }  // namespace tenon

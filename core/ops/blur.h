@@ -2,7 +2,6 @@
 #ifndef TENON_CORE_OPS_BLUR_H_
 #define TENON_CORE_OPS_BLUR_H_
 
-#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -17,9 +16,6 @@ struct BlurParams {
   Border border = Border::kReflect101;  // A constant one is 0.
   ImageFormat format = ImageFormat::kNhwc;
 };
-
-// The pixel that stands at a position on or beyond an axis, or -1 for a constant border's.
-int64_t BorderIndex(int64_t position, int64_t length, Border border);
 
 std::span<const OpDef> BlurOps();
 

@@ -9,6 +9,10 @@ std::vector<const Algorithm*> Algorithms() {
   for (const std::span<const Algorithm> family : {
            BinaryAlgorithms(),
            ConvAlgorithms(),
+           DetectionAlgorithms(),
+           IndexingAlgorithms(),
+           OrderingAlgorithms(),
+           QuantizeAlgorithms(),
            ImageAlgorithms(),
            MatMulAlgorithms(),
            MovementAlgorithms(),
@@ -20,6 +24,16 @@ std::vector<const Algorithm*> Algorithms() {
            SoftmaxAlgorithms(),
            UnaryAlgorithms(),
            ViewAlgorithms(),
+           AttentionAlgorithms(),    BinaryAlgorithms(),        BlurAlgorithms(),
+           ColorAlgorithms(),        ConvAlgorithms(),          ConvTransposeAlgorithms(),
+           DecoderStateAlgorithms(), EinsumAlgorithms(),        GridSampleAlgorithms(),
+           ImageAlgorithms(),        MapAlgorithms(),           MatMulAlgorithms(),
+           MovementAlgorithms(),     NormalizationAlgorithms(), OtherElementwiseAlgorithms(),
+           PoolAlgorithms(),         PreprocessAlgorithms(),    RecurrentAlgorithms(),
+           ReduceAlgorithms(),       RemapGradientAlgorithms(), ResizeAlgorithms(),
+           ShapeAlgorithms(),        SoftmaxAlgorithms(),       StandardizationAlgorithms(),
+           UnaryAlgorithms(),        UnpoolAlgorithms(),        ViewAlgorithms(),
+           WarpAlgorithms(),
        }) {
     for (const Algorithm& algorithm : family) all.push_back(&algorithm);
   }

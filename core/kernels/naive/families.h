@@ -12,19 +12,38 @@ namespace tenon::naive {
 inline constexpr std::string_view kName = "naive";
 inline constexpr AlgorithmAttributes kAttributes = kReproducible | kNaive;
 
+std::span<const Algorithm> AttentionAlgorithms();
 std::span<const Algorithm> BinaryAlgorithms();
+std::span<const Algorithm> BlurAlgorithms();
+std::span<const Algorithm> ColorAlgorithms();
 std::span<const Algorithm> ConvAlgorithms();
+std::span<const Algorithm> DetectionAlgorithms();
+std::span<const Algorithm> IndexingAlgorithms();
+std::span<const Algorithm> OrderingAlgorithms();
+std::span<const Algorithm> QuantizeAlgorithms();
+std::span<const Algorithm> ConvTransposeAlgorithms();
+std::span<const Algorithm> DecoderStateAlgorithms();
+std::span<const Algorithm> EinsumAlgorithms();
+std::span<const Algorithm> GridSampleAlgorithms();
 std::span<const Algorithm> ImageAlgorithms();
+std::span<const Algorithm> MapAlgorithms();
 std::span<const Algorithm> MatMulAlgorithms();
 std::span<const Algorithm> MovementAlgorithms();
 std::span<const Algorithm> NormalizationAlgorithms();
 std::span<const Algorithm> OtherElementwiseAlgorithms();
 std::span<const Algorithm> PoolAlgorithms();
+std::span<const Algorithm> PreprocessAlgorithms();
+std::span<const Algorithm> RecurrentAlgorithms();
 std::span<const Algorithm> ReduceAlgorithms();
+std::span<const Algorithm> RemapGradientAlgorithms();
+std::span<const Algorithm> ResizeAlgorithms();
 std::span<const Algorithm> ShapeAlgorithms();
 std::span<const Algorithm> SoftmaxAlgorithms();
+std::span<const Algorithm> StandardizationAlgorithms();
 std::span<const Algorithm> UnaryAlgorithms();
+std::span<const Algorithm> UnpoolAlgorithms();
 std::span<const Algorithm> ViewAlgorithms();
+std::span<const Algorithm> WarpAlgorithms();
 
 }  // namespace tenon::naive
 

@@ -19,7 +19,11 @@ absl::Status RunCopy(const KernelArgs& args) {
 }
 
 constexpr Algorithm kAlgorithms[] = {
-    {.name = kName, .operators = {"Expand", "Flatten", "Identity", "Relayout", "Reshape", "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze"}, .attributes = kAttributes, .run = RunCopy},
+    {.name = kName,
+     .operators = {"Expand", "Flatten", "Flip", "Identity", "QuarterTurn", "Relayout", "Reshape",
+                   "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze"},
+     .attributes = kAttributes,
+     .run = RunCopy},
 };
 
 }  // namespace
