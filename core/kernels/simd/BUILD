@@ -18,12 +18,12 @@ tenon_cc_library(
         exclude = [
             "*-inl.h",
             "algorithms.h",
-            "dispatch.h",
+            "target.h",
         ],
     ),
     hdrs = [
         "algorithms.h",
-        "dispatch.h",
+        "target.h",
     ],
     implementation_deps = [
         ":textual",

@@ -20,7 +20,6 @@ tenon_cc_test(
     deps = [
         "//core/check",
         "//core/kernels/simd",
-        "@highway",
     ],
 )
 

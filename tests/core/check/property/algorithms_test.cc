@@ -193,8 +193,7 @@ TEST_P(EveryAlgorithm, AgreesWithNaiveAndKeepsItsAttributes) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Operators, EveryAlgorithm,
-                         testing::ValuesIn(AllOpDefs().begin(), AllOpDefs().end()),
+INSTANTIATE_TEST_SUITE_P(Operators, EveryAlgorithm, testing::ValuesIn(OpDefsWithKernels()),
                          [](const auto& each) { return std::string(each.param->name); });
 
 }  // namespace

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "core/base/cpu.h"
-#include "core/kernels/simd/dispatch.h"
+#include "core/kernels/simd/target.h"
 #include "core/ops/catalog.h"
 #include "core/select/table.h"
 #include "gtest/gtest.h"
-#include "hwy/targets.h"
+#include "tests/core/check/cases/families.h"
 
 // What XNNPACK asks about the CPU.
 extern "C" bool xnn_host_has_feature(const char* name);
@@ -40,7 +40,7 @@ TEST(Table, EachAlgorithmDescribesItselfSoundly) {
 }
 
 TEST(Table, EachOperatorHasDistinctNamesAndEndsInNaiveForAnyLayout) {
-  for (const OpDef* def : AllOpDefs()) {
+  for (const OpDef* def : OpDefsWithKernels()) {
     SCOPED_TRACE(def->name);
     const auto algorithms = AlgorithmsFor(*def);
     ASSERT_FALSE(algorithms.empty());
@@ -66,12 +66,8 @@ TEST(InstructionSet, IsTheBestThatTheCapAllows) {
   EXPECT_LE(ActiveIsa(), cap);
   EXPECT_GE(ActiveIsa(), std::min(cap, __builtin_cpu_supports("avx2") ? Isa::kAvx2 : Isa::kSse2));
 
-  // Highway's better targets have lower bits.
-  simd::CapTargets();
-  const int64_t targets = hwy::SupportedTargets();
-  if (cap != Isa::kAvx512) {
-    EXPECT_EQ(targets & ((cap == Isa::kAvx2 ? HWY_AVX2 : HWY_SSE2) - 1), 0);
-  }
+  EXPECT_EQ(simd::TargetName() == "SSE2", ActiveIsa() == Isa::kSse2);
+  EXPECT_FALSE(simd::TargetName().starts_with("AVX3") && cap != Isa::kAvx512);
   EXPECT_EQ(xnn_host_has_feature("avx2"), ActiveIsa() >= Isa::kAvx2);
   EXPECT_FALSE(xnn_host_has_feature("avx512f") && cap != Isa::kAvx512);
 }
