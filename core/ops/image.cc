@@ -2,14 +2,11 @@
 
 #include <algorithm>
 
+#include "core/ops/sampling.h"
 #include "core/ops/validation.h"
 
 namespace tenon {
 namespace {
-
-using AttributeType::kString;
-
-constexpr int64_t kChannelBlock = 4;
 
 struct ImageAxes {
   int row;
@@ -23,63 +20,62 @@ ImageAxes AxesOf(ImageFormat format) {
   return {.row = 1, .column = 3, .channel = 4};
 }
 
-// Validates input 0 as the image to sample.
-absl::StatusOr<SamplingParams> ResolveSampling(const Problem& problem) {
-  const Operator& op = *problem.op;
-  const View& src = problem.inputs[0];
-  const SamplingParams params = {.interpolation = op.Choice<Interpolation>("interpolation"),
-                                 .border = op.Choice<Border>("border"),
-                                 .format = op.Choice<ImageFormat>("format"),
-                                 .border_values = op.Floats("border_value")};
-  const bool blocked = params.format == ImageFormat::kNhwcd4;
-  TENON_RETURN_IF_ERROR(CheckRank(problem, 0, blocked ? 5 : 4));
-  if (blocked && src.shape.back() != kChannelBlock) {
-    return InvalidError("an nhwcd4 image must have shape (N, H, C/4, W, 4), got ", src.shape);
-  }
-  const int64_t channels = ImageLayout::Of(src, params.format).channels;
-  if (const auto given = std::ssize(params.border_values); given != 1 && given != channels) {
-    return InvalidError("'border_value' must have 1 or ", channels, " values, got ", given);
-  }
-  return params;
-}
-
 absl::Status InferRemap(Problem& problem) {
-  TENON_ASSIGN_OR_RETURN(const SamplingParams params, ResolveSampling(problem));
-  const View& src = problem.inputs[0];
-  const Dims& map = problem.inputs[1].shape;
-  if (map.size() != 4 || map[3] != 2 || (map[0] != 1 && map[0] != src.shape[0])) {
-    return InvalidError("input 'map' must have shape (N, height, width, 2) with N = 1 or the ",
-                        "source's ", src.shape[0], ", got ", map);
-  }
-  Dims shape = src.shape;
-  shape[AxesOf(params.format).row] = map[1];
-  shape[AxesOf(params.format).column] = map[2];
-  if (src.empty() && !shape.contains(0)) {
-    return InvalidError("there is no pixel to sample in a source of shape ", src.shape);
-  }
-  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 2, shape));
-  problem.SetOutputLike(0, src.dtype, shape, src);
-  problem.updates_output = params.border == Border::kTransparent;
-  SetParams(problem, params);
-  return absl::OkStatus();
+  TENON_ASSIGN_OR_RETURN(const SamplingParams params, ResolveSampling(problem, 0));
+  const int64_t batch = problem.inputs[0].shape[0];
+  TENON_ASSIGN_OR_RETURN(const ImageSize size, ResolveMap(problem.inputs[1].shape, batch));
+  return SetSampledOutput(problem, params, batch, size);
 }
 
-constexpr DTypeSet kPixels =
-    kHalfFloats | DTypeSet{DType::kF32, DType::kU8, DType::kI8, DType::kU16};
+// Validates the map and `dy`, which are the last two inputs, against the source's shape.
+absl::Status ResolveGradient(Problem& problem, const SamplingParams& params, const Dims& source) {
+  const size_t dy = problem.inputs.size() - 1;
+  TENON_ASSIGN_OR_RETURN(const ImageSize size, ResolveMap(problem.inputs[dy - 1].shape, source[0]));
+  const Dims sampled = WithSize(source, params.format, size);
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, dy, sampled));
+  SetParams(problem, params);
+  return CheckHasPixels(source, sampled);
+}
+
+absl::Status InferBackwardData(Problem& problem) {
+  TENON_ASSIGN_OR_RETURN(const SamplingParams params, ResolveSampling(problem, 1));
+  TENON_ASSIGN_OR_RETURN(const ImageSize size, ResolveSize(*problem.op));
+  const View& dy = problem.inputs[1];
+  const Dims source = WithSize(dy.shape, params.format, size);
+  problem.SetOutputLike(0, dy.dtype, source, dy);
+  return ResolveGradient(problem, params, source);
+}
+
+absl::Status InferBackwardMap(Problem& problem) {
+  TENON_ASSIGN_OR_RETURN(const SamplingParams params, ResolveSampling(problem, 0));
+  problem.SetOutput(0, DType::kF32, problem.inputs[1].shape);
+  return ResolveGradient(problem, params, problem.inputs[0].shape);
+}
+
+constexpr DTypeSet kGradients = kHalfFloats | DTypeSet{DType::kF32};
 
 constexpr OpDef kOps[] = {
     {.name = "Remap",
      .summary = "Samples an image at the (x, y) positions of a map.",
-     .inputs = {{"src", kPixels}, {"map", {DType::kF32}},
-                {"dst", kPixels, kOptional | kLikeFirst | kDestination}},
+     .inputs = {{"src", kPixels}, {"map", {DType::kF32}}, kDestinationSpec},
      .outputs = {{"output"}},
-     .attributes = {{"border", kString, "replicate",
-                     "replicate,constant,reflect,reflect_101,wrap,transparent"},
-                    {"border_value", AttributeType::kFloats, "0"},
-                    {"format", kString, "nhwc", "nhwc,nchw,nhwcd4"},
-                    {"interpolation", kString, "linear", "nearest,linear,cubic"}},
+     .attributes = {kBorderSpec, kBorderValueSpec, kFormatSpec, kInterpolationSpec},
      .infer = InferRemap,
-     .traits = kSumsProducts | kNeedsFiniteInput | kRoundsToCodes},
+     .traits = kSamplingTraits},
+    {.name = "RemapBackwardData",
+     .summary = "The gradient of Remap by its source, whose height and width are `size`.",
+     .inputs = {{"map", {DType::kF32}}, {"dy", kGradients}},
+     .outputs = {{"dsrc"}},
+     .attributes = {kBorderSpec, kBorderValueSpec, kFormatSpec, kInterpolationSpec, kSizeSpec},
+     .infer = InferBackwardData,
+     .traits = kSumsProducts | kNeedsFiniteInput},
+    {.name = "RemapBackwardMap",
+     .summary = "The gradient of Remap by its map.",
+     .inputs = {{"src", kGradients}, {"map", {DType::kF32}}, {"dy", kGradients, kLikeFirst}},
+     .outputs = {{"dmap"}},
+     .attributes = {kBorderSpec, kBorderValueSpec, kFormatSpec, kInterpolationSpec},
+     .infer = InferBackwardMap,
+     .traits = kSumsProducts | kNeedsFiniteInput},
 };
 
 }  // namespace
@@ -99,6 +95,12 @@ ImageLayout ImageLayout::Of(const Layout& layout, ImageFormat format) {
     image.channels *= layout.shape[2];
     image.block_stride = layout.strides[2];
   }
+  return image;
+}
+
+Dims WithSize(Dims image, ImageFormat format, ImageSize size) {
+  image[AxesOf(format).row] = size.height;
+  image[AxesOf(format).column] = size.width;
   return image;
 }
 

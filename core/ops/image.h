@@ -1,5 +1,5 @@
-// Image operators: Remap(src, map, dst?). The map is f32 (N or 1, height, width, 2), x then y, in
-// source pixels with whole numbers at pixel centres.
+// Remap(src, map, dst?), RemapBackwardData(map, dy) and RemapBackwardMap(src, map, dy). The map is
+// f32 (N or 1, height, width, 2), x then y, in source pixels with whole numbers at pixel centres.
 #ifndef TENON_CORE_OPS_IMAGE_H_
 #define TENON_CORE_OPS_IMAGE_H_
 
@@ -35,6 +35,14 @@ struct ImageLayout {
   int64_t block = 1;
   int64_t block_stride = 0;
 };
+
+struct ImageSize {
+  int64_t height = 0;
+  int64_t width = 0;
+};
+
+// An image's shape with another height and width.
+Dims WithSize(Dims image, ImageFormat format, ImageSize size);
 
 // How an image is read at a position between or outside its pixels.
 struct SamplingParams {

@@ -1,29 +1,22 @@
 #include "core/kernels/naive/sampler.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-
-#include "core/kernels/naive/border.h"
 
 namespace tenon::naive {
 namespace {
 
-constexpr int kMaxTaps = 4;
-
-struct Tap {
-  int64_t index = kOutside;
-  double weight = 0;
-};
-
-// Along one axis. Those that an interpolation does not use have no weight.
-using Taps = std::array<Tap, kMaxTaps>;
+constexpr double kA = -0.75;
 
 // Keys' cubic convolution kernel, at a distance of up to 2.
 double CubicWeight(double distance) {
-  constexpr double kA = -0.75;
   if (distance <= 1) return ((kA + 2) * distance - (kA + 3)) * distance * distance + 1;
   return kA * (((distance - 5) * distance + 8) * distance - 4);
+}
+
+double CubicSlope(double distance) {
+  if (distance <= 1) return (3 * (kA + 2) * distance - 2 * (kA + 3)) * distance;
+  return kA * ((3 * distance - 10) * distance + 8);
 }
 
 // A small position whose taps meet the same pixels as those of a whole number of any size.
@@ -34,37 +27,16 @@ int64_t Nearby(double position, Border border, int64_t length) {
       std::clamp<double>(position, -kMaxTaps, static_cast<double>(length + kMaxTaps)));
 }
 
-Taps TapsAt(const SamplingParams& params, double position, int64_t length) {
-  const bool nearest = params.interpolation == Interpolation::kNearest;
-  const double whole = nearest ? std::nearbyint(position) : std::floor(position);
-  const double fraction = nearest ? 0 : position - whole;
-  const int64_t base = Nearby(whole, params.border, length);
-  Taps taps;
-  for (int i = 0; i < kMaxTaps; ++i) {
-    const int step = i - 1;
-    const double distance = std::abs(step - fraction);
-    taps[i].index = BorderIndex(params.border, base + step, length);
-    taps[i].weight = params.interpolation == Interpolation::kCubic ? CubicWeight(distance)
-                                                                   : std::max(1 - distance, 0.0);
-  }
-  return taps;
-}
-
 bool IsWithin(double position, int64_t length) {
   return position >= 0 && position <= static_cast<double>(length - 1);
 }
 
-int64_t OffsetOf(const ImageLayout& layout, const Pixel& pixel, int64_t channel) {
-  return pixel.image * layout.batch_stride + pixel.row * layout.row_stride +
-         pixel.column * layout.column_stride + layout.ChannelOffset(channel);
-}
-
 // `read(row, column)` gives a tap's value.
 template <typename Reader>
-double Blend(const Taps& rows, const Taps& columns, const Reader& read) {
+double Blend(const AxisTaps& rows, const AxisTaps& columns, const Reader& read) {
   double sum = 0;
-  for (const Tap& row : rows) {
-    for (const Tap& column : columns) {
+  for (const AxisTap& row : rows) {
+    for (const AxisTap& column : columns) {
       const double weight = row.weight * column.weight;
       if (weight != 0) sum += weight * read(row.index, column.index);
     }
@@ -74,6 +46,39 @@ double Blend(const Taps& rows, const Taps& columns, const Reader& read) {
 
 }  // namespace
 
+AxisTaps TapsAt(const SamplingParams& params, double position, int64_t length) {
+  const bool nearest = params.interpolation == Interpolation::kNearest;
+  const double whole = nearest ? std::nearbyint(position) : std::floor(position);
+  const double fraction = nearest ? 0 : position - whole;
+  const int64_t base = Nearby(whole, params.border, length);
+  AxisTaps taps;
+  for (int i = 0; i < kMaxTaps; ++i) {
+    const int step = i - 1;
+    const double distance = std::abs(step - fraction);
+    taps[i].index = BorderIndex(params.border, base + step, length);
+    // The distance grows with the position for taps before it, and shrinks for those after.
+    const double direction = step <= 0 ? 1 : -1;
+    if (params.interpolation == Interpolation::kCubic) {
+      taps[i].weight = CubicWeight(distance);
+      taps[i].slope = direction * CubicSlope(distance);
+    } else if (step == 0 || step == 1) {
+      taps[i].weight = 1 - distance;
+      taps[i].slope = nearest ? 0 : -direction;
+    }
+  }
+  return taps;
+}
+
+int64_t OffsetOf(const ImageLayout& layout, const Pixel& pixel, int64_t channel) {
+  return pixel.image * layout.batch_stride + pixel.row * layout.row_stride +
+         pixel.column * layout.column_stride + layout.ChannelOffset(channel);
+}
+
+bool IsSkipped(const SamplingParams& params, const ImageLayout& source, double x, double y) {
+  const bool inside = IsWithin(x, source.width) && IsWithin(y, source.height);
+  return params.border == Border::kTransparent && !inside;
+}
+
 Sampler::Sampler(const SamplingParams& params, const View& source, const View& destination)
     : params_(params),
       source_(source),
@@ -82,18 +87,16 @@ Sampler::Sampler(const SamplingParams& params, const View& source, const View& d
       destination_layout_(ImageLayout::Of(destination, params.format)) {}
 
 double Sampler::Rounded(double value) const {
-  return destination_.Representable(kIntegers.contains(destination_.view().dtype)
-                                        ? std::round(value)
-                                        : value);
+  return destination_.Representable(
+      kIntegers.contains(destination_.view().dtype) ? std::round(value) : value);
 }
 
 void Sampler::Sample(int64_t image, double x, double y, const Pixel& pixel) const {
   const ImageLayout& layout = source_layout_;
-  const bool inside = IsWithin(x, layout.width) && IsWithin(y, layout.height);
-  if (params_.border == Border::kTransparent && !inside) return;
+  if (IsSkipped(params_, layout, x, y)) return;
   const bool finite = std::isfinite(x) && std::isfinite(y);
-  const Taps rows = finite ? TapsAt(params_, y, layout.height) : Taps();
-  const Taps columns = finite ? TapsAt(params_, x, layout.width) : Taps();
+  const AxisTaps rows = finite ? TapsAt(params_, y, layout.height) : AxisTaps();
+  const AxisTaps columns = finite ? TapsAt(params_, x, layout.width) : AxisTaps();
   for (int64_t channel = 0; channel < layout.channels; ++channel) {
     const auto read = [&](int64_t row, int64_t column) {
       if (row == kOutside || column == kOutside) return Rounded(params_.BorderValue(channel));

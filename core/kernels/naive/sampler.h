@@ -3,8 +3,10 @@
 #ifndef TENON_CORE_KERNELS_NAIVE_SAMPLER_H_
 #define TENON_CORE_KERNELS_NAIVE_SAMPLER_H_
 
+#include <array>
 #include <cstdint>
 
+#include "core/kernels/naive/border.h"
 #include "core/kernels/naive/elements.h"
 #include "core/ops/image.h"
 
@@ -15,6 +17,24 @@ struct Pixel {
   int64_t row = 0;
   int64_t column = 0;
 };
+
+int64_t OffsetOf(const ImageLayout& layout, const Pixel& pixel, int64_t channel);
+
+struct AxisTap {
+  int64_t index = kOutside;
+  double weight = 0;
+  double slope = 0;  // The weight's derivative by the position.
+};
+
+// Those that an interpolation does not use have no weight.
+inline constexpr int kMaxTaps = 4;
+using AxisTaps = std::array<AxisTap, kMaxTaps>;
+
+// For a finite position on an axis that is not empty.
+AxisTaps TapsAt(const SamplingParams& params, double position, int64_t length);
+
+// Whether a transparent border leaves the pixel of this position as it was.
+bool IsSkipped(const SamplingParams& params, const ImageLayout& source, double x, double y);
 
 class Sampler {
  public:

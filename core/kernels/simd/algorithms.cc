@@ -9,6 +9,7 @@ std::vector<const Algorithm*> Algorithms() {
       &kConvertColor, &kGaussianBlur, &kOrientation, &kPreprocess, &kResize,    &kResizeNearest,
       &kCopy,         &kConcat,       &kGather,      &kCast,       &kUnary,     &kBinary,
       &kClip,         &kWhere,        &kAddUpdate,   &kSoftmax,    &kLayerNorm, &kReduce,
+      &kRemap, &kWarpAffine, &kWarpPerspective, &kGridSample,
   };
 }
 

@@ -14,8 +14,8 @@ namespace tenon::simd::HWY_NAMESPACE {
 namespace {
 
 void Deinterleave(const float* map, int count, Points& points) {
-  for (int64_t next = 0; next < count; next += kLanes) {
-    const int64_t i = HWY_MIN(next, count - kLanes);
+  for (int64_t next = 0; next < count; next += kPointLanes) {
+    const int64_t i = HWY_MIN(next, count - kPointLanes);
     // The map is read in bursts, between which the hardware stops fetching ahead.
     Prefetch(map + 2 * i, 2 * sizeof(Points));
     PointFloats x;
@@ -33,15 +33,16 @@ HWY_INLINE void Transform(const std::array<float, 9>& matrix, int64_t column, in
   const auto oy = static_cast<float>(row);
   const auto transform = [&](int i, PointFloats ox) HWY_ATTR {
     const auto dot = [&](int first) HWY_ATTR {
-      return hn::Add(hn::Add(hn::Mul(Splat(m[first]), ox), Splat(m[first + 1] * oy)),
-                     Splat(m[first + 2]));
+      return hn::Add(hn::Add(hn::Mul(AllPoints(m[first]), ox), AllPoints(m[first + 1] * oy)),
+                     AllPoints(m[first + 2]));
     };
     hn::Store(kPerspective ? hn::Div(dot(0), dot(6)) : dot(0), kPointFloats, points.x + i);
     hn::Store(kPerspective ? hn::Div(dot(3), dot(6)) : dot(3), kPointFloats, points.y + i);
   };
   PointFloats ox = hn::Iota(kPointFloats, static_cast<float>(column));
 #pragma GCC unroll 2
-  for (int i = 0; i < count; i += kLanes, ox = hn::Add(ox, Splat(kLanes))) transform(i, ox);
+  for (int i = 0; i < count; i += kPointLanes, ox = hn::Add(ox, AllPoints(kPointLanes)))
+    transform(i, ox);
 }
 
 void Affine(const std::array<float, 9>& matrix, int64_t column, int64_t row, int count,
@@ -55,12 +56,12 @@ void Perspective(const std::array<float, 9>& matrix, int64_t column, int64_t row
 }
 
 void Denormalize(int64_t length, bool align_corners, int count, float* positions) {
-  const PointFloats scale = Splat(static_cast<float>(align_corners ? length - 1 : length));
-  const PointFloats shift = Splat(align_corners ? 0 : 1);
-  for (int i = 0; i < count; i += kLanes) {
+  const PointFloats scale = AllPoints(static_cast<float>(align_corners ? length - 1 : length));
+  const PointFloats shift = AllPoints(align_corners ? 0 : 1);
+  for (int i = 0; i < count; i += kPointLanes) {
     const PointFloats from_zero =
-        hn::Add(hn::LoadN(kPointFloats, positions + i, count - i), Splat(1));
-    hn::Store(hn::Mul(hn::Sub(hn::Mul(from_zero, scale), shift), Splat(0.5F)), kPointFloats,
+        hn::Add(hn::LoadN(kPointFloats, positions + i, count - i), AllPoints(1));
+    hn::Store(hn::Mul(hn::Sub(hn::Mul(from_zero, scale), shift), AllPoints(0.5F)), kPointFloats,
               positions + i);
   }
 }

@@ -58,17 +58,17 @@ struct alignas(64) CubicWeights {
 };
 
 void ComputeWeights(const float* fractions, int count, CubicWeights& weights) {
-  for (int i = 0; i < count; i += kLanes) {
+  for (int i = 0; i < count; i += kPointLanes) {
     const auto store_half = [&](PointFloats t, PointFloats u, int far, int near) HWY_ATTR {
-      const PointFloats outer = hn::Mul(hn::Mul(Splat(-0.75F), t), hn::Mul(u, u));
-      const PointFloats inner =
-          hn::MulAdd(hn::MulAdd(Splat(1.25F), t, Splat(-2.25F)), hn::Mul(t, t), Splat(1));
+      const PointFloats outer = hn::Mul(hn::Mul(AllPoints(-0.75F), t), hn::Mul(u, u));
+      const PointFloats inner = hn::MulAdd(hn::MulAdd(AllPoints(1.25F), t, AllPoints(-2.25F)),
+                                           hn::Mul(t, t), AllPoints(1));
       hn::Store(outer, kPointFloats, weights.of_tap[far] + i);
       hn::Store(inner, kPointFloats, weights.of_tap[near] + i);
     };
     const PointFloats t = hn::LoadU(kPointFloats, fractions + i);
-    store_half(t, hn::Sub(Splat(1), t), 0, 1);
-    store_half(hn::Sub(Splat(1), t), t, 3, 2);
+    store_half(t, hn::Sub(AllPoints(1), t), 0, 1);
+    store_half(hn::Sub(AllPoints(1), t), t, 3, 2);
   }
 }
 
@@ -156,7 +156,7 @@ HWY_FLATTEN void BlendPoints(const SamplerGeometry& geometry, const WindowRun& r
 
   alignas(64) T taps[kSide][kSide][kSpanPoints + 16];  // The padding keeps them in different sets.
   alignas(64) T results[kSpanPoints];
-  const int padded = (count + kLanes - 1) / kLanes * kLanes;
+  const int padded = (count + kPointLanes - 1) / kPointLanes * kPointLanes;
   for (int64_t at = 0; at < g.pixel_bytes; at += sizeof(T)) {
     for (int i = 0; i < padded; ++i) {
       const std::byte* window = plane + at + offset[i];
@@ -168,7 +168,7 @@ HWY_FLATTEN void BlendPoints(const SamplerGeometry& geometry, const WindowRun& r
                     sizeof(T));
       }
     }
-    for (int i = 0; i < count; i += kLanes) {
+    for (int i = 0; i < count; i += kPointLanes) {
       Prefetch(plane, offset[i] + RowsAhead(g));
       const PointFloats blended = down(i, SpreadEach(), [&](int row) HWY_ATTR {
         return across(i, SpreadEach(), [&](int column) HWY_ATTR {
@@ -192,17 +192,17 @@ HWY_FLATTEN void BlendCubicPlane(const SamplerGeometry& geometry, const WindowRu
   const AxisBlend<4> down(fy, count);
   alignas(64) float columns[kSpanPoints][4];
   alignas(64) T results[kSpanPoints];
-  for (int group = 0; group < count; group += kLanes) {
+  for (int group = 0; group < count; group += kPointLanes) {
     Prefetch(plane, offset[group] + RowsAhead(g));
 #pragma GCC unroll 2
-    for (int i = group; i < group + kLanes; ++i) {
+    for (int i = group; i < group + kPointLanes; ++i) {
       const auto sums = down(i, SpreadOne(), [&](int row) HWY_ATTR {
         return LoadAsFloats<T>(kQuad, plane + offset[i] + row * g.row_stride);
       });
       hn::Store(sums, kQuad, columns[i]);
     }
   }
-  for (int i = 0; i < count; i += kLanes) {
+  for (int i = 0; i < count; i += kPointLanes) {
     PointFloats sums[4];
     hn::LoadInterleaved4(kPointFloats, columns[i], sums[0], sums[1], sums[2], sums[3]);
     const auto tap = [&](int column) HWY_ATTR { return sums[column]; };

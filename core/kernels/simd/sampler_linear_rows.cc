@@ -61,7 +61,7 @@ HWY_INLINE Bytes GatherInts(const std::byte* base, const int32_t* offset) {
                                            Broadcast<uint32_t>(base + offset[i])));
   };
   const auto block = [&](int i) HWY_ATTR { return hn::OddEven(pair(i + 2), pair(i)); };
-  if constexpr (kLanes == 4) return hn::BitCast(kBytes, block(0));
+  if constexpr (kPointLanes == 4) return hn::BitCast(kBytes, block(0));
   return hn::BitCast(kBytes, hn::OddEvenBlocks(block(4), block(0)));
 }
 
@@ -88,13 +88,13 @@ HWY_INLINE Shorts EachPoint(uint16_t left, uint16_t right) {
 }
 
 HWY_INLINE Weights WeightsAt(const float* fx, const float* fy) {
-  const Shorts x = LowHalfTwice(hn::Add(hn::LoadU(kPointFloats, fx), Splat(256)));
-  const Shorts y = LowHalfTwice(
-      hn::Min(hn::Add(hn::LoadU(kPointFloats, fy), Splat(256)), Splat(257 - 0x1p-15F)));
+  const Shorts x = LowHalfTwice(hn::Add(hn::LoadU(kPointFloats, fx), AllPoints(256)));
+  const Shorts minus_y = LowHalfTwice(hn::Sub(AllPoints(258), hn::LoadU(kPointFloats, fy)));
   // x - 2^15 on the left, -x on the right.
   const Shorts columns = hn::Sub(hn::Xor(x, EachPoint(0x8000, 0xFFFF)), EachPoint(0, 0xFFFF));
-  const Shorts bottom = hn::MulFixedPoint15(columns, y);
-  return {hn::Sub(columns, bottom), bottom};
+  // At -1 times -1 this wraps or saturates, and either way the weights keep their sum.
+  const Shorts minus_bottom = hn::MulFixedPoint15(columns, minus_y);
+  return {hn::Add(columns, minus_bottom), hn::Neg(minus_bottom)};
 }
 
 // `top` and `bottom` hold each point's left and right values of one channel.
@@ -142,7 +142,7 @@ HWY_INLINE ChannelPairs GatherPixels(const std::byte* row, const int32_t* offset
           hn::BitCast(kBytes, hn::InterleaveUpper(kLongs, early, late))};
 }
 
-// Writes kLanes pixels and, if it may spill, garbage over the next two.
+// Writes kPointLanes pixels and, if it may spill, garbage over the next two.
 template <int kChannels>
 HWY_INLINE void BlendGroup(const std::byte* top, const std::byte* bottom, const int32_t* offset,
                            const float* fx, const float* fy, std::byte* target, bool may_spill) {
@@ -155,12 +155,12 @@ HWY_INLINE void BlendGroup(const std::byte* top, const std::byte* bottom, const 
     const Bytes lower =
         Shuffle<2, kNone, 3, kNone, 6, kNone, 7, kNone, 10, kNone, 11, kNone, 14, kNone, 15, kNone>(
             GatherInts(bottom - 2, offset));
-    const hn::CappedTag<uint8_t, kLanes> narrow;
+    const hn::CappedTag<uint8_t, kPointLanes> narrow;
     const Ints gray =
         BlendChannel(hn::BitCast(kShorts, upper), hn::BitCast(kShorts, lower), weights);
     hn::StoreU(hn::DemoteTo(narrow, gray), narrow, bytes);
   } else if constexpr (kChannels == 2) {
-    const hn::CappedTag<uint16_t, kLanes> narrow;
+    const hn::CappedTag<uint16_t, kPointLanes> narrow;
     const hn::Repartition<uint8_t, decltype(narrow)> narrow_bytes;
     const Ints pixels =
         BlendTwoChannels(GatherInts(top, offset), GatherInts(bottom, offset), weights);
@@ -177,11 +177,11 @@ HWY_INLINE void BlendGroup(const std::byte* top, const std::byte* bottom, const 
     if constexpr (kChannels == 4) return hn::StoreU(pixels, kBytes, bytes);
     const Bytes packed = Shuffle<0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0>(pixels);
     const hn::Full128<uint8_t> block;
-    if constexpr (kLanes == 8) {
+    if constexpr (kPointLanes == 8) {
       hn::StoreU(hn::ResizeBitCast(block, packed), block, bytes);
       bytes += 12;
     }
-    const auto last = hn::ExtractBlock<kLanes / 4 - 1>(packed);
+    const auto last = hn::ExtractBlock<kPointLanes / 4 - 1>(packed);
     if (may_spill) return hn::StoreU(last, block, bytes);
     hn::StoreU(hn::LowerHalf(last), hn::Full64<uint8_t>(), bytes);
     const uint32_t end = hn::ExtractLane(hn::BitCast(hn::Full128<uint32_t>(), last), 2);
@@ -212,25 +212,26 @@ HWY_INLINE void BlendShortGroup(const std::byte* top, const std::byte* bottom,
                 hn::LoadU(kPointFloats, fx));
   };
   const PointFloats blended = Lerp(blend_row(top), blend_row(bottom), hn::LoadU(kPointFloats, fy));
-  const hn::CappedTag<uint16_t, kLanes> narrow;
-  hn::StoreU(hn::DemoteTo(narrow, hn::ConvertInRangeTo(kPointInts, hn::Add(blended, Splat(0.5F)))),
-             narrow, reinterpret_cast<uint16_t*>(target));
+  const hn::CappedTag<uint16_t, kPointLanes> narrow;
+  hn::StoreU(
+      hn::DemoteTo(narrow, hn::ConvertInRangeTo(kPointInts, hn::Add(blended, AllPoints(0.5F)))),
+      narrow, reinterpret_cast<uint16_t*>(target));
 }
 
 template <auto kBlendGroup, int kPixelBytes>
 void BlendGroups(const SamplerGeometry& geometry, const WindowRun& run) {
   const auto [top, offset, fx, fy, count, target] = run;
   const std::byte* bottom = top + geometry.row_stride;
-  if (count < kLanes) {
-    alignas(float) std::byte group[kLanes * kPixelBytes];
+  if (count < kPointLanes) {
+    alignas(float) std::byte group[kPointLanes * kPixelBytes];
     kBlendGroup(top, bottom, offset, fx, fy, group, false);
     std::memcpy(target, group, static_cast<size_t>(count) * kPixelBytes);
     return;
   }
-  const int64_t last = count - kLanes;
+  const int64_t last = count - kPointLanes;
   const int64_t ahead = RowsAhead(geometry);
   int64_t i = 0;
-  for (; i + 2 <= last; i += kLanes) {
+  for (; i + 2 <= last; i += kPointLanes) {
     Prefetch(top, offset[i] + ahead);
     kBlendGroup(top, bottom, offset + i, fx + i, fy + i, target + i * kPixelBytes, true);
   }

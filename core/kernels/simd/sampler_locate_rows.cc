@@ -24,36 +24,36 @@ struct Place {
 // Border's table, for whole numbers smaller than kMaxLocatedSide.
 HWY_INLINE PointFloats Fold(PointFloats index, float length, Border border) {
   if (border != Border::kWrap && border != Border::kReflect && border != Border::kReflect101) {
-    return hn::Clamp(index, Splat(0), Splat(length - 1));
+    return hn::Clamp(index, AllPoints(0), AllPoints(length - 1));
   }
   const float mirror = 2 * length - (border == Border::kReflect ? 1.0F : 2.0F);
   const float repeat = border == Border::kReflect ? 2 * length : std::max(mirror, 1.0F);
-  const PointFloats period = Splat(border == Border::kWrap ? length : repeat);
+  const PointFloats period = AllPoints(border == Border::kWrap ? length : repeat);
   // The quotient is too far from the next whole number to be rounded up to it.
   const PointFloats phase = hn::NegMulAdd(hn::Floor(hn::Div(index, period)), period, index);
-  return border == Border::kWrap ? phase : hn::Min(phase, hn::Sub(Splat(mirror), phase));
+  return border == Border::kWrap ? phase : hn::Min(phase, hn::Sub(AllPoints(mirror), phase));
 }
 
 HWY_INLINE PointMask IsBetween(PointFloats position, float low, float high) {
-  return hn::And(hn::Ge(position, Splat(low)), hn::Le(position, Splat(high)));
+  return hn::And(hn::Ge(position, AllPoints(low)), hn::Le(position, AllPoints(high)));
 }
 
 // For a position anywhere. Clears the lanes of `regular` whose taps do not form a window.
 template <int kSide>
 HWY_INLINE Place PlaceAnywhere(PointFloats position, float length, Border border,
                                PointMask& regular) {
-  regular = hn::And(regular, hn::Lt(hn::Abs(position), Splat(kMaxLocatedSide)));
-  if constexpr (kSide == 1) return {Fold(hn::Round(position), length, border), Splat(0)};
+  regular = hn::And(regular, hn::Lt(hn::Abs(position), AllPoints(kMaxLocatedSide)));
+  if constexpr (kSide == 1) return {Fold(hn::Round(position), length, border), AllPoints(0)};
   const PointFloats whole = hn::Floor(position);
   const PointFloats fraction = hn::Sub(position, whole);
   if constexpr (kSide == 4) {
     regular = hn::And(regular, IsBetween(whole, 1, length - 3));
-    return {hn::Sub(whole, Splat(1)), fraction};
+    return {hn::Sub(whole, AllPoints(1)), fraction};
   }
   // Two folded taps are neighbours in either order, or one pixel twice, except at a seam.
   const PointFloats low = Fold(whole, length, border);
-  const PointFloats high = Fold(hn::Add(whole, Splat(1)), length, border);
-  const PointFloats first = hn::Min(hn::Min(low, high), Splat(length - 2));
+  const PointFloats high = Fold(hn::Add(whole, AllPoints(1)), length, border);
+  const PointFloats first = hn::Min(hn::Min(low, high), AllPoints(length - 2));
   const PointFloats direction = hn::Sub(high, low);
   regular = hn::And(regular, border == Border::kConstant ? IsBetween(position, 0, length - 1)
                                                          : IsBetween(direction, -1, 1));
@@ -67,7 +67,8 @@ HWY_INLINE PointMask MeetsImage(PointFloats position, float length, Border borde
   if (border != Border::kConstant) return hn::IsFinite(position);
   if constexpr (kSide == 1) return IsBetween(hn::Round(position), 0, length - 1);
   constexpr float kReach = 0.5F * kSide;
-  return hn::And(hn::Gt(position, Splat(-kReach)), hn::Lt(position, Splat(length - 1 + kReach)));
+  return hn::And(hn::Gt(position, AllPoints(-kReach)),
+                 hn::Lt(position, AllPoints(length - 1 + kReach)));
 }
 
 HWY_INLINE uint64_t Insert(PointMask mask, int first, PointSet& set) {
@@ -92,16 +93,16 @@ bool Locate(const SamplerGeometry& geometry, const Points& points, int count, Wi
     hn::Store(fy, kPointFloats, windows.fy + i);
   };
   constexpr float kBefore = kSide == 4 ? 1 : 0;
-  const PointFloats x_end = Splat(width - 1 - 2 * kBefore);
-  const PointFloats y_end = Splat(height - 1 - 2 * kBefore);
+  const PointFloats x_end = AllPoints(width - 1 - 2 * kBefore);
+  const PointFloats y_end = AllPoints(height - 1 - 2 * kBefore);
 
   windows.outside = windows.irregular = {};
   uint64_t exceptions = 0;
-  for (int i = 0; i < count; i += kLanes) {
+  for (int i = 0; i < count; i += kPointLanes) {
     const PointFloats x = hn::Load(kPointFloats, points.x + i);
     const PointFloats y = hn::Load(kPointFloats, points.y + i);
-    const PointFloats left = kSide == 4 ? hn::Sub(x, Splat(kBefore)) : x;
-    const PointFloats top = kSide == 4 ? hn::Sub(y, Splat(kBefore)) : y;
+    const PointFloats left = kSide == 4 ? hn::Sub(x, AllPoints(kBefore)) : x;
+    const PointFloats top = kSide == 4 ? hn::Sub(y, AllPoints(kBefore)) : y;
     // The sign bit of this says that the window lies inside as it is. A NaN fails the comparison.
     const PointFloats interior =
         hn::AndNot(hn::Or(left, top),
@@ -117,7 +118,7 @@ bool Locate(const SamplerGeometry& geometry, const Points& points, int count, Wi
         hn::And(MeetsImage<kSide>(x, width, border), MeetsImage<kSide>(y, height, border));
     exceptions |= Insert(hn::Not(meets), i, windows.outside);
     if (hn::AllFalse(kPointFloats, meets)) {
-      store(i, hn::Zero(kPointInts), hn::Zero(kPointInts), Splat(0), Splat(0));
+      store(i, hn::Zero(kPointInts), hn::Zero(kPointInts), AllPoints(0), AllPoints(0));
       continue;
     }
     PointMask regular = meets;

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 
 #include "core/kernels/simd/sampler_stages.h"
-#include "core/tensor/element.h"
 
 namespace tenon::simd {
 namespace {
@@ -26,7 +26,7 @@ int64_t Period(Border border, int64_t length) {
   return border == Border::kReflect101 ? std::max<int64_t>(2 * length - 2, 1) : 0;
 }
 
-int64_t Fold(int64_t index, int64_t length, Border border) {
+[[gnu::noinline]] int64_t Fold(int64_t index, int64_t length, Border border) {
   const int64_t period = Period(border, length);
   if (period == 0) return std::clamp<int64_t>(index, 0, length - 1);
   const int64_t phase = (index % period + period) % period;
@@ -37,21 +37,31 @@ int64_t Fold(int64_t index, int64_t length, Border border) {
 // A whole number as an integer. One that is too large gives way to another with the same taps.
 int64_t ToIndex(float whole, int64_t length, Border border) {
   constexpr float kFar = 0x1p60F;
-  const int64_t period = std::abs(whole) < kFar ? 0 : Period(border, length);
+  if (std::abs(whole) < kFar) return static_cast<int64_t>(whole);
+  const int64_t period = Period(border, length);
   if (period == 0) return static_cast<int64_t>(std::clamp(whole, -kFar, kFar));
   return static_cast<int64_t>(std::fmod(double{whole}, static_cast<double>(period)));
+}
+
+// Without the call that std::floor is on the oldest CPUs.
+float Floor(float position) {
+  if (std::abs(position) >= 0x1p23F) return position;
+  const auto whole = static_cast<int32_t>(position);
+  return static_cast<float>(whole - (static_cast<float>(whole) > position ? 1 : 0));
 }
 
 template <int kSide>
 Taps<kSide> TapsAt(float position, int64_t length, int64_t stride, Border border) {
   Taps<kSide> taps;
-  const float whole = kSide == 1 ? std::nearbyint(position) : std::floor(position);
+  const float whole = kSide == 1 ? std::nearbyint(position) : Floor(position);
   const int64_t first = ToIndex(whole, length, border) - (kSide == 4 ? 1 : 0);
+#pragma GCC unroll 4
   for (int i = 0; i < kSide; ++i) {
-    const int64_t index = first + i;
+    int64_t index = first + i;
     const bool inside = index >= 0 && index < length;
-    taps.offset[i] = (inside ? index : Fold(index, length, border)) * stride;
+    if (border != Border::kConstant && !inside) index = Fold(index, length, border);
     taps.inside[i] = inside || border != Border::kConstant;
+    taps.offset[i] = taps.inside[i] ? index * stride : 0;
   }
   const float t = position - whole;
   const float u = 1 - t;
@@ -69,15 +79,22 @@ Taps<kSide> TapsAt(float position, int64_t length, int64_t stride, Border border
 
 template <typename T>
 T Rounded(float value) {
-  if constexpr (std::is_integral_v<T>) value += std::copysign(0.5F, value);
-  return ConvertElement<T>(value);
+  if constexpr (std::is_integral_v<T>) {
+    const auto code = static_cast<int32_t>(value + std::copysign(0.5F, value));
+    return static_cast<T>(
+        std::clamp<int32_t>(code, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+  } else {
+    return T(value);
+  }
 }
 
 template <typename T, int kSide>
 void BlendPixel(const std::byte* plane, const Taps<kSide>& rows, const Taps<kSide>& columns,
                 const std::byte* border_pixel, int64_t channels, std::byte* target) {
   const T* pixels[kSide][kSide];
+#pragma GCC unroll 4
   for (int r = 0; r < kSide; ++r) {
+#pragma GCC unroll 4
     for (int c = 0; c < kSide; ++c) {
       const bool inside = rows.inside[r] && columns.inside[c];
       pixels[r][c] = reinterpret_cast<const T*>(inside ? plane + rows.offset[r] + columns.offset[c]
@@ -90,8 +107,10 @@ void BlendPixel(const std::byte* plane, const Taps<kSide>& rows, const Taps<kSid
   } else {
     for (int64_t channel = 0; channel < channels; ++channel) {
       float sum = 0;
+#pragma GCC unroll 4
       for (int r = 0; r < kSide; ++r) {
         float row = 0;
+#pragma GCC unroll 4
         for (int c = 0; c < kSide; ++c) {
           row += columns.weight[c] * static_cast<float>(pixels[r][c][channel]);
         }
@@ -107,8 +126,8 @@ bool IsWithin(float position, int64_t length) {
 }
 
 template <typename T, int kSide>
-void SamplePoint(const SamplerGeometry& geometry, const std::byte* image, float x, float y,
-                 const std::byte* border_pixel, std::byte* target) {
+[[gnu::flatten]] void SamplePoint(const SamplerGeometry& geometry, const std::byte* image, float x,
+                                  float y, const std::byte* border_pixel, std::byte* target) {
   const Border border = geometry.border;
   const bool within = IsWithin(x, geometry.width) && IsWithin(y, geometry.height);
   if (border == Border::kTransparent && !within) return;

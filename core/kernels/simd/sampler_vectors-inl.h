@@ -18,17 +18,17 @@ namespace tenon::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // A lane stands for a point.
-inline constexpr int kLanes = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 ? kGroupPoints : 4;
+inline constexpr int kPointLanes = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 ? kGroupPoints : 4;
 
 template <typename T>
-using PointLanes = hn::CappedTag<T, kLanes * sizeof(float) / sizeof(T)>;
+using PointLanes = hn::CappedTag<T, kPointLanes * sizeof(float) / sizeof(T)>;
 using PointFloats = hn::Vec<PointLanes<float>>;
 using PointMask = hn::Mask<PointLanes<float>>;
 
 inline constexpr PointLanes<float> kPointFloats;
 inline constexpr PointLanes<int32_t> kPointInts;
 
-HWY_INLINE PointFloats Splat(float value) { return hn::Set(kPointFloats, value); }
+HWY_INLINE PointFloats AllPoints(float value) { return hn::Set(kPointFloats, value); }
 
 // Exact at both ends, which a + (b - a) * t is not.
 template <typename V>
