@@ -10,12 +10,52 @@ using AttributeType::kInt;
 using AttributeType::kInts;
 
 absl::Status InferConv(Problem& problem) {
+  TENON_RETURN_IF_ERROR(ResolveConv(problem, 1));
+  return CheckInputShape(problem, 2, {problem.params<ConvParams>().output_channels});
+}
+
+constexpr std::initializer_list<OperandSpec> kInputs = {
+    {"X", kFloats},
+    {"W", kFloats, kWeight | kLikeFirst},
+    {"B", kFloats, kOptional | kWeight | kLikeFirst}};
+
+constexpr OpDef kOps[] = {
+    {.name = "Conv",
+     .summary = "Convolution over any number of spatial axes.",
+     .inputs = kInputs,
+     .outputs = {{"Y"}},
+     .attributes = {kAutoPadAttribute,
+                    {"dilations", kInts},
+                    {"group", kInt, "1"},
+                    {"kernel_shape", kInts},
+                    {"pads", kInts},
+                    {"strides", kInts}},
+     .infer = InferConv,
+     .traits = kSumsProducts | kNeedsFiniteInput},
+    {.name = "FusedConv",
+     .summary = "Conv, then Clip.",
+     .inputs = kInputs,
+     .outputs = {{"Y"}},
+     .attributes = {kAutoPadAttribute,
+                    {"dilations", kInts},
+                    {"group", kInt, "1"},
+                    {"kernel_shape", kInts},
+                    {"pads", kInts},
+                    {"strides", kInts},
+                    kActivationMin,
+                    kActivationMax},
+     .infer = InferConv,
+     .traits = kPrivate | kSumsProducts | kNeedsFiniteInput},
+};
+
+}  // namespace
+
+absl::Status ResolveConv(Problem& problem, size_t weights) {
   const Operator& op = *problem.op;
   const View& x = problem.inputs[0];
-  const View& w = problem.inputs[1];
+  const View& w = problem.inputs[weights];
   TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 3));
-  TENON_RETURN_IF_ERROR(CheckRank(problem, 1, x.rank()));
-  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 2, {w.shape[0]}));
+  TENON_RETURN_IF_ERROR(CheckRank(problem, weights, x.rank()));
   const int64_t groups = op.Int("group");
   if (groups < 1 || w.shape[0] % groups != 0) {
     return InvalidError("'group' must be positive and divide the ", w.shape[0],
@@ -41,33 +81,6 @@ absl::Status InferConv(Problem& problem) {
                                 .activation = Activation::Of(op)});
   return absl::OkStatus();
 }
-
-constexpr std::initializer_list<OperandSpec> kInputs = {
-    {"X", kFloats},
-    {"W", kFloats, kWeight | kLikeFirst},
-    {"B", kFloats, kOptional | kWeight | kLikeFirst}};
-
-constexpr OpDef kOps[] = {
-    {.name = "Conv",
-     .summary = "Convolution over any number of spatial axes.",
-     .inputs = kInputs,
-     .outputs = {{"Y"}},
-     .attributes = {kAutoPadAttribute, {"dilations", kInts}, {"group", kInt, "1"},
-                    {"kernel_shape", kInts}, {"pads", kInts}, {"strides", kInts}},
-     .infer = InferConv,
-     .traits = kSumsProducts | kNeedsFiniteInput},
-    {.name = "FusedConv",
-     .summary = "Conv, then Clip.",
-     .inputs = kInputs,
-     .outputs = {{"Y"}},
-     .attributes = {kAutoPadAttribute, {"dilations", kInts}, {"group", kInt, "1"},
-                    {"kernel_shape", kInts}, {"pads", kInts}, {"strides", kInts},
-                    kActivationMin, kActivationMax},
-     .infer = InferConv,
-     .traits = kPrivate | kSumsProducts | kNeedsFiniteInput},
-};
-
-}  // namespace
 
 std::span<const OpDef> ConvOps() { return kOps; }
 

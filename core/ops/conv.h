@@ -23,6 +23,9 @@ struct ConvParams {
   Activation activation;
 };
 
+// Sets the parameters and the output for input 0 and the input at `weights`.
+absl::Status ResolveConv(Problem& problem, size_t weights);
+
 std::span<const OpDef> ConvOps();
 
 }  // namespace tenon

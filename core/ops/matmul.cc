@@ -38,36 +38,7 @@ Dims Stacked(Dims batch, int64_t rows, int64_t columns) {
   return batch;
 }
 
-absl::Status InferMatMul(Problem& problem) {
-  const Operator& op = *problem.op;
-  TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 1));
-  TENON_RETURN_IF_ERROR(CheckMinRank(problem, 1, 1));
-  MatMulParams params = {.transpose_a = op.Flag("transA"),
-                         .transpose_b = op.Flag("transB"),
-                         .a_is_vector = problem.inputs[0].rank() == 1,
-                         .b_is_vector = problem.inputs[1].rank() == 1,
-                         .alpha = op.Has("alpha") ? op.Float("alpha") : 1,
-                         .beta = op.Has("beta") ? op.Float("beta") : 1,
-                         .activation = Activation::Of(op)};
-  const Dims a = LeftMatrix(params, problem.inputs[0]).shape;
-  const Dims b = RightMatrix(params, problem.inputs[1]).shape;
-  params.m = a[a.size() - 2];
-  params.k = a.back();
-  params.n = b.back();
-  if (b[b.size() - 2] != params.k) {
-    return InvalidError("A ", problem.inputs[0].shape, " has an inner dimension of ", params.k,
-                        ", but B ", problem.inputs[1].shape, " has ", b[b.size() - 2]);
-  }
-  const auto batch = BroadcastShapes(a.slice(0, a.size() - 2), b.slice(0, b.size() - 2));
-  if (!batch.ok()) return Within("batch axes", batch.status());
-  params.batch = *batch;
-  Dims shape = params.batch;
-  if (!params.a_is_vector) shape.push_back(params.m);
-  if (!params.b_is_vector) shape.push_back(params.n);
-  problem.SetOutput(0, problem.inputs[0].dtype, shape);
-  SetParams(problem, params);
-  return absl::OkStatus();
-}
+absl::Status InferMatMul(Problem& problem) { return ResolveMatMul(problem, 1); }
 
 absl::Status InferGemm(Problem& problem) {
   TENON_RETURN_IF_ERROR(CheckRank(problem, 0, 2));
@@ -98,7 +69,9 @@ constexpr OpDef kOps[] = {
      .summary = "alpha * A x B + beta * C, for matrices that may be transposed.",
      .inputs = {kA, kB, kC},
      .outputs = {{"Y"}},
-     .attributes = {{"alpha", kFloat, "1"}, {"beta", kFloat, "1"}, {"transA", kInt, "0"},
+     .attributes = {{"alpha", kFloat, "1"},
+                    {"beta", kFloat, "1"},
+                    {"transA", kInt, "0"},
                     {"transB", kInt, "0"}},
      .infer = InferGemm,
      .traits = kSumsProducts | kNeedsFiniteInput},
@@ -126,6 +99,37 @@ Layout MatMulParams::MatrixC(const Layout& c) const { return c.BroadcastTo(Stack
 Layout MatMulParams::MatrixY(const Layout& y) const {
   const Layout with_rows = a_is_vector ? WithUnitAxis(y, batch.size()) : y;
   return b_is_vector ? WithUnitAxis(with_rows, batch.size() + 1) : with_rows;
+}
+
+absl::Status ResolveMatMul(Problem& problem, size_t right) {
+  const Operator& op = *problem.op;
+  TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 1));
+  TENON_RETURN_IF_ERROR(CheckMinRank(problem, right, 1));
+  MatMulParams params = {.transpose_a = op.Flag("transA"),
+                         .transpose_b = op.Flag("transB"),
+                         .a_is_vector = problem.inputs[0].rank() == 1,
+                         .b_is_vector = problem.inputs[right].rank() == 1,
+                         .alpha = op.Has("alpha") ? op.Float("alpha") : 1,
+                         .beta = op.Has("beta") ? op.Float("beta") : 1,
+                         .activation = Activation::Of(op)};
+  const Dims a = LeftMatrix(params, problem.inputs[0]).shape;
+  const Dims b = RightMatrix(params, problem.inputs[right]).shape;
+  params.m = a[a.size() - 2];
+  params.k = a.back();
+  params.n = b.back();
+  if (b[b.size() - 2] != params.k) {
+    return InvalidError("A ", problem.inputs[0].shape, " has an inner dimension of ", params.k,
+                        ", but B ", problem.inputs[right].shape, " has ", b[b.size() - 2]);
+  }
+  const auto batch = BroadcastShapes(a.slice(0, a.size() - 2), b.slice(0, b.size() - 2));
+  if (!batch.ok()) return Within("batch axes", batch.status());
+  params.batch = *batch;
+  Dims shape = params.batch;
+  if (!params.a_is_vector) shape.push_back(params.m);
+  if (!params.b_is_vector) shape.push_back(params.n);
+  problem.SetOutput(0, problem.inputs[0].dtype, shape);
+  SetParams(problem, params);
+  return absl::OkStatus();
 }
 
 std::span<const OpDef> MatMulOps() { return kOps; }

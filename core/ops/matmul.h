@@ -34,6 +34,9 @@ struct MatMulParams {
   Activation activation;
 };
 
+// Sets the parameters and the output for the product of input 0 and the input at `right`.
+absl::Status ResolveMatMul(Problem& problem, size_t right);
+
 std::span<const OpDef> MatMulOps();
 
 }  // namespace tenon

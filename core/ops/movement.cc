@@ -96,18 +96,8 @@ absl::Status InferGather(Problem& problem) {
 }
 
 absl::Status InferGatherElements(Problem& problem) {
-  TENON_ASSIGN_OR_RETURN(const int gathered, ResolveAxis(problem));
-  const View& data = problem.inputs[0];
-  const Dims& shape = problem.inputs[1].shape;
-  TENON_RETURN_IF_ERROR(CheckRank(problem, 1, data.rank()));
-  for (int axis = 0; axis < data.rank(); ++axis) {
-    if (axis != gathered && shape[axis] > data.shape[axis]) {
-      return InvalidError("indices ", shape, " are longer than data ", data.shape, " on axis ",
-                          axis);
-    }
-  }
-  problem.SetOutput(0, data.dtype, shape);
-  return absl::OkStatus();
+  problem.SetOutput(0, problem.inputs[0].dtype, problem.inputs[1].shape);
+  return ResolveElementIndices(problem);
 }
 
 absl::Status InferRelayout(Problem& problem) {
@@ -156,6 +146,20 @@ constexpr OpDef kOps[] = {
 // clang-format on
 
 }  // namespace
+
+absl::Status ResolveElementIndices(Problem& problem) {
+  TENON_ASSIGN_OR_RETURN(const int gathered, ResolveAxis(problem));
+  const View& data = problem.inputs[0];
+  const Dims& shape = problem.inputs[1].shape;
+  TENON_RETURN_IF_ERROR(CheckRank(problem, 1, data.rank()));
+  for (int axis = 0; axis < data.rank(); ++axis) {
+    if (axis != gathered && shape[axis] > data.shape[axis]) {
+      return InvalidError("indices ", shape, " are longer than data ", data.shape, " on axis ",
+                          axis);
+    }
+  }
+  return absl::OkStatus();
+}
 
 std::span<const OpDef> MovementOps() { return kOps; }
 

@@ -23,6 +23,9 @@ struct PadParams {
   Dims end;
 };
 
+// Checks that input 1 can index single elements of input 0 along `axis`, and sets AxisParams.
+absl::Status ResolveElementIndices(Problem& problem);
+
 std::span<const OpDef> MovementOps();
 
 }  // namespace tenon

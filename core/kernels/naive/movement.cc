@@ -4,6 +4,7 @@
 #include "core/kernels/naive/border.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
+#include "core/kernels/naive/indices.h"
 #include "core/ops/movement.h"
 
 namespace tenon::naive {
@@ -34,25 +35,9 @@ absl::Status RunDropout(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-// Checks input 1 against the gathered axis of input 0.
-absl::Status CheckIndices(const KernelArgs& args, int axis) {
-  const Integers indices(args.inputs[1]);
-  const int64_t length = args.inputs[0].shape[axis];
-  absl::Status status;
-  ForEachIndex(indices.view().shape, [&](const Dims& place) {
-    const int64_t index = indices.Get(place);
-    if (!status.ok() || (index >= -length && index < length)) return;
-    status = InvalidError("index ", index, " at ", place, " is out of range for axis ", axis,
-                          " of length ", length);
-  });
-  return status;
-}
-
-int64_t FromStart(int64_t index, int64_t length) { return index < 0 ? index + length : index; }
-
 absl::Status RunGather(const KernelArgs& args) {
   const int axis = args.problem.params<AxisParams>().axis;
-  TENON_RETURN_IF_ERROR(CheckIndices(args, axis));
+  TENON_RETURN_IF_ERROR(CheckIndices(args.inputs[1], args.inputs[0].shape, axis));
   const View& data = args.inputs[0];
   const Integers indices(args.inputs[1]);
   const int after = axis + indices.view().rank();
@@ -67,7 +52,7 @@ absl::Status RunGather(const KernelArgs& args) {
 
 absl::Status RunGatherElements(const KernelArgs& args) {
   const int axis = args.problem.params<AxisParams>().axis;
-  TENON_RETURN_IF_ERROR(CheckIndices(args, axis));
+  TENON_RETURN_IF_ERROR(CheckIndices(args.inputs[1], args.inputs[0].shape, axis));
   const View& data = args.inputs[0];
   const Integers indices(args.inputs[1]);
   ForEachIndex(args.outputs[0].shape, [&](const Dims& index) {
@@ -118,7 +103,10 @@ constexpr Algorithm kAlgorithms[] = {
     {.name = kName, .operators = {"Concat"}, .attributes = kAttributes, .run = RunConcat},
     {.name = kName, .operators = {"Dropout"}, .attributes = kAttributes, .run = RunDropout},
     {.name = kName, .operators = {"Gather"}, .attributes = kAttributes, .run = RunGather},
-    {.name = kName, .operators = {"GatherElements"}, .attributes = kAttributes, .run = RunGatherElements},
+    {.name = kName,
+     .operators = {"GatherElements"},
+     .attributes = kAttributes,
+     .run = RunGatherElements},
     {.name = kName, .operators = {"Pad"}, .attributes = kAttributes, .run = RunPad},
     {.name = kName, .operators = {"Tile"}, .attributes = kAttributes, .run = RunTile},
 };
