@@ -9,9 +9,12 @@
 #include "capi/internal/handles.h"
 #include "capi/internal/structs.h"
 #include "capi/internal/views.h"
+#include "core/ops/composite.h"
 
 namespace tenon::capi {
 namespace {
+
+const OpDef& DefOf(const tenon_op& op) { return op.op->bound()->op().def(); }
 
 absl::StatusOr<SingleOpOptions> ReadOptions(const tenon_op_options* given, const Context& context) {
   TENON_ASSIGN_OR_RETURN(const tenon_op_options read, ReadSized(given));
@@ -65,6 +68,8 @@ extern "C" tenon_status tenon_op_prepare(tenon_op* op, const tenon_view* inputs,
   return Call([&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(ReadOperands(op, inputs, input_count, Data::kOptional, outputs,
                                        output_count, Data::kOptional));
+    if (workspace_bytes != nullptr) *workspace_bytes = 0;
+    if (IsComposite(DefOf(*op))) return op->op->Validate(op->inputs, output_count);
     TENON_ASSIGN_OR_RETURN(const size_t bytes, op->op->Prepare(op->inputs, op->outputs));
     if (workspace_bytes != nullptr) *workspace_bytes = bytes;
     return absl::OkStatus();
@@ -77,10 +82,11 @@ extern "C" tenon_status tenon_op_run(tenon_op* op, const tenon_view* inputs, siz
   return Call([&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(ReadOperands(op, inputs, input_count, Data::kRequired, outputs,
                                        output_count, Data::kRequired));
+    if (IsComposite(DefOf(*op))) return op->composite.Run(*op->op, op->inputs, op->outputs);
     TENON_RETURN_IF_ERROR(op->op->Run(
         op->inputs, op->outputs,
         {static_cast<std::byte*>(workspace), workspace != nullptr ? workspace_bytes : 0}));
-    if (!op->op->bound()->op().def().Is(kDataDependentShape)) return absl::OkStatus();
+    if (!DefOf(*op).Is(kDataDependentShape)) return absl::OkStatus();
     for (size_t i = 0; i < output_count; ++i) {
       tenon_view real = WriteView(op->outputs[i]);
       real.data = outputs[i].data;
@@ -95,6 +101,7 @@ extern "C" tenon_status tenon_op_run(tenon_op* op, const tenon_view* inputs, siz
 extern "C" tenon_status tenon_op_step(const tenon_op* op, tenon_step_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(op);
+    if (IsComposite(DefOf(*op))) return WriteStep({"", DefOf(*op).name, "runtime"}, info);
     TENON_ASSIGN_OR_RETURN(const StepReport report, op->op->Report());
     return WriteStep(report, info);
   });

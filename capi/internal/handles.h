@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/graph/builder.h"
+#include "core/runtime/composite_op.h"
 #include "core/runtime/runner.h"
 #include "core/select/single_op.h"
 #include "tenon/tenon.h"
@@ -20,12 +21,18 @@ struct tenon_tensor {
   tenon::Tensor tensor;
 };
 
+struct tenon_value {
+  tenon::Tensor tensor;
+  tenon::SequencePtr sequence;
+};
+
 struct tenon_op {
   std::unique_ptr<tenon::SingleOp> op;
   // Of the current call; kept so that a run allocates nothing.
   std::vector<tenon::View> inputs;
   std::vector<tenon::View> outputs;
   std::vector<tenon::StepReport> algorithms;
+  tenon::CompositeOp composite;
 };
 
 struct tenon_graph {

@@ -15,7 +15,10 @@ class NaiveInterpreter {
   // A fused f16 or bf16 step rounds once, where the originals would round after each node and be
   // the less accurate side. So with `widen` they run in f32.
   NaiveInterpreter(const Runner& runner, const PlannedStep& step, bool widen)
-      : runner_(runner), allocator_(runner.model().context()->allocator()), widen_(widen) {
+      : runner_(runner),
+        program_(*step.step().program),
+        allocator_(runner.model().context()->allocator()),
+        widen_(widen) {
     const std::vector<ValueId>& ids = step.step().node->inputs;
     for (size_t i = 0; i < ids.size(); ++i) known_[ids[i]] = step.inputs()[i];
   }
@@ -47,7 +50,7 @@ class NaiveInterpreter {
   absl::StatusOr<View> Find(ValueId id) const {
     if (id == kNoValue) return View();
     if (const auto found = known_.find(id); found != known_.end()) return found->second;
-    const Value& value = runner_.model().program().graph.values[id];
+    const Value& value = program_.graph.values[id];
     if (value.constant.present()) return value.constant.view();
     return InternalError("the original nodes need '", value.name,
                          "', which the step does not have");
@@ -55,6 +58,7 @@ class NaiveInterpreter {
 
  private:
   const Runner& runner_;
+  const Program& program_;
   AllocatorPtr allocator_;
   bool widen_;
   std::map<ValueId, View> known_;

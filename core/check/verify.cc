@@ -41,8 +41,10 @@ class Verifier : public StepObserver {
   }
 
   absl::Status After(const PlannedStep& step) override {
-    VerifiedStep verified{Judge(step), report_.step_count++, runner_.model().program().steps.size(),
+    VerifiedStep verified{Judge(step), report_.step_count,
+                          std::max(report_.step_count + 1, runner_.model().program().steps.size()),
                           step.Report()};
+    ++report_.step_count;
     if (!verified.passed()) {
       verified.failure = absl::StrCat(step.step().node->Describe(), " by ", verified.step.algorithm,
                                       " on ", LayoutsText(step.inputs()), " -> ",

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_join.h"
 #include "core/graph/sort.h"
+#include "core/ops/control.h"
 
 namespace tenon {
 namespace {
@@ -117,8 +119,11 @@ absl::Status GraphBuilder::Append(Node node, std::span<const std::string> inputs
 
 absl::Status GraphBuilder::AddNode(std::string name, Operator op,
                                    std::span<const std::string> inputs,
-                                   std::span<const std::string> outputs) {
-  Node node{.name = NameOrFirstOutput(std::move(name), outputs), .op = std::move(op)};
+                                   std::span<const std::string> outputs, std::vector<Graph> bodies,
+                                   size_t captures) {
+  Node node{.name = NameOrFirstOutput(std::move(name), outputs),
+            .op = std::move(op),
+            .captures = captures};
   if (!node.op.valid()) return InvalidError("node '", node.name, "' has no operator");
   const OpDef& def = node.op.def();
   inputs = WithoutAbsentTail(inputs, def.inputs);
@@ -132,7 +137,18 @@ absl::Status GraphBuilder::AddNode(std::string name, Operator op,
       return InvalidError(node.Describe(), ": input '", def.input(i).name, "' is missing");
     }
   }
-  return Append(std::move(node), inputs, outputs);
+  if (const std::vector<std::string_view> wanted = BodyNames(def.name);
+      wanted.size() != bodies.size()) {
+    return InvalidError(node.Describe(), ": it needs the subgraphs ",
+                        absl::StrJoin(wanted, " and "));
+  }
+  TENON_RETURN_IF_ERROR(Append(std::move(node), inputs, outputs));
+  for (const Graph& body : bodies) {
+    graph_.unsupported.insert(graph_.unsupported.end(), body.unsupported.begin(),
+                              body.unsupported.end());
+  }
+  graph_.nodes.back().bodies = std::move(bodies);
+  return absl::OkStatus();
 }
 
 absl::Status GraphBuilder::AddUnsupportedNode(std::string name, std::string op_name,

@@ -28,8 +28,10 @@ class GraphBuilder {
   absl::Status AddConstant(std::string name, Tensor tensor);
 
   // An operand named "" is absent. A node named "" takes its first output's name.
+  // `bodies` and `captures` are as in Node; what is unsupported in them is listed here too.
   absl::Status AddNode(std::string name, Operator op, std::span<const std::string> inputs,
-                       std::span<const std::string> outputs);
+                       std::span<const std::string> outputs, std::vector<Graph> bodies = {},
+                       size_t captures = 0);
 
   // The rest record what keeps the graph from running. Each reason is listed once, with the number
   // of nodes or values that share it and the name of the first.

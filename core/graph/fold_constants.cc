@@ -20,7 +20,8 @@ class Folder {
       : rewriter_(rewriter), evaluate_(evaluate), layouts_(rewriter.graph().values.size()) {
     for (const Value& value : rewriter.graph().values) budget_ += Bytes(value.constant.view());
     for (const Port& port : rewriter.graph().inputs) {
-      if (port.shape && !port.shape->contains(Port::kFree)) {
+      if (port.kind == Port::Kind::kTensor && !port.optional && port.shape &&
+          !port.shape->contains(Port::kFree)) {
         layouts_[port.value] = Layout::Dense(port.dtype, *port.shape);
       }
     }

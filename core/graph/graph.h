@@ -22,6 +22,8 @@ struct Value {
   Tensor constant;  // Dense if present, and never written to.
 };
 
+struct Graph;
+
 struct Node {
   // Such as "node 'conv1' (Conv)", to start an error message with.
   std::string Describe() const;
@@ -40,17 +42,26 @@ struct Node {
   // Whether `replaced` must run instead when `op` refuses the real inputs, or has no fast
   // algorithm for them. Otherwise they serve only to verify, and their constants may be gone.
   bool falls_back = false;
+
+  // Its subgraphs, in the order of BodyNames. The last `captures` of its inputs, and of each
+  // subgraph's, are the values around the node that they read.
+  std::vector<Graph> bodies;
+  size_t captures = 0;
 };
 
 // An input or output as it was declared. Only inputs are held to it.
 struct Port {
   static constexpr int64_t kFree = -1;
+  // Numbered as in the C interface. A subgraph's inputs take any kind.
+  enum class Kind : int32_t { kAny = -1, kTensor = 0, kSequence = 1 };
 
   std::string name;
   ValueId value = kNoValue;  // An output may be an input, a constant or another output's value.
   DType dtype = DType::kUndefined;
   std::optional<Dims> shape;
   std::vector<std::string> symbols;  // The name of each free dimension; may be shorter.
+  Kind kind = Kind::kTensor;         // A sequence's dtype and shape are those of its elements.
+  bool optional = false;
 };
 
 struct Graph {

@@ -1,5 +1,7 @@
 #include "core/onnx/attributes.h"
+#include "core/ops/control.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <utility>
@@ -32,6 +34,8 @@ absl::StatusOr<AttributeValue> ReadValue(const AttributeMessage& message, Tensor
       return tensors.Read(LastOrZero(message.tensors));
     case Kind::kSparseTensor:
       return tensors.Read(LastOrZero(message.sparse_tensors));
+    case Kind::kGraph:
+      return InvalidError("the operator takes no such subgraph");
     case Kind::kUndefined:
       return InvalidError("it has no value");
   }
@@ -53,6 +57,9 @@ absl::StatusOr<std::vector<Attribute>> ReadAttributes(const NodeMessage& node,
                                                       TensorReader& tensors) {
   std::vector<Attribute> attributes;
   for (const AttributeMessage& message : node.attributes) {
+    if (std::ranges::count(BodyNames(node.op_type), message.name) != 0) continue;
+    // An absent value needs no type.
+    if (node.op_type == "Optional" && message.name == "type") continue;
     absl::StatusOr<AttributeValue> value = ReadValue(message, tensors);
     if (!value.ok()) return Within(absl::StrCat("attribute '", message.name, "'"), value.status());
     attributes.push_back({message.name, *std::move(value)});

@@ -1,6 +1,7 @@
 #include "core/onnx/import.h"
 
 #include <algorithm>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -9,9 +10,11 @@
 
 #include "core/graph/builder.h"
 #include "core/onnx/attributes.h"
+#include "core/onnx/captures.h"
 #include "core/onnx/node_editor.h"
 #include "core/onnx/upgrade.h"
 #include "core/ops/catalog.h"
+#include "core/ops/control.h"
 
 namespace tenon::onnx {
 namespace {
@@ -47,6 +50,8 @@ GraphFacts GatherFacts(const GraphMessage& graph, const AllocatorPtr& allocator)
 // Fills in as much of the port as Tenon can hold.
 absl::Status ReadPort(const ValueInfoMessage& info, Port& port) {
   port.name = info.name;
+  port.kind = info.sequence ? Port::Kind::kSequence : Port::Kind::kTensor;
+  port.optional = info.optional;
   if (!info.other_kind.empty()) {
     return UnsupportedError(info.other_kind, " values are not supported");
   }
@@ -71,9 +76,34 @@ std::string NodeName(const NodeMessage& node, size_t index) {
 
 class Importer {
  public:
-  Importer(const GraphMessage& graph, int64_t opset, TensorReader& tensors)
-      : opset_(opset), tensors_(tensors), facts_(GatherFacts(graph, tensors.allocator())) {}
+  // `outer` is null unless it is a subgraph.
+  Importer(const GraphMessage& graph, int64_t opset, TensorReader& tensors, const Importer* outer)
+      : graph_(graph),
+        opset_(opset),
+        tensors_(tensors),
+        facts_(GatherFacts(graph, tensors.allocator())),
+        is_body_(outer != nullptr) {
+    if (is_body_) facts_.only_f32_floats &= outer->facts_.only_f32_floats;
+  }
 
+  // `captures` name the inputs that follow the graph's own.
+  absl::StatusOr<Graph> Import(std::span<const std::string> captures) && {
+    for (const TensorMessage& tensor : graph_.initializers) {
+      TENON_RETURN_IF_ERROR(AddInitializer(tensor.name, tensors_.Read(tensor)));
+    }
+    for (const SparseTensorMessage& tensor : graph_.sparse_initializers) {
+      TENON_RETURN_IF_ERROR(AddInitializer(tensor.values.name, tensors_.Read(tensor)));
+    }
+    for (const ValueInfoMessage& input : graph_.inputs) TENON_RETURN_IF_ERROR(AddInput(input));
+    for (const std::string& name : captures) TENON_RETURN_IF_ERROR(AddInput({name}));
+    for (size_t i = 0; i < graph_.nodes.size(); ++i) {
+      TENON_RETURN_IF_ERROR(AddNode(graph_.nodes[i], NodeName(graph_.nodes[i], i)));
+    }
+    for (const ValueInfoMessage& output : graph_.outputs) TENON_RETURN_IF_ERROR(AddOutput(output));
+    return std::move(builder_).Build();
+  }
+
+ private:
   absl::Status AddInitializer(const std::string& name, absl::StatusOr<Tensor> tensor) {
     initializers_.insert(name);
     return AddConstant(name, std::move(tensor), "initializer");
@@ -81,6 +111,9 @@ class Importer {
 
   absl::Status AddInput(const ValueInfoMessage& info) {
     if (initializers_.contains(info.name)) return absl::OkStatus();
+    // What a subgraph declares is an inner shape, and never refuses a model.
+    if (is_body_)
+      return builder_.AddInput({.name = info.name, .kind = Port::Kind::kAny, .optional = true});
     Port port;
     absl::Status status = ReadPort(info, port);
     if (info.shape) status.Update(CheckRank(info.shape->size()));
@@ -105,7 +138,7 @@ class Importer {
     const auto unsupported = [&](std::string_view reason) {
       return builder_.AddUnsupportedNode(name, op_name, reason, node.inputs, node.outputs);
     };
-    if (const auto def = FindPublicOpDef(op_name); !def.ok()) {
+    if (const auto def = FindPublicOpDef(op_name == "Upsample" ? "Resize" : op_name); !def.ok()) {
       return unsupported(def.status().message());
     }
 
@@ -118,20 +151,54 @@ class Importer {
     }
     if (!ops.ok()) return Within(absl::StrCat("node '", name, "' (", op_name, ")"), ops.status());
 
+    const size_t stated = editor.node().inputs.size();
+    absl::StatusOr<std::vector<Graph>> bodies = ImportBodies(node, editor.node().inputs);
+    if (!bodies.ok())
+      return Within(absl::StrCat("node '", name, "' (", op_name, ")"), bodies.status());
+
     for (const Value& value : editor.added_constants()) {
       TENON_RETURN_IF_ERROR(builder_.AddConstant(value.name, value.constant));
     }
     for (size_t i = 0; i < ops->size(); ++i) {
       const DraftNode& draft = i == 0 ? editor.node() : editor.added_nodes()[i - 1];
-      TENON_RETURN_IF_ERROR(
-          builder_.AddNode(draft.name, std::move((*ops)[i]), draft.inputs, draft.outputs));
+      TENON_RETURN_IF_ERROR(builder_.AddNode(draft.name, std::move((*ops)[i]), draft.inputs,
+                                             draft.outputs, std::exchange(*bodies, {}),
+                                             i == 0 ? draft.inputs.size() - stated : 0));
     }
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Graph> Build() && { return std::move(builder_).Build(); }
+  // Adds what the subgraphs capture to `inputs`.
+  absl::StatusOr<std::vector<Graph>> ImportBodies(const NodeMessage& node,
+                                                  std::vector<std::string>& inputs) {
+    std::vector<const AttributeMessage*> bodies;
+    std::vector<std::set<std::string>> captured;
+    std::set<std::string> all;
+    for (const std::string_view name : BodyNames(node.op_type)) {
+      const auto body = std::ranges::find(node.attributes, name, &AttributeMessage::name);
+      if (body == node.attributes.end() || body->graphs.empty()) {
+        return InvalidError("it needs the subgraph '", name, "'");
+      }
+      bodies.push_back(&*body);
+      captured.push_back(CapturedNames(body->graphs.back()));
+      all.insert(captured.back().begin(), captured.back().end());
+    }
+    inputs.insert(inputs.end(), all.begin(), all.end());
+    std::vector<Graph> graphs;
+    for (size_t i = 0; i < bodies.size(); ++i) {
+      std::vector<std::string> names;
+      for (const std::string& name : all) {
+        // One branch may define a name that only the other captures.
+        names.push_back(captured[i].contains(name) ? name : absl::StrCat("(unused) ", name));
+      }
+      absl::StatusOr<Graph> graph =
+          Importer(bodies[i]->graphs.back(), opset_, tensors_, this).Import(names);
+      if (!graph.ok()) return Within(bodies[i]->name, graph.status());
+      graphs.push_back(*std::move(graph));
+    }
+    return graphs;
+  }
 
- private:
   // Lists an "unsupported" error, and passes any other on.
   absl::Status Collect(const absl::Status& status, std::string_view noun, std::string_view name) {
     if (!absl::IsUnimplemented(status)) return Within(absl::StrCat(noun, " '", name, "'"), status);
@@ -161,9 +228,11 @@ class Importer {
     return ops;
   }
 
+  const GraphMessage& graph_;
   int64_t opset_;
   TensorReader& tensors_;
   GraphFacts facts_;
+  bool is_body_;
   GraphBuilder builder_;
   std::unordered_set<std::string> initializers_;
 };
@@ -171,22 +240,7 @@ class Importer {
 }  // namespace
 
 absl::StatusOr<Graph> ImportGraph(const GraphMessage& graph, int64_t opset, TensorReader& tensors) {
-  Importer importer(graph, opset, tensors);
-  for (const TensorMessage& tensor : graph.initializers) {
-    TENON_RETURN_IF_ERROR(importer.AddInitializer(tensor.name, tensors.Read(tensor)));
-  }
-  for (const SparseTensorMessage& tensor : graph.sparse_initializers) {
-    TENON_RETURN_IF_ERROR(importer.AddInitializer(tensor.values.name, tensors.Read(tensor)));
-  }
-  for (const ValueInfoMessage& input : graph.inputs)
-    TENON_RETURN_IF_ERROR(importer.AddInput(input));
-  for (size_t i = 0; i < graph.nodes.size(); ++i) {
-    TENON_RETURN_IF_ERROR(importer.AddNode(graph.nodes[i], NodeName(graph.nodes[i], i)));
-  }
-  for (const ValueInfoMessage& output : graph.outputs) {
-    TENON_RETURN_IF_ERROR(importer.AddOutput(output));
-  }
-  return std::move(importer).Build();
+  return Importer(graph, opset, tensors, nullptr).Import({});
 }
 
 }  // namespace tenon::onnx

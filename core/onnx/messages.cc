@@ -98,15 +98,17 @@ void Parse(Fields fields, SparseTensorMessage& tensor) {
 Kind KindOfField(uint32_t number) {
   constexpr std::array kKinds = {std::pair{2U, Kind::kFloat},  std::pair{3U, Kind::kInt},
                                  std::pair{4U, Kind::kString}, std::pair{5U, Kind::kTensor},
-                                 std::pair{7U, Kind::kFloats}, std::pair{8U, Kind::kInts},
-                                 std::pair{9U, Kind::kStrings}};
+                                 std::pair{6U, Kind::kGraph},  std::pair{7U, Kind::kFloats},
+                                 std::pair{8U, Kind::kInts},   std::pair{9U, Kind::kStrings}};
   for (const auto& [field, kind] : kKinds) {
     if (field == number) return kind;
   }
   return Kind::kUndefined;
 }
 
-void Parse(Fields fields, AttributeMessage& attribute) {
+void Parse(Fields fields, GraphMessage& graph, int depth);
+
+void Parse(Fields fields, AttributeMessage& attribute, int depth) {
   while (fields.Next()) {
     if (attribute.kind == Kind::kUndefined) attribute.kind = KindOfField(fields.number());
     switch (fields.key()) {
@@ -130,6 +132,12 @@ void Parse(Fields fields, AttributeMessage& attribute) {
       case Delimited(5):
         Parse(fields.Message(), attribute.tensors.emplace_back());
         break;
+      case Delimited(6):
+        Parse(fields.Message(), attribute.graphs.emplace_back(), depth + 1);
+        break;
+      case Delimited(21):
+        attribute.reference = fields.Text();
+        break;
       case Varint(20):
         attribute.kind = static_cast<Kind>(fields.Int());
         break;
@@ -142,7 +150,7 @@ void Parse(Fields fields, AttributeMessage& attribute) {
   }
 }
 
-void Parse(Fields fields, NodeMessage& node) {
+void Parse(Fields fields, NodeMessage& node, int depth) {
   while (fields.Next()) {
     switch (fields.key()) {
       case Delimited(1):
@@ -158,10 +166,13 @@ void Parse(Fields fields, NodeMessage& node) {
         node.op_type = fields.Text();
         break;
       case Delimited(5):
-        Parse(fields.Message(), node.attributes.emplace_back());
+        Parse(fields.Message(), node.attributes.emplace_back(), depth);
         break;
       case Delimited(7):
         node.domain = Domain(fields.Text());
+        break;
+      case Delimited(8):
+        node.overload = fields.Text();
         break;
       default:
         fields.Skip();
@@ -209,17 +220,37 @@ void ParseTensorType(Fields fields, ValueInfoMessage& value) {
   }
 }
 
+void ParseType(Fields fields, ValueInfoMessage& value);
+
+// That of a sequence or an optional.
+void ParseElementType(Fields fields, ValueInfoMessage& value) {
+  while (fields.Next()) {
+    if (fields.key() == Delimited(1)) {
+      ParseType(fields.Message(), value);
+    } else {
+      fields.Skip();
+    }
+  }
+}
+
 void ParseType(Fields fields, ValueInfoMessage& value) {
   while (fields.Next()) {
     if (fields.key() == Delimited(1)) {
       ParseTensorType(fields.Message(), value);
       continue;
     }
-    if (fields.key() == Delimited(4)) value.other_kind = "sequence";
+    const bool optional = fields.key() == Delimited(9) && !value.optional && !value.sequence;
+    const bool sequence = fields.key() == Delimited(4) && !value.sequence;
+    if (optional || sequence) {
+      (optional ? value.optional : value.sequence) = true;
+      ParseElementType(fields.Message(), value);
+      continue;
+    }
+    if (fields.key() == Delimited(4)) value.other_kind = "nested sequence";
     if (fields.key() == Delimited(5)) value.other_kind = "map";
     if (fields.key() == Delimited(7)) value.other_kind = "opaque";
     if (fields.key() == Delimited(8)) value.other_kind = "sparse";
-    if (fields.key() == Delimited(9)) value.other_kind = "optional";
+    if (fields.key() == Delimited(9)) value.other_kind = "nested optional";
     fields.Skip();
   }
 }
@@ -239,11 +270,12 @@ void Parse(Fields fields, ValueInfoMessage& value) {
   }
 }
 
-void Parse(Fields fields, GraphMessage& graph) {
+void Parse(Fields fields, GraphMessage& graph, int depth) {
+  if (depth > kMaxNesting) throw NestedTooDeeply();
   while (fields.Next()) {
     switch (fields.key()) {
       case Delimited(1):
-        Parse(fields.Message(), graph.nodes.emplace_back());
+        Parse(fields.Message(), graph.nodes.emplace_back(), depth);
         break;
       case Delimited(5):
         Parse(fields.Message(), graph.initializers.emplace_back());
@@ -278,6 +310,42 @@ void Parse(Fields fields, OpsetMessage& opset) {
   }
 }
 
+void Parse(Fields fields, FunctionMessage& function) {
+  while (fields.Next()) {
+    switch (fields.key()) {
+      case Delimited(1):
+        function.name = fields.Text();
+        break;
+      case Delimited(4):
+        function.inputs.push_back(fields.Text());
+        break;
+      case Delimited(5):
+        function.outputs.push_back(fields.Text());
+        break;
+      case Delimited(6):
+        function.attributes.push_back(fields.Text());
+        break;
+      case Delimited(7):
+        Parse(fields.Message(), function.nodes.emplace_back(), 0);
+        break;
+      case Delimited(9):
+        Parse(fields.Message(), function.opsets.emplace_back());
+        break;
+      case Delimited(10):
+        function.domain = Domain(fields.Text());
+        break;
+      case Delimited(11):
+        Parse(fields.Message(), function.defaults.emplace_back(), 0);
+        break;
+      case Delimited(13):
+        function.overload = fields.Text();
+        break;
+      default:
+        fields.Skip();
+    }
+  }
+}
+
 }  // namespace
 
 ModelMessage ParseModel(Source& source) {
@@ -286,7 +354,10 @@ ModelMessage ParseModel(Source& source) {
   while (fields.Next()) {
     switch (fields.key()) {
       case Delimited(7):
-        Parse(fields.Message(), model.graph ? *model.graph : model.graph.emplace());
+        Parse(fields.Message(), model.graph ? *model.graph : model.graph.emplace(), 0);
+        break;
+      case Delimited(25):
+        Parse(fields.Message(), model.functions.emplace_back());
         break;
       case Delimited(8):
         Parse(fields.Message(), model.opsets.emplace_back());

@@ -13,6 +13,12 @@
 
 namespace tenon::onnx {
 
+// Of subgraphs, types and function calls. It bounds the recursion of all that walks them.
+inline constexpr int kMaxNesting = 64;
+
+// Thrown by the parser past that.
+struct NestedTooDeeply {};
+
 // Where the elements are, by field number.
 enum class DataField : uint8_t {
   kFloats = 4,
@@ -47,6 +53,8 @@ struct SparseTensorMessage {
   std::vector<int64_t> dims;
 };
 
+struct GraphMessage;
+
 struct AttributeMessage {
   // Numbered as in ONNX.
   enum class Kind : int64_t {
@@ -55,6 +63,7 @@ struct AttributeMessage {
     kInt = 2,
     kString = 3,
     kTensor = 4,
+    kGraph = 5,
     kFloats = 6,
     kInts = 7,
     kStrings = 8,
@@ -69,12 +78,15 @@ struct AttributeMessage {
   std::vector<std::string> strings;
   std::vector<TensorMessage> tensors;
   std::vector<SparseTensorMessage> sparse_tensors;
+  std::vector<GraphMessage> graphs;
+  std::string reference;  // In a function: the attribute of the call that holds its value.
 };
 
 struct NodeMessage {
   std::string name;
   std::string domain;  // Empty for ONNX's own.
   std::string op_type;
+  std::string overload;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<AttributeMessage> attributes;
@@ -87,7 +99,9 @@ struct ValueInfoMessage {
   };
 
   std::string name;
-  std::string_view other_kind;  // Such as "sequence". Empty for a tensor.
+  bool optional = false;
+  bool sequence = false;
+  std::string_view other_kind;  // Such as "map". Empty for one that Tenon has.
   int64_t dtype = 0;
   std::optional<std::vector<Dimension>> shape;
 };
@@ -105,12 +119,25 @@ struct OpsetMessage {
   int64_t version = 0;
 };
 
+struct FunctionMessage {
+  std::string domain;
+  std::string name;
+  std::string overload;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<std::string> attributes;  // Those without a default.
+  std::vector<AttributeMessage> defaults;
+  std::vector<NodeMessage> nodes;
+  std::vector<OpsetMessage> opsets;
+};
+
 struct ModelMessage {
   std::vector<OpsetMessage> opsets;
   std::optional<GraphMessage> graph;
+  std::vector<FunctionMessage> functions;
 };
 
-// Both throw what protozero throws on bytes that are no protobuf.
+// Both throw what protozero throws on bytes that are no protobuf, or NestedTooDeeply.
 ModelMessage ParseModel(Source& source);
 TensorMessage ParseTensor(Source& source);
 

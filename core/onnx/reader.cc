@@ -5,6 +5,7 @@
 #include <limits>
 #include <new>
 
+#include "core/onnx/functions.h"
 #include "core/onnx/import.h"
 #include "core/onnx/messages.h"
 #include "core/onnx/other_formats.h"
@@ -25,6 +26,8 @@ auto Catching(std::string_view subject, const Read& read) -> decltype(read()) {
     return read();
   } catch (const protozero::exception&) {
     return InvalidError(subject, " is cut off or damaged: it is not a valid protobuf message");
+  } catch (const NestedTooDeeply&) {
+    return LimitError(subject, " nests subgraphs deeper than the limit of ", kMaxNesting);
   } catch (const std::bad_alloc&) {
     return OutOfMemoryError("out of memory while reading ", subject);
   }
@@ -79,7 +82,8 @@ absl::StatusOr<int64_t> DefaultOpset(const ModelMessage& model, const GraphMessa
 
 absl::StatusOr<Graph> ReadModel(Source& source, const std::string& path, std::string_view subject,
                                 const AllocatorPtr& allocator) {
-  TENON_ASSIGN_OR_RETURN(const ModelMessage model, ParseWholeModel(source, subject));
+  TENON_ASSIGN_OR_RETURN(ModelMessage model, ParseWholeModel(source, subject));
+  TENON_RETURN_IF_ERROR(Within(subject, InlineFunctions(model)));
   const absl::StatusOr<int64_t> opset = DefaultOpset(model, *model.graph);
   TENON_RETURN_IF_ERROR(Within(subject, opset.status()));
   TensorReader tensors(source, path, allocator);

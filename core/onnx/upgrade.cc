@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
+#include "core/tensor/element.h"
 
 namespace tenon::onnx {
 namespace {
@@ -135,6 +136,48 @@ void AsymmetricResize(NodeEditor& edit) {
   attributes.push_back({"nearest_mode", "opset_10"});
 }
 
+void CountOperand(NodeEditor& edit) {
+  if (const auto k = edit.Take<int64_t>("k")) edit.SetInput(1, edit.Ints(Ints{*k}));
+}
+
+void RenameScatter(NodeEditor& edit) { edit.node().op_type = "ScatterElements"; }
+
+void UnshiftedRegions(NodeEditor& edit) {
+  edit.node().attributes.push_back({"coordinate_transformation_mode", "output_half_pixel"});
+}
+
+void ScanWithBatches(NodeEditor& edit) {
+  edit.Fail(UnsupportedError("the form of opset 8 is not supported"));
+}
+
+void GridSampleModes(NodeEditor& edit) {
+  std::string mode = edit.Take<std::string>("mode").value_or("bilinear");
+  if (mode == "bilinear" || mode == "bicubic") mode.erase(0, 2);
+  edit.node().attributes.push_back({"mode", mode});
+}
+
+void WholeNormOrder(NodeEditor& edit) {
+  const float p = edit.Take<float>("p").value_or(2);
+  const auto whole = ConvertElement<int64_t>(p);
+  if (static_cast<float>(whole) != p) edit.Fail(UnsupportedError("'p' must be whole, got ", p));
+  edit.node().attributes.push_back({"p", whole});
+}
+
+// The node's list of outputs says the same.
+void DropOutputSequence(NodeEditor& edit) { edit.Take<int64_t>("output_sequence"); }
+
+// The scale and bias had a value for each group, which is repeated for each of its channels.
+void AffineByChannel(NodeEditor& edit) {
+  const std::string channels =
+      edit.Emit("Shape", {edit.Input(0)}, {{"start", int64_t{1}}, {"end", int64_t{2}}});
+  for (const size_t input : {1, 2}) {
+    const std::string repeats =
+        edit.Emit("Div", {channels, edit.Emit("Shape", {edit.Input(input)})});
+    const std::string column = edit.Emit("Unsqueeze", {edit.Input(input), edit.Ints(Ints{1})});
+    edit.SetInput(input, edit.Emit("Reshape", {edit.Emit("Expand", {column, repeats}), channels}));
+  }
+}
+
 struct Step {
   int64_t opset;               // The first that has the new form.
   std::string_view operators;  // With spaces between them. Empty means all.
@@ -143,29 +186,37 @@ struct Step {
 
 // In order of opset, so that each step finds the form that the steps before it left.
 constexpr auto kSteps = std::to_array<Step>({
+    {2, "GlobalLpPool LpPool", WholeNormOrder},
     {4, "Concat", ConcatAxis},
     {5, "Reshape", ShapeOperand},
     {7, "", DropConsumedInputs},
     {7, "Add And Div Equal Greater Less Mul Or Pow Sub Xor", ExplicitBroadcast},
     {7, "BatchNormalization Dropout", IsTest},
+    {7, "GRU LSTM RNN", DropOutputSequence},
     {7, "Gemm", GemmBroadcast},
     {7, "PRelu", SlopeByChannel},
     {7, "Upsample", HeightAndWidthScales},
     {9, "BatchNormalization", Spatial},
+    {9, "Scan", ScanWithBatches},
     {9, "Upsample", ScalesOperand},
     {10, "Dropout", MaskLikeData},
     {10, "Slice", SliceOperands},
+    {10, "TopK", CountOperand},
     {11, "Clip", ClipBounds},
     {11, "Pad", PadOperands},
     {11, "Resize Upsample", AsymmetricResize},
+    {11, "Scatter", RenameScatter},
     {12, "Dropout", DropRatio},
     {13, "Hardmax LogSoftmax Softmax", SoftmaxOverTail},
     {13, "ReduceSum Squeeze Unsqueeze", AxesOperand},
     {13, "Split", SplitOperand},
     {14, "BatchNormalization", StatisticsOutputs},
+    {16, "RoiAlign", UnshiftedRegions},
     {18, "ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax", AxesOperand},
     {18, "ReduceMean ReduceMin ReduceProd ReduceSumSquare", AxesOperand},
     {18, "Split", SplitEvenly},
+    {20, "GridSample", GridSampleModes},
+    {21, "GroupNormalization", AffineByChannel},
 });
 static_assert(std::ranges::is_sorted(kSteps, {}, &Step::opset));
 

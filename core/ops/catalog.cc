@@ -4,22 +4,38 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "core/ops/attention.h"
 #include "core/ops/blur.h"
 #include "core/ops/color.h"
+#include "core/ops/composite.h"
+#include "core/ops/control.h"
 #include "core/ops/conv.h"
+#include "core/ops/detection.h"
+#include "core/ops/conv_transpose.h"
+#include "core/ops/decoder_state.h"
+#include "core/ops/einsum.h"
 #include "core/ops/elementwise.h"
+#include "core/ops/grid_sample.h"
 #include "core/ops/image.h"
+#include "core/ops/indexing.h"
+#include "core/ops/maps.h"
 #include "core/ops/matmul.h"
 #include "core/ops/movement.h"
 #include "core/ops/normalization.h"
+#include "core/ops/ordering.h"
 #include "core/ops/orientation.h"
 #include "core/ops/pool.h"
 #include "core/ops/preprocess.h"
+#include "core/ops/quantize.h"
+#include "core/ops/recurrent.h"
 #include "core/ops/reduce.h"
 #include "core/ops/resize.h"
 #include "core/ops/shape.h"
 #include "core/ops/softmax.h"
+#include "core/ops/standardization.h"
+#include "core/ops/unpool.h"
 #include "core/ops/views.h"
+#include "core/ops/warp.h"
 
 namespace tenon {
 
@@ -27,25 +43,43 @@ std::span<const OpDef* const> AllOpDefs() {
   static const std::vector<const OpDef*> defs = [] {
     std::vector<const OpDef*> all;
     for (const std::span<const OpDef> family : std::initializer_list<std::span<const OpDef>>{
+             // clang-format off
+             AttentionOps(),
              BinaryOps(),
              BlurOps(),
              ColorOps(),
+             CompositeOps(),
+             ControlOps(),
              ConvOps(),
+             ConvTransposeOps(),
+             DecoderStateOps(),
+             DetectionOps(),
+             EinsumOps(),
+             GridSampleOps(),
              ImageOps(),
+             IndexingOps(),
+             MapOps(),
              MatMulOps(),
              MovementOps(),
              NormalizationOps(),
+             OrderingOps(),
              OrientationOps(),
              OtherElementwiseOps(),
              PoolOps(),
              PreprocessOps(),
+             QuantizeOps(),
+             RecurrentOps(),
              ReduceOps(),
              ReshapeOps(),
              ResizeOps(),
              ShapeOps(),
              SliceOps(),
              SoftmaxOps(),
+             StandardizationOps(),
              UnaryOps(),
+             UnpoolOps(),
+             WarpOps(),
+             // clang-format on
          }) {
       for (const OpDef& def : family) all.push_back(&def);
     }

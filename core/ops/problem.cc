@@ -1,4 +1,5 @@
 #include "core/ops/problem.h"
+#include "core/ops/control.h"
 
 #include <algorithm>
 
@@ -30,6 +31,7 @@ absl::Status Problem::Resolve(const Operator& resolved_op, std::span<const View>
                               size_t output_count) {
   op = &resolved_op;
   const OpDef& def = op->def();
+  if (IsInterpreted(def)) return UnsupportedError("it runs only as a node of a model");
   TENON_RETURN_IF_ERROR(op->CheckCounts(given_inputs.size(), output_count));
   inputs.assign(given_inputs.begin(), given_inputs.end());
   inputs.resize(std::max(inputs.size(), def.inputs.size()));

@@ -10,7 +10,19 @@ Frame::Frame(const Program& program, AllocatorPtr allocator)
     : allocator_(std::move(allocator)),
       input_count_(program.graph.inputs.size()),
       slots_(program.values.size()),
-      bases_(OutputRegion(program.graph.outputs.size())) {}
+      sequences_(slots_.size()),
+      first_value_region_(OutputRegion(program.graph.outputs.size())),
+      bases_(first_value_region_ + slots_.size()) {}
+
+bool Frame::Place(ValueId value, const Datum& datum) {
+  Slot& slot = slots_[value];
+  const bool changed =
+      slot.layout != datum.view.layout() || slot.spare_bytes != datum.view.spare_bytes;
+  if (changed) slot = {datum.view, datum.view.spare_bytes, first_value_region_ + value};
+  MoveRegion(first_value_region_ + value, datum.view.data);
+  sequences_[value] = datum.sequence;
+  return changed;
+}
 
 Slot Frame::FixedSlot(const View& view) {
   return {view.layout(), view.spare_bytes, kFixedRegion, reinterpret_cast<intptr_t>(view.data)};

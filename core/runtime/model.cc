@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "core/graph/decompose.h"
 #include "core/graph/optimize.h"
 #include "core/select/single_op.h"
 
@@ -15,7 +16,9 @@ std::string DeclaredShape(const Port& port) {
   for (const int64_t length : *port.shape) {
     const size_t axis = lengths.size();
     const bool named = axis < port.symbols.size() && !port.symbols[axis].empty();
-    lengths.push_back(length != Port::kFree ? absl::StrCat(length) : named ? port.symbols[axis] : "?");
+    lengths.push_back(length != Port::kFree ? absl::StrCat(length)
+                      : named               ? port.symbols[axis]
+                                            : "?");
   }
   return absl::StrCat("[", absl::StrJoin(lengths, ", "), "]");
 }
@@ -42,7 +45,8 @@ absl::Status RunPasses(const ContextPtr& context, Graph& graph, bool keep_origin
 
 }  // namespace
 
-absl::StatusOr<ModelPtr> Model::Create(ContextPtr context, Graph graph, const ModelOptions& options) {
+absl::StatusOr<ModelPtr> Model::Create(ContextPtr context, Graph graph,
+                                       const ModelOptions& options) {
   if (!graph.unsupported.empty()) {
     return UnsupportedError("the model needs what Tenon does not support: ",
                             absl::StrJoin(graph.unsupported, "; "));
@@ -54,9 +58,15 @@ absl::StatusOr<ModelPtr> Model::Create(ContextPtr context, Graph graph, const Mo
   model->keeps_weights_ = options.keep_weights || context->NeedsWeightsKept(model->policy_);
   for (const InputShape& shape : options.shapes) TENON_RETURN_IF_ERROR(OverrideShape(graph, shape));
 
+  TENON_RETURN_IF_ERROR(Decompose(graph, context->allocator()));
   if (options.passes) TENON_RETURN_IF_ERROR(RunPasses(context, graph, model->keeps_weights_));
-  TENON_ASSIGN_OR_RETURN(model->program_, Program::Compile(context, std::move(graph),
-                                                           model->policy_, model->keeps_weights_));
+  const auto compile_body = [&](Graph body) {
+    return Create(context, std::move(body),
+                  {model->policy_, {}, options.passes, model->keeps_weights_});
+  };
+  TENON_ASSIGN_OR_RETURN(model->program_,
+                         Program::Compile(context, std::move(graph), model->policy_,
+                                          model->keeps_weights_, compile_body));
   model->context_ = std::move(context);
   return model;
 }
@@ -77,14 +87,23 @@ absl::Status CheckDeclaredShape(std::string_view input, Dims shape) {
   return Within(absl::StrCat("input '", input, "'"), CheckShape(shape));
 }
 
-absl::Status CheckAgainstPort(const Port& port, const Layout& given) {
-  if (port.dtype != DType::kUndefined && given.dtype != port.dtype) {
-    return InvalidError("input '", port.name, "': expected dtype ", port.dtype, ", got ", given.dtype);
+absl::Status CheckAgainstPort(const Port& port, const View& view, const Sequence* sequence) {
+  if (!view.present() && sequence == nullptr) {
+    return port.optional ? absl::OkStatus() : InvalidError("input '", port.name, "' is missing");
+  }
+  if (port.kind == (view.present() ? Port::Kind::kSequence : Port::Kind::kTensor)) {
+    return InvalidError("input '", port.name, "': expected a ",
+                        view.present() ? "sequence, got a tensor" : "tensor, got a sequence");
+  }
+  const Layout& given = sequence != nullptr ? Layout{sequence->dtype} : view.layout();
+  if (port.dtype != DType::kUndefined && given.present() && given.dtype != port.dtype) {
+    return InvalidError("input '", port.name, "': expected dtype ", port.dtype, ", got ",
+                        given.dtype);
   }
   const auto fits = [](int64_t declared, int64_t length) {
     return declared == Port::kFree || declared == length;
   };
-  if (port.shape && !std::ranges::equal(*port.shape, given.shape, fits)) {
+  if (view.present() && port.shape && !std::ranges::equal(*port.shape, given.shape, fits)) {
     return InvalidError("input '", port.name, "': expected shape ", DeclaredShape(port), ", got ",
                         given.shape);
   }

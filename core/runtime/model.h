@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/runtime/datum.h"
 #include "core/runtime/program.h"
 
 namespace tenon {
@@ -58,8 +59,8 @@ absl::StatusOr<size_t> FindPort(std::span<const Port> ports, std::string_view no
 // CheckShape for an input whose dimensions may be free.
 absl::Status CheckDeclaredShape(std::string_view input, Dims shape);
 
-// Holds an input to its declared dtype and fixed dimensions.
-absl::Status CheckAgainstPort(const Port& port, const Layout& given);
+// Holds an input to its declared kind, dtype and fixed dimensions.
+absl::Status CheckAgainstPort(const Port& port, const View& view, const Sequence* sequence);
 
 }  // namespace tenon
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/arithmetic.h"
+#include "core/ops/control.h"
 
 namespace tenon {
 
@@ -16,10 +17,25 @@ PlannedStep::PlannedStep(const Step& step, size_t index, Threads threads)
     if (IsVariableInput(step, i)) variable_inputs_.push_back(i);
     if (IsVariableInput(step, i, kShaping)) shaping_inputs_.emplace_back(i, ValueSnapshot());
   }
+  if (!IsInterpreted(step.node->op.def())) return;
+  interpreter_ = step.bodies.empty() ? MakeSequenceInterpreter(step, threads)
+                                     : MakeControlFlowInterpreter(step, threads);
+  data_.resize(std::max(inputs_.size(), step.node->op.def().inputs.size()) + outputs_.size());
 }
 
 absl::Status PlannedStep::Plan(const PlanningState& state) {
-  for (const size_t i : variable_inputs_) inputs_[i] = state.frame.ViewOf(step_.node->inputs[i]);
+  mode_ = Mode::kInterpreted;
+  if (interpreter_ != nullptr) return absl::OkStatus();
+  for (const size_t i : variable_inputs_) {
+    inputs_[i] = state.frame.ViewOf(step_.node->inputs[i]);
+    if (inputs_[i].present()) continue;
+    if (step_.node->op.name() != "Identity") {
+      return InvalidError("input '", step_.node->op.def().input(i).name,
+                          "' must be a tensor, not a sequence or absent");
+    }
+    state.frame.slot(step_.node->outputs[0]) = {};
+    return absl::OkStatus();
+  }
   for (auto& [input, snapshot] : shaping_inputs_) snapshot.Take(inputs_[input]);
 
   absl::Status status = Choose(state);
@@ -112,7 +128,8 @@ void PlannedStep::PlaceOutputs(const PlanningState& state) {
     } else if (i != 0 || !TryUpdateInPlace(state)) {
       const size_t block =
           state.arena.Allocate(std::max<size_t>(launch.output(i).bytes(), 1), plan.last_step);
-      slot = {launch.output(i), kSpareBytes, Frame::kArenaRegion, static_cast<intptr_t>(block), block};
+      slot = {launch.output(i), kSpareBytes, Frame::kArenaRegion, static_cast<intptr_t>(block),
+              block};
     }
     outputs_[i] = state.frame.ViewOf(value);
   }
@@ -124,7 +141,8 @@ absl::Status PlannedStep::RunWhilePlanning(Frame& frame) {
   mode_ = Mode::kShapeOnly;
   Launch& launch = operation_.launch();
   size_t size = launch.workspace_bytes();
-  for (size_t i = 0; i < outputs_.size(); ++i) size += RoundUp(launch.output(i).bytes(), kAlignment);
+  for (size_t i = 0; i < outputs_.size(); ++i)
+    size += RoundUp(launch.output(i).bytes(), kAlignment);
   TENON_RETURN_IF_ERROR(shape_values_.Reserve(frame.allocator(), size));
   std::byte* next = shape_values_.data();
   for (size_t i = 0; i < outputs_.size(); ++i) {
@@ -154,7 +172,8 @@ void PlannedStep::Locate(const Frame& frame) {
 }
 
 absl::Status PlannedStep::Run(Frame& frame, bool& reshaped) {
-  std::byte* workspace = frame.Address(Frame::kArenaRegion, static_cast<intptr_t>(workspace_offset_));
+  std::byte* workspace =
+      frame.Address(Frame::kArenaRegion, static_cast<intptr_t>(workspace_offset_));
   TENON_RETURN_IF_ERROR(operation_.launch().Run(inputs_, outputs_, workspace));
   if (!step_.node->op.def().Is(kDataDependentShape)) return absl::OkStatus();
   for (size_t i = 0; i < outputs_.size(); ++i) {
@@ -165,11 +184,28 @@ absl::Status PlannedStep::Run(Frame& frame, bool& reshaped) {
   return absl::OkStatus();
 }
 
+absl::Status PlannedStep::Interpret(Frame& frame, StepObserver* observer, bool& reshaped) {
+  const Node& node = *step_.node;
+  if (interpreter_ == nullptr) {  // An Identity.
+    frame.sequence(node.outputs[0]) = frame.sequence(node.inputs[0]);
+    return absl::OkStatus();
+  }
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    data_[i] = IsVariableInput(step_, i) ? frame.DatumOf(node.inputs[i]) : Datum{inputs_[i]};
+  }
+  const std::span<Datum> results = std::span(data_).last(outputs_.size());
+  TENON_RETURN_IF_ERROR(
+      interpreter_->Run(std::span(data_).first(data_.size() - results.size()), results, observer));
+  for (size_t i = 0; i < results.size(); ++i) reshaped |= frame.Place(node.outputs[i], results[i]);
+  return absl::OkStatus();
+}
+
 StepReport PlannedStep::Report() const {
   if (mode_ == Mode::kLaunch) {
     return StepReport::Of(step_.node->name, step_.label, operation_.launch());
   }
-  return {step_.node->name, step_.label, mode_ == Mode::kView ? "view" : "shape", kReproducible};
+  const char* how = mode_ == Mode::kView ? "view" : mode_ == Mode::kShapeOnly ? "shape" : "runtime";
+  return {step_.node->name, step_.label, how, kReproducible};
 }
 
 }  // namespace tenon

@@ -3,12 +3,14 @@
 #define TENON_CORE_RUNTIME_PLANNED_STEP_H_
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "core/runtime/arena_planner.h"
 #include "core/runtime/frame.h"
+#include "core/runtime/interpreter.h"
 #include "core/select/borrowing.h"
 #include "core/select/operation.h"
 #include "core/select/step_report.h"
@@ -30,6 +32,7 @@ class PlannedStep {
     kView,       // Its outputs are its input under other strides.
     kShapeOnly,  // It ran while being planned.
     kLaunch,
+    kInterpreted,  // Control flow, or work on what is no tensor.
   };
 
   PlannedStep(const Step& step, size_t index, Threads threads);
@@ -47,6 +50,9 @@ class PlannedStep {
   // For kLaunch, after Locate. Sets `reshaped` if an output's shape depends on the data, and is not
   // that of the run before.
   absl::Status Run(Frame& frame, bool& reshaped);
+
+  // The same for kInterpreted. The observer sees the steps of its subgraphs.
+  absl::Status Interpret(Frame& frame, StepObserver* observer, bool& reshaped);
 
   Mode mode() const { return mode_; }
   const Step& step() const { return step_; }
@@ -71,7 +77,9 @@ class PlannedStep {
   std::vector<size_t> variable_inputs_;
   std::vector<std::pair<size_t, ValueSnapshot>> shaping_inputs_;
   size_t workspace_offset_ = 0;
-  Buffer shape_values_;  // A shape-only step's outputs, which outlast the run.
+  std::unique_ptr<Interpreter> interpreter_;
+  std::vector<Datum> data_;  // Its inputs, and then its outputs.
+  Buffer shape_values_;      // A shape-only step's outputs, which outlast the run.
 };
 
 }  // namespace tenon

@@ -4,11 +4,16 @@
 #include <utility>
 
 #include "core/ops/catalog.h"
+#include "core/ops/control.h"
 
 namespace tenon {
 namespace {
 
 const OpDef& DefOf(const Step& step) { return step.node->op.def(); }
+
+bool DecidesOwnShapes(const OpDef& def) {
+  return def.Is(kDataDependentShape) || IsInterpreted(def);
+}
 
 bool ReadsData(const Step& step, size_t input) {
   return IsVariableInput(step, input) && !IsVariableInput(step, input, kLayoutOnly);
@@ -19,7 +24,7 @@ absl::Status GiveEachOutputAStep(Graph& graph) {
   std::vector<bool> writable(graph.values.size());
   for (const Node& node : graph.nodes) {
     for (const ValueId value : node.outputs) {
-      writable[value] = !node.op.def().Is(kDataDependentShape);
+      writable[value] = !DecidesOwnShapes(node.op.def());
     }
   }
   TENON_ASSIGN_OR_RETURN(const Operator identity, MakeOperator("Identity"));
@@ -30,8 +35,38 @@ absl::Status GiveEachOutputAStep(Graph& graph) {
     }
     const auto copy = static_cast<ValueId>(graph.values.size());
     graph.values.push_back({port.name});
-    graph.nodes.push_back({.name = port.name, .op = identity, .inputs = {port.value}, .outputs = {copy}});
+    graph.nodes.push_back(
+        {.name = port.name, .op = identity, .inputs = {port.value}, .outputs = {copy}});
     port.value = copy;
+  }
+  return absl::OkStatus();
+}
+
+// A subgraph can fold and pack a constant only if it holds it as one.
+void MoveCapturedConstantsInside(const Graph& graph, Node& node) {
+  for (size_t from_end = node.captures; from_end > 0; --from_end) {
+    const Tensor& constant = graph.values[node.inputs[node.inputs.size() - from_end]].constant;
+    if (!constant.present()) continue;
+    for (Graph& body : node.bodies) {
+      const auto port = body.inputs.end() - from_end;
+      body.values[port->value].constant = constant;
+      body.inputs.erase(port);
+    }
+    node.inputs.erase(node.inputs.end() - from_end);
+    --node.captures;
+  }
+}
+
+absl::Status CompileBodies(Program& program, BodyCompiler compile) {
+  auto step = program.steps.begin();
+  for (Node& node : program.graph.nodes) {
+    while (step->node != &node) ++step;
+    MoveCapturedConstantsInside(program.graph, node);
+    for (Graph& body : std::exchange(node.bodies, {})) {
+      absl::StatusOr<std::shared_ptr<const Model>> model = compile(std::move(body));
+      if (!model.ok()) return Within(node.Describe(), model.status());
+      step->bodies.push_back(*std::move(model));
+    }
   }
   return absl::OkStatus();
 }
@@ -39,10 +74,13 @@ absl::Status GiveEachOutputAStep(Graph& graph) {
 void ListSteps(Program& program) {
   for (const Node& node : program.graph.nodes) {
     const size_t index = program.steps.size();
-    program.steps.push_back({.node = &node, .label = node.Label()});
+    program.steps.push_back({.program = &program, .node = &node, .label = node.Label()});
     if (!node.falls_back) continue;
     for (const Node& original : node.replaced) {
-      program.steps.push_back({.node = &original, .label = original.Label(), .fallback_for = index});
+      program.steps.push_back({.program = &program,
+                               .node = &original,
+                               .label = original.Label(),
+                               .fallback_for = index});
     }
   }
 }
@@ -88,7 +126,7 @@ absl::Status BindSteps(Program& program, const ContextPtr& context, const Policy
 void FindShapeOnlySteps(Program& program) {
   std::vector<bool> known(program.values.size());
   for (Step& step : program.steps) {
-    step.shape_only = !step.node->falls_back && !step.fallback_for;
+    step.shape_only = !step.node->falls_back && !step.fallback_for && !IsInterpreted(DefOf(step));
     for (size_t i = 0; i < step.node->inputs.size(); ++i) {
       if (ReadsData(step, i) && !known[step.node->inputs[i]]) step.shape_only = false;
     }
@@ -100,10 +138,11 @@ void FindShapeOnlySteps(Program& program) {
 
   std::vector<bool> needed(program.values.size());
   for (auto step = program.steps.rbegin(); step != program.steps.rend(); ++step) {
-    const bool reads_layouts = !step->node->inputs.empty() && IsVariableInput(*step, 0, kLayoutOnly);
-    step->shape_only &= reads_layouts || std::ranges::any_of(step->node->outputs, [&](ValueId value) {
-                          return needed[value];
-                        });
+    const bool reads_layouts =
+        !step->node->inputs.empty() && IsVariableInput(*step, 0, kLayoutOnly);
+    step->shape_only &=
+        reads_layouts ||
+        std::ranges::any_of(step->node->outputs, [&](ValueId value) { return needed[value]; });
     for (size_t i = 0; i < step->node->inputs.size(); ++i) {
       if (step->shape_only ? ReadsData(*step, i) : IsVariableInput(*step, i, kShaping)) {
         needed[step->node->inputs[i]] = true;
@@ -133,7 +172,7 @@ void FindLifetimesAndStretches(Program& program) {
       program.values[value].last_step = index;
       ready_at[value] = index + 1;
     }
-    if (DefOf(step).Is(kDataDependentShape)) end_stretch(index + 1);
+    if (DecidesOwnShapes(DefOf(step))) end_stretch(index + 1);
   }
   end_stretch(program.steps.size());
 }
@@ -147,8 +186,10 @@ bool IsVariableInput(const Step& step, size_t input, uint32_t flags) {
 
 absl::StatusOr<std::unique_ptr<const Program>> Program::Compile(const ContextPtr& context,
                                                                 Graph graph, const Policy& policy,
-                                                                bool keep_weights) {
+                                                                bool keep_weights,
+                                                                BodyCompiler compile_body) {
   auto program = std::make_unique<Program>();
+  program->context = context;
   TENON_RETURN_IF_ERROR(GiveEachOutputAStep(graph));
   program->graph = std::move(graph);
   program->values.resize(program->graph.values.size());
@@ -156,6 +197,7 @@ absl::StatusOr<std::unique_ptr<const Program>> Program::Compile(const ContextPtr
     program->values[program->graph.outputs[i].value].output = static_cast<int>(i);
   }
   ListSteps(*program);
+  TENON_RETURN_IF_ERROR(CompileBodies(*program, compile_body));
   TENON_RETURN_IF_ERROR(BindSteps(*program, context, policy, keep_weights));
   FindShapeOnlySteps(*program);
   FindLifetimesAndStretches(*program);

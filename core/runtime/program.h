@@ -10,12 +10,17 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "core/graph/graph.h"
 #include "core/select/bound_op.h"
 
 namespace tenon {
 
+class Model;
+struct Program;
+
 struct Step {
+  const Program* program = nullptr;
   const Node* node = nullptr;
   std::string label;
   BoundOpPtr op;  // Holds the constant inputs.
@@ -23,6 +28,7 @@ struct Step {
   bool shape_only = false;
   // It stands in for that earlier, fused step, and runs only when that does not fit its inputs.
   std::optional<size_t> fallback_for;
+  std::vector<std::shared_ptr<const Model>> bodies;
 };
 
 // Steps that are planned together. It ends where later shapes depend on computed data.
@@ -38,12 +44,17 @@ struct ValuePlan {
   int output = kNotOutput;  // Each of the graph's outputs has a value and a step of its own.
 };
 
+// Makes a Model of a subgraph.
+using BodyCompiler = absl::FunctionRef<absl::StatusOr<std::shared_ptr<const Model>>(Graph body)>;
+
 struct Program {
   // `graph` holds constants only if the weights were kept.
   static absl::StatusOr<std::unique_ptr<const Program>> Compile(const ContextPtr& context,
                                                                 Graph graph, const Policy& policy,
-                                                                bool keep_weights);
+                                                                bool keep_weights,
+                                                                BodyCompiler compile_body);
 
+  ContextPtr context;
   Graph graph;
   std::vector<Step> steps;
   std::vector<Stretch> stretches;

@@ -12,24 +12,25 @@ using Clock = std::chrono::steady_clock;
 using Mode = PlannedStep::Mode;
 
 absl::Status SortByPort(std::span<const Port> ports, std::string_view noun,
-                        std::span<const NamedView> given, std::vector<View>& sorted) {
+                        std::span<const NamedView> given, std::vector<View>& sorted,
+                        absl::FunctionRef<void(const Port&, const NamedView&)> visit) {
   sorted.assign(ports.size(), View());
   for (const NamedView& named : given) {
     TENON_ASSIGN_OR_RETURN(const size_t index, FindPort(ports, noun, named.name));
     if (sorted[index].present()) return InvalidError(noun, " '", named.name, "' is given twice");
-    if (!named.view.present()) return InvalidError(noun, " '", named.name, "' has no dtype");
     sorted[index] = named.view;
+    visit(ports[index], named);
   }
   return absl::OkStatus();
 }
 
 }  // namespace
 
-Runner::Runner(ModelPtr model, const RunnerOptions& options)
+Runner::Runner(ModelPtr model, Threads threads, bool time_steps)
     : model_(std::move(model)),
       program_(model_->program()),
-      threads_(model_->context()->threads(options.threads)),
-      time_steps_(options.time_steps),
+      threads_(threads),
+      time_steps_(time_steps),
       frame_(program_, model_->context()->allocator()),
       output_buffers_(model_->outputs().size()),
       arena_after_(program_.stretches.size()),
@@ -39,23 +40,60 @@ Runner::Runner(ModelPtr model, const RunnerOptions& options)
   for (const Step& step : program_.steps) steps_.emplace_back(step, steps_.size(), threads_);
 }
 
-absl::StatusOr<std::unique_ptr<Runner>> Runner::Create(ModelPtr model, const RunnerOptions& options) {
-  if (options.threads < 0) return InvalidError("threads must not be negative, got ", options.threads);
-  return std::unique_ptr<Runner>(new Runner(std::move(model), options));
+absl::StatusOr<std::unique_ptr<Runner>> Runner::Create(ModelPtr model,
+                                                       const RunnerOptions& options) {
+  if (options.threads < 0)
+    return InvalidError("threads must not be negative, got ", options.threads);
+  const Threads threads = model->context()->threads(options.threads);
+  return std::unique_ptr<Runner>(new Runner(std::move(model), threads, options.time_steps));
+}
+
+std::unique_ptr<Runner> Runner::ForBody(ModelPtr model, Threads threads) {
+  return std::unique_ptr<Runner>(new Runner(std::move(model), threads, false));
+}
+
+absl::Status Runner::RunBody(std::span<const Datum> inputs, StepObserver* observer) {
+  inputs_.resize(inputs.size());
+  outputs_.resize(holders_.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    inputs_[i] = inputs[i].view;
+    frame_.sequence(model_->inputs()[i].value) = inputs[i].sequence;
+  }
+  PlaceOperands();
+  return Execute(observer);
+}
+
+Datum Runner::BodyOutput(size_t index) const {
+  return frame_.DatumOf(model_->outputs()[index].value);
 }
 
 absl::Status Runner::Bind(std::span<const NamedView> inputs, std::span<const NamedView> outputs) {
   const std::span<const Port> ports = model_->inputs();
-  TENON_RETURN_IF_ERROR(SortByPort(ports, "input", inputs, inputs_));
-  TENON_RETURN_IF_ERROR(SortByPort(model_->outputs(), "output", outputs, outputs_));
+  for (const Port& port : ports) frame_.sequence(port.value) = nullptr;
+  TENON_RETURN_IF_ERROR(
+      SortByPort(ports, "input", inputs, inputs_, [&](const Port& port, const NamedView& named) {
+        frame_.sequence(port.value) = named.sequence;
+      }));
+  TENON_RETURN_IF_ERROR(SortByPort(model_->outputs(), "output", outputs, outputs_,
+                                   [](const Port&, const NamedView&) {}));
   for (size_t i = 0; i < ports.size(); ++i) {
-    if (!inputs_[i].present()) return InvalidError("input '", ports[i].name, "' is missing");
-    TENON_RETURN_IF_ERROR(CheckAgainstPort(ports[i], inputs_[i]));
+    TENON_RETURN_IF_ERROR(
+        CheckAgainstPort(ports[i], inputs_[i], frame_.sequence(ports[i].value).get()));
+  }
+  for (const NamedView& output : outputs) {
+    if (!output.view.present())
+      return InvalidError("the buffer for output '", output.name, "' has no dtype");
   }
   TENON_RETURN_IF_ERROR(CheckOverlaps(
       inputs_, outputs_, [&](size_t i) { return ports[i].name; },
       [&](size_t i) { return model_->outputs()[i].name; }));
 
+  PlaceOperands();
+  return absl::OkStatus();
+}
+
+void Runner::PlaceOperands() {
+  const std::span<const Port> ports = model_->inputs();
   if (!std::ranges::equal(inputs_, planned_inputs_, SamePlacement) ||
       !std::ranges::equal(outputs_, planned_outputs_, SamePlacement)) {
     planned_stretches_ = 0;
@@ -66,11 +104,11 @@ absl::Status Runner::Bind(std::span<const NamedView> inputs, std::span<const Nam
       frame_.slot(ports[i].value) = {inputs_[i], inputs_[i].spare_bytes, Frame::InputRegion(i)};
     }
   }
-  for (size_t i = 0; i < ports.size(); ++i) frame_.MoveRegion(Frame::InputRegion(i), inputs_[i].data);
+  for (size_t i = 0; i < ports.size(); ++i)
+    frame_.MoveRegion(Frame::InputRegion(i), inputs_[i].data);
   std::ranges::fill(holders_, Holder::kNobody);
   output_buffers_.SetAsideIfLent(inputs_);
   output_buffers_.SetAsideIfLent(outputs_);
-  return absl::OkStatus();
 }
 
 absl::Status Runner::Run(std::span<const NamedView> inputs, std::span<const NamedView> outputs,
@@ -98,6 +136,10 @@ absl::Status Runner::Execute(StepObserver* observer) {
     }
   }
   for (size_t i = 0; i < holders_.size(); ++i) {
+    if (outputs_[i].present() && !frame_.slot(model_->outputs()[i].value).layout.present()) {
+      return InvalidError("output '", model_->outputs()[i].name,
+                          "' is no tensor, so it cannot go to a buffer");
+    }
     holders_[i] = outputs_[i].present() ? Holder::kCaller : Holder::kRunner;
   }
   return absl::OkStatus();
@@ -136,6 +178,18 @@ absl::Status Runner::Plan(size_t stretch) {
 absl::Status Runner::RunStep(size_t index, size_t stretch, StepObserver* observer) {
   PlannedStep& step = steps_[index];
   ran_.push_back({index, 0});
+  bool reshaped = false;
+  const Clock::time_point start = time_steps_ ? Clock::now() : Clock::time_point();
+  const auto finish = [&] {
+    if (reshaped) planned_stretches_ = stretch + 1;
+    if (time_steps_)
+      ran_.back().nanoseconds = std::chrono::nanoseconds(Clock::now() - start).count();
+  };
+  if (step.mode() == Mode::kInterpreted) {
+    TENON_RETURN_IF_ERROR(step.Interpret(frame_, observer, reshaped));
+    finish();
+    return absl::OkStatus();
+  }
   const bool launches = step.mode() == Mode::kLaunch;
   if (!launches && observer == nullptr) return absl::OkStatus();
 
@@ -144,8 +198,9 @@ absl::Status Runner::RunStep(size_t index, size_t stretch, StepObserver* observe
     if (output == ValuePlan::kNotOutput) continue;
     void* data = outputs_[output].data;
     if (!outputs_[output].present()) {
-      TENON_ASSIGN_OR_RETURN(data, output_buffers_.Reserve(output, frame_.slot(value).layout.bytes(),
-                                                           frame_.allocator()));
+      TENON_ASSIGN_OR_RETURN(
+          data,
+          output_buffers_.Reserve(output, frame_.slot(value).layout.bytes(), frame_.allocator()));
     }
     frame_.MoveRegion(frame_.OutputRegion(output), data);
   }
@@ -153,11 +208,8 @@ absl::Status Runner::RunStep(size_t index, size_t stretch, StepObserver* observe
 
   if (observer != nullptr) TENON_RETURN_IF_ERROR(observer->Before(step));
   if (launches) {
-    const Clock::time_point start = time_steps_ ? Clock::now() : Clock::time_point();
-    bool reshaped = false;
     TENON_RETURN_IF_ERROR(step.Run(frame_, reshaped));
-    if (reshaped) planned_stretches_ = stretch + 1;
-    if (time_steps_) ran_.back().nanoseconds = std::chrono::nanoseconds(Clock::now() - start).count();
+    finish();
   }
   return observer != nullptr ? observer->After(step) : absl::OkStatus();
 }
@@ -171,15 +223,23 @@ absl::StatusOr<size_t> Runner::HeldOutput(std::string_view name) const {
                           : "there has been no run, or the latest one failed");
 }
 
-absl::StatusOr<View> Runner::Output(std::string_view name) const {
+absl::StatusOr<Datum> Runner::OutputDatum(std::string_view name) const {
   TENON_ASSIGN_OR_RETURN(const size_t index, HeldOutput(name));
-  return frame_.ViewOf(model_->outputs()[index].value);
+  return BodyOutput(index);
+}
+
+absl::StatusOr<View> Runner::Output(std::string_view name) const {
+  TENON_ASSIGN_OR_RETURN(const Datum output, OutputDatum(name));
+  if (output.view.present()) return output.view;
+  return InvalidError("output '", name, "' is ", output.KindName(),
+                      ", not a tensor; take it as a value");
 }
 
 absl::StatusOr<Tensor> Runner::TakeOutput(std::string_view name) {
   TENON_ASSIGN_OR_RETURN(const size_t index, HeldOutput(name));
+  TENON_ASSIGN_OR_RETURN(const View view, Output(name));
   holders_[index] = Holder::kCaller;
-  return Tensor(output_buffers_.Take(index), frame_.ViewOf(model_->outputs()[index].value));
+  return Tensor(output_buffers_.Take(index), view);
 }
 
 StepReport Runner::Report(size_t index) const {

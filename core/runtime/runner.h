@@ -20,6 +20,7 @@ namespace tenon {
 struct NamedView {
   std::string_view name;
   View view;
+  SequencePtr sequence;  // For an input that is one, instead of the view.
 };
 
 struct RunnerOptions {
@@ -41,6 +42,12 @@ class Runner {
   static absl::StatusOr<std::unique_ptr<Runner>> Create(ModelPtr model,
                                                         const RunnerOptions& options = {});
 
+  // For a subgraph, whose operands go by position. An output lasts until the next run, and can be
+  // an input to it.
+  static std::unique_ptr<Runner> ForBody(ModelPtr model, Threads threads);
+  absl::Status RunBody(std::span<const Datum> inputs, StepObserver* observer);
+  Datum BodyOutput(size_t index) const;
+
   const Model& model() const { return *model_; }
   Threads threads() const { return threads_; }
 
@@ -54,6 +61,8 @@ class Runner {
   // Of the latest run, unless it went to the caller. Dense; the view lasts until the next run.
   absl::StatusOr<View> Output(std::string_view name) const;
   absl::StatusOr<Tensor> TakeOutput(std::string_view name);
+  // Also for an output that is no tensor.
+  absl::StatusOr<Datum> OutputDatum(std::string_view name) const;
 
   // The steps of the latest run.
   size_t step_count() const { return ran_.size(); }
@@ -63,8 +72,9 @@ class Runner {
  private:
   enum class Holder : uint8_t { kNobody, kRunner, kCaller };
 
-  Runner(ModelPtr model, const RunnerOptions& options);
+  Runner(ModelPtr model, Threads threads, bool time_steps);
 
+  void PlaceOperands();
   absl::Status Bind(std::span<const NamedView> inputs, std::span<const NamedView> outputs);
   absl::Status Execute(StepObserver* observer);
   absl::Status TuneBound(TuneCallback progress);

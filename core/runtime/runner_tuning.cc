@@ -18,8 +18,10 @@ class Tuner : public StepObserver {
     if (step.mode() != PlannedStep::Mode::kLaunch) return absl::OkStatus();
     TENON_ASSIGN_OR_RETURN(const TuneOutcome outcome, Tune(step.operation(), step.inputs()));
     if (first_pass_ || outcome.winner_nanoseconds != 0) {
-      const auto index = static_cast<size_t>(&step.step() - program_.steps.data());
-      if (!progress_({index, program_.steps.size(), step.step().node->name, step.step().label, outcome})) {
+      // Steps of subgraphs count as the one before them.
+      if (step.step().program == &program_) index_ = &step.step() - program_.steps.data();
+      if (!progress_({index_, program_.steps.size(), step.step().node->name, step.step().label,
+                      outcome})) {
         return CancelledError("tuning was cancelled");
       }
     }
@@ -35,6 +37,7 @@ class Tuner : public StepObserver {
  private:
   const Program& program_;
   TuneCallback progress_;
+  size_t index_ = 0;
   bool first_pass_ = true;
   bool changed_ = false;
 };
@@ -49,7 +52,8 @@ absl::Status Runner::Tune(std::span<const NamedView> inputs, TuneCallback progre
 absl::Status Runner::TuneBound(TuneCallback progress) {
   Context& context = *model_->context();
   TENON_RETURN_IF_ERROR(CheckCanTune(context, model_->policy()));
-  if (!model_->keeps_weights()) return InvalidError("tuning needs a model loaded with keep_weights");
+  if (!model_->keeps_weights())
+    return InvalidError("tuning needs a model loaded with keep_weights");
   Tuner tuner(program_, progress);
   absl::Status status;
   int passes = 0;

@@ -33,6 +33,7 @@ class BoundOp {
                                                                BindOptions options);
 
   Context& context() const { return *context_; }
+  const ContextPtr& shared_context() const { return context_; }
   const Operator& op() const { return op_; }
   const Policy& policy() const { return policy_; }
 

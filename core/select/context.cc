@@ -15,7 +15,8 @@ Context::Context(const ContextOptions& options)
 absl::StatusOr<ContextPtr> Context::Create(const ContextOptions& options) {
   TENON_RETURN_IF_ERROR(CheckIsaSetting());
   TENON_RETURN_IF_ERROR(options.policy.Validate());
-  if (options.threads < 0) return InvalidError("threads must not be negative, got ", options.threads);
+  if (options.threads < 0)
+    return InvalidError("threads must not be negative, got ", options.threads);
   if ((options.allocator.allocate == nullptr) != (options.allocator.deallocate == nullptr)) {
     return InvalidError("an allocator needs both allocate and deallocate");
   }

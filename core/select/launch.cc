@@ -31,7 +31,8 @@ void Launch::Arrange(const Problem& problem, std::span<const View> outputs) {
   arranged_ = problem;
   for (size_t i = 0; i < arranged_.inputs.size(); ++i) {
     View& input = arranged_.inputs[i];
-    if (KernelReads(i) && LacksRoom(input)) input = {Compacted(input, input.dtype), nullptr, kSpareBytes};
+    if (KernelReads(i) && LacksRoom(input))
+      input = {Compacted(input, input.dtype), nullptr, kSpareBytes};
   }
   for (size_t i = 0; i < outputs.size(); ++i) {
     const View& output = outputs[i];

@@ -19,8 +19,8 @@ std::string ListWithAttributes(std::span<const Candidate> candidates) {
 }
 
 absl::Status CheckOutput(const OpDef& def, const Layout& resolved, const View& given) {
-  const bool fits = def.Is(kAnyOutputShape) ? given.count() == resolved.count()
-                                            : given.shape == resolved.shape;
+  const bool fits =
+      def.Is(kAnyOutputShape) ? given.count() == resolved.count() : given.shape == resolved.shape;
   if (given.dtype != resolved.dtype || !fits) {
     return InvalidError("expected ", resolved.dtype, resolved.shape, ", got ", given.dtype,
                         given.shape);
@@ -52,8 +52,8 @@ absl::Status Operation::SetOutputs(std::span<const View> outputs) {
 std::string Operation::DescribeProblem() const {
   std::vector<std::string> inputs;
   for (size_t i = 0; i < problem_.inputs.size(); ++i) {
-    inputs.push_back(absl::StrCat(op_->constant(i).present() ? "constant " : "",
-                                  problem_.inputs[i].layout()));
+    inputs.push_back(
+        absl::StrCat(op_->constant(i).present() ? "constant " : "", problem_.inputs[i].layout()));
   }
   while (!inputs.empty() && !problem_.inputs[inputs.size() - 1].present()) inputs.pop_back();
   return absl::StrJoin(inputs, ", ");
@@ -85,13 +85,16 @@ absl::Status Operation::FindCandidates(std::vector<Candidate>& candidates) const
     return UnsupportedError("the algorithm ", policy.algorithm, " does not apply to ",
                             DescribeProblem(), "; these do: ", ListWithAttributes(candidates));
   } else {
-    std::erase_if(candidates, [&](Candidate each) { return !policy.AllowsBackendOf(*each.algorithm); });
+    std::erase_if(candidates,
+                  [&](Candidate each) { return !policy.AllowsBackendOf(*each.algorithm); });
   }
   if (candidates.empty()) return UnsupportedError("no algorithm applies to ", DescribeProblem());
 
   const auto unfit = [&](Candidate each) { return !policy.AllowsAttributesOf(*each.algorithm); };
   if (std::ranges::all_of(candidates, unfit)) {
-    const auto text = [](AlgorithmAttributes bits) { return bits == 0 ? "none" : AttributesText(bits); };
+    const auto text = [](AlgorithmAttributes bits) {
+      return bits == 0 ? "none" : AttributesText(bits);
+    };
     return UnsupportedError("no algorithm has the requested attributes (required: ",
                             text(policy.Required()), "; forbidden: ", text(policy.Forbidden()),
                             "); the candidates are ", ListWithAttributes(candidates));
@@ -131,7 +134,8 @@ absl::Status Operation::Select(std::span<const View> outputs) {
     }
   }
   return LimitError("the workspace limit of ", policy.workspace_limit.value_or(0),
-                    " bytes is too small; the least that would do is ", least, " bytes, for ", frugal);
+                    " bytes is too small; the least that would do is ", least, " bytes, for ",
+                    frugal);
 }
 
 absl::StatusOr<std::vector<std::unique_ptr<Launch>>> Operation::Prepared(
@@ -163,7 +167,8 @@ absl::StatusOr<std::vector<std::unique_ptr<Launch>>> Operation::Contenders() con
 
 absl::Status CheckHasDestination(const Problem& problem) {
   const std::optional<size_t> input = DestinationInput(problem.op->def());
-  if (!problem.updates_output || !input || problem.inputs[*input].present()) return absl::OkStatus();
+  if (!problem.updates_output || !input || problem.inputs[*input].present())
+    return absl::OkStatus();
   return InvalidError("it updates a destination, so it needs the input '",
                       problem.op->def().input(*input).name, "'");
 }

@@ -16,7 +16,8 @@ SingleOp::SingleOp(BoundOpPtr bound, Threads threads)
 absl::StatusOr<std::unique_ptr<SingleOp>> SingleOp::Create(const ContextPtr& context, Operator op,
                                                            SingleOpOptions options) {
   const OpDef& def = op.def();
-  if (options.threads < 0) return InvalidError("threads must not be negative, got ", options.threads);
+  if (options.threads < 0)
+    return InvalidError("threads must not be negative, got ", options.threads);
   BindOptions bind{std::move(options.constants), 0, options.policy.value_or(context->policy()),
                    options.keep_weights};
   TENON_RETURN_IF_ERROR(bind.policy.Validate());
@@ -32,7 +33,8 @@ absl::StatusOr<std::unique_ptr<SingleOp>> SingleOp::Create(const ContextPtr& con
   }
   absl::StatusOr<BoundOpPtr> bound = BoundOp::Create(context, std::move(op), std::move(bind));
   TENON_RETURN_IF_ERROR(Within(def.name, bound.status()));
-  return std::unique_ptr<SingleOp>(new SingleOp(*std::move(bound), context->threads(options.threads)));
+  return std::unique_ptr<SingleOp>(
+      new SingleOp(*std::move(bound), context->threads(options.threads)));
 }
 
 absl::Status SingleOp::Named(const absl::Status& status) const {
@@ -46,7 +48,8 @@ absl::Status SingleOp::Gather(std::span<const View> inputs) {
     if (!bound_->constant(i).present()) continue;
     inputs_.resize(std::max(inputs_.size(), i + 1));
     if (inputs_[i].present()) {
-      return InvalidError("input '", def.input(i).name, "' is a constant, and cannot be given again");
+      return InvalidError("input '", def.input(i).name,
+                          "' is a constant, and cannot be given again");
     }
     inputs_[i] = bound_->constant(i);
   }
@@ -92,10 +95,13 @@ absl::Status SingleOp::Select(std::span<const View> outputs) {
 
 absl::StatusOr<std::vector<Layout>> SingleOp::OutputLayouts(std::span<const View> inputs,
                                                             size_t output_count) {
+  TENON_RETURN_IF_ERROR(Validate(inputs, output_count));
+  return validated_.outputs;
+}
+
+absl::Status SingleOp::Validate(std::span<const View> inputs, size_t output_count) {
   TENON_RETURN_IF_ERROR(Named(Gather(inputs)));
-  Problem problem;
-  TENON_RETURN_IF_ERROR(Named(problem.Resolve(bound_->op(), inputs_, output_count)));
-  return std::move(problem.outputs);
+  return Named(validated_.Resolve(bound_->op(), inputs_, output_count));
 }
 
 absl::StatusOr<size_t> SingleOp::Prepare(std::span<const View> inputs,

@@ -29,6 +29,9 @@ class SingleOp {
   const BoundOpPtr& bound() const { return bound_; }
   Threads threads() const { return threads_; }
 
+  // Checks the inputs, and no more.
+  absl::Status Validate(std::span<const View> inputs, size_t output_count);
+
   // In the strides that the operator prefers; the largest, where shapes depend on the data.
   absl::StatusOr<std::vector<Layout>> OutputLayouts(std::span<const View> inputs,
                                                     size_t output_count);
@@ -62,6 +65,7 @@ class SingleOp {
   BoundOpPtr bound_;
   Threads threads_;
   Operation operation_;
+  Problem validated_;
   Buffer workspace_;
   std::vector<View> inputs_;  // Of this call, with the constants.
 

@@ -13,8 +13,12 @@ namespace tenon {
 // Its strings end in NUL.
 struct StepReport {
   static StepReport Of(std::string_view node, std::string_view op, const Launch& launch) {
-    return {node, op, launch.algorithm().name, launch.algorithm().attributes,
-            launch.workspace_bytes(), launch.copied_bytes()};
+    return {node,
+            op,
+            launch.algorithm().name,
+            launch.algorithm().attributes,
+            launch.workspace_bytes(),
+            launch.copied_bytes()};
   }
 
   std::string_view node;

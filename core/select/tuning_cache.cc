@@ -29,7 +29,8 @@ std::string Complaint(const std::string& path, State state) {
 
 // Replacing a symbolic link would leave its target behind.
 std::string FollowLinks(std::string path) {
-  const std::unique_ptr<char, decltype(&std::free)> real(realpath(path.c_str(), nullptr), std::free);
+  const std::unique_ptr<char, decltype(&std::free)> real(realpath(path.c_str(), nullptr),
+                                                         std::free);
   return real != nullptr ? std::string(real.get()) : std::move(path);
 }
 

@@ -8,7 +8,8 @@ namespace {
 bool IsHalfFloat(const Layout& layout) { return kHalfFloats.contains(layout.dtype); }
 
 void WidenLayout(Layout& layout) {
-  if (IsHalfFloat(layout)) layout = Layout::InOrder(DType::kF32, layout.shape, layout.StrideOrder());
+  if (IsHalfFloat(layout))
+    layout = Layout::InOrder(DType::kF32, layout.shape, layout.StrideOrder());
 }
 
 }  // namespace

@@ -73,6 +73,14 @@ int main(void) {
   REFUSED(tenon_runner_step(NULL, 0, NULL));
   REFUSED(tenon_runner_tune(NULL, NULL, 0, NULL));
 
+  tenon_value_release(NULL);
+  REFUSED(tenon_value_create(NULL, NULL, NULL));
+  REFUSED(tenon_value_create_sequence(NULL, TENON_F32, NULL, 0, NULL));
+  REFUSED(tenon_value_describe(NULL, NULL));
+  REFUSED(tenon_value_tensor(NULL, 0, &view));
+  REFUSED(tenon_runner_run_values(NULL, NULL, 0, NULL, 0));
+  REFUSED(tenon_runner_take_value(NULL, "y", NULL));
+
   REFUSED(tenon_runner_verify(NULL, NULL, 0, NULL, NULL));
   REFUSED(tenon_op_check(NULL, NULL, 0, NULL, 0, NULL, NULL));
 

@@ -120,6 +120,7 @@ static void the_catalog_describes_every_operator(void) {
     tenon_algorithm_info last = TENON_INIT(tenon_algorithm_info);
     CHECK_OK(tenon_catalog_describe(name, &info));
     CHECK(info.summary[0] != '\0' && info.output_count > 0);
+    if (info.algorithm_count == 0) continue;  // Control flow, or made of other operators.
     CHECK_OK(tenon_catalog_algorithm(name, info.algorithm_count - 1, &last));
     CHECK(strcmp(last.name, "naive") == 0);
   }

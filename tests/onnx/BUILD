@@ -18,3 +18,15 @@ tenon_py_binary(
     data = SUITE,
     module = "tests.onnx.known_failures",
 )
+
+tenon_py_test(
+    name = "control_flow_test",
+    srcs = ["control_flow_test.py"],
+    data = SUITE,
+)
+
+tenon_py_test(
+    name = "single_ops_test",
+    srcs = ["single_ops_test.py"],
+    data = SUITE,
+)

@@ -1,7 +1,7 @@
 """The conformance cases that ship in the onnx package, and how one is run and judged."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import onnx
 from onnx.backend.test.loader import load_model_tests
 
 from tests.python.abi import Backend
-from tests.python.arrays import Array
+from tests.python.arrays import Datum
 from tests.python.tenon import Context, Model, Runner
 
 SUITES = ("node", "pytorch-converted", "pytorch-operator")
@@ -37,10 +37,19 @@ def _nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
             yield from _nodes(attribute.g)
 
 
-def _tensors(data_set: Path, role: str) -> list[Array]:
+def _read(file: Path, kind: str | None) -> Datum:
+    if kind == "sequence_type":
+        return onnx.numpy_helper.to_list(onnx.SequenceProto.FromString(file.read_bytes()))
+    if kind == "optional_type":
+        held: Datum = onnx.numpy_helper.to_optional(onnx.OptionalProto.FromString(file.read_bytes()))
+        return held
+    return onnx.numpy_helper.to_array(onnx.load_tensor(file))
+
+
+def _data(data_set: Path, role: str, ports: Sequence[onnx.ValueInfoProto]) -> list[Datum]:
     count = len(list(data_set.glob(f"{role}_*.pb")))
-    files = (data_set / f"{role}_{index}.pb" for index in range(count))
-    return [onnx.numpy_helper.to_array(onnx.load_tensor(file)) for file in files]
+    kinds = [port.type.WhichOneof("value") for port in ports]
+    return [_read(data_set / f"{role}_{index}.pb", kinds[index]) for index in range(count)]
 
 
 @dataclass(frozen=True)
@@ -65,11 +74,18 @@ class Case:
         data_sets = sorted(self.folder.glob("test_data_set_*"))
         assert data_sets
         for data_set in data_sets:
-            outputs = runner.run(dict(zip(model.inputs, _tensors(data_set, "input"), strict=True)))
-            for actual, expected in zip(outputs, _tensors(data_set, "output"), strict=True):
-                self._compare(actual, expected)
+            inputs = _data(data_set, "input", self.graph.input)
+            outputs = runner.run_values(dict(zip(model.inputs, inputs, strict=True)))
+            self._compare(outputs, _data(data_set, "output", self.graph.output))
 
-    def _compare(self, actual: Array, expected: Array) -> None:
+    def _compare(self, actual: Datum | list[Datum], expected: Datum | list[Datum]) -> None:
+        assert type(actual) is type(expected), f"expected {type(expected)}, got {type(actual)}"
+        if actual is None or expected is None:
+            return
+        if isinstance(actual, list) or isinstance(expected, list):
+            for one, other in zip(actual, expected, strict=True):
+                self._compare(one, other)
+            return
         found, wanted = (actual.dtype, actual.shape), (expected.dtype, expected.shape)
         assert found == wanted, f"expected {wanted}, got {found}"
         if expected.dtype.kind in "biu":

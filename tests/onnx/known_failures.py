@@ -49,9 +49,7 @@ def what_is_missing(case: Case, refusal: TenonError) -> str | None:
     if named := sorted(absent & set(re.findall(r"\w+", str(refusal)))):
         return f"{GENERATED}operator: {', '.join(named)}"
     types = [port.type for port in [*case.graph.input, *case.graph.output]]
-    if kinds := {str(each.WhichOneof("value")) for each in types} - {"tensor_type"}:
-        return f"{GENERATED}kind of value: {', '.join(sorted(kinds)).replace('_type', '')}"
-    if numbers := {each.tensor_type.elem_type for each in types} - DTYPES.keys():
+    if numbers := {each.tensor_type.elem_type for each in types} - {0, *DTYPES}:
         names = sorted(onnx.TensorProto.DataType.Name(number).lower() for number in numbers)
         return f"{GENERATED}dtype: {', '.join(names)}"
     return None

@@ -51,6 +51,12 @@ class AttributeType(IntEnum):
     STRINGS = 7
 
 
+class ValueKind(IntEnum):
+    TENSOR = 0
+    SEQUENCE = 1
+    ABSENT = 2
+
+
 class TenonError(Exception):
     def __init__(self, status: Status, message: str) -> None:
         super().__init__(f"{status.name}: {message}")
@@ -78,6 +84,14 @@ class View(Structure):
 
 class NamedView(Structure):
     _fields_ = (("name", c_char_p), ("view", View))
+
+
+class NamedValue(Structure):
+    _fields_ = (("name", c_char_p), ("value", c_void_p))
+
+
+class ValueInfo(Sized):
+    _fields_ = (("kind", c_int32), ("dtype", c_int32), ("count", c_size_t))
 
 
 class Attribute(Structure):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tests.python import abi
 
 Array: TypeAlias = NDArray[Any]
+Datum: TypeAlias = Array | list[Array] | None
 AttributeValue: TypeAlias = float | str | Array | Sequence[float] | Sequence[str]
 
 # By tenon_dtype, which is also ONNX's number.

@@ -6,9 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from tests.python import abi, arrays
 from tests.python.abi import Backend, call
-from tests.python.arrays import Array, AttributeValue
+from tests.python.arrays import Array, AttributeValue, Datum
 
 
 def isa() -> str:
@@ -42,7 +44,7 @@ class _Handle:
         # ctypes passes this attribute in place of the object.
         self._as_parameter_ = ctypes.c_void_p()
         call(constructor, *arguments, ctypes.byref(self._as_parameter_))
-        release = getattr(abi.library(), f"tenon_{constructor.split('_')[1]}_release")
+        release = getattr(abi.library(), f"tenon_{type(self).__name__.strip('_').lower()}_release")
         weakref.finalize(self, release, self._as_parameter_)
 
 
@@ -73,13 +75,35 @@ class Model(_Handle):
         super().__init__("tenon_model_load", context, path, options)
         info = abi.ModelInfo()
         call("tenon_model_describe", self, info)
-        self.inputs = [self._port("tenon_model_input", i) for i in range(info.input_count)]
-        self.outputs = [self._port("tenon_model_output", i) for i in range(info.output_count)]
+        inputs = [self._port("tenon_model_input", i) for i in range(info.input_count)]
+        outputs = [self._port("tenon_model_output", i) for i in range(info.output_count)]
+        self.dtypes = {str(port.name.decode()): int(port.dtype) for port in inputs}
+        self.inputs = list(self.dtypes)
+        self.outputs = [str(port.name.decode()) for port in outputs]
 
-    def _port(self, function: str, index: int) -> str:
+    def _port(self, function: str, index: int) -> abi.PortInfo:
         port = abi.PortInfo()
         call(function, self, index, port)
-        return str(port.name.decode())
+        return port
+
+
+class _Value(_Handle):
+    @classmethod
+    def of(cls, datum: Datum, dtype: int) -> "_Value":
+        if isinstance(datum, list):
+            views = arrays.views_of(datum)
+            return cls("tenon_value_create_sequence", None, dtype, views, len(datum))
+        return cls("tenon_value_create", None, None if datum is None else arrays.view_of(datum))
+
+    def read(self) -> Datum:
+        info = abi.ValueInfo()
+        call("tenon_value_describe", self, info)
+        tensors = []
+        for index in range(info.count):
+            view = abi.View()
+            call("tenon_value_tensor", self, index, view)
+            tensors.append(arrays.copy_of(view))
+        return tensors if info.kind == abi.ValueKind.SEQUENCE else next(iter(tensors), None)
 
 
 class Runner(_Handle):
@@ -87,6 +111,7 @@ class Runner(_Handle):
         options = abi.RunnerOptions(threads=threads, time_steps=time_steps)
         super().__init__("tenon_runner_create", model, options)
         self._outputs = model.outputs
+        self._dtypes = model.dtypes
 
     def bind(self, inputs: Mapping[str, Array]) -> Callable[[], None]:
         """A run with its arguments already converted, for timing."""
@@ -98,6 +123,22 @@ class Runner(_Handle):
         """Copies of the outputs, in the model's order."""
         self.bind(inputs)()
         return [self.output(name) for name in self._outputs]
+
+    def run_values(self, inputs: Mapping[str, Datum]) -> list[Datum]:
+        """Like run, where a list is a sequence and None is an absent value."""
+        tensors = {name: x for name, x in inputs.items() if isinstance(x, np.ndarray)}
+        others = {n: _Value.of(x, self._dtypes[n]) for n, x in inputs.items() if n not in tensors}
+        views = [abi.NamedView(name.encode(), arrays.view_of(x)) for name, x in tensors.items()]
+        values = [abi.NamedValue(name.encode(), x._as_parameter_) for name, x in others.items()]
+        call(
+            "tenon_runner_run_values",
+            self,
+            (abi.NamedView * len(views))(*views),
+            len(views),
+            (abi.NamedValue * len(values))(*values),
+            len(values),
+        )
+        return [_Value("tenon_runner_take_value", self, name).read() for name in self._outputs]
 
     def output(self, name: str) -> Array:
         view = abi.View()

@@ -58,7 +58,8 @@ typedef struct tenon_step_info {
   size_t struct_size;
   const char* node;
   const char* op;  // For a fused step, the operators that it replaced, such as "Conv+Relu".
-  // An algorithm's name, "view" if no data moved, or "shape" if it ran only when shapes changed.
+  // An algorithm's name; "view" if no data moved; "shape" if it ran only when shapes changed; or
+  // "runtime" for control flow, sequences and a composite op, whose parts are not listed.
   const char* algorithm;
   tenon_algorithm_attributes attributes;
   size_t workspace_bytes;

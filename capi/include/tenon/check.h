@@ -81,7 +81,7 @@ tenon_status tenon_op_check(const tenon_op* op, const tenon_check_input* inputs,
 typedef struct tenon_verify_step {
   size_t struct_size;
   size_t index;
-  size_t count;  // No fewer than the steps that will run.
+  size_t count;  // An estimate: fallbacks may not run, and loops repeat.
   const char* node;
   const char* op;
   const char* algorithm;

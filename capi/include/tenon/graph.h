@@ -46,6 +46,9 @@ typedef struct tenon_graph_info {
 
 tenon_status tenon_graph_describe(const tenon_graph* graph, tenon_graph_info* info);
 
+typedef int32_t tenon_value_kind;
+enum { TENON_VALUE_TENSOR = 0, TENON_VALUE_SEQUENCE = 1, TENON_VALUE_ABSENT = 2 };
+
 // An input or output as it is declared. An output's declaration is a hint, and may be missing.
 typedef struct tenon_port_info {
   size_t struct_size;
@@ -54,6 +57,8 @@ typedef struct tenon_port_info {
   int32_t rank;                         // -1 if unknown.
   int64_t shape[TENON_MAX_RANK];        // -1 where free.
   const char* symbols[TENON_MAX_RANK];  // The name of a free dimension, or "".
+  tenon_value_kind kind;                // A sequence's dtype and shape are those of its elements.
+  int32_t optional;                     // Nonzero if it may be absent.
 } tenon_port_info;
 
 tenon_status tenon_graph_input(const tenon_graph* graph, size_t index, tenon_port_info* info);

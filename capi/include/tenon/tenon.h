@@ -27,6 +27,7 @@
 #include "tenon/status.h"
 #include "tenon/tensor.h"
 #include "tenon/tune.h"
+#include "tenon/value.h"
 #include "tenon/version.h"
 #include "tenon/view.h"
 

@@ -527,6 +527,10 @@ unsafe extern "C" {
         info: *mut tenon_graph_info,
     ) -> tenon_status;
 }
+pub type tenon_value_kind = i32;
+pub const TENON_VALUE_TENSOR: tenon_value_kind = 0;
+pub const TENON_VALUE_SEQUENCE: tenon_value_kind = 1;
+pub const TENON_VALUE_ABSENT: tenon_value_kind = 2;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct tenon_port_info {
@@ -536,6 +540,8 @@ pub struct tenon_port_info {
     pub rank: i32,
     pub shape: [i64; 8usize],
     pub symbols: [*const ::core::ffi::c_char; 8usize],
+    pub kind: tenon_value_kind,
+    pub optional: i32,
 }
 impl Default for tenon_port_info {
     fn default() -> Self {
@@ -1009,6 +1015,82 @@ unsafe extern "C" {
         inputs: *const tenon_named_view,
         input_count: usize,
         options: *const tenon_tune_options,
+    ) -> tenon_status;
+}
+#[repr(C)]
+#[derive(Debug)]
+pub struct tenon_value {
+    _unused: [u8; 0],
+}
+unsafe extern "C" {
+    pub fn tenon_value_create(
+        context: *const tenon_context,
+        view: *const tenon_view,
+        value: *mut *mut tenon_value,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_value_create_sequence(
+        context: *const tenon_context,
+        dtype: tenon_dtype,
+        elements: *const tenon_view,
+        count: usize,
+        value: *mut *mut tenon_value,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_value_release(value: *mut tenon_value);
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct tenon_value_info {
+    pub struct_size: usize,
+    pub kind: tenon_value_kind,
+    pub dtype: tenon_dtype,
+    pub count: usize,
+}
+unsafe extern "C" {
+    pub fn tenon_value_describe(
+        value: *const tenon_value,
+        info: *mut tenon_value_info,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_value_tensor(
+        value: *const tenon_value,
+        index: usize,
+        view: *mut tenon_view,
+    ) -> tenon_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tenon_named_value {
+    pub name: *const ::core::ffi::c_char,
+    pub value: *const tenon_value,
+}
+impl Default for tenon_named_value {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn tenon_runner_run_values(
+        runner: *mut tenon_runner,
+        views: *const tenon_named_view,
+        view_count: usize,
+        values: *const tenon_named_value,
+        value_count: usize,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_runner_take_value(
+        runner: *mut tenon_runner,
+        name: *const ::core::ffi::c_char,
+        value: *mut *mut tenon_value,
     ) -> tenon_status;
 }
 unsafe extern "C" {

@@ -6,14 +6,23 @@
 #include <string_view>
 #include <vector>
 
+#include "core/ops/catalog.h"
+#include "core/ops/composite.h"
+#include "core/ops/control.h"
 #include "tests/core/check/cases/draw.h"
 
 #define TENON_FOR_EACH_CASE_FAMILY(X) \
+  X(AttentionCases)                   \
+  X(EinsumCases)                      \
   X(ElementwiseCases)                 \
+  X(DetectionCases)                   \
+  X(IndexingCases)                    \
+  X(QuantizeCases)                    \
   X(ImageCases)                       \
   X(MatMulCases)                      \
   X(MovementCases)                    \
   X(NormalizationCases)               \
+  X(RecurrentCases)                   \
   X(ReduceCases)                      \
   X(ShapeCases)                       \
   X(ViewCases)                        \
@@ -31,6 +40,13 @@ using CaseGenerators = std::vector<CaseGenerator>;
 #define TENON_DECLARE_CASE_FAMILY(Family) CaseGenerators Family();
 TENON_FOR_EACH_CASE_FAMILY(TENON_DECLARE_CASE_FAMILY)
 #undef TENON_DECLARE_CASE_FAMILY
+
+// The others run as models, which tests/onnx covers.
+inline std::vector<const OpDef*> OpDefsWithKernels() {
+  std::vector<const OpDef*> defs(AllOpDefs().begin(), AllOpDefs().end());
+  std::erase_if(defs, [](const OpDef* def) { return IsInterpreted(*def) || IsComposite(*def); });
+  return defs;
+}
 
 inline std::vector<std::string_view> NamesOf(std::span<const OpDef> defs) {
   std::vector<std::string_view> names;

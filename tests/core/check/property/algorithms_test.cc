@@ -132,7 +132,8 @@ class Campaign {
     VaryConstants(spec, draw);
     std::optional<Fit> fit = Probe(spec);
     if (fit && (fit->candidate || draw.OneIn(4))) ProbeBatches(spec);
-    if (!fit || !fit->candidate) return false;
+    const bool strides_matter = (algorithm_.attributes & kUsableDependOnShape) != 0;
+    if (!fit || !(fit->candidate || strides_matter)) return false;
     VaryLayouts(Shared(), spec, draw);
     fit = Probe(spec);
     if (!fit || !fit->candidate) return false;

@@ -1,0 +1,17 @@
+// ONNX lets a subgraph read any value of the graphs around it. Tenon passes those in as inputs.
+#ifndef TENON_CORE_ONNX_CAPTURES_H_
+#define TENON_CORE_ONNX_CAPTURES_H_
+
+#include <set>
+#include <string>
+
+#include "core/onnx/messages.h"
+
+namespace tenon::onnx {
+
+// The names that the graph, or one within it, reads and does not define.
+std::set<std::string> CapturedNames(const GraphMessage& graph);
+
+}  // namespace tenon::onnx
+
+#endif  // TENON_CORE_ONNX_CAPTURES_H_

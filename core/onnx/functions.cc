@@ -1,0 +1,151 @@
+#include "core/onnx/functions.h"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace tenon::onnx {
+namespace {
+
+constexpr size_t kMaxInlinedNodes = 1'000'000;
+
+// One call: turns the function's names and attribute references into the caller's.
+class Call {
+ public:
+  Call(const FunctionMessage& function, const NodeMessage& caller, std::string prefix)
+      : function_(function), caller_(caller), prefix_(std::move(prefix)) {
+    for (size_t i = 0; i < function.inputs.size(); ++i) {
+      names_[function.inputs[i]] = i < caller.inputs.size() ? caller.inputs[i] : "";
+    }
+    for (size_t i = 0; i < caller.outputs.size(); ++i) {
+      if (!caller.outputs[i].empty()) names_[function.outputs[i]] = caller.outputs[i];
+    }
+  }
+
+  void Adapt(NodeMessage& node) const {
+    if (!node.name.empty()) node.name = prefix_ + node.name;
+    for (std::string& name : node.inputs) Rename(name);
+    for (std::string& name : node.outputs) Rename(name);
+    std::vector<AttributeMessage> attributes;
+    for (AttributeMessage& attribute : node.attributes) {
+      if (attribute.reference.empty()) {
+        for (GraphMessage& graph : attribute.graphs) Adapt(graph);
+        attributes.push_back(std::move(attribute));
+      } else if (const AttributeMessage* value = Find(attribute.reference)) {
+        attributes.emplace_back(*value).name = attribute.name;
+      }
+    }
+    node.attributes = std::move(attributes);
+  }
+
+ private:
+  void Adapt(GraphMessage& graph) const {
+    for (ValueInfoMessage& value : graph.inputs) Rename(value.name);
+    for (ValueInfoMessage& value : graph.outputs) Rename(value.name);
+    for (TensorMessage& tensor : graph.initializers) Rename(tensor.name);
+    for (SparseTensorMessage& tensor : graph.sparse_initializers) Rename(tensor.values.name);
+    for (NodeMessage& node : graph.nodes) Adapt(node);
+  }
+
+  void Rename(std::string& name) const {
+    if (name.empty()) return;
+    const auto bound = names_.find(name);
+    name = bound != names_.end() ? bound->second : prefix_ + name;
+  }
+
+  const AttributeMessage* Find(const std::string& name) const {
+    for (const auto* list : {&caller_.attributes, &function_.defaults}) {
+      const auto found = std::ranges::find(*list, name, &AttributeMessage::name);
+      if (found != list->end()) return &*found;
+    }
+    return nullptr;
+  }
+
+  const FunctionMessage& function_;
+  const NodeMessage& caller_;
+  std::string prefix_;
+  std::map<std::string, std::string> names_;
+};
+
+class Inliner {
+ public:
+  explicit Inliner(const std::vector<FunctionMessage>& functions) {
+    for (const FunctionMessage& function : functions) {
+      functions_[{function.domain, function.name, function.overload}] = &function;
+    }
+  }
+
+  absl::Status Expand(GraphMessage& graph, int depth) {
+    for (NodeMessage& node : std::exchange(graph.nodes, {})) {
+      TENON_RETURN_IF_ERROR(Append(std::move(node), depth, graph.nodes));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status Append(NodeMessage node, int depth, std::vector<NodeMessage>& nodes) {
+    if (depth > kMaxNesting) {
+      return LimitError("functions and subgraphs nest deeper than the limit of ", kMaxNesting,
+                        " at ", node.op_type, "; a function may be calling itself");
+    }
+    if (depth > 0 && ++inlined_ > kMaxInlinedNodes) {
+      return LimitError("functions expand to more than the limit of ", kMaxInlinedNodes, " nodes");
+    }
+    const auto found = functions_.find({node.domain, node.op_type, node.overload});
+    if (found == functions_.end()) {
+      for (AttributeMessage& attribute : node.attributes) {
+        for (GraphMessage& graph : attribute.graphs)
+          TENON_RETURN_IF_ERROR(Expand(graph, depth + 1));
+      }
+      nodes.push_back(std::move(node));
+      return absl::OkStatus();
+    }
+    const FunctionMessage& function = *found->second;
+    TENON_RETURN_IF_ERROR(CheckCall(function, node));
+    const Call call(function, node, absl::StrCat(function.name, "#", ++calls_, "/"));
+    for (NodeMessage inner : function.nodes) {
+      call.Adapt(inner);
+      TENON_RETURN_IF_ERROR(Append(std::move(inner), depth + 1, nodes));
+    }
+    return absl::OkStatus();
+  }
+
+  static absl::Status CheckCall(const FunctionMessage& function, const NodeMessage& node) {
+    const std::string where = absl::StrCat("node '", node.name, "' (", node.op_type, ")");
+    if (node.inputs.size() > function.inputs.size() ||
+        node.outputs.size() > function.outputs.size()) {
+      return InvalidError(where, ": the function has ", function.inputs.size(), " inputs and ",
+                          function.outputs.size(), " outputs, got ", node.inputs.size(), " and ",
+                          node.outputs.size());
+    }
+    for (const AttributeMessage& attribute : node.attributes) {
+      if (std::ranges::count(function.attributes, attribute.name) == 0 &&
+          std::ranges::count(function.defaults, attribute.name, &AttributeMessage::name) == 0) {
+        return InvalidError(where, ": the function has no attribute '", attribute.name, "'");
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  std::map<std::tuple<std::string, std::string, std::string>, const FunctionMessage*> functions_;
+  size_t inlined_ = 0;
+  size_t calls_ = 0;
+};
+
+}  // namespace
+
+absl::Status InlineFunctions(ModelMessage& model) {
+  if (model.functions.empty() || !model.graph) return absl::OkStatus();
+  // A model whose own nodes are all calls may import ONNX's domain only in its functions.
+  if (std::ranges::none_of(model.opsets, &std::string::empty, &OpsetMessage::domain)) {
+    for (const FunctionMessage& function : model.functions) {
+      model.opsets.insert(model.opsets.end(), function.opsets.begin(), function.opsets.end());
+    }
+  }
+  return Inliner(model.functions).Expand(*model.graph, 0);
+}
+
+}  // namespace tenon::onnx

@@ -1,0 +1,101 @@
+#include "core/ops/composite.h"
+
+#include <algorithm>
+
+#include "core/ops/validation.h"
+
+namespace tenon {
+namespace {
+
+absl::Status InferLoss(Problem& problem) {
+  TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 2));
+  const View& scores = problem.inputs[0];
+  Dims samples = scores.shape;
+  samples.erase(1);
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 1, samples));
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 2, {scores.shape[1]}));
+  problem.SetOutput(0, scores.dtype, problem.op->String("reduction") == "none" ? samples : Dims());
+  problem.SetOutput(1, scores.dtype, scores.shape);
+  return absl::OkStatus();
+}
+
+absl::Status InferWindow(Problem& problem) {
+  TENON_RETURN_IF_ERROR(CheckOneElement(problem, 0));
+  problem.SetOutput(0, problem.op->Type("output_datatype"), {ToIntegers(problem.inputs[0])[0]});
+  return absl::OkStatus();
+}
+
+absl::Status InferCenterCropPad(Problem& problem) {
+  const View& data = problem.inputs[0];
+  TENON_ASSIGN_OR_RETURN(const Dims lengths, ReadDims(problem, 1));
+  TENON_ASSIGN_OR_RETURN(
+      const Dims axes,
+      NormalizeAxes(problem.op->Has("axes") ? Dims(problem.op->Ints("axes")) : AllAxes(data.rank()),
+                    data.rank()));
+  if (lengths.size() != axes.size()) {
+    return InvalidError("input 'shape' must have ", axes.size(), " values, got ", lengths.size());
+  }
+  Dims shape = data.shape;
+  for (int i = 0; i < axes.size(); ++i) shape[axes[i]] = lengths[i];
+  problem.SetOutput(0, data.dtype, shape);
+  return absl::OkStatus();
+}
+
+constexpr AttributeSpec kReduction = {"reduction", AttributeType::kString, "mean", "none,sum,mean"};
+constexpr AttributeSpec kIgnoreIndex = {"ignore_index", AttributeType::kInt};
+constexpr OperandSpec kWindowSize = {"size", kIndices, kShaping};
+constexpr AttributeSpec kWindowType = {"output_datatype", AttributeType::kDType, "f32"};
+constexpr AttributeSpec kPeriodic = {"periodic", AttributeType::kInt, "1"};
+
+constexpr OpDef kOps[] = {
+    {.name = "NegativeLogLikelihoodLoss",
+     .summary = "The weighted, negated score of each sample's target class.",
+     .inputs = {{"input", kFloats},
+                {"target", kIndices},
+                {"weight", kFloats, kOptional | kLikeFirst}},
+     .outputs = {{"loss"}},
+     .attributes = {kIgnoreIndex, kReduction},
+     .infer = InferLoss},
+    {.name = "SoftmaxCrossEntropyLoss",
+     .summary = "LogSoftmax followed by NegativeLogLikelihoodLoss.",
+     .inputs = {{"scores", kFloats},
+                {"labels", kIndices},
+                {"weights", kFloats, kOptional | kLikeFirst}},
+     .outputs = {{"output"}, {"log_prob", kFloats, kOptional}},
+     .attributes = {kIgnoreIndex, kReduction},
+     .infer = InferLoss},
+    {.name = "HannWindow",
+     .summary = "A Hann window.",
+     .inputs = {kWindowSize},
+     .outputs = {{"output"}},
+     .attributes = {kWindowType, kPeriodic},
+     .infer = InferWindow},
+    {.name = "HammingWindow",
+     .summary = "A Hamming window.",
+     .inputs = {kWindowSize},
+     .outputs = {{"output"}},
+     .attributes = {kWindowType, kPeriodic},
+     .infer = InferWindow},
+    {.name = "BlackmanWindow",
+     .summary = "A Blackman window.",
+     .inputs = {kWindowSize},
+     .outputs = {{"output"}},
+     .attributes = {kWindowType, kPeriodic},
+     .infer = InferWindow},
+    {.name = "CenterCropPad",
+     .summary = "Crops, or pads with zeros, to a shape, keeping the centre.",
+     .inputs = {{"input_data"}, {"shape", kIndices, kShaping}},
+     .outputs = {{"output_data"}},
+     .attributes = {{"axes", AttributeType::kInts}},
+     .infer = InferCenterCropPad},
+};
+
+}  // namespace
+
+std::span<const OpDef> CompositeOps() { return kOps; }
+
+bool IsComposite(const OpDef& def) {
+  return std::ranges::any_of(kOps, [&](const OpDef& each) { return &each == &def; });
+}
+
+}  // namespace tenon

@@ -1,0 +1,100 @@
+"""Operators with few cases in ONNX's suite, as single ops against ONNX Runtime on random data."""
+
+import numpy as np
+import onnxruntime
+import pytest
+from onnx import helper
+
+from tests.python.abi import Backend, TenonError
+from tests.python.tenon import Context, Op
+
+RANDOM = np.random.default_rng(0)
+U8, I8, I64, F32 = np.uint8, np.int8, np.int64, np.float32
+
+
+def reals(*shape, low=-2, high=2):
+    return RANDOM.uniform(low, high, shape).astype(F32)
+
+
+def whole(dtype, low, high, *shape):
+    return np.asarray(RANDOM.integers(low, high, shape, dtype))
+
+
+def case(name, inputs, outputs=1, **attributes):
+    return pytest.param(name, [np.asarray(x) for x in inputs], outputs, attributes, id=name)
+
+
+def regions(count):
+    corner = reals(count, 2, low=-3, high=9)
+    return np.hstack([corner, corner + reals(count, 2, low=0.1, high=9)])
+
+
+CASES = [
+    case("GatherND", [reals(2, 3, 4, 5), whole(I64, -3, 3, 2, 6, 2)], batch_dims=1),
+    case("ScatterND", [reals(3, 4, 5), whole(I64, -3, 3, 9, 2), reals(9, 5)], reduction="add"),
+    case("ScatterElements", [reals(3, 4), whole(I64, -4, 4, 2, 9), reals(2, 9)], axis=-1, reduction="max"),
+    case("DepthToSpace", [reals(2, 18, 2, 3)], blocksize=3, mode="CRD"),
+    case("DepthToSpace", [reals(2, 18, 2, 3)], blocksize=3),
+    case("SpaceToDepth", [reals(2, 2, 6, 9)], blocksize=3),
+    case("TopK", [whole(I64, 0, 4, 3, 40, 2), [17]], 2, axis=1, largest=0),
+    case("Unique", [whole(I64, 0, 2, 2, 30, 2).astype(F32)], 4, axis=1, sorted=0),
+    case("CumSum", [reals(3, 9), -1], exclusive=1, reverse=1),
+    case("NonMaxSuppression", [reals(2, 60, 4), reals(2, 3, 60), [9], F32([0.2]), F32([-1])]),
+    case("RoiAlign", [reals(2, 3, 9, 11), regions(20), whole(I64, 0, 2, 20)], output_height=3, output_width=2),
+    case("DynamicQuantizeLinear", [reals(999)], 3),
+    case("DynamicQuantizeLinear", [np.zeros(3, F32)], 3),
+    case("QuantizeLinear", [reals(4, 3, 99), reals(3, low=0.01, high=0.02), whole(I8, -9, 9, 3)]),
+    case("MatMulInteger", [whole(U8, 0, 256, 2, 5, 70), whole(U8, 0, 256, 70, 9), U8(3), whole(U8, 0, 256, 9)]),
+    case(
+        "QLinearConv",
+        [
+            *(whole(U8, 0, 256, 2, 4, 7, 7), F32(2**-5), U8(99)),
+            *(whole(U8, 0, 256, 6, 2, 3, 3), F32(2.0 ** whole(I8, -7, -4, 6)), np.full(6, 128, U8)),
+            *(F32(1), U8(128), whole(np.int32, -999, 999, 6)),
+        ],
+        group=2,
+        pads=[1, 0, 1, 2],
+    ),
+    case("SoftmaxCrossEntropyLoss", [reals(4, 5, 3), whole(I64, 0, 5, 4, 3), reals(5, low=1)], 2, ignore_index=2),
+    case("CenterCropPad", [reals(5, 2, 8), [3, 7]], axes=[-1, 1]),
+    case("HannWindow", [9], periodic=0),
+]
+
+
+@pytest.mark.parametrize("backend", [Backend.NAIVE, Backend.AUTO])
+@pytest.mark.parametrize(("name", "inputs", "outputs", "attributes"), CASES)
+def test_agrees_with_onnx_runtime(name, inputs, outputs, attributes, backend):
+    feed = {f"x{i}": x for i, x in enumerate(inputs)}
+    node = helper.make_node(name, list(feed), [f"y{i}" for i in range(outputs)], **attributes)
+    ports = [helper.make_tensor_value_info(n, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape) for n, x in feed.items()]
+    graph = helper.make_graph([node], name, ports, list(map(helper.make_empty_tensor_value_info, node.output)))
+    model = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 21)])
+    expected = onnxruntime.InferenceSession(model.SerializeToString()).run(None, feed)
+    results = Op(name, attributes, Context(backend=backend)).run(*inputs, output_count=outputs)
+    for ours, theirs in zip(results, expected, strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-5, strict=True)
+
+
+def test_integer_sums_are_exact_at_the_extremes():
+    (sums,) = Op("MatMulInteger").run(np.full((1, 4096), 255, U8), np.tile(I8([-128, 127]), (4096, 1)))
+    assert sums.tolist() == [[-255 * 128 * 4096, 255 * 127 * 4096]]
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs", "message"),
+    [
+        ("GatherND", [reals(2, 3), I64([[1, 3]])], "index 3 .* out of range for axis 1"),
+        ("ScatterND", [reals(2), I64([[-3]]), reals(1)], "index -3 .* out of range"),
+        ("ScatterElements", [reals(2), I64([2]), reals(1)], "index 2 .* out of range"),
+        ("RoiAlign", [reals(1, 1, 2, 2), reals(1, 4), I64([1])], "index 1 .* out of range"),
+        ("Compress", [reals(1), np.array([False, True])], "selects index 1 of 1"),
+        ("ReverseSequence", [reals(2, 1), I64([3])], "length from 0 to 2, got 3"),
+        ("TopK", [reals(2), I64([3])], "K must be from 0 to 2"),
+        ("NegativeLogLikelihoodLoss", [reals(1, 2), I64([2])], "index 2 .* out of range"),
+        ("NegativeLogLikelihoodLoss", [reals(1, 2), I64([0, 0])], "'target' must have shape"),
+        ("SequenceLength", [reals(1)], "only as a node of a model"),
+    ],
+)
+def test_bad_input_is_named(name, inputs, message):
+    with pytest.raises(TenonError, match=message):
+        Op(name).run(*inputs)
