@@ -24,3 +24,16 @@ tenon_py_test(
     srcs = ["reproducible_test.py"],
     data = [":zoo"],
 )
+
+tenon_py_test(
+    name = "command_test",
+    timeout = "eternal",
+    srcs = [
+        "command_test.py",
+        "pictures_test.py",
+    ],
+    data = [
+        ":zoo",
+        "//tests/rust:cargo",
+    ],
+)

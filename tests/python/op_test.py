@@ -38,6 +38,6 @@ def test_shape_that_depends_on_the_data():
 
 
 def test_error_has_its_status_and_message():
-    with pytest.raises(TenonError, match="Frobnicate") as error:
-        Op("Frobnicate")
-    assert error.value.status == Status.NOT_FOUND
+    with pytest.raises(TenonError, match="slope") as error:
+        Op("LeakyRelu", {"slope": 0.25})
+    assert error.value.status == Status.INVALID

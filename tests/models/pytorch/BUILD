@@ -12,3 +12,15 @@ tenon_py_test(
     ],
     tags = ["manual"],
 )
+
+tenon_py_test(
+    name = "resize_test",
+    timeout = "eternal",
+    srcs = ["resize_test.py"],
+    data = [
+        "python.sh",
+        "resize.py",
+        "//tests/peers:frames",
+    ],
+    tags = ["manual"],
+)

@@ -42,7 +42,13 @@ def main() -> None:
         np.save(folder / f"{name}.npy", model.eval()(photographs).detach().numpy())
         for exporter, options in exporters.items():
             path = folder / f"{name}.{exporter}.onnx"
-            torch.onnx.export(model, (photographs[:2],), path, input_names=["input"], **options)
+            # onnxscript 0.5 names a folded bias after the convolution's input, so ResNet's
+            # shortcuts would get their neighbours' biases.
+            optimize = name != "resnet18"
+            example = (photographs[:2],)
+            torch.onnx.export(
+                model, example, path, input_names=["input"], optimize=optimize, **options
+            )
 
 
 if __name__ == "__main__":

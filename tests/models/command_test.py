@@ -1,0 +1,87 @@
+"""The `tenon` command and the similarity example, on real models."""
+
+import re
+
+import numpy as np
+import pytest
+
+from tests.models import compare, hub, samples, zoo
+from tests.models.programs import run
+from tests.models.zoo import MODELS
+
+
+def input_options(inputs, folder):
+    for name, array in inputs.items():
+        np.save(folder / f"{name}.npy", array)
+    return [f"--input={name}={folder / name}.npy" for name in inputs]
+
+
+def test_run_classifies_a_jpeg(tmp_path):
+    zoo.write_samples(tmp_path)
+    options = ["--preset", "imagenet", "--top", "5", "--labels", tmp_path / "imagenet_labels.txt"]
+    photograph = f"--input=input={tmp_path / 'coffee.jpg'}"
+    output = run("tenon", "run", MODELS["resnet18"].path(), photograph, *options).stdout
+    labels = samples.imagenet_labels()
+    named = [line for line in output.splitlines() if any(label in line for label in labels)]
+    assert "espresso" in named[0], output
+
+
+@pytest.mark.parametrize("name", ["resnet18", "minilm"])
+def test_verify_passes(name, tmp_path):
+    inputs = samples.minilm_inputs(2, 16) if name == "minilm" else MODELS[name].inputs(1)
+    output = run("tenon", "verify", MODELS[name].path(), *input_options(inputs, tmp_path)).stdout
+    assert len(re.findall(r"\b(xnnpack|simd)\.\w+", output)) >= 21, output
+
+
+def with_naive_gemm(cache_text):
+    """A sound cache with a choice that neither the heuristic nor a measurement would make."""
+    header, *entries, _ = cache_text.splitlines(keepends=True)
+    body, edits = re.subn(r"(.*\tGemm\b.*\t).*", r"\1naive", "".join(entries))
+    assert edits == 1, cache_text
+    checksum = 0xCBF29CE484222325
+    for byte in body.encode():
+        checksum = (checksum ^ byte) * 0x100000001B3 % 2**64
+    return f"{header}{body}checksum {checksum:016x}\n"
+
+
+def test_tune_writes_a_cache_that_a_later_run_uses(tmp_path):
+    path, inputs = MODELS["resnet18"].path(), MODELS["resnet18"].inputs(1)
+    cache = tmp_path / "tuning.txt"
+    common = [path, *input_options(inputs, tmp_path), "--threads=2", "--cache", cache]
+
+    def logits():
+        result = run("tenon", "run", *common, "--output-dir", tmp_path)
+        assert "ignored" not in result.stderr
+        return np.load(tmp_path / "logits.npy")
+
+    run("tenon", "tune", *common)
+    tuned = logits()
+    assert np.array_equal(logits(), tuned)
+    # Naive sums in a wider type, which shows in the last bits.
+    cache.write_text(with_naive_gemm(cache.read_text()))
+    steered = logits()
+    assert not np.array_equal(steered, tuned)
+    compare.assert_close([tuned, steered], compare.onnx_runtime_outputs(path, inputs) * 2)
+
+
+def ranking(*arguments):
+    _, *lines = run("similarity", *arguments).stdout.splitlines()
+    return {text: float(score) for score, text in (line.split(maxsplit=1) for line in lines)}
+
+
+def test_similarity_fetches_its_model_and_ranks_by_meaning():
+    sentences = ["The stock market fell.", "A man plays the guitar.", "A kitten naps on a couch."]
+    scores = ranking("The cat is asleep on the sofa.", *sentences)
+    assert next(iter(scores)) == sentences[2]
+    assert scores[sentences[2]] > 0.5 > max(scores[sentences[0]], scores[sentences[1]])
+
+
+def test_similarity_scores_match_onnx_runtime():
+    inputs = MODELS["minilm"].inputs(len(samples.SENTENCES))
+    (tokens,) = compare.onnx_runtime_outputs(MODELS["minilm"].path(), inputs)
+    sums = (tokens * inputs["attention_mask"][..., None]).sum(axis=1)
+    query, *others = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    expected = dict(zip(samples.SENTENCES[1:], others @ query, strict=True))
+    folder = hub.download(hub.MINILM, "tokenizer.json").parent
+    # It prints three decimals.
+    assert ranking("--model", folder, *samples.SENTENCES) == pytest.approx(expected, abs=6e-4)
