@@ -175,13 +175,22 @@ absl::StatusOr<std::vector<Target>> Targets(const Problem& problem, const Dims& 
   return targets;
 }
 
+// When Pillow, from version 13, begins with the vertical pass.
+bool LosesMostlyRows(const Dims& from, const Dims& to) {
+  Dims losses;
+  for (int axis = 0; axis < from.size(); ++axis) {
+    if (from[axis] != to[axis]) losses.push_back(from[axis] - to[axis]);
+  }
+  return losses.size() == 2 && losses[0] > 0 && losses[0] > 2 * losses[1];
+}
+
 absl::Status InferResize(Problem& problem) {
   const Operator& op = *problem.op;
   const View& x = problem.inputs[kX];
   ResizeParams params;
   params.kind = op.Choice<FilterKind>("mode");
   params.extrapolation_value = op.Float("extrapolation_value");
-  params.round_passes = op.Flag("round_passes") && kIntegers.contains(x.dtype);
+  params.round_passes = op.String("round_passes") != "none" && kIntegers.contains(x.dtype);
   if (x.dtype == DType::kBool && params.kind != FilterKind::kNearest) {
     return InvalidError("bool can be resized only in the mode nearest, got ", op.String("mode"));
   }
@@ -208,6 +217,7 @@ absl::Status InferResize(Problem& problem) {
     Place(op.Choice<Transform>("coordinate_transformation_mode"), target, filter);
     shape[axes[i]] = target.length;
   }
+  params.rows_first = op.String("round_passes") == "pillow" && LosesMostlyRows(x.shape, shape);
   problem.SetOutputLike(0, x.dtype, shape, x);
   SetParams(problem, params);
   return absl::OkStatus();
@@ -234,7 +244,7 @@ constexpr OpDef kOps[] = {
                     {"mode", AttributeType::kString, "nearest", "nearest,linear,cubic,area"},
                     {"nearest_mode", AttributeType::kString, "round_prefer_floor",
                      "round_prefer_floor,round_prefer_ceil,floor,ceil,opset_10"},
-                    {"round_passes", AttributeType::kInt, "0"}},
+                    {"round_passes", AttributeType::kString, "none", "none,columns_first,pillow"}},
      .infer = InferResize,
      .traits = kSumsProducts | kNeedsFiniteInput | kRoundsToCodes},
 };

@@ -14,8 +14,9 @@ struct ResizeParams {
   std::array<AxisFilter, kMaxRank> axes;
   FilterKind kind = FilterKind::kNearest;
   float extrapolation_value = 0;
-  // Axes are resized from the last to the first, and each pass is rounded to integer codes.
+  // Each axis's pass is rounded to integer codes. The last axis has the first pass, unless...
   bool round_passes = false;
+  bool rows_first = false;  // ...the passes run from the first axis to the last.
 };
 
 std::span<const OpDef> ResizeOps();

@@ -21,3 +21,23 @@ filegroup(
         "//tests/python:tenon",
     ],
 )
+
+tenon_py_binary(
+    name = "warps",
+    data = [
+        "warps.py",
+        ":pairs",
+        "//tests/models:zoo",
+    ],
+    module = "tests.bench.warps",
+)
+
+tenon_py_binary(
+    name = "images",
+    data = [
+        "images.py",
+        ":pairs",
+        "//tests/peers:frames",
+    ],
+    module = "tests.bench.images",
+)

@@ -11,20 +11,21 @@ namespace tenon::naive {
 namespace {
 
 struct Interpolator {
-  // The source resized along the axes from `axis` on, at an offset along those before.
+  // The result of the first `passes` passes, at an offset along the axes of the others.
   // NOLINTNEXTLINE(misc-no-recursion): once for each axis.
-  double Sum(int axis, int64_t offset) const {
-    if (axis == x.view().rank()) return x.Load(offset);
+  double Sum(int passes, int64_t offset) const {
+    if (passes == 0) return x.Load(offset);
+    const int axis = params.rows_first ? passes - 1 : x.view().rank() - passes;
     double sum = 0;
     int64_t pixel = taps[axis].first;
     for (const double weight : taps[axis].weights) {
-      sum += weight * Sum(axis + 1, offset + pixel++ * x.view().strides[axis]);
+      sum += weight * Sum(passes - 1, offset + pixel++ * x.view().strides[axis]);
     }
-    return round_passes ? x.Representable(RoundToCode(sum)) : sum;
+    return params.round_passes ? x.Representable(RoundToCode(sum)) : sum;
   }
 
   Reals x;
-  bool round_passes;
+  const ResizeParams& params;
   std::array<FilterTaps, kMaxRank> taps{};
 };
 
@@ -33,7 +34,7 @@ absl::Status RunResize(const KernelArgs& args) {
   const View& x = args.inputs[0];
   const View& y = args.outputs[0];
   const auto size = static_cast<int64_t>(SizeOf(x.dtype));
-  Interpolator interpolator{Reals(x), params.round_passes};
+  Interpolator interpolator{Reals(x), params};
   Dims index = Dims::Filled(y.rank(), 0);
   Dims tapped = Dims::Filled(y.rank(), -1);
   do {
@@ -53,7 +54,7 @@ absl::Status RunResize(const KernelArgs& args) {
       std::memcpy(y.as<std::byte>() + y.OffsetOf(index) * size, x.as<std::byte>() + first * size,
                   size);
     } else {
-      StorePixel(y, y.OffsetOf(index), interpolator.Sum(0, 0));
+      StorePixel(y, y.OffsetOf(index), interpolator.Sum(x.rank(), 0));
     }
   } while (NextIndex(y.shape, index));
   return absl::OkStatus();

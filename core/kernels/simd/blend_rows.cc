@@ -68,9 +68,22 @@ HWY_INLINE void StoreBlock(V a, V b, V c, V e, T* to) {
   if constexpr (sizeof(T) == 1) {
     const hn::Repartition<int16_t, D> words;
     const hn::Repartition<T, D> bytes;
-    const auto low = hn::OrderedDemote2To(words, Codes<T>(a), Codes<T>(b));
-    const auto high = hn::OrderedDemote2To(words, Codes<T>(c), Codes<T>(e));
-    hn::StoreU(hn::OrderedDemote2To(bytes, low, high), bytes, to);
+    if constexpr (HWY_TARGET == HWY_AVX2) {
+      // Narrowing works within each half, and one permutation at the end serves all three.
+      alignas(32) static constexpr int32_t kOrder[kLanes > 8 ? kLanes : 8] = {0, 4, 1, 5,
+                                                                              2, 6, 3, 7};
+      const hn::RebindToSigned<D> quads;
+      const auto mixed =
+          hn::ReorderDemote2To(bytes, hn::ReorderDemote2To(words, Codes<T>(a), Codes<T>(b)),
+                               hn::ReorderDemote2To(words, Codes<T>(c), Codes<T>(e)));
+      const auto ordered =
+          hn::TableLookupLanes(hn::BitCast(quads, mixed), hn::SetTableIndices(quads, kOrder));
+      hn::StoreU(hn::BitCast(bytes, ordered), bytes, to);
+    } else {
+      const auto low = hn::OrderedDemote2To(words, Codes<T>(a), Codes<T>(b));
+      const auto high = hn::OrderedDemote2To(words, Codes<T>(c), Codes<T>(e));
+      hn::StoreU(hn::OrderedDemote2To(bytes, low, high), bytes, to);
+    }
   } else {
     StorePair(a, b, to);
     StorePair(c, e, to + 2 * kLanes);

@@ -9,30 +9,18 @@
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 
 // These must follow foreach_target.h.
+#include "core/kernels/simd/pixels-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 using D = hn::CappedTag<float, 8>;
 using V = hn::Vec<D>;
 constexpr int64_t kLanes = hn::MaxLanes(D());
 constexpr int64_t kGroup = ColumnFilter::kGroup;
 constexpr int64_t kBlocks = kLanes / kGroup;
-
-// One block for each of kBlocks outputs, whose taps start at `first` and `last`.
-template <class Tag = D>
-HWY_INLINE hn::Vec<Tag> LoadBlocks(const float* first, const float* last) {
-  if constexpr (hn::MaxLanes(Tag()) == kGroup) {
-    return hn::LoadU(Tag(), first);
-  } else {
-    const hn::Half<Tag> half;
-    return hn::Combine(Tag(), hn::LoadU(half, last), hn::LoadU(half, first));
-  }
-}
 
 template <class Tag = D>
 HWY_INLINE void StoreBlocks(hn::Vec<Tag> pixels, int64_t channels, float* out) {
@@ -71,7 +59,7 @@ void FilterOneChannel(const ColumnFilter& filter, const float* in, float* out) {
     const float* weights = all_weights + x * kGroup;
     const auto pixels = [&](int64_t i, int64_t tap) HWY_ATTR {
       const int32_t* at = offsets + x + i * kBlocks;
-      return LoadBlocks(in + tap + at[0], in + tap + at[kBlocks - 1]);
+      return LoadBlocks(d, in + tap + at[0], in + tap + at[kBlocks - 1]);
     };
 #pragma GCC unroll 4
     for (int i = 0; i < 4; ++i) sums[i] = hn::Mul(pixels(i, 0), hn::LoadU(d, weights + i * kLanes));
@@ -102,7 +90,7 @@ void FilterPixels(const ColumnFilter& filter, const float* in, float* out) {
     const float* last = in + offsets[x + kBlocks - 1];
     const float* weights = all_weights + x * kGroup;
     const auto tap = [&](int64_t i) HWY_ATTR {
-      return LoadBlocks(first + i * kChannels, last + i * kChannels);
+      return LoadBlocks(d, first + i * kChannels, last + i * kChannels);
     };
     const auto sum_of = [&](int count) HWY_ATTR {
       const V group = hn::LoadU(d, weights);

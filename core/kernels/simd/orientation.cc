@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <optional>
+#include <vector>
 
 #include "core/base/arithmetic.h"
 #include "core/kernels/simd/families.h"
@@ -22,8 +23,9 @@ struct Reorientation {
   Alias source;
   int64_t pixel = 1;  // Elements that are contiguous on both sides.
   int columns = -1;   // The axis along which the output's pixels are.
-  int rows = -1;      // And that for the source's, if it is another.
-  Dims outer;         // The shape, with 1 for the axes above.
+  int rows = -1;      // In a turn, the source's. In a mirror, the next axis, if there is one.
+  bool turns = false;
+  Dims outer;  // The shape, with 1 for the axes above.
 };
 
 std::optional<Reorientation> Reorientation::Of(const Problem& problem) {
@@ -46,7 +48,14 @@ std::optional<Reorientation> Reorientation::Of(const Problem& problem) {
   }
   const int64_t bytes = plan.pixel * static_cast<int64_t>(SizeOf(out.dtype));
   if (plan.columns < 0 || bytes > kMaxPixelBytes || out.shape[plan.columns] > kMaxWidth) return {};
-  if (in.strides[plan.columns] == -plan.pixel) return plan;
+  if (in.strides[plan.columns] == -plan.pixel) {
+    for (int axis = 0; axis < out.rank(); ++axis) {
+      if (plan.outer[axis] > 1) plan.rows = axis;
+    }
+    if (plan.rows >= 0) plan.outer[plan.rows] = 1;
+    return plan;
+  }
+  plan.turns = true;
   plan.rows = take(in, true);
   if (plan.rows < 0) return {};
   // A plain transposition of single elements is the general copy's work.
@@ -65,7 +74,7 @@ class OrientationKernel : public Kernel {
     element_ = static_cast<int64_t>(SizeOf(problem.outputs[0].dtype));
     size_ = plan_.pixel * element_;
     width_ = problem.outputs[0].shape[plan_.columns];
-    if (plan_.rows >= 0) {
+    if (plan_.turns) {
       transpose_ = TransposeFor(size_);
     } else if (size_ <= 4) {
       shuffle_ =
@@ -88,25 +97,34 @@ class OrientationKernel : public Kernel {
       for (int64_t top = begin - begin % height; top < end; top += height) {
         const uint8_t* from = source + in.OffsetOf(index) * element_;
         uint8_t* to = out.as<uint8_t>() + out.OffsetOf(index) * element_;
-        if (plan_.rows < 0) {
-          Mirror(from - (width_ - 1) * size_, to);
+        const int64_t first = std::max<int64_t>(begin - top, 0);
+        const int64_t last = std::min(end - top, height);
+        if (plan_.turns) {
+          Turn(from, out, to, first, last);
         } else {
-          Turn(from, out, to, std::max<int64_t>(begin - top, 0), std::min(end - top, height));
+          Mirror(from, out, to, first, last);
         }
         NextIndex(plan_.outer, index);
       }
     };
-    const int64_t grain = RoundUp<int64_t>(RowGrain(width_ * size_), plan_.rows < 0 ? 1 : 64);
+    const int64_t grain = RoundUp<int64_t>(RowGrain(width_ * size_), plan_.turns ? 64 : 1);
     args.threads.ParallelRanges(plan_.outer.product() * height, grain, copy);
     return absl::OkStatus();
   }
 
  private:
-  void Mirror(const uint8_t* from, uint8_t* to) const {
-    if (size_ <= 4) {
-      shuffle_.Run(from, width_, to);
-    } else {
-      picker_.pick(picker_, from, to);
+  void Mirror(const uint8_t* from, const Layout& out, uint8_t* to, int64_t begin,
+              int64_t end) const {
+    const int64_t from_pitch =
+        plan_.rows < 0 ? 0 : plan_.source.layout.strides[plan_.rows] * element_;
+    const int64_t to_pitch = plan_.rows < 0 ? 0 : out.strides[plan_.rows] * element_;
+    from -= (width_ - 1) * size_;
+    for (int64_t y = begin; y < end; ++y) {
+      if (size_ <= 4) {
+        shuffle_.Run(from + y * from_pitch, width_, to + y * to_pitch);
+      } else {
+        picker_.pick(picker_, from + y * from_pitch, to + y * to_pitch);
+      }
     }
   }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <limits>
 
 #include "core/kernels/simd/dispatch.h"
 
@@ -47,13 +46,15 @@ void CopyPixels(const ColumnPicker& picker, const uint8_t* in, uint8_t* out) {
   const int64_t width = std::ssize(picker.offsets);
   const int32_t* offsets = picker.offsets.data();
   int64_t x = 0;
-  if constexpr (kSize == 3) {
-    // One word is cheaper than three bytes. Offsets only rise or only fall, so the ends tell.
-    const auto has_room = [&](int64_t i) { return offsets[i] + 4 <= picker.source_bytes; };
-    int64_t words = has_room(0) ? width - 1 : 0;
-    while (words > 0 && !has_room(words - 1)) --words;
+  if constexpr (kSize % 3 == 0 && kSize != 0) {
+    // One wider move is cheaper. Offsets only rise or only fall, so any without room are at an end.
+    constexpr int kWide = kSize / 3 * 4;
+    const auto has_room = [&](int64_t i) { return offsets[i] + kWide <= picker.source_bytes; };
+    for (; x < width && !has_room(x); ++x) std::memcpy(out + x * kSize, in + offsets[x], kSize);
+    int64_t wide_end = width - 1;
+    while (wide_end > x && !has_room(wide_end - 1)) --wide_end;
 #pragma GCC unroll 8
-    for (; x < words; ++x) std::memcpy(out + x * 3, in + offsets[x], 4);
+    for (; x < wide_end; ++x) std::memcpy(out + x * kSize, in + offsets[x], kWide);
   }
 #pragma GCC unroll 8
   for (; x < width; ++x) std::memcpy(out + x * size, in + offsets[x], size);
@@ -85,36 +86,38 @@ namespace {
 HWY_EXPORT(ChoosePick);
 
 constexpr int kChunk = ColumnPicker::kChunk;
-constexpr uint8_t kUnused = 0x80;
 
 // Fills the tables with `picker.windows` for each chunk. False if that is too few.
 bool PlanWindows(const std::vector<int32_t>& columns, ColumnPicker& picker) {
-  constexpr int64_t kDone = std::numeric_limits<int64_t>::max();
   picker.offsets.clear();
   picker.masks.clear();
   for (int64_t next = 0; next < picker.bytes; next += kChunk) {
     const int64_t start = std::min(next, picker.bytes - kChunk);
-    std::array<int64_t, kChunk> wanted{};
+    WantedBytes wanted{};
     for (int i = 0; i < kChunk; ++i) {
       const auto [x, byte] = std::div(start + i, picker.pixel_bytes);
       wanted[i] = columns[x] * picker.pixel_bytes + byte;
     }
     for (int64_t window = 0; window < picker.windows; ++window) {
-      const int64_t offset = std::min(std::ranges::min(wanted), picker.source_bytes - kChunk);
-      picker.offsets.push_back(static_cast<int32_t>(offset));
-      ColumnPicker::Mask& mask = picker.masks.emplace_back();
-      for (int i = 0; i < kChunk; ++i) {
-        const bool inside = wanted[i] < offset + kChunk;
-        mask[i] = inside ? static_cast<uint8_t>(wanted[i] - offset) : kUnused;
-        if (inside) wanted[i] = kDone;
-      }
+      picker.offsets.push_back(
+          TakeWindow(wanted, picker.source_bytes, picker.masks.emplace_back()));
     }
-    if (std::ranges::min(wanted) != kDone) return false;
+    if (std::ranges::min(wanted) != kTaken) return false;
   }
   return true;
 }
 
 }  // namespace
+
+int32_t TakeWindow(WantedBytes& wanted, int64_t source_bytes, ColumnPicker::Mask& mask) {
+  const int64_t offset = std::min(std::ranges::min(wanted), source_bytes - kChunk);
+  for (int i = 0; i < kChunk; ++i) {
+    const bool inside = wanted[i] < offset + kChunk;
+    mask[i] = inside ? static_cast<uint8_t>(wanted[i] - offset) : 0x80;
+    if (inside) wanted[i] = kTaken;
+  }
+  return static_cast<int32_t>(offset);
+}
 
 ColumnPicker ColumnPicker::Of(const std::vector<int32_t>& columns, int64_t source_width,
                               int64_t pixel_bytes) {

@@ -4,8 +4,8 @@
 #define TENON_CORE_KERNELS_SIMD_PICK_ROWS_H_
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 namespace tenon::simd {
@@ -28,6 +28,13 @@ struct ColumnPicker {
   std::vector<int32_t> offsets;  // Of each window, or else of each pixel, in bytes.
   std::vector<Mask> masks;
 };
+
+// Where in the source each byte of a chunk is, until a window takes it.
+using WantedBytes = std::array<int64_t, ColumnPicker::kChunk>;
+inline constexpr int64_t kTaken = std::numeric_limits<int64_t>::max();
+
+// Gives the offset of the window that holds the lowest wanted byte, and the mask that shuffles it.
+int32_t TakeWindow(WantedBytes& wanted, int64_t source_bytes, ColumnPicker::Mask& mask);
 
 }  // namespace tenon::simd
 

@@ -1,4 +1,4 @@
-// Interleaved u8 pixels as one vector for each channel. Included once for each Highway target.
+// Loads and stores of interleaved pixels. Included once for each Highway target.
 #if defined(TENON_CORE_KERNELS_SIMD_PIXELS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef TENON_CORE_KERNELS_SIMD_PIXELS_INL_H_
 #undef TENON_CORE_KERNELS_SIMD_PIXELS_INL_H_
@@ -17,6 +17,18 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using Bytes = hn::ScalableTag<uint8_t>;
 inline constexpr int64_t kBytes = hn::MaxLanes(Bytes());
+
+// A vector of one or two 128-bit blocks, each from its own address.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> LoadBlocks(Tag d, const hn::TFromD<Tag>* first,
+                                   const hn::TFromD<Tag>* last) {
+  if constexpr (Tag().MaxBytes() == 16) {
+    return hn::LoadU(d, first);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(d, hn::LoadU(half, last), hn::LoadU(half, first));
+  }
+}
 
 struct Channels {
   hn::Vec<Bytes> of[4];

@@ -11,6 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "core/kernels/simd/blend_rows.h"
 #include "core/kernels/simd/filter_rows.h"
+#include "core/kernels/simd/pick_rows.h"
 #include "core/kernels/simd/scratch.h"
 
 namespace tenon::simd {
@@ -22,6 +23,7 @@ class Resampler {
     kCheapest,
     kColumnsFirst,         // Asks for each source row once, and keeps none of them.
     kColumnsFirstRounded,  // And rounds to the source's dtype between the passes.
+    kRowsFirstRounded,
   };
   static constexpr int64_t kSlackPixels = 16;  // Readable after the result of Row.
   // The first pixel of a source row.
@@ -29,8 +31,8 @@ class Resampler {
 
   Resampler() = default;
   // Adds what it needs to `scratch`.
-  Resampler(FilterTable rows, const FilterTable& columns, int64_t channels, DType dtype,
-            Order order, ScratchLayout& scratch);
+  Resampler(FilterTable rows, FilterTable columns, int64_t channels, DType dtype, Order order,
+            ScratchLayout& scratch);
 
   // Before the first row from each source.
   void Start(std::byte* scratch) const;
@@ -49,6 +51,8 @@ class Resampler {
   FilterColumns filter_ = nullptr;  // Null if the columns stay as they are.
   BlendRows to_floats_ = nullptr;
   BlendRows from_floats_ = nullptr;
+  ColumnPicker picker_;  // If it is set, it drops the columns that no tap reads.
+  bool rounds_blend_ = false;
   bool has_ring_ = false;
   bool blends_floats_ = false;
   int64_t skipped_bytes_ = 0;  // Before the first column that is read.
@@ -57,6 +61,8 @@ class Resampler {
   int64_t in_floats_ = 0;
   int64_t ring_pitch_ = 0;
 
+  ScratchSlot<uint8_t> picked_;  // A row for each tap.
+  ScratchSlot<uint8_t> codes_;
   ScratchSlot<float> in_;
   ScratchSlot<float> out_;
   ScratchSlot<float> ring_;

@@ -1,7 +1,10 @@
 // Resize along one or two axes, with a kernel for picking pixels and one for filtering them.
 #include "core/ops/resize.h"
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
+#include <vector>
 
 #include "core/kernels/simd/families.h"
 #include "core/kernels/simd/halve_rows.h"
@@ -12,7 +15,7 @@
 namespace tenon::simd {
 namespace {
 
-// With the last axes standing in, where fewer than two change.
+// With neighbours standing in, where fewer than two change.
 Dims ResizedAxes(const Problem& problem) {
   const auto& params = problem.params<ResizeParams>();
   const int rank = problem.outputs[0].rank();
@@ -123,6 +126,12 @@ bool Halves(const FilterTable& table) {
   });
 }
 
+Resampler::Order OrderOf(const ResizeParams& params) {
+  using enum Resampler::Order;
+  if (!params.round_passes) return kCheapest;
+  return params.rows_first ? kRowsFirstRounded : kColumnsFirstRounded;
+}
+
 class FilterKernel : public Kernel {
  public:
   explicit FilterKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
@@ -140,12 +149,9 @@ class FilterKernel : public Kernel {
     row_cost_ = (x.source_length * rows.most_taps + x.length * columns.most_taps) * stack.channels;
     halve_ = halves ? HalveRowsFor(stack.channels) : nullptr;
     scratch_ = {};
-    resampler_ = {std::move(rows),
-                  columns,
-                  stack.channels,
-                  dtype,
-                  rounds ? Resampler::Order::kColumnsFirstRounded : Resampler::Order::kCheapest,
-                  scratch_};
+    resampler_ = {
+        std::move(rows), columns, stack.channels, dtype, OrderOf(problem.params<ResizeParams>()),
+        scratch_};
     return scratch_.bytes() * threads_;
   }
 

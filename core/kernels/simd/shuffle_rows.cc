@@ -1,6 +1,7 @@
 #include "core/kernels/simd/shuffle_rows.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "core/kernels/simd/dispatch.h"
@@ -10,41 +11,72 @@
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 
 // These must follow foreach_target.h.
+#include "core/kernels/simd/pixels-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 using Block = hn::Full128<uint8_t>;
 constexpr int64_t kBlock = 16;
 
-// A store's last bytes are junk, which the next one replaces.
-void Shuffle(const PixelShuffle& shuffle, const uint8_t* in, int64_t width, uint8_t* out) {
-  const Block d;
-  const int64_t in_size = shuffle.in_size;
-  const int64_t out_size = shuffle.out_size;
-  const int64_t step = shuffle.step;
-  const int64_t reach = (kBlock - 1) / std::min(in_size, out_size) + 1;
-  const int64_t blocks = width < reach ? 0 : (width - reach) / step + 1;
-  const int64_t in_step = (shuffle.mirror ? -step : step) * in_size;
-  const int64_t start = shuffle.mirror ? width * in_size - kBlock : 0;
-  const auto mask = hn::LoadU(d, shuffle.mask.data());
-  const auto opaque = hn::VecFromMask(d, hn::Eq(mask, hn::Set(d, 0xff)));
-#pragma GCC unroll 4
-  for (int64_t i = 0; i < blocks; ++i) {
-    const auto bytes = hn::TableLookupBytesOr0(hn::LoadU(d, in + start + i * in_step), mask);
-    hn::StoreU(hn::Or(bytes, opaque), d, out + i * step * out_size);
-  }
-  const std::array<int, 4> order = shuffle.order;
-  for (int64_t x = blocks * step; x < width; ++x) {
-    const uint8_t* pixel = in + (shuffle.mirror ? width - 1 - x : x) * in_size;
-    for (int64_t i = 0; i < out_size; ++i) {
-      out[x * out_size + i] = order[i] == PixelShuffle::kOpaque ? 255 : pixel[order[i]];
+void ShuffleEach(const PixelShuffle& shuffle, const uint8_t* in, int64_t width, uint8_t* out) {
+  for (int64_t x = 0; x < width; ++x) {
+    const uint8_t* pixel = in + (shuffle.mirror ? width - 1 - x : x) * shuffle.in_size;
+    for (int i = 0; i < shuffle.out_size; ++i) {
+      *out++ = shuffle.order[i] == PixelShuffle::kOpaque ? 255 : pixel[shuffle.order[i]];
     }
   }
+}
+
+// The last group overlaps the one before it.
+template <int kOutSize, int kWindows>
+HWY_FLATTEN void Shuffle(const PixelShuffle& shuffle, const uint8_t* in, int64_t width,
+                         uint8_t* out) {
+  constexpr int64_t kGroup = PixelShuffle::kGroup;
+  if (width < kGroup) return ShuffleEach(shuffle, in, width, out);
+  const hn::CappedTag<uint8_t, kGroup> d;
+  constexpr int kBlocks = hn::MaxLanes(d) / kBlock;
+  constexpr int kVectors = kOutSize * kGroup / kBlock / kBlocks;
+  const bool opaque = shuffle.order[kOutSize - 1] == PixelShuffle::kOpaque;
+  const hn::Repartition<uint32_t, decltype(d)> pixels;
+  const auto alpha = hn::BitCast(d, hn::Set(pixels, kOutSize == 4 && opaque ? 0xffU << 24 : 0));
+  // Copies, which the stores cannot be suspected of changing.
+  hn::Vec<decltype(d)> masks[kWindows][kVectors];
+  int64_t offsets[kWindows][kVectors][2];
+#pragma GCC unroll 16
+  for (int i = 0; i < kWindows * kVectors; ++i) {
+    const int window = i / kVectors;
+    const int chunk = i % kVectors * kBlocks;
+    masks[window][i % kVectors] = hn::LoadU(d, shuffle.masks[window][chunk].data());
+    offsets[window][i % kVectors][0] = shuffle.offsets[window][chunk];
+    offsets[window][i % kVectors][1] = shuffle.offsets[window][chunk + kBlocks - 1];
+  }
+  const int64_t step = shuffle.mirror ? -shuffle.in_size : shuffle.in_size;
+  const uint8_t* first = shuffle.mirror ? in + (width - kGroup) * shuffle.in_size : in;
+  const auto group = [&](int64_t x) HWY_ATTR {
+    const uint8_t* from = first + x * step;
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v) {
+      auto bytes = alpha;
+#pragma GCC unroll 2
+      for (int i = 0; i < kWindows; ++i) {
+        const auto window = LoadBlocks(d, from + offsets[i][v][0], from + offsets[i][v][1]);
+        bytes = hn::Or(bytes, hn::TableLookupBytesOr0(window, masks[i][v]));
+      }
+      hn::StoreU(bytes, d, out + x * kOutSize + v * kBlocks * kBlock);
+    }
+  };
+  for (int64_t x = 0; x < width - kGroup; x += kGroup) group(x);
+  group(width - kGroup);
+}
+
+void ChooseShuffle(PixelShuffle* shuffle) {
+  constexpr std::array kBySize = {Shuffle<1, 1>, Shuffle<2, 1>, Shuffle<3, 1>, Shuffle<4, 1>};
+  // Only three-byte pixels straddle chunks.
+  const bool straddles = shuffle->out_size == 3 && shuffle->in_size > 1;
+  shuffle->run = straddles ? Shuffle<3, 2> : kBySize[shuffle->out_size - 1];
 }
 
 // Pixels [top, bottom) by [left, right) of the result.
@@ -144,18 +176,24 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tenon::simd {
 
-HWY_EXPORT(Shuffle);
+HWY_EXPORT(ChooseShuffle);
 HWY_EXPORT(ChooseTranspose);
 
 PixelShuffle PixelShuffle::Of(int in_size, int out_size, std::array<int, 4> order, bool mirror) {
-  PixelShuffle shuffle = {in_size, out_size, order, mirror, 16 / std::max(in_size, out_size)};
-  for (int x = 0; x < shuffle.step; ++x) {
-    const int pixel = mirror ? 16 - (x + 1) * in_size : x * in_size;
-    for (int i = 0; i < out_size; ++i) {
-      shuffle.mask[x * out_size + i] = order[i] == kOpaque ? 0xff : pixel + order[i];
+  PixelShuffle shuffle = {in_size, out_size, order, mirror};
+  for (int chunk = 0; chunk < out_size * kGroup / ColumnPicker::kChunk; ++chunk) {
+    WantedBytes wanted{};
+    for (int i = 0; i < ColumnPicker::kChunk; ++i) {
+      const auto [x, byte] = std::div(chunk * ColumnPicker::kChunk + i, out_size);
+      const int64_t pixel = int64_t{mirror ? kGroup - 1 - x : x} * in_size;
+      wanted[i] = order[byte] == kOpaque ? kTaken : pixel + order[byte];
+    }
+    for (size_t i = 0; i < shuffle.masks.size(); ++i) {
+      shuffle.offsets[i][chunk] =
+          TakeWindow(wanted, int64_t{kGroup} * in_size, shuffle.masks[i][chunk]);
     }
   }
-  shuffle.run = TENON_DISPATCH(Shuffle);
+  TENON_DISPATCH(ChooseShuffle)(&shuffle);
   return shuffle;
 }
 

@@ -6,10 +6,14 @@
 #include <array>
 #include <cstdint>
 
+#include "core/kernels/simd/pick_rows.h"
+
 namespace tenon::simd {
 
 struct PixelShuffle {
   static constexpr int kOpaque = -1;
+  static constexpr int kGroup = 32;  // Pixels at a time. Every group is shuffled alike.
+  static constexpr int kMaxChunks = 4 * kGroup / ColumnPicker::kChunk;
 
   // Byte i of a result is byte `order[i]` of its source pixel, or 255 for kOpaque.
   static PixelShuffle Of(int in_size, int out_size, std::array<int, 4> order, bool mirror);
@@ -20,8 +24,9 @@ struct PixelShuffle {
   int out_size = 0;
   std::array<int, 4> order{};
   bool mirror = false;
-  int step = 0;  // Pixels at a time.
-  std::array<uint8_t, 16> mask{};
+  // Two windows of the group's source hold each chunk of its result.
+  std::array<std::array<int32_t, kMaxChunks>, 2> offsets{};
+  std::array<std::array<ColumnPicker::Mask, kMaxChunks>, 2> masks{};
   void (*run)(const PixelShuffle& shuffle, const uint8_t* in, int64_t width,
               uint8_t* out) = nullptr;
 };

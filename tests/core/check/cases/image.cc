@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -29,11 +30,26 @@ Image DrawSize(Draw& draw, const std::string& format) {
           draw.Length(draw.large() ? 130 : 35)};
 }
 
-void DrawRemap(Draw& draw) {
-  const Image source = DrawSize(draw, draw.Choice("format"));
+Image DrawOutput(Draw& draw, const Image& source) {
   Image output = DrawSize(draw, source.format);
   output.batch = source.batch;
   output.channels = source.channels;
+  return output;
+}
+
+// With the destination, which is the next input.
+void DrawBorder(Draw& draw, const Image& output) {
+  if (draw.Choice("border") == "transparent" && draw.OneIn(2))
+    draw.Data(output.Shape()).batched = true;
+  // Whole numbers, which the f32 reference rounds no differently.
+  std::vector<float> border(draw.OneIn(2) ? 1 : output.channels);
+  for (float& value : border) value = static_cast<float>(draw.Int(-3, 20));
+  draw.Set("border_value", border);
+}
+
+void DrawRemap(Draw& draw) {
+  const Image source = DrawSize(draw, draw.Choice("format"));
+  const Image output = DrawOutput(draw, source);
   draw.Data(source.Shape()).batched = true;
   // Some maps stay inside, where kernels skip the border; the others go two pixels past it.
   const bool inside = draw.OneIn(3);
@@ -43,12 +59,81 @@ void DrawRemap(Draw& draw) {
   const int64_t maps = draw.OneIn(3) ? 1 : source.batch;
   draw.Data({maps, output.height, output.width, 2}, points, DType::kF32).batched =
       maps == source.batch;
-  if (draw.Choice("border") == "transparent" && draw.OneIn(2))
-    draw.Data(output.Shape()).batched = true;
-  // Whole numbers, which the f32 reference rounds no differently.
-  std::vector<float> border(draw.OneIn(2) ? 1 : source.channels);
-  for (float& value : border) value = static_cast<float>(draw.Int(-3, 20));
-  draw.Set("border_value", border);
+  DrawBorder(draw, output);
+}
+
+void DrawWarp(Draw& draw) {
+  const Image source = DrawSize(draw, draw.Choice("format"));
+  const Image output = DrawOutput(draw, source);
+  draw.SetInts("size", Dims{output.height, output.width});
+  draw.Flag("invert");
+  const bool indexed = draw.OneIn(3);
+  draw.Data(source.Shape()).batched = !indexed;
+  const int64_t rows = draw.Is("WarpAffine") ? 2 : 3;
+  const int64_t count = indexed || draw.OneIn(2) ? source.batch : 1;
+  std::vector<double> entries;
+  for (int64_t i = 0; i < count; ++i) {
+    const double angle = draw.OneIn(2) ? draw.Uniform(-0.3, 0.3) : draw.Uniform(-3, 3);
+    const double cosine = draw.Uniform(0.5, 1.5) * std::cos(angle);
+    entries.insert(entries.end(), {cosine, -std::sin(angle), draw.Uniform(-2, 5), std::sin(angle),
+                                   cosine, draw.Uniform(-2, 5)});
+    if (rows == 3)
+      entries.insert(entries.end(), {draw.Uniform(-0.02, 0.02), draw.Uniform(-0.02, 0.02), 1});
+  }
+  draw.Exact({count, rows, 3}, Generator::Values(entries), DType::kF32).batched =
+      count == source.batch;
+  if (indexed) {
+    draw.Exact({count}, Generator::Uniform(0, source.batch - 1), draw.DTypeFor(2)).batched = true;
+  } else {
+    draw.Absent();
+  }
+  DrawBorder(draw, output);
+}
+
+void DrawRemapGradient(Draw& draw) {
+  const Image source = DrawSize(draw, draw.Choice("format"));
+  const Image output = DrawOutput(draw, source);
+  const DType dtype = draw.Is("RemapBackwardMap") ? draw.dtype() : draw.DTypeFor(1);
+  if (draw.Is("RemapBackwardMap")) {
+    draw.Data(source.Shape()).batched = true;
+  } else {
+    draw.SetInts("size", Dims{source.height, source.width});
+  }
+  const Generator points = Generator::Uniform(-2, std::max(source.height, source.width) + 1);
+  draw.Data({source.batch, output.height, output.width, 2}, points, DType::kF32).batched = true;
+  draw.Data(output.Shape(), {}, dtype).batched = true;
+}
+
+void DrawGridSample(Draw& draw) {
+  const Image source = DrawSize(draw, "nchw");
+  const Image output = DrawOutput(draw, source);
+  Dims shape = source.Shape();
+  Dims grid = {source.batch, output.height, output.width};
+  if (draw.OneIn(6)) {
+    shape = shape.slice(0, 3);
+    grid = grid.slice(0, 2);
+  } else if (draw.OneIn(6)) {
+    shape.push_back(2);
+    grid.push_back(2);
+  }
+  grid.push_back(shape.size() - 2);
+  draw.Data(shape).batched = true;
+  draw.Data(grid, Generator::Uniform(-1.3, 1.3), draw.OneIn(4) ? draw.DTypeFor(1) : DType::kF32)
+      .batched = true;
+  draw.Flag("align_corners");
+}
+
+void DrawMap(Draw& draw) {
+  const Dims size = {draw.Length(9), draw.Length(35)};
+  if (draw.Is("JoinMap")) {
+    draw.Data(size);
+    draw.Data(size);
+    return;
+  }
+  draw.SetInts("size", size);
+  draw.Exact({3, 3}, Generator::Values({30, 0, 17, 0, 28, 4, 0, 0, 1}), draw.dtype());
+  const int64_t count = draw.Choice("model") == "fisheye" ? 4 : draw.Pick({4, 5, 8, 12, 14});
+  draw.Exact({count}, Generator::Uniform(-0.1, 0.1), draw.DTypeFor(1));
 }
 
 void DrawBlur(Draw& draw) {
@@ -63,13 +148,29 @@ void DrawOrientation(Draw& draw) {
   if (draw.Is("QuarterTurn")) draw.Set("turns", draw.Int(-1, 4));
 }
 
+void DrawResizeOfAnyAxes(Draw& draw) {
+  const Dims shape = draw.Shape(1, 5);
+  const Dims axes = draw.SomeAxes(shape.size());
+  Dims sizes;
+  for (int i = 0; i < axes.size(); ++i) sizes.push_back(draw.Int(1, draw.large() ? 4 : 12));
+  draw.Data(shape);
+  draw.Absent();
+  draw.Absent();
+  draw.List(sizes);
+  draw.SetInts("axes", axes);
+  draw.Flag("antialias");
+  draw.Set("keep_aspect_ratio_policy", "stretch");
+  draw.Set("round_passes", "none");
+}
+
 void DrawResize(Draw& draw) {
   const Image source = DrawSize(draw, draw.OneIn(2) ? "nchw" : "nhwc");
+  if (draw.OneIn(5)) return DrawResizeOfAnyAxes(draw);
   draw.Data(source.Shape()).batched = true;
   draw.SetInts("axes", source.format == "nchw" ? Dims{2, 3} : Dims{1, 2});
   draw.Flag("antialias");
   draw.Flag("exclude_outside");
-  if (draw.OneIn(4)) draw.Flag("round_passes");
+  if (!draw.OneIn(4)) draw.Set("round_passes", "none");
   if (draw.Choice("coordinate_transformation_mode") == "tf_crop_and_resize") {
     draw.Exact({4}, Generator::Uniform(-0.2, 1.2), DType::kF32);
   } else {
@@ -128,6 +229,7 @@ void DrawPreprocess(Draw& draw) {
   const Image output = DrawSize(draw, "nhwc");
   draw.SetInts("size", Dims{output.height, output.width});
   draw.Flag("antialias");
+  if (draw.Choice("fit") == "crop") draw.Set("crop_fraction", draw.Pick({1.0F, 0.875F, 0.1F}));
   draw.Set("mean", std::vector<float>{draw.Pick({0.0F, 117.3F})});
   draw.Set("scale", std::vector<float>{draw.Pick({1.0F, 0.017F})});
   draw.Set("pad_value", std::vector<float>{114});
@@ -143,7 +245,11 @@ CaseGenerators ImageCases() {
           {{"Flip", "QuarterTurn"}, DrawOrientation},
           {{"GaussianBlur"}, DrawBlur},
           {{"Preprocess"}, DrawPreprocess},
+          {{"GridSample"}, DrawGridSample},
+          {{"JoinMap", "UndistortMap"}, DrawMap},
           {{"Remap"}, DrawRemap},
+          {{"RemapBackwardData", "RemapBackwardMap"}, DrawRemapGradient},
+          {{"WarpAffine", "WarpPerspective"}, DrawWarp},
           {{"Resize"}, DrawResize}};
 }
 
