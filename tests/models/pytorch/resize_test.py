@@ -34,4 +34,10 @@ def test_torchvision(resized, backend, version, mode, antialias):
     for size in SIZES:
         ours = frames.resize(backend, IMAGE, size, settings)
         theirs = resized[f"{version} {mode} {antialias} {size[0]}"]
-        assert frames.difference(ours, theirs) <= (0 if "nearest" in mode else 1), size
+        errors = np.abs(ours.astype(int) - theirs)
+        if (version, mode) == ("v2", "bicubic"):
+            # Its 16-bit weights miss some codes of the first pass, which overshoot then enlarges.
+            assert errors.max() <= 2, size
+            assert np.mean(errors == 2) < 1e-5, size
+        else:
+            assert errors.max() <= (0 if "nearest" in mode else 1), size
