@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <string_view>
 #include <utility>
 
 #include "core/check/values.h"
@@ -28,6 +29,8 @@ absl::StatusOr<std::string> RunAgain(const FirstRun& first, Trial& trial, const 
   return "";
 }
 
+constexpr std::string_view kDoesNotApply = "it does not apply";
+
 // Each entry is a sample of the first run or, from the batch size up, of other values.
 using Picks = std::vector<int64_t>;
 
@@ -35,9 +38,12 @@ absl::StatusOr<Tensor> Stack(const View& own, const View& others, const Picks& p
                              const AllocatorPtr& allocator) {
   Dims shape = own.shape;
   shape[0] = std::ssize(picks);
-  Dims order = SampleOf(own, 0).StrideOrder();  // The samples are outermost.
-  TENON_ASSIGN_OR_RETURN(Tensor stack,
-                         Tensor::Allocate(allocator, Layout::InOrder(own.dtype, shape, order)));
+  // The samples are outermost, and the other axes keep their order and direction.
+  Layout layout = Layout::InOrder(own.dtype, shape, SampleOf(own, 0).StrideOrder());
+  for (int axis = 1; axis < own.rank(); ++axis) {
+    if (own.strides[axis] < 0) layout.strides[axis] = -layout.strides[axis];
+  }
+  TENON_ASSIGN_OR_RETURN(Tensor stack, Tensor::Allocate(allocator, layout));
   for (int64_t i = 0; i < shape[0]; ++i) {
     CopyElements(SampleOf(picks[i] < own.shape[0] ? own : others, picks[i] % own.shape[0]),
                  SampleOf(stack.view(), i));
@@ -70,7 +76,7 @@ absl::StatusOr<TrialResult> RunBatch(const FirstRun& first, const CaseOperands& 
   }
   const Candidate candidate = first.trial.candidate();
   if (bound.Fit(*candidate.algorithm, problem) != candidate) {
-    return TrialResult{.fault = "it does not apply"};
+    return TrialResult{.fault = std::string(kDoesNotApply)};
   }
   return RunOrFault(first.trial, batch);
 }
@@ -94,6 +100,8 @@ absl::StatusOr<std::string> VaryBatch(const FirstRun& first) {
   std::vector<Tensor> expected;
   for (const Picks& picks : {as_given, Picks{size - 1}, among_others}) {
     TENON_ASSIGN_OR_RETURN(const TrialResult result, RunBatch(first, others, picks));
+    // With the first run's own samples, only the strides can be the reason.
+    if (expected.empty() && result.fault == kDoesNotApply) return "";
     if (!result.fault.empty())
       return absl::StrCat("in a batch of ", picks.size(), ", ", result.fault);
     if (expected.empty()) expected = result.outputs;

@@ -1,6 +1,7 @@
 #include <cstdint>
 
 #include "core/ops/elementwise.h"
+#include "core/tensor/element.h"
 #include "tests/core/check/cases/families.h"
 
 namespace tenon::test {
@@ -33,7 +34,23 @@ void Broadcasting(Draw& draw, const std::vector<DType>& dtypes, bool first_is_wh
   }
 }
 
+// Integer division by 0 is an error, as is a negative power of 0.
+template <size_t kInput>
+void AvoidZero(std::span<const View> inputs) {
+  const View& divisor = inputs[kInput];
+  const ElementLoader<int64_t> load = LoaderFor<int64_t>(divisor.dtype);
+  const ElementStorer<int64_t> store = StorerFor<int64_t>(divisor.dtype);
+  for (int64_t i = 0; i < divisor.count(); ++i) {
+    const int64_t offset = divisor.OffsetOf(IndexAt(divisor.shape, i));
+    if (load(divisor.data, offset) == 0) store(divisor.data, offset, 3);
+  }
+}
+
 void DrawBinary(Draw& draw) {
+  if (kIntegers.contains(draw.dtype())) {
+    if (draw.Is("Div") || draw.Is("Mod")) draw.spec().constrain = AvoidZero<1>;
+    if (draw.Is("Pow")) draw.spec().constrain = AvoidZero<0>;
+  }
   const bool variadic = (draw.def().input(0).flags & kVariadic) != 0;
   std::vector<DType> dtypes(variadic ? draw.Pick({1, 2, 2, 2, 3}) : 2, draw.dtype());
   if (draw.Is("Pow") && draw.OneIn(3)) dtypes[1] = draw.DTypeFor(1);

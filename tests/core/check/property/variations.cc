@@ -68,8 +68,10 @@ void VaryLayouts(const ContextPtr& context, CheckCase& spec, Random& random) {
     Layout& layout = spec.inputs[i].layout;
     if (!layout.present() || spec.inputs[i].constant) continue;
     if (channels_last) layout = Layout::ChannelsLast(layout.dtype, layout.shape);
-    if (awkward)
-      layout = RandomLayout(layout, IsVariableData(spec, i) && !Has(spec, i, kDestination), random);
+    // Broadcasting would repeat some given values in place of others, as in a matrix to invert.
+    const bool may_broadcast = IsVariableData(spec, i) && !Has(spec, i, kDestination) &&
+                               spec.inputs[i].generator.kind != Generator::Kind::kValues;
+    if (awkward) layout = RandomLayout(layout, may_broadcast, random);
   }
   std::optional<Fit> fit = TryFit(context, spec);
   if (!fit || !fit->candidate) return;
@@ -100,7 +102,9 @@ void VaryRun(CheckCase& spec, Random& random) {
   spec.in_place = random.OneIn(2);
   const bool naive = (spec.algorithm->attributes & kNaive) != 0;
   if (naive || random.OneIn(2)) spec.reference = ReferenceMode::kContiguous;
-  if (kHalfFloats.contains(spec.inputs[0].layout.dtype) && (naive || random.OneIn(2))) {
+  // An exact operator computes nothing, and may mean the very bits.
+  if (kHalfFloats.contains(spec.inputs[0].layout.dtype) && !spec.op.def().Is(kExact) &&
+      (naive || random.OneIn(2))) {
     spec.reference = ReferenceMode::kF32;
   }
 }

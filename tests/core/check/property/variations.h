@@ -20,7 +20,6 @@ std::optional<Fit> TryFit(const ContextPtr& context, const CheckCase& spec);
 
 void VaryConstants(CheckCase& spec, Random& random);
 
-// For a case that fits.
 void VaryLayouts(const ContextPtr& context, CheckCase& spec, Random& random);
 
 // Fences, threads, the reference mode and working in place.
