@@ -83,10 +83,14 @@ void MixIn(SpecialValues special, const View& view, Random& random) {
   // Often just a few, or every sum along an axis would be NaN.
   const int64_t most = (view.count() / 8) >> random.Int(0, 4);
   const ElementStorer<double> store = StorerFor<double>(view.dtype);
+  // Huge values share a sign, since what is left when they cancel depends on the order of a sum.
+  const bool huge_are_negative = random.OneIn(2);
   for (int64_t left = 1 + random.Int(most / 2, most); left > 0; --left) {
     const double magnitude = magnitudes[random.Int(0, std::ssize(magnitudes) - 1)];
     const Dims index = IndexAt(view.shape, random.Int(0, view.count() - 1));
-    store(view.data, view.OffsetOf(index), random.OneIn(2) ? -magnitude : magnitude);
+    const bool huge = magnitude > 100 && std::isfinite(magnitude);
+    const bool negative = huge ? huge_are_negative : random.OneIn(2);
+    store(view.data, view.OffsetOf(index), negative ? -magnitude : magnitude);
   }
 }
 

@@ -29,7 +29,6 @@ std::optional<Fit> TryFit(const ContextPtr& context, const CheckCase& spec) {
   BindOptions options{.policy = {.backend = Backend::kNaive}, .keep_weights = true};
   std::vector<Tensor> owned;
   std::vector<View> views;
-  Random unused(0);
   for (size_t i = 0; i < spec.inputs.size(); ++i) {
     const CheckInput& input = spec.inputs[i];
     views.push_back({input.layout});
@@ -37,7 +36,8 @@ std::optional<Fit> TryFit(const ContextPtr& context, const CheckCase& spec) {
     if (!input.layout.present() || IsVariableData(spec, i)) continue;
     views[i] =
         owned.emplace_back(Tensor::Allocate(context->allocator(), input.layout).value()).view();
-    if (Has(spec, i, kShaping) && !input.generator.Fill(views[i], unused).ok()) return std::nullopt;
+    Random stream(spec.seed, i);  // The one that the checker draws this input from.
+    if (Has(spec, i, kShaping) && !input.generator.Fill(views[i], stream).ok()) return std::nullopt;
     if (input.constant) options.constants[i] = owned.back();
   }
   Fit fit;
