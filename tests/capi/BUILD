@@ -40,6 +40,7 @@ sh_test(
         ":write_model",
         "//capi/examples:build_graph",
         "//capi/examples:convolve",
+        "//capi/examples:preprocess_frame",
         "//capi/examples:run_model",
     ],
 )

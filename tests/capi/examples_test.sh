@@ -8,3 +8,5 @@ tests/capi/write_model
 [[ $(TENON_MAX_ISA=avx3 capi/examples/convolve 2>&1 || true) == *"TENON_MAX_ISA must be"* ]]
 [[ $(capi/examples/convolve) =~ ^"the middle row is 27 45 33, by "(xnnpack|simd)\. ]]
 [[ $(capi/examples/build_graph) == "y = 11 0" ]]
+[[ $(capi/examples/preprocess_frame) == "the spot is at 280, 240 of the input and 560, 400 of the undistorted frame
+the padding is 0.447, by simd.preprocess" ]]
