@@ -134,31 +134,33 @@ def write_nv12(path, rgb):
     path.write_bytes(luma.tobytes() + chroma.reshape(2, -1).T.tobytes())
 
 
-def through_a_lens(scene, focal, distortion):
+def through_a_lens(scene, focal, k1, k2):
     height, width = scene.shape[:2]
-    camera = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
-    pixels = np.stack(np.meshgrid(np.arange(width), np.arange(height)), 2).astype(np.float32)
-    seen = cv2.undistortPoints(pixels.reshape(-1, 1, 2), camera, np.array(distortion), P=camera)
-    return cv2.remap(scene, seen.reshape(pixels.shape), None, cv2.INTER_CUBIC)
+    centre = np.array([width - 1, height - 1]) / 2
+    offsets = np.stack(np.meshgrid(np.arange(width), np.arange(height)), 2) - centre
+    bent, ideal = np.linalg.norm(offsets, axis=2, keepdims=True) / focal, np.linspace(0, 2, 2000)
+    radii = np.interp(bent, ideal * (1 + k1 * ideal**2 + k2 * ideal**4), ideal)
+    points = (centre + offsets * radii / bent).astype(np.float32)
+    return cv2.remap(scene, points, None, cv2.INTER_CUBIC)
 
 
 def test_the_example_classifies_undistorted_crops_of_a_frame(tmp_path):
     zoo.write_samples(tmp_path)
-    scene = np.hstack([samples.photograph("coffee.png"), PHOTOGRAPH.resize((600, 400))])
-    write_nv12(tmp_path / "ideal.nv12", scene)
-    write_nv12(tmp_path / "bent.nv12", through_a_lens(scene, 900, [-0.3, 0.1, 0, 0]))
+    scene, frame = Image.new("RGB", (1920, 1080), "gray"), tmp_path / "frame.nv12"
+    scene.paste(samples.photograph("coffee.png").resize((360, 240)), (0, 0))
+    scene.paste(PHOTOGRAPH.resize((360, 240)), (1560, 840))
+    write_nv12(frame, through_a_lens(np.asarray(scene), 1000, -0.4, 0.1))
+    files = [zoo.MODELS["resnet18"].path(), tmp_path / "imagenet_labels.txt", frame]
+    regions = ["--region=0,0,360,240", "--region=1560,840,1920,1080"]
 
-    def classify(frame, *lens):
-        files = [zoo.MODELS["resnet18"].path(), tmp_path / "imagenet_labels.txt", tmp_path / frame]
-        regions = ["--region=0,0,600,400", "--region=600,0,1200,400"]
-        result = run("classify-frame", *files, "--width=1200", "--height=400", *regions, *lens)
-        rows = [line.split("\t") for line in result.stdout.splitlines()]
-        boxes, scores, labels = zip(*rows, strict=True)
-        return boxes, np.array(scores, float), labels
+    def classify(*lens):
+        result = run("classify-frame", *files, "--width=1920", "--height=1080", *regions, *lens)
+        return zip(*(line.split("\t") for line in result.stdout.splitlines()), strict=True)
 
-    boxes, scores, labels = classify("bent.nv12", "--focal=900", "--distortion", "-0.3,0.1,0,0")
-    assert boxes == ("125,25,475,375", "725,25,1075,375")
+    boxes, _, labels = classify("--focal=1000", "--distortion", "-0.4,0.1,0,0")
+    assert boxes == ("75,15,285,225", "1635,855,1845,1065")
     assert "espresso" in labels[0]
     assert " cat" in labels[1]
-    ideal, uncorrected = classify("ideal.nv12")[1], classify("bent.nv12")[1]
-    assert np.abs(scores - ideal).max() < np.abs(uncorrected - ideal).max() / 2
+    # The lens has moved both photographs out of their regions.
+    *_, uncorrected = classify()
+    assert not set(uncorrected) & set(labels)

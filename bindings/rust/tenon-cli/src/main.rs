@@ -10,6 +10,7 @@ mod commands;
 mod files;
 mod inputs;
 mod labels;
+mod operands;
 mod options;
 mod preset;
 mod timing;

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use image::DynamicImage;
-use image::imageops::{self, FilterType};
-use tenon::Tensor;
+use tenon::ops::{Preprocess, PreprocessOptions, Rect, Size};
+use tenon::{Frame, PixelFormat, Tensor};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Preset {
@@ -20,31 +20,25 @@ impl Preset {
 }
 
 fn imagenet(picture: DynamicImage) -> Result<Tensor> {
-    const SHORTER_SIDE: u64 = 256;
-    const CROP: u32 = 224;
+    const SHORTER_SIDE: usize = 256;
+    const CROP: usize = 224;
     const MEAN: [f32; 3] = [0.485, 0.456, 0.406];
     const DEVIATION: [f32; 3] = [0.229, 0.224, 0.225];
 
     let rgb = picture.into_rgb8();
-    // Only the middle of a panorama is kept, and scaling all of a thin one could fill the memory.
-    let shorter = rgb.width().min(rgb.height()).max(1);
-    let trim = |side: u32| side.saturating_sub(shorter.saturating_mul(16)) / 2;
-    let (left, top) = (trim(rgb.width()), trim(rgb.height()));
-    let (width, height) = (rgb.width() - 2 * left, rgb.height() - 2 * top);
-    let middle = imageops::crop_imm(&rgb, left, top, width, height);
+    let size = Size { width: rgb.width() as usize, height: rgb.height() as usize };
+    let frame = Frame::new(&rgb, PixelFormat::Rgb, size, 0)?;
 
-    // These roundings are torchvision's. The triangle widens with the scale, which antialiases.
-    let scale = |side| (u64::from(side) * SHORTER_SIDE / u64::from(shorter)) as u32;
-    let scaled = imageops::resize(&*middle, scale(width), scale(height), FilterType::Triangle);
-    let margin = |side: u32| (f64::from(side - CROP) / 2.0).round_ties_even() as u32;
-    let (left, top) = (margin(scaled.width()), margin(scaled.height()));
-
-    let mut planes = Vec::new();
-    for channel in 0..3 {
-        for y in top..top + CROP {
-            let row = (left..left + CROP).map(|x| f32::from(scaled[(x, y)][channel]) / 255.0);
-            planes.extend(row.map(|value| (value - MEAN[channel]) / DEVIATION[channel]));
-        }
-    }
-    Ok(Tensor::from_slice(&planes, [1, 3, CROP as usize, CROP as usize])?)
+    // torchvision rounds the scaled size and the crop's margin, which Fit::Crop does not.
+    let kept = |side: usize| {
+        let scaled = (side * SHORTER_SIDE / size.width.min(size.height)) as f64;
+        let margin = ((scaled - CROP as f64) / 2.0).round_ties_even();
+        [margin, margin + CROP as f64].map(|edge| (edge * side as f64 / scaled) as f32)
+    };
+    let ([left, right], [top, bottom]) = (kept(size.width), kept(size.height));
+    let options = PreprocessOptions::new(Size { width: CROP, height: CROP });
+    let options = options.antialias(true).normalize(MEAN, DEVIATION);
+    // One small sample is no reason to start threads that --threads may have ruled out.
+    let mut preprocess = Preprocess::new(options).threads(1);
+    Ok(preprocess.run(&frame, &[Rect { left, top, right, bottom }])?.0)
 }

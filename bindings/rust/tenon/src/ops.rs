@@ -47,22 +47,49 @@ macro_rules! options {
     };
 }
 
+mod blur;
+mod color;
 mod conv;
 mod copy;
 mod elementwise;
+mod grid_sample;
 mod image;
+mod maps;
 mod matmul;
+mod orientation;
 mod pool;
+mod preprocess;
+mod preprocess_options;
 mod reduce;
+mod region;
+mod resize;
+mod size;
+mod warp;
 mod window;
 
+pub use self::blur::{BlurOptions, gaussian_blur, gaussian_blur_into};
+pub use self::color::{convert_color, convert_color_into};
 pub use self::conv::{ConvOptions, conv};
 pub use self::copy::{cast, relayout};
 pub use self::elementwise::{AddUpdateOptions, Binary, Unary, add_update, binary, clip, unary};
+pub use self::grid_sample::{GridPadding, GridSampleOptions, grid_sample};
 pub use self::image::{Border, ImageFormat, Interpolation, RemapOptions, remap, remap_into};
+pub use self::maps::{
+    Lens, UndistortOptions, join_map, remap_backward_data, remap_backward_map, undistort_map,
+};
 pub use self::matmul::{GemmOptions, gemm, matmul};
+pub use self::orientation::{Flip, Turn, flip, flip_into, quarter_turn, quarter_turn_into};
 pub use self::pool::{PoolOptions, average_pool, global_average_pool, max_pool};
+pub use self::preprocess::Preprocess;
+pub use self::preprocess_options::{Fit, PreprocessOptions};
 pub use self::reduce::{Reduce, ReduceOptions, reduce, softmax};
+pub use self::region::{Point, Rect, Transform};
+pub use self::resize::{Filter, ResizeOptions, resize, resize_into};
+pub use self::size::Size;
+pub use self::warp::{
+    Direction, Matrices, WarpOptions, warp_affine, warp_affine_into, warp_perspective,
+    warp_perspective_into,
+};
 pub use self::window::Padding;
 use crate::{Attributes, Op, Result, Tensor, View};
 

@@ -5,7 +5,7 @@ use std::fmt;
 use tenon_sys as sys;
 
 use crate::error::check;
-use crate::{DType, Result, ffi};
+use crate::{DType, Result, ValueKind, ffi};
 
 /// A declared dimension.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +35,10 @@ pub struct Port {
     pub dtype: Option<DType>,
     /// `None` if even the rank is unknown.
     pub shape: Option<Vec<Dim>>,
+    /// A tensor or a sequence. A sequence's dtype and shape are those of its elements.
+    pub kind: ValueKind,
+    /// It may be absent.
+    pub optional: bool,
 }
 
 impl Port {
@@ -58,6 +62,8 @@ impl Port {
                 name: text(info.name),
                 dtype: DType::from_raw(info.dtype).ok(),
                 shape: usize::try_from(info.rank).ok().map(|rank| dims.take(rank).collect()),
+                kind: ValueKind::from_raw(info.kind)?,
+                optional: info.optional != 0,
             })
         };
         (0..count).map(read).collect()

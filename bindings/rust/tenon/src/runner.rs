@@ -78,19 +78,11 @@ impl Runner {
         inputs: impl IntoIterator<Item = (impl AsRef<str>, impl Into<View<'a>>)>,
     ) -> Result<Outputs> {
         self.run_retained(inputs)?;
-        let mut outputs = Outputs(Vec::new());
-        for port in self.model.outputs() {
-            // A file may list an output twice.
-            if outputs.iter().all(|(name, _)| name != port.name) {
-                let (runner, name) = (self.handle.get_mut(), ffi::c_string(&port.name)?);
-                // SAFETY: the name ends in NUL, and the call makes a tensor.
-                let tensor = unsafe {
-                    Tensor::create(|out| sys::tenon_runner_take_output(runner, name.as_ptr(), out))
-                }?;
-                outputs.0.push((port.name.clone(), tensor));
-            }
-        }
-        Ok(outputs)
+        let runner = self.handle.get_mut();
+        // SAFETY: the name ends in NUL, and the call makes a tensor.
+        Outputs::take_all(self.model.outputs(), |name| unsafe {
+            Tensor::create(|out| sys::tenon_runner_take_output(runner, name.as_ptr(), out))
+        })
     }
 
     /// Runs and leaves the outputs in the Runner, for [`output`](Self::output). On the same layouts

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use tenon::{Graph, Port};
+use tenon::{Graph, Port, ValueKind};
 
 use crate::options::Common;
 use crate::print;
@@ -37,7 +37,9 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
 
 fn print_ports(heading: &str, ports: Vec<Port>) -> Result<()> {
     let rows = ports.into_iter().map(|port| {
-        let dtype = port.dtype.map_or("?", tenon::DType::name).into();
+        let optional = if port.optional { "optional " } else { "" };
+        let sequence = if port.kind == ValueKind::Sequence { "sequence of " } else { "" };
+        let dtype = [optional, sequence, port.dtype.map_or("?", tenon::DType::name)].concat();
         let dims = port.shape.map(|dims| Vec::from_iter(dims.iter().map(ToString::to_string)));
         [port.name, dtype, dims.map_or("?".into(), |dims| format!("[{}]", dims.join(", ")))]
     });

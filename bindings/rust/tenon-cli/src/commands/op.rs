@@ -1,6 +1,6 @@
 //! `tenon op`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
@@ -8,23 +8,23 @@ use tenon::catalog::{self, Operator};
 use tenon::{Context, Op, Tensor, View, check};
 
 use super::{run, tune};
-use crate::files::{self, Data};
 use crate::options::{BadUsage, Common};
 use crate::timing::{self, TimingArgs, Timings};
-use crate::{attributes, print};
+use crate::{attributes, files, operands, print};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
     /// The operator; `tenon ops` lists them
     name: String,
-    /// Its inputs in order: .npy, ONNX .pb, JPEG or PNG; "" leaves an optional one out
+    /// Its inputs, in order or as NAME=FILE: .npy, ONNX .pb, JPEG, PNG, or numbers such as 120,160
+    /// or [[1.0,0],[0,1]]; "" leaves an optional one out
     #[arg(value_name = "FILE", value_parser = clap::builder::OsStringValueParser::new())]
     files: Vec<std::ffi::OsString>,
     /// An attribute; a list is comma-separated
     #[arg(long = "attr", value_name = "KEY=VALUE")]
     attributes: Vec<String>,
-    /// Where to write the next output: .npy, or .png or .jpg for a u8 image
+    /// Where to write the next output: .npy, or .png or .jpg for an image
     #[arg(long = "output", value_name = "FILE")]
     outputs: Vec<PathBuf>,
     /// List the algorithms that apply to these inputs, and run none
@@ -49,7 +49,7 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
     }
     let operator = catalog::describe(&args.name)?;
     let attributes = attributes::parse(&args.attributes, &operator)?;
-    let tensors = args.files.iter().map(|file| read(file.as_ref())).collect::<Result<Vec<_>>>()?;
+    let tensors = operands::read(&args.files, &operator.inputs)?;
     let views = tensors.iter().map(|tensor| tensor.as_ref().map_or(View::absent(), Tensor::view));
     let mut inputs: Vec<_> = views.collect();
 
@@ -85,16 +85,6 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
         check_against_naive(&op, &inputs)?;
     }
     if args.bench { bench(&mut op, &inputs, &args.timing, load, &context) } else { Ok(()) }
-}
-
-fn read(path: &Path) -> Result<Option<Tensor>> {
-    if path.as_os_str().is_empty() {
-        return Ok(None);
-    }
-    Ok(Some(match files::read(path)? {
-        Data::Tensor(tensor) => *tensor,
-        Data::Picture(picture) => files::picture_to_tensor(&picture)?,
-    }))
 }
 
 fn list_algorithms(op: &mut Op, inputs: &[View]) -> Result<()> {

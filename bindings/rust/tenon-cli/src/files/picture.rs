@@ -46,11 +46,15 @@ pub fn to_tensor(picture: &DynamicImage) -> Result<Tensor> {
 
 pub fn encode(tensor: &Tensor, format: ImageFormat) -> Result<Vec<u8>> {
     require_known(format)?;
-    let (DType::U8, &[1, height, width, channels @ 1..=4]) = (tensor.dtype(), &*tensor.shape())
-    else {
-        bail!("an image needs u8 [1, height, width, 1 to 4], got {tensor:?}");
+    let colors = match tensor.dtype() {
+        DType::U8 => &[ColorType::L8, ColorType::La8, ColorType::Rgb8, ColorType::Rgba8][..],
+        DType::U16 => &[ColorType::L16, ColorType::La16, ColorType::Rgb16, ColorType::Rgba16],
+        _ => &[],
     };
-    let color = [ColorType::L8, ColorType::La8, ColorType::Rgb8, ColorType::Rgba8][channels - 1];
+    let ([_, ..], &[1, height, width, channels @ 1..=4]) = (colors, &*tensor.shape()) else {
+        bail!("an image needs u8 or u16 [1, height, width, 1 to 4], got {tensor:?}");
+    };
+    let color = colors[channels - 1];
     let (width, height) = (width.try_into()?, height.try_into()?);
     let mut file = Cursor::new(Vec::new());
     image::write_buffer_with_format(&mut file, tensor.as_bytes(), width, height, color, format)?;

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod formats;
+mod images;
 mod models;
 mod onnx;
 mod operators;

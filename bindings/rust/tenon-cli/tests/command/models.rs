@@ -96,3 +96,11 @@ fn tune_writes_a_cache_and_a_damaged_one_is_reported() {
     scratch.write("tuned", "damaged");
     assert_holds(&scratch.exits(0, bench).stderr, &["warning", "tuned"]);
 }
+
+#[test]
+fn inspect_tells_a_sequence_from_a_tensor() {
+    let scratch = Scratch::new();
+    let graph = onnx::Graph::default().optional_sequence_input("s", onnx::F32);
+    scratch.write("m.onnx", graph.node("OptionalHasElement", &["s"], "y").output("y").encode());
+    scratch.prints("inspect m.onnx", &["optional sequence of f32"]);
+}

@@ -42,6 +42,11 @@ impl Graph {
         self.with(11, &[nested(1, name), nested(2, nested(1, [number(1, dtype), shape].concat()))])
     }
 
+    pub fn optional_sequence_input(self, name: &str, dtype: i64) -> Self {
+        let sequence = nested(4, nested(1, nested(1, number(1, dtype))));
+        self.with(11, &[nested(1, name), nested(2, nested(9, nested(1, sequence)))])
+    }
+
     pub fn constant(self, name: &str, dims: &[i64], values: &[f32]) -> Self {
         self.with(5, &[tensor(name, dims, values)])
     }

@@ -45,6 +45,39 @@ pub enum ImageFormat {
     Nhwcd4,
 }
 
+impl Interpolation {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Nearest => "nearest",
+            Self::Linear => "linear",
+            Self::Cubic => "cubic",
+        }
+    }
+}
+
+impl Border {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Replicate => "replicate",
+            Self::Constant => "constant",
+            Self::Reflect => "reflect",
+            Self::Reflect101 => "reflect_101",
+            Self::Wrap => "wrap",
+            Self::Transparent => "transparent",
+        }
+    }
+}
+
+impl ImageFormat {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Nhwc => "nhwc",
+            Self::Nchw => "nchw",
+            Self::Nhwcd4 => "nhwcd4",
+        }
+    }
+}
+
 options! {
     /// The options of [`remap`]: by default linear, with a replicated border, in NHWC.
     RemapOptions: Default
@@ -53,25 +86,12 @@ options! {
 impl RemapOptions {
     /// How a position between pixels is sampled.
     pub fn interpolation(self, interpolation: Interpolation) -> Self {
-        let name = match interpolation {
-            Interpolation::Nearest => "nearest",
-            Interpolation::Linear => "linear",
-            Interpolation::Cubic => "cubic",
-        };
-        Self(self.0.with("interpolation", name))
+        Self(self.0.with("interpolation", interpolation.name()))
     }
 
     /// What lies outside the source.
     pub fn border(self, border: Border) -> Self {
-        let name = match border {
-            Border::Replicate => "replicate",
-            Border::Constant => "constant",
-            Border::Reflect => "reflect",
-            Border::Reflect101 => "reflect_101",
-            Border::Wrap => "wrap",
-            Border::Transparent => "transparent",
-        };
-        Self(self.0.with("border", name))
+        Self(self.0.with("border", border.name()))
     }
 
     /// One value, or one per channel, for a constant border and for non-finite coordinates.
@@ -81,12 +101,7 @@ impl RemapOptions {
 
     /// The order of the source's and the output's axes.
     pub fn format(self, format: ImageFormat) -> Self {
-        let name = match format {
-            ImageFormat::Nhwc => "nhwc",
-            ImageFormat::Nchw => "nchw",
-            ImageFormat::Nhwcd4 => "nhwcd4",
-        };
-        Self(self.0.with("format", name))
+        Self(self.0.with("format", format.name()))
     }
 }
 

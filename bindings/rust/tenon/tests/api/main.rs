@@ -2,10 +2,15 @@
 
 mod algorithms;
 mod context;
+mod frames;
+mod images;
 mod interop;
 mod models;
 mod ops;
+mod preprocess;
+mod values;
 mod views;
+mod warps;
 
 use tenon::ops::{ConvOptions, Padding};
 use tenon::{Attributes, Context, DType, ErrorKind, Graph, Result, View};
