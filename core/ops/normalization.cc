@@ -36,10 +36,8 @@ absl::Status InferLayerNorm(Problem& problem) {
   TENON_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(op.Int("axis"), x.rank()));
   TENON_RETURN_IF_ERROR(CheckBroadcastsTo(problem, 1, x.shape));
   TENON_RETURN_IF_ERROR(CheckBroadcastsTo(problem, 2, x.shape));
+  TENON_RETURN_IF_ERROR(CheckFloatTypeAttribute(op, "stash_type"));
   const DType stash = op.Type("stash_type");
-  if (!kFloats.contains(stash)) {
-    return InvalidError("'stash_type' must be one of ", kFloats.ToString(), ", got ", stash);
-  }
   Dims statistics = x.shape.slice(0, axis);
   statistics.append(Dims::Filled(x.rank() - axis, 1));
   SetOutputLikeInput(problem);
@@ -55,18 +53,24 @@ absl::Status InferLayerNorm(Problem& problem) {
 constexpr OpDef kOps[] = {
     {.name = "BatchNormalization",
      .summary = "Normalises each channel by given statistics or, in training, by its own.",
-     .inputs = {{"X", kFloats}, {"scale", kFloats}, {"B", kFloats}, {"input_mean", kFloats},
+     .inputs = {{"X", kFloats},
+                {"scale", kFloats},
+                {"B", kFloats},
+                {"input_mean", kFloats},
                 {"input_var", kFloats}},
      .outputs = {{"Y"}, {"running_mean", kFloats, kOptional}, {"running_var", kFloats, kOptional}},
-     .attributes = {{"epsilon", kFloat, "1e-5"}, {"momentum", kFloat, "0.9"},
+     .attributes = {{"epsilon", kFloat, "1e-5"},
+                    {"momentum", kFloat, "0.9"},
                     {"training_mode", kInt, "0"}},
      .infer = InferBatchNorm},
     {.name = "LayerNormalization",
      .summary = "Normalises over the last axes, from `axis` on.",
-     .inputs = {{"X", kFloats}, {"Scale", kFloats, kLikeFirst},
+     .inputs = {{"X", kFloats},
+                {"Scale", kFloats, kLikeFirst},
                 {"B", kFloats, kOptional | kLikeFirst}},
      .outputs = {{"Y"}, {"Mean", kFloats, kOptional}, {"InvStdDev", kFloats, kOptional}},
-     .attributes = {{"axis", kInt, "-1"}, {"epsilon", kFloat, "1e-5"},
+     .attributes = {{"axis", kInt, "-1"},
+                    {"epsilon", kFloat, "1e-5"},
                     {"stash_type", kDType, "f32"}},
      .infer = InferLayerNorm},
 };

@@ -13,6 +13,9 @@ absl::Status InferPool(Problem& problem) {
   const Operator& op = *problem.op;
   const View& x = problem.inputs[0];
   TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 3));
+  if (kKind == PoolKind::kLp && op.Int("p") < 1) {
+    return InvalidError("'p' must be positive, got ", op.Int("p"));
+  }
   Window window = WholeWindow(x.shape.slice(2));
   if (op.Has("kernel_shape")) {
     TENON_ASSIGN_OR_RETURN(window, ResolveWindow(op, window.input, Dims(op.Ints("kernel_shape"))));
@@ -29,7 +32,8 @@ absl::Status InferPool(Problem& problem) {
                                 .channels = x.shape[1],
                                 .window = window,
                                 .count_include_pad = op.Flag("count_include_pad"),
-                                .column_major_indices = op.Flag("storage_order")});
+                                .column_major_indices = op.Flag("storage_order"),
+                                .p = op.Int("p")});
   return absl::OkStatus();
 }
 
@@ -38,8 +42,12 @@ constexpr OpDef kOps[] = {
      .summary = "The mean of each window.",
      .inputs = {{"X", kFloats}},
      .outputs = {{"Y"}},
-     .attributes = {kAutoPadAttribute, {"ceil_mode", kInt, "0"}, {"count_include_pad", kInt, "0"},
-                    {"dilations", kInts}, {"kernel_shape", kInts, kRequired}, {"pads", kInts},
+     .attributes = {kAutoPadAttribute,
+                    {"ceil_mode", kInt, "0"},
+                    {"count_include_pad", kInt, "0"},
+                    {"dilations", kInts},
+                    {"kernel_shape", kInts, kRequired},
+                    {"pads", kInts},
                     {"strides", kInts}},
      .infer = InferPool<PoolKind::kAverage>,
      .traits = kNeedsFiniteInput},
@@ -47,9 +55,13 @@ constexpr OpDef kOps[] = {
      .summary = "The largest element of each window, and its position.",
      .inputs = {{"X", kFloats | DTypeSet{DType::kI8, DType::kU8}}},
      .outputs = {{"Y"}, {"Indices", {DType::kI64}, kOptional}},
-     .attributes = {kAutoPadAttribute, {"ceil_mode", kInt, "0"}, {"dilations", kInts},
-                    {"kernel_shape", kInts, kRequired}, {"pads", kInts},
-                    {"storage_order", kInt, "0"}, {"strides", kInts}},
+     .attributes = {kAutoPadAttribute,
+                    {"ceil_mode", kInt, "0"},
+                    {"dilations", kInts},
+                    {"kernel_shape", kInts, kRequired},
+                    {"pads", kInts},
+                    {"storage_order", kInt, "0"},
+                    {"strides", kInts}},
      .infer = InferPool<PoolKind::kMax>,
      .traits = kNeedsFiniteInput},
     {.name = "GlobalAveragePool",
@@ -63,6 +75,26 @@ constexpr OpDef kOps[] = {
      .inputs = {{"X", kFloats}},
      .outputs = {{"Y"}},
      .infer = InferPool<PoolKind::kMax>,
+     .traits = kNeedsFiniteInput},
+    {.name = "LpPool",
+     .summary = "The p-norm of each window.",
+     .inputs = {{"X", kFloats}},
+     .outputs = {{"Y"}},
+     .attributes = {kAutoPadAttribute,
+                    {"ceil_mode", kInt, "0"},
+                    {"dilations", kInts},
+                    {"kernel_shape", kInts, kRequired},
+                    {"p", kInt, "2"},
+                    {"pads", kInts},
+                    {"strides", kInts}},
+     .infer = InferPool<PoolKind::kLp>,
+     .traits = kNeedsFiniteInput},
+    {.name = "GlobalLpPool",
+     .summary = "The p-norm of each channel.",
+     .inputs = {{"X", kFloats}},
+     .outputs = {{"Y"}},
+     .attributes = {{"p", kInt, "2"}},
+     .infer = InferPool<PoolKind::kLp>,
      .traits = kNeedsFiniteInput},
 };
 

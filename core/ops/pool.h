@@ -1,4 +1,5 @@
-// MaxPool, AveragePool and their global forms, which resolve to one window over the whole input.
+// MaxPool, AveragePool, LpPool and their global forms, which resolve to one window over the whole
+// input.
 #ifndef TENON_CORE_OPS_POOL_H_
 #define TENON_CORE_OPS_POOL_H_
 
@@ -10,7 +11,7 @@
 
 namespace tenon {
 
-enum class PoolKind { kMax, kAverage };
+enum class PoolKind { kMax, kAverage, kLp };
 
 struct PoolParams {
   PoolKind kind = PoolKind::kMax;
@@ -20,6 +21,7 @@ struct PoolParams {
   bool count_include_pad = false;
   // MaxPool's second output numbers the spatial positions with the first axis fastest.
   bool column_major_indices = false;
+  int64_t p = 0;  // The order of LpPool's norm.
 };
 
 std::span<const OpDef> PoolOps();

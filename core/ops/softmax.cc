@@ -27,6 +27,13 @@ constexpr OpDef kOps[] = {
      .outputs = {{"output"}},
      .attributes = {{"axis", AttributeType::kInt, "-1"}},
      .infer = InferSoftmax<true>},
+    {.name = "Hardmax",
+     .summary = "One at the first largest element along an axis, and zero elsewhere.",
+     .inputs = {{"input", kFloats}},
+     .outputs = {{"output"}},
+     .attributes = {{"axis", AttributeType::kInt, "-1"}},
+     .infer = InferSoftmax<false>,
+     .traits = kExact},
 };
 
 }  // namespace

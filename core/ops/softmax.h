@@ -1,4 +1,4 @@
-// Softmax and LogSoftmax along one axis. The output keeps the input's stride order.
+// Softmax, LogSoftmax and Hardmax along one axis. The output keeps the input's stride order.
 #ifndef TENON_CORE_OPS_SOFTMAX_H_
 #define TENON_CORE_OPS_SOFTMAX_H_
 

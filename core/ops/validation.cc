@@ -71,6 +71,11 @@ absl::Status CheckOneElement(const Problem& problem, size_t input) {
   return Expect(problem.inputs[input].count() == 1, problem, input, "have one element");
 }
 
+absl::Status CheckFloatTypeAttribute(const Operator& op, std::string_view name) {
+  if (!op.Has(name) || kFloats.contains(op.Type(name))) return absl::OkStatus();
+  return InvalidError("'", name, "' must be one of ", kFloats.ToString(), ", got ", op.Type(name));
+}
+
 bool IsInRowMajorOrder(const Layout& layout) {
   return layout.StrideOrder() == AllAxes(layout.rank());
 }

@@ -5,6 +5,7 @@
 #include <any>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <utility>
 
 #include "core/ops/problem.h"
@@ -37,6 +38,9 @@ absl::Status CheckMinRank(const Problem& problem, size_t input, int rank);
 absl::Status CheckInputShape(const Problem& problem, size_t input, const Dims& shape);
 absl::Status CheckBroadcastsTo(const Problem& problem, size_t input, const Dims& shape);
 absl::Status CheckOneElement(const Problem& problem, size_t input);
+
+// Refuses a dtype attribute that is set to anything but a float type.
+absl::Status CheckFloatTypeAttribute(const Operator& op, std::string_view name);
 
 // Whether its axes run from outermost to innermost, with or without gaps.
 bool IsInRowMajorOrder(const Layout& layout);

@@ -54,19 +54,8 @@ absl::Status CountPositions(Window& window, int axis, bool ceil_mode) {
   return absl::OkStatus();
 }
 
-}  // namespace
-
-int64_t Window::Overhang(int axis) const {
-  const int64_t end = Source(axis, output[axis] - 1, kernel[axis] - 1) + 1;
-  return std::max<int64_t>(end - input[axis] - pads_end[axis], 0);
-}
-
-bool Window::HasPadding() const {
-  const Dims zeros = Dims::Filled(rank(), 0);
-  return pads_begin != zeros || pads_end != zeros;
-}
-
-absl::StatusOr<Window> ResolveWindow(const Operator& op, const Dims& input, const Dims& kernel) {
+// All but the output's shape and the pads that auto_pad makes.
+absl::StatusOr<Window> ReadWindow(const Operator& op, const Dims& input, const Dims& kernel) {
   const int rank = input.size();
   if (kernel.size() != rank) {
     return InvalidError("the kernel ", kernel, " must have the input's ", rank, " spatial axes");
@@ -81,8 +70,8 @@ absl::StatusOr<Window> ResolveWindow(const Operator& op, const Dims& input, cons
                    .dilations = Dims(dilations),
                    .pads_begin = Dims(std::span(pads).first(rank)),
                    .pads_end = Dims(std::span(pads).last(rank))};
-  const auto auto_pad = op.Choice<AutoPad>("auto_pad");
-  if (auto_pad != AutoPad::kNotSet && window.HasPadding()) {
+  if (op.Has("auto_pad") && op.Choice<AutoPad>("auto_pad") != AutoPad::kNotSet &&
+      window.HasPadding()) {
     return InvalidError("'pads' cannot be used with auto_pad ", op.String("auto_pad"));
   }
   for (int axis = 0; axis < rank; ++axis) {
@@ -90,6 +79,26 @@ absl::StatusOr<Window> ResolveWindow(const Operator& op, const Dims& input, cons
     if (SaturatingMul(kernel[axis], dilations[axis]) > kMaxElements) {
       return LimitError("the dilated kernel is above the limit of 2^44 elements");
     }
+  }
+  return window;
+}
+
+}  // namespace
+
+int64_t Window::Overhang(int axis) const {
+  const int64_t end = Source(axis, output[axis] - 1, kernel[axis] - 1) + 1;
+  return std::max<int64_t>(end - input[axis] - pads_end[axis], 0);
+}
+
+bool Window::HasPadding() const {
+  const Dims zeros = Dims::Filled(rank(), 0);
+  return pads_begin != zeros || pads_end != zeros;
+}
+
+absl::StatusOr<Window> ResolveWindow(const Operator& op, const Dims& input, const Dims& kernel) {
+  TENON_ASSIGN_OR_RETURN(Window window, ReadWindow(op, input, kernel));
+  const auto auto_pad = op.Choice<AutoPad>("auto_pad");
+  for (int axis = 0; axis < window.rank(); ++axis) {
     if (auto_pad == AutoPad::kSameUpper || auto_pad == AutoPad::kSameLower) {
       PadToSame(window, axis, auto_pad == AutoPad::kSameUpper);
     } else {
@@ -97,6 +106,39 @@ absl::StatusOr<Window> ResolveWindow(const Operator& op, const Dims& input, cons
       const bool ceil_mode = auto_pad == AutoPad::kNotSet && op.Flag("ceil_mode");
       TENON_RETURN_IF_ERROR(CountPositions(window, axis, ceil_mode));
     }
+  }
+  return window;
+}
+
+absl::StatusOr<Window> ResolveTransposedWindow(const Operator& op, const Dims& output,
+                                               const Dims& kernel) {
+  TENON_ASSIGN_OR_RETURN(Window window, ReadWindow(op, output, kernel));
+  TENON_ASSIGN_OR_RETURN(const auto extra, ReadList(op, "output_padding", window.rank(), 0));
+  TENON_ASSIGN_OR_RETURN(const auto stated, ReadList(op, "output_shape", window.rank(), 0));
+  const bool is_stated = !op.Ints("output_shape").empty();
+  const auto auto_pad = op.Choice<AutoPad>("auto_pad");
+  const bool is_same = auto_pad == AutoPad::kSameUpper || auto_pad == AutoPad::kSameLower;
+  for (int axis = 0; axis < window.rank(); ++axis) {
+    const int64_t stride = window.strides[axis];
+    if (extra[axis] >= std::max(stride, window.dilations[axis])) {
+      return InvalidError("'output_padding' must be below the stride or the dilation, got ",
+                          extra[axis], " on spatial axis ", axis);
+    }
+    if (SaturatingMul(output[axis], stride) > kMaxElements) {
+      return LimitError("the output is above the limit of 2^44 elements");
+    }
+    const int64_t covered = (output[axis] - 1) * stride + window.Span(axis);
+    int64_t length = covered + extra[axis] - window.pads_begin[axis] - window.pads_end[axis];
+    if (is_stated || is_same) {
+      length = is_stated ? stated[axis] : output[axis] * stride;
+      const int64_t total = std::max<int64_t>(covered + extra[axis] - length, 0);
+      window.pads_begin[axis] = auto_pad == AutoPad::kSameUpper ? total / 2 : total - total / 2;
+    }
+    if (length < 0) {
+      return InvalidError("the output would have length ", length, " on spatial axis ", axis);
+    }
+    window.input[axis] = length;
+    window.pads_end[axis] = covered - window.pads_begin[axis] - length;
   }
   return window;
 }

@@ -38,6 +38,12 @@ struct Window {
 // Reads `strides`, `dilations`, `pads`, `auto_pad` and `ceil_mode`; `input` is the spatial shape.
 absl::StatusOr<Window> ResolveWindow(const Operator& op, const Dims& input, const Dims& kernel);
 
+// The window of the operator that a transposed one undoes: its `output` is the given spatial shape,
+// and its `input` is the result's. Also reads `output_padding` and `output_shape`. Where the result
+// runs past the last tap, `pads_end` is negative.
+absl::StatusOr<Window> ResolveTransposedWindow(const Operator& op, const Dims& output,
+                                               const Dims& kernel);
+
 // One window over the whole input.
 Window WholeWindow(const Dims& input);
 

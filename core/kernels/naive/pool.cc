@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -72,9 +74,42 @@ absl::Status RunAveragePool(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
+// The powers are of fractions of the largest magnitude, so that none overflows.
+absl::Status RunLpPool(const KernelArgs& args) {
+  const auto& params = args.problem.params<PoolParams>();
+  const Reals x(args.inputs[0]);
+  const Reals y(args.outputs[0]);
+  const auto p = static_cast<double>(params.p);
+  ForEachIndex(args.threads, y.view().shape, [&](const Dims& index) {
+    const auto magnitude = [&](const Dims& source) {
+      return std::abs(x.Load(PlaneOffset(x.view(), index) + x.view().OffsetOf(source)));
+    };
+    double largest = std::numeric_limits<double>::min();
+    ForEachTap(params.window, index, [&](const Dims& /*tap*/, const Dims& source) {
+      largest = std::max(largest, magnitude(source));
+    });
+    double sum = 0;
+    ForEachTap(params.window, index, [&](const Dims& /*tap*/, const Dims& source) {
+      sum += std::pow(magnitude(source) / largest, p);
+    });
+    y.Set(index, largest * std::pow(sum, 1 / p));
+  });
+  return absl::OkStatus();
+}
+
 constexpr Algorithm kAlgorithms[] = {
-    {.name = kName, .operators = {"MaxPool", "GlobalMaxPool"}, .attributes = kAttributes, .run = RunMaxPool},
-    {.name = kName, .operators = {"AveragePool", "GlobalAveragePool"}, .attributes = kAttributes, .run = RunAveragePool},
+    {.name = kName,
+     .operators = {"LpPool", "GlobalLpPool"},
+     .attributes = kAttributes,
+     .run = RunLpPool},
+    {.name = kName,
+     .operators = {"MaxPool", "GlobalMaxPool"},
+     .attributes = kAttributes,
+     .run = RunMaxPool},
+    {.name = kName,
+     .operators = {"AveragePool", "GlobalAveragePool"},
+     .attributes = kAttributes,
+     .run = RunAveragePool},
 };
 
 }  // namespace

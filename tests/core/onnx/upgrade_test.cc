@@ -52,6 +52,23 @@ Tensor Four(const Dims& shape, DType dtype = DType::kF32) {
   return Values(shape, OneToFour(), dtype);
 }
 
+TEST(Upgrade, GroupNormalizationHadAScaleAndBiasForEachGroup) {
+  const std::string groups = IntAttribute("num_groups", 2) + FloatAttribute("epsilon", 0);
+  OldNode{
+      18, "GroupNormalization", groups, {Four({1, 4}), Values({2}, {1, 2}), Values({2}, {0, 10})}}
+      .Expect({1, 4}, {-1, 1, 8, 12});
+}
+
+TEST(Upgrade, TheOrderOfLpPoolWasAFloat) {
+  OldNode{1, "GlobalLpPool", FloatAttribute("p", 1), {Four({1, 1, 4})}}.Expect({1, 1, 1}, {10});
+}
+
+TEST(Upgrade, RecurrentLayersHadOutputSequence) {
+  const Tensor one = Values({1, 1, 1}, {1});
+  OldNode{6, "RNN", IntAttribute("output_sequence", 1), {one, one, one}}.Expect({1, 1, 1, 1},
+                                                                                {std::tanh(1.0)});
+}
+
 TEST(Upgrade, MovesAttributesToInputs) {
   OldNode{4, "Reshape", IntsAttribute("shape", {-1, 2}), {Four({4})}}.Expect({2, 2}, OneToFour());
   OldNode{12, "Squeeze", IntsAttribute("axes", {0}), {Four({1, 4, 1})}}.Expect({4, 1}, OneToFour());
@@ -121,6 +138,14 @@ TEST(Upgrade, RunsInferenceAndListsTraining) {
   norm.Expect({1, 2, 2}, {1, 4, 9, 16});
   norm.outputs = 3;
   EXPECT_THAT(Must(norm.Read()).unsupported, training);
+}
+
+TEST(Upgrade, RenamesGridSampleModes) {
+  const std::vector<Tensor> inputs = {Four({1, 1, 1, 4}), Values({1, 1, 1, 2}, {-0.5, 0})};
+  OldNode{16, "GridSample", "", inputs}.Expect({1, 1, 1, 1}, {1.5});
+  for (const auto& [mode, value] : {std::pair("bilinear", 1.5), {"bicubic", 1.5}, {"nearest", 1}}) {
+    OldNode{19, "GridSample", OtherAttribute("mode", 3, BytesField(4, mode)), inputs}.Expect({1, 1, 1, 1}, {value});
+  }
 }
 
 TEST(Upgrade, RefusesAnAttributeOfTheWrongOpsetOrType) {

@@ -43,10 +43,54 @@ void DrawLayerNormalization(Draw& draw) {
   draw.Outputs(draw.Pick({1, 1, 2, 3}));
 }
 
+void DrawGroupNormalization(Draw& draw) {
+  Dims shape = draw.Shape(2);
+  if (draw.Is("GroupNormalization")) {
+    const int64_t groups = draw.Int(1, 4);
+    shape[1] = (shape[1] + groups - 1) / groups * groups;
+    draw.Set("num_groups", groups);
+  }
+  draw.Data(shape, Activations(draw)).batched = true;
+  for (int i = 0; i < 2; ++i) draw.Exact({shape[1]}, {}, draw.dtype());
+  draw.Floats(1e-6, 0.1);
+}
+
+void DrawRmsNormalization(Draw& draw) {
+  const Dims shape = draw.Shape(1);
+  const int64_t axis = draw.OneIn(2) ? shape.size() - 1 : draw.Int(0, shape.size() - 1);
+  draw.Data(shape, Activations(draw)).batched = axis > 0;
+  draw.Exact(draw.Narrowed(shape.slice(static_cast<int>(axis))), {},
+             draw.OneIn(4) ? draw.DTypeFor(1) : draw.dtype());
+  draw.Set("axis", draw.Spelled(axis, shape.size()));
+  draw.Floats(1e-6, 0.1);
+}
+
+void DrawLpNormalization(Draw& draw) {
+  DrawSoftmax(draw);
+  draw.Set("p", draw.Int(1, 2));
+}
+
+void DrawMeanVarianceNormalization(Draw& draw) {
+  const Dims shape = draw.Shape(1);
+  draw.Data(shape, Activations(draw));
+  draw.SetInts("axes", draw.SomeAxes(shape.size()));
+}
+
+void DrawLrn(Draw& draw) {
+  draw.Data(draw.Shape(2)).batched = true;
+  draw.Set("size", draw.Int(1, 6));
+  draw.Floats(0.1, 2);
+}
+
 }  // namespace
 
 CaseGenerators NormalizationCases() {
-  return {{{"Softmax", "LogSoftmax"}, DrawSoftmax},
+  return {{{"Softmax", "LogSoftmax", "Hardmax"}, DrawSoftmax},
+          {{"GroupNormalization", "InstanceNormalization"}, DrawGroupNormalization},
+          {{"RMSNormalization"}, DrawRmsNormalization},
+          {{"LpNormalization"}, DrawLpNormalization},
+          {{"MeanVarianceNormalization"}, DrawMeanVarianceNormalization},
+          {{"LRN"}, DrawLrn},
           {{"BatchNormalization"}, DrawBatchNormalization},
           {{"LayerNormalization"}, DrawLayerNormalization}};
 }

@@ -42,6 +42,15 @@ void DrawImage(Draw& draw, int rank, int64_t channels) {
 
 int DrawRank(Draw& draw) { return draw.large() ? 2 : draw.Pick({1, 2, 2, 2, 2, 3}); }
 
+// Now and then `output_padding` or `output_shape`.
+void DrawTransposedExtent(Draw& draw, int rank) {
+  Dims lengths;
+  for (int axis = 0; axis < rank; ++axis) lengths.push_back(draw.Int(0, 1));
+  if (draw.OneIn(3)) draw.SetInts("output_padding", lengths);
+  for (int64_t& length : lengths) length = draw.Length(12);
+  if (draw.OneIn(6)) draw.SetInts("output_shape", lengths);
+}
+
 void DrawConv(Draw& draw) {
   const int rank = DrawRank(draw);
   const bool depthwise = draw.OneIn(4);
@@ -49,7 +58,9 @@ void DrawConv(Draw& draw) {
   const int64_t inputs = depthwise ? 1 : draw.Length(36 / groups);
   const int64_t outputs = groups * (depthwise ? draw.Pick({1, 1, 2}) : draw.Length(36 / groups));
   DrawImage(draw, rank, groups * inputs);
-  Dims weights = {outputs, inputs};
+  const bool transposed = draw.Is("ConvTranspose");
+  if (transposed) DrawTransposedExtent(draw, rank);
+  Dims weights = transposed ? Dims{groups * inputs, outputs / groups} : Dims{outputs, inputs};
   weights.append(DrawWindow(draw, rank, true));
   draw.Data(weights);
   if (!draw.OneIn(3)) draw.Data({outputs});
@@ -60,17 +71,38 @@ void DrawConv(Draw& draw) {
 void DrawPool(Draw& draw) {
   const int rank = DrawRank(draw);
   DrawImage(draw, rank, draw.Length(70));
+  const bool is_norm = draw.def().name.ends_with("LpPool");
+  if (is_norm) draw.Set("p", draw.Int(1, 3));
   if (draw.def().name.starts_with("Global")) return;
   draw.SetInts("kernel_shape", DrawWindow(draw, rank, draw.OneIn(2)));
   draw.Flag("ceil_mode");
-  draw.Flag(draw.Is("MaxPool") ? "storage_order" : "count_include_pad");
-  if (draw.Is("MaxPool") && draw.OneIn(4)) draw.Outputs(2);
+  if (!is_norm) draw.Flag(draw.Is("MaxPool") ? "storage_order" : "count_include_pad");
+  if (draw.Is("MaxPool") && draw.OneIn(4)) {
+    draw.Outputs(2);
+    draw.spec().inputs[0].batched = false;  // The indices count from the first sample.
+  }
+}
+
+void DrawUnpool(Draw& draw) {
+  const Dims shape = draw.Shape(3, 4);
+  const Dims twos = Dims::Filled(shape.size() - 2, 2);
+  Dims larger = shape;
+  for (int axis = 2; axis < shape.size(); ++axis) larger[axis] *= 2;
+  draw.Data(shape);
+  const auto last = static_cast<double>(std::max<int64_t>(larger.product() - 1, 0));
+  draw.Exact(shape, Generator::Uniform(0, last), DType::kI64);
+  larger.back() += draw.Int(0, 2);
+  if (draw.OneIn(3)) draw.List(larger);
+  draw.SetInts("kernel_shape", twos);
+  draw.SetInts("strides", twos);
 }
 
 }  // namespace
 
 CaseGenerators WindowCases() {
-  return {{{"Conv", "FusedConv"}, DrawConv},
+  return {{{"Conv", "ConvTranspose", "FusedConv"}, DrawConv},
+          {{"LpPool", "GlobalLpPool"}, DrawPool},
+          {{"MaxUnpool"}, DrawUnpool},
           {{"AveragePool", "MaxPool", "GlobalAveragePool", "GlobalMaxPool"}, DrawPool}};
 }
 

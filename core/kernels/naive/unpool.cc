@@ -1,0 +1,30 @@
+#include "core/ops/unpool.h"
+
+#include "core/kernels/naive/bounds.h"
+#include "core/kernels/naive/elements.h"
+#include "core/kernels/naive/families.h"
+
+namespace tenon::naive {
+namespace {
+
+// Of elements with the same index, the last in row-major order stays.
+absl::Status RunMaxUnpool(const KernelArgs& args) {
+  const Dims& indexed = args.problem.params<UnpoolParams>().indexed_shape;
+  TENON_RETURN_IF_ERROR(CheckValues(args, 1, 0, indexed.product() - 1));
+  const Integers positions(args.inputs[1]);
+  Fill(args.outputs[0], View());
+  ForEachIndex(args.inputs[0].shape, [&](const Dims& index) {
+    CopyElement(args.inputs[0], index, args.outputs[0], IndexAt(indexed, positions.Get(index)));
+  });
+  return absl::OkStatus();
+}
+
+constexpr Algorithm kAlgorithms[] = {
+    {.name = kName, .operators = {"MaxUnpool"}, .attributes = kAttributes, .run = RunMaxUnpool},
+};
+
+}  // namespace
+
+std::span<const Algorithm> UnpoolAlgorithms() { return kAlgorithms; }
+
+}  // namespace tenon::naive

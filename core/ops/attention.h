@@ -1,0 +1,47 @@
+// Attention and RotaryEmbedding. heads.h describes the forms of their operands.
+#ifndef TENON_CORE_OPS_ATTENTION_H_
+#define TENON_CORE_OPS_ATTENTION_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/ops/heads.h"
+#include "core/ops/op_def.h"
+
+namespace tenon {
+
+// What qk_matmul_output shows, numbered as qk_matmul_output_mode is.
+enum class ScoreStage { kScaled, kCapped, kMasked, kSoftmax };
+
+// A key is hidden from a query by a false or -inf mask, by lying past the mask's last axis or the
+// sample's nonpad_kv_seqlen, or by causality. It then adds nothing, whatever it and its value
+// hold. A query that sees no key gives zeros.
+struct AttentionParams {
+  enum Input : size_t { kQuery, kKey, kValue, kMask, kPastKey, kPastValue, kKeyCounts };
+  enum Output : size_t { kResult, kPresentKey, kPresentValue, kScores };
+
+  int64_t total_keys() const { return past_keys + shapes.key.sequence; }
+
+  QueryKeyValue shapes;
+  int64_t past_keys = 0;
+  int64_t mask_keys = 0;  // How many keys the mask covers; all, without one.
+  double scale = 1;
+  float softcap = 0;    // None unless positive.
+  bool causal = false;  // Query i sees the keys up to past_keys + i.
+  ScoreStage shown = ScoreStage::kScaled;
+};
+
+// (X, cos_cache, sin_cache, position_ids?). The caches are (positions, pairs) with position_ids,
+// and otherwise broadcast to (batch, sequence, pairs).
+struct RotaryParams {
+  HeadShape shape;
+  int64_t pairs = 0;         // The first 2 * pairs elements of each head are rotated.
+  bool interleaved = false;  // Pair i is elements 2i and 2i + 1, not i and i + pairs.
+};
+
+std::span<const OpDef> AttentionOps();
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_OPS_ATTENTION_H_

@@ -1,0 +1,52 @@
+#include "core/ops/unpool.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "core/ops/validation.h"
+#include "core/ops/window.h"
+
+namespace tenon {
+namespace {
+
+using AttributeType::kInts;
+
+absl::Status InferMaxUnpool(Problem& problem) {
+  const View& x = problem.inputs[0];
+  TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 3));
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 1, x.shape));
+  const Dims kernel(problem.op->Ints("kernel_shape"));
+  TENON_ASSIGN_OR_RETURN(const Window window,
+                         ResolveTransposedWindow(*problem.op, x.shape.slice(2), kernel));
+  Dims indexed = x.shape.slice(0, 2);
+  indexed.append(window.input);
+  Dims shape = indexed;
+  if (problem.inputs[2].present()) {
+    TENON_ASSIGN_OR_RETURN(shape, ReadDims(problem, 2));
+    if (!std::ranges::equal(shape, indexed, std::greater_equal()) ||
+        shape.slice(0, 2) != indexed.slice(0, 2)) {
+      return InvalidError("'output_shape' must be ", indexed, " or spatially larger, got ", shape);
+    }
+  }
+  problem.SetOutputLike(0, x.dtype, shape, x);
+  SetParams(problem, UnpoolParams{.indexed_shape = indexed});
+  return absl::OkStatus();
+}
+
+constexpr OpDef kOps[] = {
+    {.name = "MaxUnpool",
+     .summary = "Puts MaxPool's results back at their positions, among zeros.",
+     .inputs = {{"X", kFloats},
+                {"I", {DType::kI64}},
+                {"output_shape", {DType::kI64}, kOptional | kShaping}},
+     .outputs = {{"output"}},
+     .attributes = {{"kernel_shape", kInts, kRequired}, {"pads", kInts}, {"strides", kInts}},
+     .infer = InferMaxUnpool,
+     .traits = kExact},
+};
+
+}  // namespace
+
+std::span<const OpDef> UnpoolOps() { return kOps; }
+
+}  // namespace tenon

@@ -1,0 +1,128 @@
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include "absl/strings/match.h"
+#include "core/ops/heads.h"
+#include "tests/core/check/cases/families.h"
+
+namespace tenon::test {
+namespace {
+
+int64_t DrawBatch(Draw& draw) { return draw.OneIn(16) ? 0 : draw.Int(1, 3); }
+
+QueryKeyValue DrawHeads(Draw& draw) {
+  const HeadShape key = {DrawBatch(draw), draw.Int(1, 3), draw.Length(draw.large() ? 40 : 9),
+                         draw.Length(17)};
+  QueryKeyValue shapes = {key, key, key};
+  shapes.query.heads *= draw.Int(1, 2);
+  shapes.value.size = draw.Length(17);
+  draw.Set("q_num_heads", shapes.query.heads);
+  draw.Set("kv_num_heads", key.heads);
+  return shapes;
+}
+
+void DataOrAbsent(Draw& draw, bool present, const Dims& shape, const Generator& generator = {}) {
+  if (!present) return draw.Absent();
+  draw.Exact(shape, generator, draw.dtype());
+}
+
+void DrawAttention(Draw& draw) {
+  auto [query, key, value] = DrawHeads(draw);
+  query.sequence = draw.Length(draw.large() ? 40 : 9);
+  const int rank = draw.Pick({3, 4});
+  for (const HeadShape& shape : {query, key, value}) draw.Data(shape.InRank(rank)).batched = true;
+  const bool has_past = draw.OneIn(2);
+  const int64_t past = has_past ? draw.Int(0, 5) : 0;
+  const int64_t total = past + key.sequence;
+  Dims mask = draw.Narrowed({1, query.heads, query.sequence});
+  mask.push_back(draw.OneIn(4) ? draw.Int(1, total) : total);
+  if (draw.OneIn(3)) {
+    draw.Exact(mask, {}, DType::kBool);
+  } else {
+    const double hidden = -std::numeric_limits<double>::infinity();
+    DataOrAbsent(draw, draw.OneIn(2), mask, Generator::Values({0, hidden, 1, -2, hidden, 0, 0.5}));
+  }
+  if (has_past) {
+    for (const int64_t size : {key.size, value.size}) {
+      draw.Data({key.batch, key.heads, past, size}).batched = true;
+    }
+  } else if (draw.OneIn(3)) {
+    draw.Absent();
+    draw.Absent();
+    draw.Exact({key.batch}, Generator::Uniform(0, static_cast<double>(total)), DType::kI64)
+        .batched = true;
+  }
+  draw.Flag("is_causal");
+  draw.Floats(0.1, 1);
+  draw.Set("qk_matmul_output_mode", draw.Int(0, 3));
+  draw.Outputs(draw.Pick({1, 1, 3, 4}));
+}
+
+void DrawRotary(Draw& draw) {
+  const int64_t pairs = draw.Length(17);
+  const HeadShape shape = {DrawBatch(draw), draw.Int(1, 3), draw.Length(draw.large() ? 80 : 9),
+                           2 * pairs + draw.Pick({0, 0, 3})};
+  draw.Data(shape.InRank(draw.Pick({3, 4})));
+  const bool looks_up = draw.OneIn(2);
+  const Dims cache = looks_up ? Dims{20, pairs} : Dims{shape.batch, shape.sequence, pairs};
+  for (int i = 0; i < 2; ++i) draw.Exact(cache, Generator::Uniform(-1, 1), draw.dtype());
+  if (looks_up) draw.Exact({shape.batch, shape.sequence}, Generator::Uniform(0, 19), DType::kI64);
+  draw.Set("num_heads", shape.heads);
+  draw.Set("rotary_embedding_dim", 2 * pairs);
+  draw.Flag("interleaved");
+}
+
+void DrawLinearAttention(Draw& draw) {
+  const auto [query, key, value] = DrawHeads(draw);
+  const std::string rule = draw.Choice("update_rule");
+  draw.Data(query.InRank(3));
+  // Longer keys would make the delta rule diverge.
+  draw.Exact(key.InRank(3), Generator::Uniform(-0.25, 0.25), draw.dtype());
+  draw.Data(value.InRank(3));
+  DataOrAbsent(draw, draw.OneIn(2), {key.batch, key.heads, key.size, value.size});
+  DataOrAbsent(draw, absl::StrContains(rule, "gated"),
+               {key.batch, key.sequence, key.heads * draw.Pick<int64_t>({1, key.size})},
+               Generator::Uniform(-1, 0));
+  DataOrAbsent(draw, absl::StrContains(rule, "delta"),
+               {key.batch, key.sequence, draw.Pick<int64_t>({1, key.heads})},
+               Generator::Uniform(0, 1));
+  draw.Floats(0.1, 1);
+  draw.Outputs(2);
+}
+
+void DrawCausalConv(Draw& draw) {
+  const Dims shape = draw.Shape(3, 3);
+  const int64_t history = draw.Int(0, 4);
+  draw.Data(shape).batched = true;
+  draw.Data({shape[1], 1, history + 1});
+  DataOrAbsent(draw, draw.OneIn(2), {shape[1]});
+  if (draw.OneIn(2)) draw.Data({shape[0], shape[1], history}).batched = true;
+  draw.Outputs(2);
+}
+
+void DrawTensorScatter(Draw& draw) {
+  const Dims cache = draw.Shape(2);
+  const int64_t axis = draw.Int(1, cache.size() - 1);
+  Dims update = cache;
+  update[axis] = draw.Int(0, cache[axis]);
+  draw.Data(cache);
+  draw.Data(update);
+  const int64_t last = draw.Choice("mode") == "linear" ? cache[axis] - update[axis] : 1000;
+  if (!draw.OneIn(4)) {
+    draw.Exact({cache[0]}, Generator::Uniform(0, static_cast<double>(last)), DType::kI64);
+  }
+  draw.Set("axis", draw.Spelled(axis, cache.size()));
+}
+
+}  // namespace
+
+CaseGenerators AttentionCases() {
+  return {{{"Attention"}, DrawAttention},
+          {{"RotaryEmbedding"}, DrawRotary},
+          {{"LinearAttention"}, DrawLinearAttention},
+          {{"CausalConvWithState"}, DrawCausalConv},
+          {{"TensorScatter"}, DrawTensorScatter}};
+}
+
+}  // namespace tenon::test
