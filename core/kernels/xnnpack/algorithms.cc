@@ -6,8 +6,8 @@ namespace tenon::xnnpack {
 
 std::vector<const Algorithm*> Algorithms() {
   return {
-      &kConv,    &kConvTransient, &kConvUnfolded, &kFullyConnected, &kBatchMatMul,
-      &kMaxPool, &kAveragePool,   &kSoftmax,      &kBinary,
+      &kConv,        &kConvTransient, &kConvUnfolded, &kDeconv,  &kFullyConnected,
+      &kBatchMatMul, &kMaxPool,       &kAveragePool,  &kSoftmax, &kBinary,
   };
 }
 

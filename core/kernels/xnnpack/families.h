@@ -9,6 +9,7 @@ namespace tenon::xnnpack {
 extern const Algorithm kConv;
 extern const Algorithm kConvTransient;
 extern const Algorithm kConvUnfolded;
+extern const Algorithm kDeconv;
 extern const Algorithm kFullyConnected;
 extern const Algorithm kBatchMatMul;
 extern const Algorithm kMaxPool;
