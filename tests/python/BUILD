@@ -16,3 +16,9 @@ tenon_py_test(
     srcs = ["op_test.py"],
     data = [":tenon"],
 )
+
+tenon_py_test(
+    name = "remap_test",
+    srcs = ["remap_test.py"],
+    data = [":tenon"],
+)

@@ -172,7 +172,10 @@ void DrawResize(Draw& draw) {
   draw.Flag("exclude_outside");
   if (!draw.OneIn(4)) draw.Set("round_passes", "none");
   if (draw.Choice("coordinate_transformation_mode") == "tf_crop_and_resize") {
-    draw.Exact({4}, Generator::Uniform(-0.2, 1.2), DType::kF32);
+    // Given as values, since they decide which algorithms apply.
+    std::vector<double> roi(4);
+    for (double& edge : roi) edge = draw.Uniform(-0.1, 1.1);
+    draw.Exact({4}, Generator::Values(roi), DType::kF32);
   } else {
     draw.Absent();
   }
