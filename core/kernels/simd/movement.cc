@@ -55,8 +55,8 @@ absl::Status RunGather(const KernelArgs& args) {
   };
   for (int64_t i = 0; i < count; ++i) {
     if (index_at(i) < -length || index_at(i) >= length) {
-      return InvalidError("index ", index_at(i), " is out of range for axis ", axis, " of length ",
-                          length);
+      return InvalidError("index ", index_at(i), " at ", IndexAt(indices.shape, i),
+                          " is out of range for axis ", axis, " of length ", length);
     }
   }
   const int64_t row_bytes =

@@ -1,0 +1,29 @@
+load("//tools/cc:rules.bzl", "tenon_cc_test")
+
+tenon_cc_test(
+    name = "kernels_test",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    deps = [
+        "//core/base",
+        "//core/check",
+        "//core/ops",
+        "//core/select",
+        "//core/tensor",
+    ],
+)
+
+# The instruction set is fixed at first use, so each needs a process of its own.
+[
+    sh_test(
+        name = "kernels_%s_test" % isa,
+        srcs = [":kernels_test"],
+        env = {"TENON_MAX_ISA": isa},
+    )
+    for isa in [
+        "sse2",
+        "avx2",
+    ]
+]
