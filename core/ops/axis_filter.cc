@@ -43,11 +43,7 @@ bool AxisFilter::Extrapolates(int64_t output) const {
 }
 
 int64_t AxisFilter::NearestPixel(int64_t output) const {
-  double position = Position(output);
-  // 3 / 0.6f is just below 5, though whoever wrote 0.6 meant the tie.
-  const double tie = std::round(position * 2) / 2;
-  const double doubt = std::min((std::abs(position) + 1) * 0x1p-24, 1e-3);
-  if (scale_is_f32 && std::abs(position - tie) <= doubt) position = tie;
+  const double position = Position(output);
   switch (nearest_rule) {
     case NearestRule::kRoundPreferFloor:
       return Inside(std::ceil(position - 0.5), source_length);

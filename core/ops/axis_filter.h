@@ -48,7 +48,6 @@ struct AxisFilter {
   bool antialias = false;
   bool exclude_outside = false;  // Otherwise a tap outside reads the pixel at the edge.
   bool extrapolate = false;
-  bool scale_is_f32 = false;  // Positions are then known only to its precision.
 };
 
 }  // namespace tenon

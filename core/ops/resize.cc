@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "core/ops/validation.h"
@@ -23,7 +24,7 @@ enum class Transform {
 };
 enum class AspectPolicy { kStretch, kNotLarger, kNotSmaller };
 
-// What is asked of one axis. The scale is kept as a fraction, which `sizes` gives exactly.
+// What is asked of one axis. The scale is kept as a fraction, so that ties are exact.
 struct Target {
   double Scale() const { return numerator / denominator; }
 
@@ -47,6 +48,23 @@ absl::StatusOr<int64_t> WholeLength(double length) {
   return LimitError("an output axis of length ", length, " is too long");
 }
 
+// 3 / 0.6f is just below 5, though whoever wrote 0.6 meant the tie. So a scale is read as the first
+// of its continued fractions that rounds to it.
+void SetScale(float scale, Target& target) {
+  std::array<double, 2> before = {0, 1};
+  std::array<double, 2> now = {1, 0};
+  double rest = scale;
+  while (std::isfinite(rest) && now[1] < 0x1p16) {
+    const double whole = std::floor(rest);
+    before = std::exchange(now, {whole * now[0] + before[0], whole * now[1] + before[1]});
+    if (static_cast<float>(now[0] / now[1]) == scale) break;
+    rest = 1 / (rest - whole);
+  }
+  const bool found = static_cast<float>(now[0] / now[1]) == scale;
+  target.numerator = found ? now[0] : scale;
+  target.denominator = found ? now[1] : 1;
+}
+
 absl::Status FromScales(const View& scales, const Dims& lengths, std::span<Target> targets) {
   TENON_RETURN_IF_ERROR(CheckList("scales", scales, lengths.size()));
   const std::vector<double> values = ToDoubles(scales);
@@ -58,7 +76,7 @@ absl::Status FromScales(const View& scales, const Dims& lengths, std::span<Targe
     // In f32, like ONNX's shape inference, 10 times 0.7f is 7.
     if (length < 0x1p24) length = static_cast<float>(length);
     TENON_ASSIGN_OR_RETURN(targets[i].length, WholeLength(length));
-    targets[i].numerator = values[i];
+    SetScale(static_cast<float>(values[i]), targets[i]);
   }
   return absl::OkStatus();
 }
@@ -139,7 +157,7 @@ void Place(Transform transform, const Target& target, AxisFilter& filter) {
     case Transform::kAlignCorners:
     case Transform::kCropAndResize:
       filter.extrapolate = transform == Transform::kCropAndResize;
-      SpanCorners(from, to, std::max(exact_length, filter.scale_is_f32 ? whole_length : 0), filter);
+      SpanCorners(from, to, std::max(exact_length, whole_length), filter);
       if (single) at_one_position(filter.extrapolate ? (from + to) / 2 : 0);
       break;
     case Transform::kAsymmetric:
@@ -213,7 +231,7 @@ absl::Status InferResize(Problem& problem) {
     filter.cubic_a = op.Float("cubic_coeff_a");
     filter.antialias = op.Flag("antialias");
     filter.exclude_outside = op.Flag("exclude_outside");
-    filter.scale_is_f32 = IsGiven(problem.inputs[kScales]);
+
     Place(op.Choice<Transform>("coordinate_transformation_mode"), target, filter);
     shape[axes[i]] = target.length;
   }

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+from onnx import helper
 from PIL import Image
 
 from tests.peers import frames
@@ -144,3 +145,32 @@ def test_a_plane_too_short_for_its_stride(backend):
     with pytest.raises(TenonError, match="spans bytes 0 to 42, but its buffer has 30"):
         abi.call("tenon_op_run", op, planes, 2, arrays.views_of([batch]), 1, None, 0)
     assert (batch == 7).all()
+
+
+def test_as_nodes_of_a_graph(backend, tmp_path):
+    """The regions come with each run, and the flipped and turned view is copied only once."""
+    settings = {"from": "rgb", "size": [40, 60], "format": "nhwc", "dtype": 2}
+    nodes = [
+        helper.make_node("Preprocess", ["frame", "", "", "boxes"], ["crops"], **settings),
+        helper.make_node("Flip", ["crops"], ["flipped"]),
+        helper.make_node("QuarterTurn", ["flipped"], ["turned"]),
+        helper.make_node("ConvertColor", ["turned"], ["bgr"], to="bgr", **{"from": "rgb"}),
+        helper.make_node("GaussianBlur", ["bgr"], ["blurred"], kernel_shape=[3]),
+    ]
+    frame, boxes, blurred = (
+        helper.make_tensor_value_info(name, dtype, None)
+        for name, dtype in (("frame", 2), ("boxes", 1), ("blurred", 2))
+    )
+    path = tmp_path / "images.onnx"
+    graph = helper.make_graph(nodes, "images", [frame, boxes], [blurred])
+    path.write_bytes(helper.make_model(graph).SerializeToString())
+    runner = tenon.Runner(tenon.Model(path, tenon.Context(backend=backend)))
+    for corners in ([(0, 0)], [], [(300, 7), (21, 200)], [(5, 5), (9, 9)]):
+        regions = np.array([[x, y, x + 60, y + 40] for x, y in corners], np.float32).reshape(-1, 4)
+        (ours,) = runner.run({"frame": RGB[None], "boxes": regions})
+        assert ours.shape == (len(corners), 60, 40, 3)
+        for (x, y), sample in zip(corners, ours, strict=True):
+            turned = cv2.rotate(RGB[y : y + 40, x : x + 60][:, ::-1, ::-1], cv2.ROTATE_90_CLOCKWISE)
+            np.testing.assert_array_equal(sample, cv2.GaussianBlur(turned, (3, 3), 0))
+    copies = 1 if backend == Backend.SIMD else 0
+    assert sum(step.copied_bytes for step in runner.steps()) == copies * ours.nbytes

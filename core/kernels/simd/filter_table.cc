@@ -58,6 +58,18 @@ std::vector<int32_t> FilterTable::Compact() {
   return pixels;
 }
 
+std::vector<int32_t> FilterTable::CompactToRuns() {
+  std::vector<int32_t> runs;
+  for (Entry& entry : entries) {
+    const int32_t run = std::min(entry.first, end - most_taps);
+    entry.first += static_cast<int32_t>(runs.size()) * most_taps - run;
+    runs.push_back(run);
+  }
+  begin = 0;
+  end = static_cast<int32_t>(runs.size()) * most_taps;
+  return runs;
+}
+
 ColumnFilter ColumnFilter::Of(const FilterTable& table, int64_t channels) {
   ColumnFilter filter = {RoundUp(table.length(), kBatch), channels, table.most_taps};
   filter.offsets.resize(filter.length);

@@ -26,6 +26,9 @@ struct FilterTable {
   bool IsCopy() const;
   // Renumbers the source pixels to leave out those that no tap reads, and lists those that remain.
   std::vector<int32_t> Compact();
+  // The same, but each output gets a run of `most_taps` pixels of its own. Lists their first
+  // pixels.
+  std::vector<int32_t> CompactToRuns();
 
   std::vector<Entry> entries;
   std::vector<float> weights;

@@ -1,7 +1,7 @@
 #include "core/kernels/simd/frame.h"
 
 #include <algorithm>
-#include <utility>
+#include <tuple>
 
 #include "core/kernels/simd/plane_stack.h"
 
@@ -20,9 +20,8 @@ Packing PackingOf(const FormatInfo& format) {
 FrameFormat FrameFormat::Of(const ColorParams& params) {
   const std::array<Component, 3>& components = params.source().components;
   std::array<int, 4> order = {0, 1, 2, 3};
-  std::stable_sort(order.begin(), order.begin() + 3, [&](int a, int b) {
-    return std::pair(components[a].plane, components[a].offset) <
-           std::pair(components[b].plane, components[b].offset);
+  std::ranges::sort(std::span(order).first(3), {}, [&](int i) {
+    return std::tuple(components[i].plane, components[i].offset, i);
   });
   FrameFormat format = {PackingOf(params.source())};
   for (size_t c = 0; c < 3; ++c) {

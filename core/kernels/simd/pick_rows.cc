@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "core/kernels/simd/dispatch.h"
 
@@ -41,8 +42,8 @@ void Shuffle(const ColumnPicker& picker, const uint8_t* in, uint8_t* out) {
 }
 
 template <int kSize>
-void CopyPixels(const ColumnPicker& picker, const uint8_t* in, uint8_t* out) {
-  const int64_t size = kSize != 0 ? kSize : picker.pixel_bytes;
+void CopyRuns(const ColumnPicker& picker, const uint8_t* in, uint8_t* out) {
+  const int64_t size = kSize != 0 ? kSize : picker.run_bytes;
   const int64_t width = std::ssize(picker.offsets);
   const int32_t* offsets = picker.offsets.data();
   int64_t x = 0;
@@ -53,25 +54,27 @@ void CopyPixels(const ColumnPicker& picker, const uint8_t* in, uint8_t* out) {
     for (; x < width && !has_room(x); ++x) std::memcpy(out + x * kSize, in + offsets[x], kSize);
     int64_t wide_end = width - 1;
     while (wide_end > x && !has_room(wide_end - 1)) --wide_end;
-#pragma GCC unroll 8
+#pragma GCC unroll 4
     for (; x < wide_end; ++x) std::memcpy(out + x * kSize, in + offsets[x], kWide);
   }
-#pragma GCC unroll 8
+#pragma GCC unroll 4
   for (; x < width; ++x) std::memcpy(out + x * size, in + offsets[x], size);
 }
 
 void ChoosePick(ColumnPicker* picker) {
   constexpr std::array kShuffles = {Shuffle<0>, Shuffle<1>, Shuffle<2>, Shuffle<3>, Shuffle<4>};
-  constexpr std::array kCopies = {CopyPixels<0>, CopyPixels<1>, CopyPixels<2>, CopyPixels<3>,
-                                  CopyPixels<4>};
-  const int64_t size = picker->pixel_bytes;
-  if (picker->windows != 0) {
-    picker->pick = kShuffles[picker->windows <= 4 ? picker->windows : 0];
-  } else if (size == 12) {
-    picker->pick = CopyPixels<12>;
-  } else {
-    picker->pick = kCopies[size <= 4 ? size : 0];
-  }
+  const int64_t size = picker->run_bytes;
+  picker->pick = CopyRuns<0>;
+  if (size == 1) picker->pick = CopyRuns<1>;
+  if (size == 2) picker->pick = CopyRuns<2>;
+  if (size == 3) picker->pick = CopyRuns<3>;
+  if (size == 4) picker->pick = CopyRuns<4>;
+  if (size == 6) picker->pick = CopyRuns<6>;
+  if (size == 8) picker->pick = CopyRuns<8>;
+  if (size == 12) picker->pick = CopyRuns<12>;
+  if (size == 16) picker->pick = CopyRuns<16>;
+  if (size == 24) picker->pick = CopyRuns<24>;
+  if (picker->windows != 0) picker->pick = kShuffles[picker->windows <= 4 ? picker->windows : 0];
 }
 
 }  // namespace
@@ -88,15 +91,15 @@ HWY_EXPORT(ChoosePick);
 constexpr int kChunk = ColumnPicker::kChunk;
 
 // Fills the tables with `picker.windows` for each chunk. False if that is too few.
-bool PlanWindows(const std::vector<int32_t>& columns, ColumnPicker& picker) {
+bool PlanWindows(const std::vector<int32_t>& starts, ColumnPicker& picker) {
   picker.offsets.clear();
   picker.masks.clear();
   for (int64_t next = 0; next < picker.bytes; next += kChunk) {
     const int64_t start = std::min(next, picker.bytes - kChunk);
     WantedBytes wanted{};
     for (int i = 0; i < kChunk; ++i) {
-      const auto [x, byte] = std::div(start + i, picker.pixel_bytes);
-      wanted[i] = columns[x] * picker.pixel_bytes + byte;
+      const auto [x, byte] = std::div(start + i, picker.run_bytes);
+      wanted[i] = starts[x] + byte;
     }
     for (int64_t window = 0; window < picker.windows; ++window) {
       picker.offsets.push_back(
@@ -120,18 +123,20 @@ int32_t TakeWindow(WantedBytes& wanted, int64_t source_bytes, ColumnPicker::Mask
 }
 
 ColumnPicker ColumnPicker::Of(const std::vector<int32_t>& columns, int64_t source_width,
-                              int64_t pixel_bytes) {
-  ColumnPicker picker = {.pixel_bytes = pixel_bytes,
+                              int64_t pixel_bytes, int64_t run) {
+  ColumnPicker picker = {.run_bytes = run * pixel_bytes,
                          .source_bytes = source_width * pixel_bytes,
-                         .bytes = std::ssize(columns) * pixel_bytes};
-  // A window costs about as much as copying a pixel and a third.
-  const int64_t most = std::min(picker.bytes, picker.source_bytes) < kChunk ? 0 : 12 / pixel_bytes;
+                         .bytes = std::ssize(columns) * run * pixel_bytes};
+  std::vector<int32_t> starts = columns;
+  for (int32_t& start : starts) start *= static_cast<int32_t>(pixel_bytes);
+  // A window costs about as much as copying a run and a third.
+  const int64_t most =
+      std::min(picker.bytes, picker.source_bytes) < kChunk ? 0 : 12 / picker.run_bytes;
   picker.windows = 1;
-  while (picker.windows <= most && !PlanWindows(columns, picker)) ++picker.windows;
+  while (picker.windows <= most && !PlanWindows(starts, picker)) ++picker.windows;
   if (picker.windows > most) {
     picker.windows = 0;
-    picker.offsets = columns;
-    for (int32_t& offset : picker.offsets) offset *= static_cast<int32_t>(pixel_bytes);
+    picker.offsets = std::move(starts);
   }
   TENON_DISPATCH(ChoosePick)(&picker);
   return picker;

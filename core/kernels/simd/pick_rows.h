@@ -14,18 +14,18 @@ struct ColumnPicker {
   static constexpr int kChunk = 16;
   using Mask = std::array<uint8_t, kChunk>;
 
-  // `columns` has the source pixel of each output.
+  // `columns` has the first source pixel of each run, and only rises or only falls.
   static ColumnPicker Of(const std::vector<int32_t>& columns, int64_t source_width,
-                         int64_t pixel_bytes);
+                         int64_t pixel_bytes, int64_t run = 1);
 
   // Touches nothing outside the two rows.
   void (*pick)(const ColumnPicker& picker, const uint8_t* in, uint8_t* out) = nullptr;
 
-  int64_t pixel_bytes = 0;
+  int64_t run_bytes = 0;
   int64_t source_bytes = 0;
   int64_t bytes = 0;
-  int64_t windows = 0;           // For each chunk, or 0 if pixels are copied.
-  std::vector<int32_t> offsets;  // Of each window, or else of each pixel, in bytes.
+  int64_t windows = 0;           // For each chunk, or 0 if runs are copied.
+  std::vector<int32_t> offsets;  // Of each window, or else of each run, in bytes.
   std::vector<Mask> masks;
 };
 

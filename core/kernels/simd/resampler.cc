@@ -13,9 +13,9 @@ Resampler::Resampler(FilterTable rows, FilterTable columns, int64_t channels, DT
       out_count_(columns.length() * channels) {
   const int64_t pixel_bytes = channels * static_cast<int64_t>(SizeOf(dtype));
   // Shrinking a lot without antialiasing reads only a few of the columns.
-  if (3 * std::ssize(columns.weights) <= columns.end - columns.begin) {
+  if (3 * columns.length() * columns.most_taps <= columns.end - columns.begin) {
     const int64_t width = columns.end;
-    picker_ = ColumnPicker::Of(columns.Compact(), width, pixel_bytes);
+    picker_ = ColumnPicker::Of(columns.CompactToRuns(), width, pixel_bytes, columns.most_taps);
     picked_ = scratch.Add<uint8_t>(rows_.most_taps * picker_.bytes);
   }
   skipped_bytes_ = columns.begin * pixel_bytes;
