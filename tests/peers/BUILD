@@ -25,3 +25,8 @@ tenon_py_test(
     srcs = ["warp_test.py"],
     data = ["//tests/models:zoo"],
 )
+
+tenon_py_test(
+    name = "layers_test",
+    srcs = ["layers_test.py"],
+)
