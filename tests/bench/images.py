@@ -169,4 +169,4 @@ def cases() -> dict[str, Case]:
 
 
 if __name__ == "__main__":
-    pairs.main("//tests/bench:images", __doc__, cases())
+    pairs.main("//tests/bench:images", __doc__, cases(), rounds=3)

@@ -83,12 +83,14 @@ def report(timings: Sequence[Timing]) -> None:
     )
 
 
-def main(target: str, description: str | None, cases: Mapping[str, Case]) -> list[Timing]:
+def main(
+    target: str, description: str | None, cases: Mapping[str, Case], rounds: int = 5
+) -> list[Timing]:
     """Measures and reports the cases that the command line picks."""
     parser = argparse.ArgumentParser(prog=target, description=description)
     parser.add_argument("--filter", default="", help="a regular expression for the cases' names")
     parser.add_argument("--threads", type=positive, nargs="+", default=[1, 2])
-    parser.add_argument("--rounds", type=positive, default=5, help="turns that each side gets")
+    parser.add_argument("--rounds", type=positive, default=rounds, help="turns that each side gets")
     arguments = parser.parse_args()
     names = [name for name in cases if re.search(arguments.filter, name)]
     if not names:
