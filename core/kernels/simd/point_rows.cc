@@ -17,7 +17,7 @@ void Deinterleave(const float* map, int count, Points& points) {
   for (int64_t next = 0; next < count; next += kPointLanes) {
     const int64_t i = HWY_MIN(next, count - kPointLanes);
     // The map is read in bursts, between which the hardware stops fetching ahead.
-    Prefetch(map + 2 * i, 2 * sizeof(Points));
+    Prefetch(reinterpret_cast<uintptr_t>(map + 2 * i) + 2 * sizeof(Points));
     PointFloats x;
     PointFloats y;
     hn::LoadInterleaved2(kPointFloats, map + 2 * i, x, y);

@@ -51,6 +51,15 @@ bool HasWindows(const SamplerGeometry& geometry) {
          reach <= std::numeric_limits<int32_t>::max();
 }
 
+// To a few rows of the output later, and to the far side of the window there.
+int64_t BytesAhead(const SamplerGeometry& geometry, RowStep step) {
+  if (!(std::abs(step.x) + std::abs(step.y) < 64)) return 0;
+  constexpr float kRows = 4;
+  const int64_t far_side = step.y > 0 ? WindowSide(geometry.interpolation) - 1 : 0;
+  return static_cast<int64_t>(kRows * step.x) * geometry.column_stride +
+         (static_cast<int64_t>(kRows * step.y) + far_side) * geometry.row_stride;
+}
+
 // The first point from `from` on that is in the set (or is not), and otherwise `end`.
 int NextPoint(const PointSet& set, bool member, int from, int end) {
   for (; from < end; from = (from / 64 + 1) * 64) {
@@ -97,24 +106,24 @@ Sampler::Sampler(DType dtype, const ImageLayout& source, const ImageLayout& targ
   if (blend_ == nullptr) blend_ = ChooseGeneralBlend(geometry_);
 }
 
-void Sampler::Blend(const std::byte* image, const Windows& windows, int begin, int end,
-                    std::byte* target) const {
-  target += begin * geometry_.target_column_stride;
+void Sampler::Blend(const WindowRun& span, int begin, int end) const {
+  std::byte* target = span.target + begin * geometry_.target_column_stride;
   for (int64_t plane = 0; plane < geometry_.planes; ++plane) {
-    blend_(geometry_,
-           {image + plane * geometry_.plane_stride, windows.offset + begin, windows.fx + begin,
-            windows.fy + begin, end - begin, target + plane * geometry_.target_plane_stride});
+    blend_(geometry_, {span.plane + plane * geometry_.plane_stride, span.offset + begin,
+                       span.fx + begin, span.fy + begin, end - begin,
+                       target + plane * geometry_.target_plane_stride, span.ahead});
   }
 }
 
-void Sampler::SampleAtEdges(const std::byte* image, const Points& points, const Windows& windows,
-                            int count, std::byte* target) const {
+void Sampler::SampleAtEdges(const WindowRun& span, const Points& points,
+                            const Windows& windows) const {
+  const auto [image, offset, fx, fy, count, target, ahead] = span;
   const int64_t step = geometry_.target_column_stride;
   for (int begin = 0; begin < count;) {
     const bool outside = windows.outside.contains(begin);
     const int end = NextPoint(windows.outside, !outside, begin, count);
     if (!outside) {
-      Blend(image, windows, begin, end, target);
+      Blend(span, begin, end);
     } else if (geometry_.border != Border::kTransparent) {
       Fill(geometry_, copy_, border_pixel_.data(), end - begin, target + begin * step);
     }
@@ -125,7 +134,8 @@ void Sampler::SampleAtEdges(const std::byte* image, const Points& points, const 
   }
 }
 
-void Sampler::Sample(const void* image, Points& points, int count, void* target) const {
+void Sampler::Sample(const void* image, Points& points, int count, void* target,
+                     RowStep step) const {
   const auto* source = static_cast<const std::byte*>(image);
   auto* row = static_cast<std::byte*>(target);
   if (locate_ == nullptr) {
@@ -141,11 +151,13 @@ void Sampler::Sample(const void* image, Points& points, int count, void* target)
     points.y[i] = points.y[count - 1];
   }
   Windows windows;
-  if (!locate_(geometry_, points, padded, windows)) return Blend(source, windows, 0, count, row);
+  const WindowRun span = {
+      source, windows.offset, windows.fx, windows.fy, count, row, BytesAhead(geometry_, step)};
+  if (!locate_(geometry_, points, padded, windows)) return Blend(span, 0, count);
   std::fill_n(windows.offset + padded, kGroupPoints, 0);
   std::fill_n(windows.fx + padded, kGroupPoints, 0.0F);
   std::fill_n(windows.fy + padded, kGroupPoints, 0.0F);
-  SampleAtEdges(source, points, windows, count, row);
+  SampleAtEdges(span, points, windows);
 }
 
 }  // namespace tenon::simd

@@ -18,6 +18,13 @@ namespace tenon::simd {
 // Whether the sampler takes these strides: all but those of an nhwcd4 image whose blocks have gaps.
 bool CanSample(const ImageLayout& image);
 
+// About how far the points move from one row of the output to the next, in source pixels. It only
+// guides prefetching.
+struct RowStep {
+  float x = 0;
+  float y = 1;
+};
+
 // Immutable, so threads share one. It reads nothing before the image's lowest element or after its
 // highest. A pixel's bits depend on its point alone.
 class Sampler {
@@ -29,13 +36,12 @@ class Sampler {
 
   // Writes the pixels for the first `count` points (1 to kSpanPoints) along a row, from `target`
   // on. `image` is the first element of one image. The points after those are overwritten.
-  void Sample(const void* image, Points& points, int count, void* target) const;
+  void Sample(const void* image, Points& points, int count, void* target, RowStep step = {}) const;
 
  private:
-  void SampleAtEdges(const std::byte* image, const Points& points, const Windows& windows,
-                     int count, std::byte* target) const;
-  void Blend(const std::byte* image, const Windows& windows, int begin, int end,
-             std::byte* target) const;
+  // `span` is the run of all the points, in the first plane.
+  void SampleAtEdges(const WindowRun& span, const Points& points, const Windows& windows) const;
+  void Blend(const WindowRun& span, int begin, int end) const;
 
   SamplerGeometry geometry_;
   std::vector<std::byte> border_pixel_;

@@ -113,8 +113,9 @@ class AxisBlend {
 template <typename T, int kSide, bool kThree>
 HWY_FLATTEN void BlendPixels(const SamplerGeometry& geometry, const WindowRun& run) {
   constexpr int64_t kQuadBytes = 4 * sizeof(T);
-  const auto [plane, offset, fx, fy, count, target] = run;
+  const auto [plane, offset, fx, fy, count, target, ahead] = run;
   const SamplerGeometry g = geometry;  // Stores of bytes could alias the original.
+  const RunPrefetcher prefetcher(geometry, run);
   const AxisBlend<kSide> across(fx, count);
   const AxisBlend<kSide> down(fy, count);
   const auto blend = [&](int i, const std::byte* window) HWY_ATTR {
@@ -130,7 +131,7 @@ HWY_FLATTEN void BlendPixels(const SamplerGeometry& geometry, const WindowRun& r
     });
   };
   for (int i = 0; i < count; ++i) {
-    Prefetch(plane, offset[i] + RowsAhead(g));
+    prefetcher.ForGroup(offset + i, 1);
     std::byte* pixel = target + i * g.target_column_stride;
     if constexpr (kThree) {
       T quad[4];
@@ -149,8 +150,9 @@ HWY_FLATTEN void BlendPixels(const SamplerGeometry& geometry, const WindowRun& r
 // Copies each tap of a run into an array of its own, from which vectors load.
 template <typename T, int kSide>
 HWY_FLATTEN void BlendPoints(const SamplerGeometry& geometry, const WindowRun& run) {
-  const auto [plane, offset, fx, fy, count, target] = run;
+  const auto [plane, offset, fx, fy, count, target, ahead] = run;
   const SamplerGeometry g = geometry;
+  const RunPrefetcher prefetcher(geometry, run);
   const AxisBlend<kSide> across(fx, count);
   const AxisBlend<kSide> down(fy, count);
 
@@ -169,7 +171,7 @@ HWY_FLATTEN void BlendPoints(const SamplerGeometry& geometry, const WindowRun& r
       }
     }
     for (int i = 0; i < count; i += kPointLanes) {
-      Prefetch(plane, offset[i] + RowsAhead(g));
+      prefetcher.ForGroup(offset + i, kPointLanes);
       const PointFloats blended = down(i, SpreadEach(), [&](int row) HWY_ATTR {
         return across(i, SpreadEach(), [&](int column) HWY_ATTR {
           return LoadAsFloats<T>(kPointFloats, taps[row][column] + i);
@@ -186,14 +188,15 @@ HWY_FLATTEN void BlendPoints(const SamplerGeometry& geometry, const WindowRun& r
 // For a packed plane, where one load gives a whole row of a cubic window.
 template <typename T>
 HWY_FLATTEN void BlendCubicPlane(const SamplerGeometry& geometry, const WindowRun& run) {
-  const auto [plane, offset, fx, fy, count, target] = run;
+  const auto [plane, offset, fx, fy, count, target, ahead] = run;
   const SamplerGeometry g = geometry;
+  const RunPrefetcher prefetcher(geometry, run);
   const AxisBlend<4> across(fx, count);
   const AxisBlend<4> down(fy, count);
   alignas(64) float columns[kSpanPoints][4];
   alignas(64) T results[kSpanPoints];
   for (int group = 0; group < count; group += kPointLanes) {
-    Prefetch(plane, offset[group] + RowsAhead(g));
+    prefetcher.ForGroup(offset + group, kPointLanes);
 #pragma GCC unroll 2
     for (int i = group; i < group + kPointLanes; ++i) {
       const auto sums = down(i, SpreadOne(), [&](int row) HWY_ATTR {

@@ -98,10 +98,17 @@ HWY_INLINE Weights WeightsAt(const float* fx, const float* fy) {
 }
 
 // `top` and `bottom` hold each point's left and right values of one channel.
+// The result is in byte kByte of its lane, with garbage below it and zeros above.
+template <int kByte>
 HWY_INLINE Ints BlendChannel(Shorts top, Shorts bottom, const Weights& weights) {
   const Ints upper = hn::WidenMulPairwiseAdd(kPointInts, top, weights.top);
   const Ints lower = hn::WidenMulPairwiseAdd(kPointInts, bottom, weights.bottom);
-  return hn::ShiftRight<15>(hn::Sub(hn::Sub(hn::Set(kPointInts, 1 << 14), upper), lower));
+  const Ints sum = hn::Sub(hn::Sub(hn::Set(kPointInts, 1 << 14), upper), lower);
+  if constexpr (kByte < 2) {
+    return hn::ShiftRight<15 - 8 * kByte>(sum);
+  } else {
+    return hn::ShiftLeft<8 * kByte - 15>(sum);
+  }
 }
 
 // Of bytes that hold two channels in turn.
@@ -112,10 +119,12 @@ HWY_INLINE Shorts SecondChannel(Bytes bytes) {
   return hn::BitCast(kShorts, hn::ShiftRight<8>(hn::BitCast(PointLanes<uint16_t>(), bytes)));
 }
 
-// Gives each point's two results in its low two bytes.
-HWY_INLINE Ints BlendTwoChannels(Bytes top, Bytes bottom, const Weights& weights) {
-  return hn::Or(BlendChannel(FirstChannel(top), FirstChannel(bottom), weights),
-                hn::ShiftLeft<8>(BlendChannel(SecondChannel(top), SecondChannel(bottom), weights)));
+// The results are in byte kByte and the next.
+template <int kByte>
+HWY_INLINE Shorts BlendTwoChannels(Bytes top, Bytes bottom, const Weights& weights) {
+  const Ints first = BlendChannel<kByte>(FirstChannel(top), FirstChannel(bottom), weights);
+  const Ints second = BlendChannel<kByte + 1>(SecondChannel(top), SecondChannel(bottom), weights);
+  return hn::BitCast(kShorts, hn::OddEven(hn::BitCast(kBytes, second), hn::BitCast(kBytes, first)));
 }
 
 // One row of the windows of pixels with three or four channels.
@@ -157,23 +166,25 @@ HWY_INLINE void BlendGroup(const std::byte* top, const std::byte* bottom, const 
             GatherInts(bottom - 2, offset));
     const hn::CappedTag<uint8_t, kPointLanes> narrow;
     const Ints gray =
-        BlendChannel(hn::BitCast(kShorts, upper), hn::BitCast(kShorts, lower), weights);
+        BlendChannel<0>(hn::BitCast(kShorts, upper), hn::BitCast(kShorts, lower), weights);
     hn::StoreU(hn::DemoteTo(narrow, gray), narrow, bytes);
   } else if constexpr (kChannels == 2) {
     const hn::CappedTag<uint16_t, kPointLanes> narrow;
     const hn::Repartition<uint8_t, decltype(narrow)> narrow_bytes;
-    const Ints pixels =
-        BlendTwoChannels(GatherInts(top, offset), GatherInts(bottom, offset), weights);
+    const Ints pixels = hn::BitCast(
+        kPointInts,
+        BlendTwoChannels<0>(GatherInts(top, offset), GatherInts(bottom, offset), weights));
     hn::StoreU(hn::BitCast(narrow_bytes, hn::DemoteTo(narrow, pixels)), narrow_bytes, bytes);
   } else {
     const ChannelPairs upper = GatherPixels<kChannels, 0>(top, offset);
     const ChannelPairs lower = GatherPixels<kChannels, 8 - 2 * kChannels>(bottom, offset);
-    const Ints rest = kChannels == 4 ? BlendTwoChannels(upper.rest, lower.rest, weights)
-                                     : BlendChannel(hn::BitCast(kShorts, upper.rest),
-                                                    hn::BitCast(kShorts, lower.rest), weights);
-    const Bytes pixels =
-        hn::BitCast(kBytes, hn::Or(BlendTwoChannels(upper.first_two, lower.first_two, weights),
-                                   hn::ShiftLeft<16>(rest)));
+    const Shorts rest =
+        kChannels == 4
+            ? BlendTwoChannels<2>(upper.rest, lower.rest, weights)
+            : hn::BitCast(kShorts, BlendChannel<2>(hn::BitCast(kShorts, upper.rest),
+                                                   hn::BitCast(kShorts, lower.rest), weights));
+    const Bytes pixels = hn::BitCast(
+        kBytes, hn::OddEven(rest, BlendTwoChannels<0>(upper.first_two, lower.first_two, weights)));
     if constexpr (kChannels == 4) return hn::StoreU(pixels, kBytes, bytes);
     const Bytes packed = Shuffle<0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0>(pixels);
     const hn::Full128<uint8_t> block;
@@ -220,7 +231,7 @@ HWY_INLINE void BlendShortGroup(const std::byte* top, const std::byte* bottom,
 
 template <auto kBlendGroup, int kPixelBytes>
 void BlendGroups(const SamplerGeometry& geometry, const WindowRun& run) {
-  const auto [top, offset, fx, fy, count, target] = run;
+  const auto [top, offset, fx, fy, count, target, ahead] = run;
   const std::byte* bottom = top + geometry.row_stride;
   if (count < kPointLanes) {
     alignas(float) std::byte group[kPointLanes * kPixelBytes];
@@ -229,10 +240,10 @@ void BlendGroups(const SamplerGeometry& geometry, const WindowRun& run) {
     return;
   }
   const int64_t last = count - kPointLanes;
-  const int64_t ahead = RowsAhead(geometry);
+  const RunPrefetcher prefetcher(geometry, run);
   int64_t i = 0;
   for (; i + 2 <= last; i += kPointLanes) {
-    Prefetch(top, offset[i] + ahead);
+    prefetcher.ForGroup(offset + i, kPointLanes);
     kBlendGroup(top, bottom, offset + i, fx + i, fy + i, target + i * kPixelBytes, true);
   }
   // The last group overlaps the one before it.

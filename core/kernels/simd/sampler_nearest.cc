@@ -11,11 +11,11 @@ template <size_t kBytes>
 void CopyPixels(const SamplerGeometry& geometry, const WindowRun& run) {
   const size_t bytes = kBytes != 0 ? kBytes : geometry.pixel_bytes;
   const int64_t step = geometry.target_column_stride;
-  const auto [plane, offset, fx, fy, count, target] = run;
-  const int64_t ahead = RowsAhead(geometry);
+  const auto [plane, offset, fx, fy, count, target, ahead] = run;
+  const RunPrefetcher prefetcher(geometry, run);
   int64_t i = 0;
   for (; i + kGroupPoints <= count; i += kGroupPoints) {
-    Prefetch(plane, offset[i] + ahead);
+    prefetcher.ForGroup(offset + i, kGroupPoints);
 #pragma GCC unroll 8
     for (int64_t k = i; k < i + kGroupPoints; ++k) {
       std::memcpy(target + k * step, plane + offset[k], bytes);

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 
 #include "core/ops/image.h"
 #include "core/tensor/small_float.h"
@@ -67,16 +68,10 @@ constexpr int WindowSide(Interpolation interpolation) {
   return 1 << static_cast<int>(interpolation);
 }
 
-// A hint for any address, inside the object at `base` or not.
-inline void Prefetch(const void* base, int64_t bytes) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer's arithmetic must stay in its object.
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(base) + bytes));
-}
-
-// From a window to the pixels that the rows after this one will probably need. The hardware cannot
-// follow a slanted or curved path through an image, and without the hint half the time is waiting.
-inline int64_t RowsAhead(const SamplerGeometry& geometry) {
-  return (WindowSide(geometry.interpolation) + 1) * geometry.row_stride;
+// A hint, so any address will do. It is an integer because a pointer must stay in its object.
+// GCC drops a call to a function that only prefetches, unless it is made to inline it first.
+[[gnu::always_inline]] inline void Prefetch(uintptr_t address) {
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
 // Below this, sums of a few sides and coordinates are exact in f32.
@@ -94,6 +89,29 @@ struct WindowRun {
   const float* fy;
   int count;
   std::byte* target;
+  int64_t ahead = 0;  // In bytes, from a window to those that later rows will need.
+};
+
+// Asks for the pixels ahead of a run. The hardware cannot follow a slanted or curved path through
+// an image, and without this, half the time or more goes in waiting.
+class RunPrefetcher {
+ public:
+  RunPrefetcher(const SamplerGeometry& geometry, const WindowRun& run)
+      : ahead_(reinterpret_cast<uintptr_t>(run.plane) + run.ahead),
+        steep_(std::abs(int64_t{run.offset[run.count - 1]} - run.offset[0]) >
+               run.count * std::abs(geometry.row_stride) / 4) {}
+
+  // A steep path crosses several rows within one group.
+  [[gnu::always_inline]] void ForGroup(const int32_t* offset, int points) const {
+    Prefetch(ahead_ + offset[0]);
+    if (!steep_) return;
+#pragma GCC unroll 4
+    for (int i = 2; i < points; i += 2) Prefetch(ahead_ + offset[i]);
+  }
+
+ private:
+  uintptr_t ahead_;
+  bool steep_;
 };
 
 // A whole group of windows may be read from a run's start, however short the run is.

@@ -37,23 +37,26 @@ class MapPoints {
   int64_t source_;
 };
 
-class GridPoints : public MapPoints {
+class GridPoints {
  public:
   static const SamplingParams& Sampling(const Problem& problem) {
     return problem.params<GridSampleParams>().sampling;
   }
+  static absl::Status Check(const KernelArgs& /*args*/) { return absl::OkStatus(); }
 
   GridPoints(const KernelArgs& args, int64_t output)
-      : MapPoints(args, output),
+      : grid_(args, output),
         shape_(args.inputs[0].shape),
         align_corners_(args.problem.params<GridSampleParams>().align_corners) {}
 
+  int64_t source() const { return grid_.source(); }
   void Get(int64_t column, int64_t row, int count, Points& points) const {
-    MapPoints::Get(column, row, count, points);
+    grid_.Get(column, row, count, points);
     DenormalizePoints(shape_[3], shape_[2], align_corners_, count, points);
   }
 
  private:
+  MapPoints grid_;
   const Dims& shape_;
   bool align_corners_;
 };
@@ -108,6 +111,15 @@ class SamplingKernel final : public Kernel {
   }
 
  private:
+  // In the middle of the output.
+  RowStep StepAt(const PointSource& source, Points& points) const {
+    if (target_.height < 2) return {};
+    source.Get(target_.width / 2, target_.height / 2 - 1, 1, points);
+    const RowStep above = {points.x[0], points.y[0]};
+    source.Get(target_.width / 2, target_.height / 2, 1, points);
+    return {points.x[0] - above.x, points.y[0] - above.y};
+  }
+
   void SampleRows(const KernelArgs& args, int64_t image, int64_t begin, int64_t end) const {
     const PointSource source(args, image);
     const auto size = static_cast<int64_t>(SizeOf(args.inputs[0].dtype));
@@ -115,13 +127,14 @@ class SamplingKernel final : public Kernel {
         args.inputs[0].as<std::byte>() + source.source() * source_.batch_stride * size;
     auto* target = args.outputs[0].as<std::byte>() + image * target_.batch_stride * size;
     Points points;
+    const RowStep step = StepAt(source, points);
     for (int64_t row = begin; row < end; ++row) {
       for (int64_t column = 0; column < target_.width; column += kSpanPoints) {
         const auto count = static_cast<int>(std::min<int64_t>(kSpanPoints, target_.width - column));
         source.Get(column, row, count, points);
-        sampler_.Sample(
-            pixels, points, count,
-            target + (row * target_.row_stride + column * target_.column_stride) * size);
+        sampler_.Sample(pixels, points, count,
+                        target + (row * target_.row_stride + column * target_.column_stride) * size,
+                        step);
       }
     }
   }
