@@ -93,7 +93,7 @@ Sampler::Sampler(DType dtype, const ImageLayout& source, const ImageLayout& targ
                  const SamplingParams& params)
     : geometry_(GeometryOf(dtype, source, target, params)),
       border_pixel_(source.channels * SizeOf(dtype)),
-      copy_(ChooseNearestCopy(geometry_)),
+      copy_(ChoosePixelCopy(geometry_)),
       point_(ChoosePointSampler(geometry_)) {
   const ElementStorer<double> store = StorerFor<double>(dtype);
   for (int64_t channel = 0; channel < source.channels; ++channel) {
@@ -102,7 +102,8 @@ Sampler::Sampler(DType dtype, const ImageLayout& source, const ImageLayout& targ
   }
   if (!HasWindows(geometry_)) return;
   locate_ = ChooseLocate(params.interpolation);
-  blend_ = params.interpolation == Interpolation::kNearest ? copy_ : ChooseLinearBlend(geometry_);
+  blend_ = params.interpolation == Interpolation::kNearest ? ChooseNearestBlend(geometry_)
+                                                           : ChooseLinearBlend(geometry_);
   if (blend_ == nullptr) blend_ = ChooseGeneralBlend(geometry_);
 }
 

@@ -133,7 +133,9 @@ auto ChooseByDType(DType dtype, const Choose& choose) {
 }
 
 LocateFunction ChooseLocate(Interpolation interpolation);
-BlendFunction ChooseNearestCopy(const SamplerGeometry& geometry);
+// Reads exactly the pixels at the offsets, so it also serves where they are not in the image.
+BlendFunction ChoosePixelCopy(const SamplerGeometry& geometry);
+BlendFunction ChooseNearestBlend(const SamplerGeometry& geometry);
 // For the common kinds of pixel, and otherwise null.
 BlendFunction ChooseLinearBlend(const SamplerGeometry& geometry);
 BlendFunction ChooseGeneralBlend(const SamplerGeometry& geometry);

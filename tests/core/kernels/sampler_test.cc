@@ -107,6 +107,7 @@ TEST(SamplerTest, WritesRunsOfEveryLength) {
       for (const DType dtype : {kU8, kU16, kF32}) {
         for (int64_t channels = 1; channels <= 4; ++channels) {
           const Layout source = Layout::Dense(dtype, {1, 9, 9, channels});
+          ExpectRemapMatches(source, map, "nearest", "transparent");
           ExpectRemapMatches(source, map, "linear", "constant");
           ExpectRemapMatches(source, map, "cubic", "transparent");
         }
