@@ -13,27 +13,25 @@ namespace {
 constexpr uint32_t kPublicFlags = kOptional | kVariadic | kShaping | kWeight;
 static_assert(uint32_t{TENON_OPERAND_OPTIONAL} == kOptional &&
               uint32_t{TENON_OPERAND_VARIADIC} == kVariadic &&
-              uint32_t{TENON_OPERAND_SHAPING} == kShaping && uint32_t{TENON_OPERAND_WEIGHT} == kWeight);
+              uint32_t{TENON_OPERAND_SHAPING} == kShaping &&
+              uint32_t{TENON_OPERAND_WEIGHT} == kWeight);
 
 // Empty if memory ran out.
 std::span<const char* const> PublicNames() {
   std::span<const char* const> result;
   Call([&] {
-    static const std::vector<const char*> names = [] {
+    static const auto& names = *new auto([] {
       std::vector<const char*> all;
       for (const OpDef* def : AllOpDefs()) {
         if (!def->Is(kPrivate)) all.push_back(def->name.data());
       }
       return all;
-    }();
+    }());
     result = names;
     return absl::OkStatus();
   });
   return result;
 }
-
-// The definitions' strings are literals, except that an unset one has no address.
-const char* Text(std::string_view literal) { return literal.empty() ? "" : literal.data(); }
 
 tenon_status CallOn(const char* op, absl::FunctionRef<absl::Status(const OpDef&)> body) {
   return Call([&]() -> absl::Status {
@@ -43,10 +41,11 @@ tenon_status CallOn(const char* op, absl::FunctionRef<absl::Status(const OpDef&)
   });
 }
 
-absl::Status WriteOperand(std::span<const OperandSpec> specs, size_t index, tenon_operand_info* info) {
+absl::Status WriteOperand(std::span<const OperandSpec> specs, size_t index,
+                          tenon_operand_info* info) {
   TENON_RETURN_IF_ERROR(CheckIndex("operand", index, specs.size()));
   return WriteSized<tenon_operand_info>(
-      {.name = Text(specs[index].name), .flags = specs[index].flags & kPublicFlags}, info);
+      {.name = CString(specs[index].name), .flags = specs[index].flags & kPublicFlags}, info);
 }
 
 }  // namespace
@@ -60,7 +59,7 @@ extern "C" const char* tenon_catalog_name(size_t index) {
 
 extern "C" tenon_status tenon_catalog_describe(const char* op, tenon_operator_info* info) {
   return CallOn(op, [&](const OpDef& def) {
-    return WriteSized<tenon_operator_info>({.summary = Text(def.summary),
+    return WriteSized<tenon_operator_info>({.summary = CString(def.summary),
                                             .input_count = def.inputs.size(),
                                             .output_count = def.outputs.size(),
                                             .attribute_count = def.attributes.size(),
@@ -69,11 +68,13 @@ extern "C" tenon_status tenon_catalog_describe(const char* op, tenon_operator_in
   });
 }
 
-extern "C" tenon_status tenon_catalog_input(const char* op, size_t index, tenon_operand_info* info) {
+extern "C" tenon_status tenon_catalog_input(const char* op, size_t index,
+                                            tenon_operand_info* info) {
   return CallOn(op, [&](const OpDef& def) { return WriteOperand(def.inputs, index, info); });
 }
 
-extern "C" tenon_status tenon_catalog_output(const char* op, size_t index, tenon_operand_info* info) {
+extern "C" tenon_status tenon_catalog_output(const char* op, size_t index,
+                                             tenon_operand_info* info) {
   return CallOn(op, [&](const OpDef& def) { return WriteOperand(def.outputs, index, info); });
 }
 
@@ -83,12 +84,13 @@ extern "C" tenon_status tenon_catalog_attribute(const char* op, size_t index,
     TENON_RETURN_IF_ERROR(CheckIndex("attribute", index, def.attributes.size()));
     const AttributeSpec& spec = def.attributes.begin()[index];
     const bool required = spec.default_value == kRequired;
-    return WriteSized<tenon_attribute_info>({.name = Text(spec.name),
-                                             .type = static_cast<tenon_attribute_type>(spec.type),
-                                             .required = required ? 1 : 0,
-                                             .default_value = required ? "" : Text(spec.default_value),
-                                             .choices = Text(spec.choices)},
-                                            info);
+    return WriteSized<tenon_attribute_info>(
+        {.name = CString(spec.name),
+         .type = static_cast<tenon_attribute_type>(spec.type),
+         .required = required ? 1 : 0,
+         .default_value = required ? "" : CString(spec.default_value),
+         .choices = CString(spec.choices)},
+        info);
   });
 }
 
@@ -98,7 +100,8 @@ extern "C" tenon_status tenon_catalog_algorithm(const char* op, size_t index,
     const std::span<const Algorithm* const> algorithms = AlgorithmsFor(def);
     TENON_RETURN_IF_ERROR(CheckIndex("algorithm", index, algorithms.size()));
     return WriteSized<tenon_algorithm_info>(
-        {.name = Text(algorithms[index]->name), .attributes = algorithms[index]->attributes}, info);
+        {.name = CString(algorithms[index]->name), .attributes = algorithms[index]->attributes},
+        info);
   });
 }
 

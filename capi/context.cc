@@ -35,10 +35,12 @@ extern "C" tenon_status tenon_context_create(const tenon_context_options* option
                                              tenon_context** context) {
   if (context != nullptr) *context = nullptr;
   return Call([&]() -> absl::Status {
-    TENON_ASSIGN_OR_RETURN(const tenon_context_options given, ReadSized(options));
+    tenon_context_options given{};
+    const absl::Status read = ReadSizedBytes(options, &given, sizeof(given));
     // The allocator outlives everything else of a context, so it holds the caller's data.
     std::shared_ptr<void> owner;
     if (given.release != nullptr) owner.reset(given.release_user_data, given.release);
+    TENON_RETURN_IF_ERROR(read);
     TENON_REQUIRE(context);
     TENON_ASSIGN_OR_RETURN(ContextPtr created, CreateContext(given, std::move(owner)));
     *context = new tenon_context{std::move(created)};

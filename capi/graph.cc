@@ -50,7 +50,8 @@ extern "C" tenon_status tenon_graph_load(const tenon_context* context, const cha
 extern "C" void tenon_graph_release(tenon_graph* graph) { delete graph; }
 
 extern "C" tenon_status tenon_graph_add_input(tenon_graph* graph, const char* name,
-                                              tenon_dtype dtype, int32_t rank, const int64_t* shape) {
+                                              tenon_dtype dtype, int32_t rank,
+                                              const int64_t* shape) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(graph);
     TENON_REQUIRE(name);
@@ -83,8 +84,8 @@ extern "C" tenon_status tenon_graph_add_node(tenon_graph* graph, const char* op,
                                              size_t output_count) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(graph);
-    TENON_ASSIGN_OR_RETURN(Operator read,
-                           ReadOperator(op, attributes, attribute_count, graph->context->allocator()));
+    TENON_ASSIGN_OR_RETURN(
+        Operator read, ReadOperator(op, attributes, attribute_count, graph->context->allocator()));
     TENON_ASSIGN_OR_RETURN(const auto input_names, ReadNames("inputs", inputs, input_count));
     TENON_ASSIGN_OR_RETURN(const auto output_names, ReadNames("outputs", outputs, output_count));
     return graph->builder.AddNode("", std::move(read), input_names, output_names);

@@ -69,7 +69,7 @@ extern "C" tenon_status tenon_op_prepare(tenon_op* op, const tenon_view* inputs,
     TENON_RETURN_IF_ERROR(ReadOperands(op, inputs, input_count, Data::kOptional, outputs,
                                        output_count, Data::kOptional));
     if (workspace_bytes != nullptr) *workspace_bytes = 0;
-    if (IsComposite(DefOf(*op))) return op->op->Validate(op->inputs, output_count);
+    if (IsComposite(DefOf(*op))) return CompositeOp::Validate(*op->op, op->inputs, op->outputs);
     TENON_ASSIGN_OR_RETURN(const size_t bytes, op->op->Prepare(op->inputs, op->outputs));
     if (workspace_bytes != nullptr) *workspace_bytes = bytes;
     return absl::OkStatus();
@@ -126,7 +126,7 @@ extern "C" tenon_status tenon_op_algorithm(const tenon_op* op, size_t index,
     TENON_REQUIRE(op);
     TENON_RETURN_IF_ERROR(CheckIndex("algorithm", index, op->algorithms.size()));
     const StepReport& listed = op->algorithms[index];
-    return WriteSized<tenon_algorithm_info>({.name = listed.algorithm.data(),
+    return WriteSized<tenon_algorithm_info>({.name = CString(listed.algorithm),
                                              .attributes = listed.attributes,
                                              .workspace_bytes = listed.workspace_bytes},
                                             info);

@@ -31,6 +31,7 @@ extern "C" tenon_status tenon_runner_run_into(tenon_runner* runner, const tenon_
                                               size_t output_count) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
+    runner->runner->ForgetRun();
     TENON_RETURN_IF_ERROR(ReadNamedViews("input", inputs, input_count, runner->inputs));
     TENON_RETURN_IF_ERROR(ReadNamedViews("output", outputs, output_count, runner->outputs));
     return runner->runner->Run(runner->inputs, runner->outputs);

@@ -30,7 +30,8 @@ extern "C" tenon_status tenon_tensor_from_view(const tenon_context* context, con
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
     TENON_ASSIGN_OR_RETURN(const View source, ReadPresentView(view));
     TENON_ASSIGN_OR_RETURN(
-        Tensor copy, Tensor::Allocate(shared->allocator(), Layout::Dense(source.dtype, source.shape)));
+        Tensor copy,
+        Tensor::Allocate(shared->allocator(), Layout::Dense(source.dtype, source.shape)));
     TENON_RETURN_IF_ERROR(CopyOnce(source, copy.view(), shared->allocator()));
     return copy;
   });

@@ -94,6 +94,7 @@ extern "C" tenon_status tenon_runner_run_values(tenon_runner* runner, const teno
                                                 size_t value_count) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
+    runner->runner->ForgetRun();
     TENON_RETURN_IF_ERROR(ReadNamedViews("input", views, view_count, runner->inputs));
     TENON_ASSIGN_OR_RETURN(const auto array, Array("values", values, value_count));
     for (const tenon_named_value& input : array) {

@@ -11,10 +11,9 @@ static tenon_status print_outputs(const tenon_model* model, const tenon_runner* 
   for (size_t i = 0; status == TENON_OK && i < info.output_count; ++i) {
     tenon_port_info port = TENON_INIT(tenon_port_info);
     tenon_view output;
-    if ((status = tenon_model_output(model, i, &port)) ||
-        (status = tenon_runner_output(runner, port.name, &output))) {
-      break;
-    }
+    status = tenon_model_output(model, i, &port);
+    if (status == TENON_OK) status = tenon_runner_output(runner, port.name, &output);
+    if (status != TENON_OK) break;
     printf("%s: %s", port.name, tenon_dtype_name(output.dtype));
     for (int axis = 0; axis < output.rank; ++axis) printf(" %lld", (long long)output.shape[axis]);
     printf("\n");

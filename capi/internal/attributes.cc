@@ -63,9 +63,11 @@ absl::StatusOr<Operator> ReadOperator(const char* name, const tenon_attribute* a
   TENON_ASSIGN_OR_RETURN(const auto array, Array("attributes", attributes, count));
   std::vector<Attribute> read;
   for (const tenon_attribute& given : array) {
-    if (given.name == nullptr) return InvalidError("the name of attribute ", read.size(), " is NULL");
+    if (given.name == nullptr)
+      return InvalidError("the name of attribute ", read.size(), " is NULL");
     absl::StatusOr<AttributeValue> value = ReadValue(given, allocator);
-    if (!value.ok()) return Within(absl::StrCat(name, " attribute '", given.name, "'"), value.status());
+    if (!value.ok())
+      return Within(absl::StrCat(name, " attribute '", given.name, "'"), value.status());
     read.push_back({given.name, *std::move(value)});
   }
   return MakeOperator(name, read);

@@ -84,11 +84,11 @@ absl::Status ReadSizedBytes(const void* given, void* ours, size_t our_size) {
   if (given == nullptr) return absl::OkStatus();
   TENON_ASSIGN_OR_RETURN(const size_t size, StructSize(given));
   const size_t shared = std::min(size, our_size);
+  std::memcpy(ours, given, shared);
   const auto* bytes = static_cast<const char*>(given);
   if (std::any_of(bytes + shared, bytes + size, [](char byte) { return byte != 0; })) {
     return UnsupportedError("an option is set that is newer than this library");
   }
-  std::memcpy(ours, given, shared);
   return absl::OkStatus();
 }
 
@@ -96,7 +96,7 @@ absl::Status WriteSizedBytes(const void* ours, size_t our_size, void* given) {
   if (given == nullptr) return InvalidError("info is NULL");
   TENON_ASSIGN_OR_RETURN(const size_t size, StructSize(given));
   std::memcpy(given, ours, std::min(size, our_size));
-  *static_cast<size_t*>(given) = size;
+  *static_cast<size_t*>(given) = std::min(size, our_size);
   return absl::OkStatus();
 }
 

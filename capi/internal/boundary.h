@@ -20,7 +20,7 @@ const char* LastError();
 
 // For a call that makes a handle. `make` returns what the handle holds.
 template <typename Handle, typename Make>
-tenon_status CallCreating(Handle** handle, const Make& make) noexcept {
+tenon_status CallCreating(Handle** handle, const Make& make) {
   return Call([&]() -> absl::Status {
     if (handle == nullptr) return InvalidError("the pointer to receive the handle is NULL");
     *handle = nullptr;
@@ -30,16 +30,22 @@ tenon_status CallCreating(Handle** handle, const Make& make) noexcept {
   });
 }
 
-#define TENON_REQUIRE(pointer)                                                      \
-  do {                                                                              \
-    if ((pointer) == nullptr) return ::tenon::InvalidError(#pointer " is NULL");    \
+#define TENON_REQUIRE(pointer)                                                   \
+  do {                                                                           \
+    if ((pointer) == nullptr) return ::tenon::InvalidError(#pointer " is NULL"); \
   } while (false)
 
 // A C array, which may be NULL only if it is empty.
 template <typename T>
 absl::StatusOr<std::span<T>> Array(std::string_view name, T* data, size_t count) {
-  if (data == nullptr && count != 0) return InvalidError(name, " is NULL, but its count is ", count);
+  if (data == nullptr && count != 0)
+    return InvalidError(name, " is NULL, but its count is ", count);
   return std::span<T>(data, count);
+}
+
+// For a view of a whole literal or std::string, which therefore ends in NUL.
+inline const char* CString(std::string_view whole) {
+  return whole.empty() ? "" : whole.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
 }
 
 absl::Status CheckIndex(std::string_view noun, size_t index, size_t count);

@@ -22,9 +22,9 @@ absl::StatusOr<std::optional<Policy>> ReadPolicy(const tenon_policy* given) {
 }
 
 absl::Status WriteStep(const StepReport& report, tenon_step_info* info) {
-  return WriteSized<tenon_step_info>({.node = report.node.data(),
-                                      .op = report.op.data(),
-                                      .algorithm = report.algorithm.data(),
+  return WriteSized<tenon_step_info>({.node = CString(report.node),
+                                      .op = CString(report.op),
+                                      .algorithm = CString(report.algorithm),
                                       .attributes = report.attributes,
                                       .workspace_bytes = report.workspace_bytes,
                                       .copied_bytes = report.copied_bytes,

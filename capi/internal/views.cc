@@ -38,8 +38,8 @@ absl::StatusOr<View> ReadView(const tenon_view& given, Data data) {
   const int64_t begin = SaturatingAdd(offset, view.extent().begin);
   const int64_t end = SaturatingAdd(offset, view.extent().end);
   if (begin < 0 || end > size) {
-    return InvalidError(view.layout(), " spans bytes ", begin, " to ", end,
-                        ", but its buffer has ", given.size);
+    return InvalidError(view.layout(), " spans bytes ", begin, " to ", end, ", but its buffer has ",
+                        given.size);
   }
   view.spare_bytes = std::min<size_t>(size - end, kSpareBytes);
   if (given.data == nullptr) {
@@ -76,7 +76,8 @@ absl::Status ReadNamedViews(std::string_view noun, const tenon_named_view* given
   TENON_ASSIGN_OR_RETURN(const auto array, Array(noun, given, count));
   views.clear();
   for (const tenon_named_view& each : array) {
-    if (each.name == nullptr) return InvalidError("the name of ", noun, " ", views.size(), " is NULL");
+    if (each.name == nullptr)
+      return InvalidError("the name of ", noun, " ", views.size(), " is NULL");
     const absl::StatusOr<View> view = ReadView(each.view);
     if (!view.ok()) return Within(absl::StrCat(noun, " '", each.name, "'"), view.status());
     views.push_back({each.name, *view});
@@ -84,8 +85,9 @@ absl::Status ReadNamedViews(std::string_view noun, const tenon_named_view* given
   return absl::OkStatus();
 }
 
-absl::Status ReadOperands(tenon_op* op, const tenon_view* inputs, size_t input_count, Data input_data,
-                          const tenon_view* outputs, size_t output_count, Data output_data) {
+absl::Status ReadOperands(tenon_op* op, const tenon_view* inputs, size_t input_count,
+                          Data input_data, const tenon_view* outputs, size_t output_count,
+                          Data output_data) {
   TENON_REQUIRE(op);
   absl::Status status = ReadViews("input", inputs, input_count, input_data, op->inputs);
   if (status.ok()) status = ReadViews("output", outputs, output_count, output_data, op->outputs);

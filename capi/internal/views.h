@@ -29,8 +29,9 @@ absl::Status ReadNamedViews(std::string_view noun, const tenon_named_view* given
                             std::vector<NamedView>& views);
 
 // Reads a call's operands into the handle.
-absl::Status ReadOperands(tenon_op* op, const tenon_view* inputs, size_t input_count, Data input_data,
-                          const tenon_view* outputs, size_t output_count, Data output_data);
+absl::Status ReadOperands(tenon_op* op, const tenon_view* inputs, size_t input_count,
+                          Data input_data, const tenon_view* outputs, size_t output_count,
+                          Data output_data);
 
 // For a view without negative strides.
 tenon_view WriteView(const View& view);

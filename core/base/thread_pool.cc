@@ -112,6 +112,12 @@ struct ThreadPool::State {
 
   void StartWorkers(int threads) {
     if (started >= threads || start_failed) return;
+    // A forked child adds none to workers that it does not have, as it could not join them all.
+    if (started > 1 && process != getpid()) {
+      start_failed = true;
+      return;
+    }
+    process = getpid();
     // The host program's signals should go to its own threads.
     sigset_t all;
     sigset_t before;
@@ -129,8 +135,8 @@ struct ThreadPool::State {
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
 
-  std::vector<Lane> lanes;  // Lane 0 is the caller's.
-  const pid_t process = getpid();
+  std::vector<Lane> lanes;   // Lane 0 is the caller's.
+  pid_t process = getpid();  // The one that has the workers.
   std::atomic<bool> stopping = false;
 
   // Whoever sets `busy` owns the fields after it; workers read them while they are members.

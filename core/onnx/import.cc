@@ -138,7 +138,7 @@ class Importer {
     const auto unsupported = [&](std::string_view reason) {
       return builder_.AddUnsupportedNode(name, op_name, reason, node.inputs, node.outputs);
     };
-    if (const auto def = FindPublicOpDef(op_name == "Upsample" ? "Resize" : op_name); !def.ok()) {
+    if (const auto def = FindPublicOpDef(CurrentName(opset_, op_name)); !def.ok()) {
       return unsupported(def.status().message());
     }
 

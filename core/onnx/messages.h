@@ -4,6 +4,7 @@
 #define TENON_CORE_ONNX_MESSAGES_H_
 
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,7 +18,7 @@ namespace tenon::onnx {
 inline constexpr int kMaxNesting = 64;
 
 // Thrown by the parser past that.
-struct NestedTooDeeply {};
+struct NestedTooDeeply : std::exception {};
 
 // Where the elements are, by field number.
 enum class DataField : uint8_t {

@@ -129,7 +129,7 @@ void AsymmetricResize(NodeEditor& edit) {
   const std::string mode = edit.Take<std::string>("mode").value_or("nearest");
   edit.SetInput(2, edit.Input(1));
   edit.SetInput(1, "");
-  edit.node().op_type = "Resize";
+
   std::vector<Attribute>& attributes = edit.node().attributes;
   attributes.push_back({"mode", mode == "bilinear" ? "linear" : mode});
   attributes.push_back({"coordinate_transformation_mode", "asymmetric"});
@@ -139,8 +139,6 @@ void AsymmetricResize(NodeEditor& edit) {
 void CountOperand(NodeEditor& edit) {
   if (const auto k = edit.Take<int64_t>("k")) edit.SetInput(1, edit.Ints(Ints{*k}));
 }
-
-void RenameScatter(NodeEditor& edit) { edit.node().op_type = "ScatterElements"; }
 
 void UnshiftedRegions(NodeEditor& edit) {
   edit.node().attributes.push_back({"coordinate_transformation_mode", "output_half_pixel"});
@@ -205,7 +203,7 @@ constexpr auto kSteps = std::to_array<Step>({
     {11, "Clip", ClipBounds},
     {11, "Pad", PadOperands},
     {11, "Resize Upsample", AsymmetricResize},
-    {11, "Scatter", RenameScatter},
+
     {12, "Dropout", DropRatio},
     {13, "Hardmax LogSoftmax Softmax", SoftmaxOverTail},
     {13, "ReduceSum Squeeze Unsqueeze", AxesOperand},
@@ -233,6 +231,12 @@ void Upgrade(int64_t opset, NodeEditor& editor) {
   for (const Step& step : kSteps) {
     if (opset < step.opset && Concerns(step, editor.node().op_type)) step.apply(editor);
   }
+  editor.node().op_type = std::string(CurrentName(opset, editor.node().op_type));
+}
+
+std::string_view CurrentName(int64_t opset, std::string_view op_type) {
+  if (op_type == "Upsample" && opset < 11) return "Resize";
+  return op_type == "Scatter" ? "ScatterElements" : op_type;
 }
 
 }  // namespace tenon::onnx

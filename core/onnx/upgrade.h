@@ -4,6 +4,7 @@
 #define TENON_CORE_ONNX_UPGRADE_H_
 
 #include <cstdint>
+#include <string_view>
 
 #include "core/onnx/node_editor.h"
 
@@ -11,6 +12,9 @@ namespace tenon::onnx {
 
 // A failure shows in the editor's status.
 void Upgrade(int64_t opset, NodeEditor& editor);
+
+// What an operator of that opset is called today.
+std::string_view CurrentName(int64_t opset, std::string_view op_type);
 
 }  // namespace tenon::onnx
 

@@ -10,9 +10,9 @@
 #include "core/ops/composite.h"
 #include "core/ops/control.h"
 #include "core/ops/conv.h"
-#include "core/ops/detection.h"
 #include "core/ops/conv_transpose.h"
 #include "core/ops/decoder_state.h"
+#include "core/ops/detection.h"
 #include "core/ops/einsum.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/grid_sample.h"
@@ -40,7 +40,7 @@
 namespace tenon {
 
 std::span<const OpDef* const> AllOpDefs() {
-  static const std::vector<const OpDef*> defs = [] {
+  static const auto& defs = *new auto([] {
     std::vector<const OpDef*> all;
     for (const std::span<const OpDef> family : std::initializer_list<std::span<const OpDef>>{
              // clang-format off
@@ -85,7 +85,7 @@ std::span<const OpDef* const> AllOpDefs() {
     }
     std::ranges::sort(all, {}, &OpDef::name);
     return all;
-  }();
+  }());
   return defs;
 }
 

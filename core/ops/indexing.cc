@@ -89,6 +89,12 @@ absl::Status InferEyeLike(Problem& problem) {
   return CheckRank(problem, 0, 2);
 }
 
+absl::Status InferTrilu(Problem& problem) {
+  TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 2));
+  SetOutputLikeInput(problem);
+  return CheckOneElement(problem, 1);
+}
+
 absl::Status InferBlocks(Problem& problem) {
   TENON_RETURN_IF_ERROR(CheckRank(problem, 0, 4));
   const BlockParams params{problem.op->Int("blocksize"), problem.op->String("mode") == "CRD",
@@ -149,6 +155,9 @@ constexpr OpDef kOps[] = {
      {kScattered, {"indices", kIndices}, kUpdates}, {{"output"}}, {kReduction}, InferScatterND},
     {"SpaceToDepth", "Gathers blocks of pixels into channels.", {{"input"}}, {{"output"}},
      {{"blocksize", kInt, kRequired}}, InferBlocks, nullptr, kExact},
+    {"Trilu", "Keeps each matrix's elements on one side of a diagonal, and zeroes the rest.",
+     {{"input"}, {"k", kIndices, kOptional}}, {{"output"}}, {{"upper", kInt, "1"}}, InferTrilu,
+     nullptr, kExact},
 };
 // clang-format on
 

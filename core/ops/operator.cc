@@ -124,7 +124,7 @@ struct ValuePrinter {
 
 template <typename T>
 const T& ValueOrZero(const AttributeValue& value) {
-  static const T zero{};
+  static const T& zero = *new T();
   const T* held = std::get_if<T>(&value);
   return held != nullptr ? *held : zero;
 }
@@ -161,7 +161,7 @@ absl::StatusOr<Operator> Operator::Create(const OpDef& def, std::span<const Attr
 }
 
 const AttributeValue& Operator::Value(std::string_view name) const {
-  static const AttributeValue unset;
+  static const auto& unset = *new AttributeValue();
   const auto* spec = std::ranges::find(def_->attributes, name, &AttributeSpec::name);
   return spec == def_->attributes.end() ? unset : values_[spec - def_->attributes.begin()];
 }

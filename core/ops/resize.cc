@@ -236,6 +236,9 @@ absl::Status InferResize(Problem& problem) {
     shape[axes[i]] = target.length;
   }
   params.rows_first = op.String("round_passes") == "pillow" && LosesMostlyRows(x.shape, shape);
+  if (params.round_passes && SizeOf(x.dtype) == 1 && params.kind != FilterKind::kCubic) {
+    params.tie_breaker = 1 + 0x1p-19;
+  }
   problem.SetOutputLike(0, x.dtype, shape, x);
   SetParams(problem, params);
   return absl::OkStatus();

@@ -17,6 +17,9 @@ struct ResizeParams {
   // Each axis's pass is rounded to integer codes. The last axis has the first pass, unless...
   bool round_passes = false;
   bool rows_first = false;  // ...the passes run from the first axis to the last.
+  // Each pass's sum is multiplied by this before it is rounded. Linear and area weights often give
+  // exact ties, which must go the same way in f32 as in f64: two that did not would be two codes.
+  double tie_breaker = 1;
 };
 
 std::span<const OpDef> ResizeOps();

@@ -50,9 +50,27 @@ absl::Status CompositeOp::Build(const SingleOp& op, std::span<const View> inputs
   return absl::OkStatus();
 }
 
+absl::Status CompositeOp::Validate(SingleOp& op, std::span<const View> inputs,
+                                   std::span<const View> outputs) {
+  const OpDef& def = op.bound()->op().def();
+  if (const std::string& forced = op.bound()->policy().algorithm;
+      !forced.empty() && forced != "naive") {
+    return UnsupportedError(def.name, ": the algorithm ", forced,
+                            " does not apply, as it is made of other operators");
+  }
+  TENON_RETURN_IF_ERROR(op.Validate(inputs, outputs.size()));
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const Layout& wanted = op.validated().outputs[i];
+    if (outputs[i].dtype == wanted.dtype && outputs[i].shape == wanted.shape) continue;
+    return InvalidError(def.name, ": output '", def.output(i).name, "': expected ", wanted,
+                        ", got ", outputs[i].layout());
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CompositeOp::Run(SingleOp& op, std::span<const View> inputs,
                               std::span<const View> outputs) {
-  TENON_RETURN_IF_ERROR(op.Validate(inputs, outputs.size()));
+  TENON_RETURN_IF_ERROR(Validate(op, inputs, outputs));
   if (!Serves(inputs, outputs.size())) TENON_RETURN_IF_ERROR(Build(op, inputs, outputs.size()));
   const OpDef& def = op.bound()->op().def();
   inputs_.clear();

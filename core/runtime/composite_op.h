@@ -16,6 +16,9 @@ class CompositeOp {
   // `op` holds the operator, its constants and its options, and validates each call.
   absl::Status Run(SingleOp& op, std::span<const View> inputs, std::span<const View> outputs);
 
+  static absl::Status Validate(SingleOp& op, std::span<const View> inputs,
+                               std::span<const View> outputs);
+
  private:
   absl::Status Build(const SingleOp& op, std::span<const View> inputs, size_t output_count);
   bool Serves(std::span<const View> inputs, size_t output_count) const;

@@ -67,7 +67,13 @@ Datum Runner::BodyOutput(size_t index) const {
   return frame_.DatumOf(model_->outputs()[index].value);
 }
 
+void Runner::ForgetRun() {
+  std::ranges::fill(holders_, Holder::kNobody);
+  ran_.clear();
+}
+
 absl::Status Runner::Bind(std::span<const NamedView> inputs, std::span<const NamedView> outputs) {
+  ForgetRun();
   const std::span<const Port> ports = model_->inputs();
   for (const Port& port : ports) frame_.sequence(port.value) = nullptr;
   TENON_RETURN_IF_ERROR(
@@ -106,7 +112,7 @@ void Runner::PlaceOperands() {
   }
   for (size_t i = 0; i < ports.size(); ++i)
     frame_.MoveRegion(Frame::InputRegion(i), inputs_[i].data);
-  std::ranges::fill(holders_, Holder::kNobody);
+
   output_buffers_.SetAsideIfLent(inputs_);
   output_buffers_.SetAsideIfLent(outputs_);
 }
@@ -115,15 +121,18 @@ absl::Status Runner::Run(std::span<const NamedView> inputs, std::span<const Name
                          StepObserver* observer) {
   TENON_RETURN_IF_ERROR(Bind(inputs, outputs));
   if (model_->policy().profile && !model_->policy().reproducible && !profiled_) {
-    TENON_RETURN_IF_ERROR(TuneBound([](const TuneProgress&) { return true; }));
+    const absl::Status status = TuneBound([](const TuneProgress&) { return true; });
+    model_->context()->tuning_cache().SaveIfChanged();
+    // Its last pass was a run with the winners.
+    if (!status.ok() || observer == nullptr) return status;
   }
   return Execute(observer);
 }
 
 absl::Status Runner::Execute(StepObserver* observer) {
-  std::ranges::fill(holders_, Holder::kNobody);
-  ran_.clear();
-  const uint64_t revision = model_->context()->tuning_cache().revision();
+  ForgetRun();
+  const uint64_t revision =
+      model_->policy().reproducible ? 0 : model_->context()->tuning_cache().revision();
   if (std::exchange(planned_cache_revision_, revision) != revision) planned_stretches_ = 0;
 
   for (size_t stretch = 0; stretch < program_.stretches.size(); ++stretch) {

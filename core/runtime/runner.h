@@ -55,6 +55,9 @@ class Runner {
   absl::Status Run(std::span<const NamedView> inputs, std::span<const NamedView> outputs = {},
                    StepObserver* observer = nullptr);
 
+  // So that the outputs of an earlier run never pass for those of one that failed.
+  void ForgetRun();
+
   // Measures each step's algorithms on its real operands, and saves the winners.
   absl::Status Tune(std::span<const NamedView> inputs, TuneCallback progress);
 

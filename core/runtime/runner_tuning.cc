@@ -46,22 +46,23 @@ class Tuner : public StepObserver {
 
 absl::Status Runner::Tune(std::span<const NamedView> inputs, TuneCallback progress) {
   TENON_RETURN_IF_ERROR(Bind(inputs, {}));
-  return TuneBound(progress);
-}
-
-absl::Status Runner::TuneBound(TuneCallback progress) {
   Context& context = *model_->context();
   TENON_RETURN_IF_ERROR(CheckCanTune(context, model_->policy()));
   if (!model_->keeps_weights())
     return InvalidError("tuning needs a model loaded with keep_weights");
+  absl::Status status = TuneBound(progress);
+  status.Update(context.tuning_cache().Save());
+  return status;
+}
+
+absl::Status Runner::TuneBound(TuneCallback progress) {
   Tuner tuner(program_, progress);
   absl::Status status;
   int passes = 0;
   do {
-    status = Execute(&tuner);
-  } while (status.ok() && tuner.NeedsAnotherPass() && ++passes < kMostPasses);
+    status = Execute(++passes <= kMostPasses ? &tuner : nullptr);
+  } while (status.ok() && tuner.NeedsAnotherPass());
   profiled_ = status.ok();
-  status.Update(context.tuning_cache().Save());
   return status;
 }
 

@@ -1,5 +1,7 @@
 #include "core/select/context.h"
 
+#include <mutex>
+
 #include "core/base/cpu.h"
 
 namespace tenon {
@@ -8,9 +10,9 @@ Context::Context(const ContextOptions& options)
     : allocator_(std::make_shared<Allocator>(options.allocator, options.memory_limit)),
       pool_(options.threads == 0 ? AvailableCores() : options.threads),
       policy_(options.policy),
-      tuning_cache_(options.tuning_cache, [&](const std::string& message) {
-        if (options.warn) options.warn(message);
-      }) {}
+      tuning_cache_(
+          options.tuning_cache,
+          options.warn ? options.warn : [](const std::string& /*message*/) {}) {}
 
 absl::StatusOr<ContextPtr> Context::Create(const ContextOptions& options) {
   TENON_RETURN_IF_ERROR(CheckIsaSetting());
@@ -24,8 +26,23 @@ absl::StatusOr<ContextPtr> Context::Create(const ContextOptions& options) {
 }
 
 absl::StatusOr<ContextPtr> Context::Default() {
-  static const absl::StatusOr<ContextPtr> context = Create();
-  return context;
+  struct Shared {
+    std::mutex mutex;
+    ContextPtr context;
+  };
+  // Let go at exit or unloading, so that its threads stop; but other threads may still call here.
+  static Shared& shared = *new Shared();
+  static const struct Release {
+    ~Release() {
+      const std::scoped_lock lock(shared.mutex);
+      shared.context.reset();
+    }
+  } release;
+  const std::scoped_lock lock(shared.mutex);
+  if (shared.context == nullptr) {
+    TENON_ASSIGN_OR_RETURN(shared.context, Create());
+  }
+  return shared.context;
 }
 
 bool Context::NeedsWeightsKept(const Policy& policy) const {

@@ -115,6 +115,9 @@ absl::Status Operation::Select(std::span<const View> outputs) {
     if (winner != candidates_.end()) std::rotate(candidates_.begin(), winner, winner + 1);
   }
 
+  // A workspace grows with batch and threads, so the limit must not decide among algorithms here.
+  if (policy.reproducible) candidates_.resize(1);
+
   size_t least = SIZE_MAX;
   std::string_view frugal;
   for (const Candidate candidate : candidates_) {

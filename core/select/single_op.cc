@@ -131,7 +131,8 @@ absl::Status SingleOp::RunGathered(std::span<View> outputs, std::span<std::byte>
   const Policy& policy = bound_->policy();
   // With the caller's workspace, a winner that needs more would make the reported size a lie.
   if (policy.profile && !policy.reproducible && !profiled_ && workspace.data() == nullptr) {
-    TENON_RETURN_IF_ERROR(TuneSelected(outputs, [](const TuneProgress&) { return true; }));
+    TENON_RETURN_IF_ERROR(TuneSelected(outputs).status());
+    bound_->context().tuning_cache().SaveIfChanged();
   }
 
   Launch& launch = operation_.launch();
@@ -192,17 +193,19 @@ absl::StatusOr<std::vector<StepReport>> SingleOp::ListAlgorithms(std::span<const
 absl::Status SingleOp::Tune(std::span<const View> inputs, std::span<const View> outputs,
                             TuneCallback progress) {
   TENON_RETURN_IF_ERROR(Prepare(inputs, outputs).status());
-  return Named(TuneSelected(outputs, progress));
+  TENON_RETURN_IF_ERROR(CheckCanTune(bound_->context(), bound_->policy()));
+  const absl::StatusOr<TuneOutcome> outcome = TuneSelected(outputs);
+  TENON_RETURN_IF_ERROR(Named(outcome.status()));
+  TENON_RETURN_IF_ERROR(bound_->context().tuning_cache().Save());
+  if (progress({0, 1, "", bound_->op().name(), *outcome})) return absl::OkStatus();
+  return CancelledError("tuning was cancelled");
 }
 
-absl::Status SingleOp::TuneSelected(std::span<const View> outputs, TuneCallback progress) {
-  TENON_RETURN_IF_ERROR(CheckCanTune(bound_->context(), bound_->policy()));
+absl::StatusOr<TuneOutcome> SingleOp::TuneSelected(std::span<const View> outputs) {
   TENON_ASSIGN_OR_RETURN(const TuneOutcome outcome, tenon::Tune(operation_, inputs_));
   TENON_RETURN_IF_ERROR(Select(outputs));
   profiled_ = true;
-  TENON_RETURN_IF_ERROR(bound_->context().tuning_cache().Save());
-  if (progress({0, 1, "", bound_->op().name(), outcome})) return absl::OkStatus();
-  return CancelledError("tuning was cancelled");
+  return outcome;
 }
 
 absl::StatusOr<std::vector<Tensor>> Evaluate(const ContextPtr& context, const Operator& op,

@@ -31,6 +31,7 @@ class SingleOp {
 
   // Checks the inputs, and no more.
   absl::Status Validate(std::span<const View> inputs, size_t output_count);
+  const Problem& validated() const { return validated_; }
 
   // In the strides that the operator prefers; the largest, where shapes depend on the data.
   absl::StatusOr<std::vector<Layout>> OutputLayouts(std::span<const View> inputs,
@@ -59,7 +60,7 @@ class SingleOp {
   bool IsPreparedFor(std::span<const View> outputs) const;
   absl::Status Resolve(std::span<const View> outputs);
   absl::Status Select(std::span<const View> outputs);
-  absl::Status TuneSelected(std::span<const View> outputs, TuneCallback progress);
+  absl::StatusOr<TuneOutcome> TuneSelected(std::span<const View> outputs);
   absl::Status RunGathered(std::span<View> outputs, std::span<std::byte> workspace);
 
   BoundOpPtr bound_;

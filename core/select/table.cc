@@ -14,25 +14,26 @@ Backend BackendOf(const Algorithm& algorithm) {
   return algorithm.name.starts_with("xnnpack.") ? Backend::kXnnpack : Backend::kNaive;
 }
 
+// The tables are never destroyed, since other threads may still run while the process exits.
 std::span<const Algorithm* const> AllAlgorithms() {
-  static const std::vector<const Algorithm*> algorithms = [] {
+  static const auto& algorithms = *new auto([] {
     std::vector<const Algorithm*> all;
     for (const auto& list : {simd::Algorithms(), xnnpack::Algorithms(), naive::Algorithms()}) {
       all.insert(all.end(), list.begin(), list.end());
     }
     return all;
-  }();
+  }());
   return algorithms;
 }
 
 std::span<const Algorithm* const> AlgorithmsFor(const OpDef& def) {
-  static const auto by_operator = [] {
+  static const auto& by_operator = *new auto([] {
     std::map<std::string_view, std::vector<const Algorithm*>> index;
     for (const Algorithm* algorithm : AllAlgorithms()) {
       for (const std::string_view name : algorithm->operators) index[name].push_back(algorithm);
     }
     return index;
-  }();
+  }());
   const auto found = by_operator.find(def.name);
   if (found == by_operator.end()) return {};
   return found->second;

@@ -36,24 +36,25 @@ std::string FollowLinks(std::string path) {
 
 }  // namespace
 
-TuningCache::TuningCache(std::string path, const Warn& warn)
+TuningCache::TuningCache(std::string path, Warn warn)
     : path_(std::move(path)),
+      warn_(std::move(warn)),
       machine_(absl::StrCat(kVersionMajor, ".", kVersionMinor, ".", kVersionPatch, "\t",
                             CpuModelName(), "\t", IsaName(ActiveIsa()), "\t")) {
   if (!has_file()) return;
   absl::StatusOr<ParsedCache> parsed = ReadCache(path_);
   if (!parsed.ok()) {
-    warn(absl::StrCat("the tuning cache is ignored: ", parsed.status().message()));
+    warn_(absl::StrCat("the tuning cache is ignored: ", parsed.status().message()));
     return;
   }
-  if (parsed->state != State::kSound) warn(Complaint(path_, parsed->state) + ", and is ignored");
+  if (parsed->state != State::kSound) warn_(Complaint(path_, parsed->state) + ", and is ignored");
   for (const auto& [key, algorithm] : parsed->entries) {
     if (key.starts_with(machine_)) entries_.emplace(key.substr(machine_.size()), algorithm);
   }
-  revision_ = entries_.size();
+  attempted_revision_ = revision_ = entries_.size();
   if (entries_.empty() && !parsed->entries.empty()) {
-    warn(absl::StrCat("the tuning cache '", path_,
-                      "' was made for another CPU, instruction set or version, and is ignored"));
+    warn_(absl::StrCat("the tuning cache '", path_,
+                       "' was made for another CPU, instruction set or version, and is ignored"));
   }
 }
 
@@ -84,6 +85,12 @@ absl::Status TuningCache::CheckSavable() const {
   if (!has_file()) return absl::OkStatus();
   TENON_RETURN_IF_ERROR(File::LockFolderOf(path_).status());
   return ReadForUpdate().status();
+}
+
+void TuningCache::SaveIfChanged() {
+  const uint64_t now = revision();
+  if (attempted_revision_.exchange(now) == now) return;
+  if (const absl::Status status = Save(); !status.ok()) warn_(std::string(status.message()));
 }
 
 absl::Status TuningCache::Save() {

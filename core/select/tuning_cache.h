@@ -22,7 +22,7 @@ class TuningCache {
   using Warn = std::function<void(const std::string& message)>;
 
   // Reads the file, if it is named and exists. What cannot be trusted is reported and ignored.
-  TuningCache(std::string path, const Warn& warn);
+  TuningCache(std::string path, Warn warn);
 
   bool has_file() const { return !path_.empty(); }
 
@@ -39,12 +39,17 @@ class TuningCache {
   // Adds the new entries to what the file holds by now, and replaces it atomically.
   absl::Status Save();
 
+  // For tuning within a run, which should not fail over the file: reports a failure instead.
+  void SaveIfChanged();
+
  private:
   absl::StatusOr<CacheEntries> ReadForUpdate() const;
 
   std::string path_;
+  Warn warn_;
   std::string machine_;
   std::atomic<uint64_t> revision_ = 0;
+  std::atomic<uint64_t> attempted_revision_ = 0;
   mutable std::mutex mutex_;
   CacheEntries entries_;
   CacheEntries unsaved_;

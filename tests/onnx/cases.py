@@ -41,7 +41,9 @@ def _read(file: Path, kind: str | None) -> Datum:
     if kind == "sequence_type":
         return onnx.numpy_helper.to_list(onnx.SequenceProto.FromString(file.read_bytes()))
     if kind == "optional_type":
-        held: Datum = onnx.numpy_helper.to_optional(onnx.OptionalProto.FromString(file.read_bytes()))
+        held: Datum = onnx.numpy_helper.to_optional(
+            onnx.OptionalProto.FromString(file.read_bytes())
+        )
         return held
     return onnx.numpy_helper.to_array(onnx.load_tensor(file))
 

@@ -30,7 +30,9 @@ def floats(*shape):
 def agree(load, source, *feeds):
     """Runs every feed on one Runner, whose plan must follow the changes."""
     runner = Runner(load(source))
-    peer = onnxruntime.InferenceSession(onnx.parser.parse_model(HEADER + source).SerializeToString())
+    peer = onnxruntime.InferenceSession(
+        onnx.parser.parse_model(HEADER + source).SerializeToString()
+    )
     for feed in [*feeds, feeds[0]]:
         for ours, theirs in zip(runner.run(feed), peer.run(None, feed), strict=True):
             np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=1e-5, strict=True)
@@ -56,12 +58,17 @@ def test_nested_branches_capture_values_and_change_the_shape(load):
       y = Add(z, total)
     }"""
     choices = [(True, True, 4), (False, True, 4), (False, False, 4), (True, False, 90)]
-    agree(load, source, *({"a": np.array(a), "b": np.array(b), "x": floats(n, 2)} for a, b, n in choices))
+    agree(
+        load,
+        source,
+        *({"a": np.array(a), "b": np.array(b), "x": floats(n, 2)} for a, b, n in choices),
+    )
 
 
 def test_a_loop_grows_and_swaps_its_state_and_stops_early(load):
     source = """
-    g (int64 trips, float[N] x) => (float[A] p, float[B] q, int64[T] seen) <bool go = {1}, int64 stop = {4}> {
+    g (int64 trips, float[N] x) => (float[A] p, float[B] q, int64[T] seen)
+        <bool go = {1}, int64 stop = {4}> {
       n = Neg(x)
       p, q, seen = Loop(trips, go, x, n) <body = b (int64 i, bool c, float[A] u, float[B] v)
           => (bool more, float[B] u2, float[C] v2, int64 index) {
@@ -89,7 +96,8 @@ def test_scan_takes_axes_and_directions(load):
 
 def test_a_sequence_is_built_in_a_loop(load):
     source = """
-    g (int64 trips, float[N, 2] x) => (float[N, T, 2] y, float[N] column) <bool go = {1}, int64 last = {-1}> {
+    g (int64 trips, float[N, 2] x) => (float[N, T, 2] y, float[N] column)
+        <bool go = {1}, int64 last = {-1}> {
       empty = SequenceEmpty()
       all = Loop(trips, go, empty) <body = b (int64 i, bool c, seq(float[N, 2]) s)
           => (bool more, seq(float[N, 2]) s2) {
@@ -148,13 +156,16 @@ def test_a_branch_fails_only_when_it_is_taken(load):
                  else_branch = e () => (float[N] q) { q = Neg(x) }>
     }"""
     runner, x = Runner(load(source)), floats(2)
-    refused(lambda: runner.run({"c": np.array(True), "x": x}), Status.INVALID, r"\(If\).*\(Gather\)")
+    refused(
+        lambda: runner.run({"c": np.array(True), "x": x}), Status.INVALID, r"\(If\).*\(Gather\)"
+    )
     np.testing.assert_array_equal(runner.run({"c": np.array(False), "x": x})[0], -x)
 
 
 def test_kinds_of_value_are_told_apart(load):
     source = """
-    g (seq(float[N]) s, int64 i, optional(float[N]) o) => (float[N] y, bool has, seq(float[N]) rest) {
+    g (seq(float[N]) s, int64 i, optional(float[N]) o)
+        => (float[N] y, bool has, seq(float[N]) rest) {
       y = SequenceAt(s, i)
       has = OptionalHasElement(o)
       rest = SequenceErase(s, i)
@@ -165,6 +176,12 @@ def test_kinds_of_value_are_told_apart(load):
     assert runner.run_values({"s": [x, -x], "i": one, "o": x})[1]
     refused(lambda: runner.output("rest"), Status.INVALID, "is a sequence, not a tensor")
     refused(lambda: runner.run_values({"s": x, "i": one}), Status.INVALID, "expected a sequence")
-    refused(lambda: runner.run_values({"s": [x], "i": one}), Status.INVALID, r"position 1 is outside \[-1, 0\]")
+    refused(
+        lambda: runner.run_values({"s": [x], "i": one}),
+        Status.INVALID,
+        r"position 1 is outside \[-1, 0\]",
+    )
     misused = load(source.replace("SequenceAt(s, i)", "Neg(s)"))
-    refused(lambda: Runner(misused).run_values({"s": [x], "i": one}), Status.INVALID, "must be a tensor")
+    refused(
+        lambda: Runner(misused).run_values({"s": [x], "i": one}), Status.INVALID, "must be a tensor"
+    )

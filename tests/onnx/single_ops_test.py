@@ -32,7 +32,12 @@ def regions(count):
 CASES = [
     case("GatherND", [reals(2, 3, 4, 5), whole(I64, -3, 3, 2, 6, 2)], batch_dims=1),
     case("ScatterND", [reals(3, 4, 5), whole(I64, -3, 3, 9, 2), reals(9, 5)], reduction="add"),
-    case("ScatterElements", [reals(3, 4), whole(I64, -4, 4, 2, 9), reals(2, 9)], axis=-1, reduction="max"),
+    case(
+        "ScatterElements",
+        [reals(3, 4), whole(I64, -4, 4, 2, 9), reals(2, 9)],
+        axis=-1,
+        reduction="max",
+    ),
     case("DepthToSpace", [reals(2, 18, 2, 3)], blocksize=3, mode="CRD"),
     case("DepthToSpace", [reals(2, 18, 2, 3)], blocksize=3),
     case("SpaceToDepth", [reals(2, 2, 6, 9)], blocksize=3),
@@ -40,11 +45,19 @@ CASES = [
     case("Unique", [whole(I64, 0, 2, 2, 30, 2).astype(F32)], 4, axis=1, sorted=0),
     case("CumSum", [reals(3, 9), -1], exclusive=1, reverse=1),
     case("NonMaxSuppression", [reals(2, 60, 4), reals(2, 3, 60), [9], F32([0.2]), F32([-1])]),
-    case("RoiAlign", [reals(2, 3, 9, 11), regions(20), whole(I64, 0, 2, 20)], output_height=3, output_width=2),
+    case(
+        "RoiAlign",
+        [reals(2, 3, 9, 11), regions(20), whole(I64, 0, 2, 20)],
+        output_height=3,
+        output_width=2,
+    ),
     case("DynamicQuantizeLinear", [reals(999)], 3),
     case("DynamicQuantizeLinear", [np.zeros(3, F32)], 3),
     case("QuantizeLinear", [reals(4, 3, 99), reals(3, low=0.01, high=0.02), whole(I8, -9, 9, 3)]),
-    case("MatMulInteger", [whole(U8, 0, 256, 2, 5, 70), whole(U8, 0, 256, 70, 9), U8(3), whole(U8, 0, 256, 9)]),
+    case(
+        "MatMulInteger",
+        [whole(U8, 0, 256, 2, 5, 70), whole(U8, 0, 256, 70, 9), U8(3), whole(U8, 0, 256, 9)],
+    ),
     case(
         "QLinearConv",
         [
@@ -55,7 +68,12 @@ CASES = [
         group=2,
         pads=[1, 0, 1, 2],
     ),
-    case("SoftmaxCrossEntropyLoss", [reals(4, 5, 3), whole(I64, 0, 5, 4, 3), reals(5, low=1)], 2, ignore_index=2),
+    case(
+        "SoftmaxCrossEntropyLoss",
+        [reals(4, 5, 3), whole(I64, 0, 5, 4, 3), reals(5, low=1)],
+        2,
+        ignore_index=2,
+    ),
     case("CenterCropPad", [reals(5, 2, 8), [3, 7]], axes=[-1, 1]),
     case("HannWindow", [9], periodic=0),
 ]
@@ -66,8 +84,13 @@ CASES = [
 def test_agrees_with_onnx_runtime(name, inputs, outputs, attributes, backend):
     feed = {f"x{i}": x for i, x in enumerate(inputs)}
     node = helper.make_node(name, list(feed), [f"y{i}" for i in range(outputs)], **attributes)
-    ports = [helper.make_tensor_value_info(n, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape) for n, x in feed.items()]
-    graph = helper.make_graph([node], name, ports, list(map(helper.make_empty_tensor_value_info, node.output)))
+    ports = [
+        helper.make_tensor_value_info(n, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
+        for n, x in feed.items()
+    ]
+    graph = helper.make_graph(
+        [node], name, ports, list(map(helper.make_empty_tensor_value_info, node.output))
+    )
     model = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 21)])
     expected = onnxruntime.InferenceSession(model.SerializeToString()).run(None, feed)
     results = Op(name, attributes, Context(backend=backend)).run(*inputs, output_count=outputs)
@@ -76,7 +99,9 @@ def test_agrees_with_onnx_runtime(name, inputs, outputs, attributes, backend):
 
 
 def test_integer_sums_are_exact_at_the_extremes():
-    (sums,) = Op("MatMulInteger").run(np.full((1, 4096), 255, U8), np.tile(I8([-128, 127]), (4096, 1)))
+    (sums,) = Op("MatMulInteger").run(
+        np.full((1, 4096), 255, U8), np.tile(I8([-128, 127]), (4096, 1))
+    )
     assert sums.tolist() == [[-255 * 128 * 4096, 255 * 127 * 4096]]
 
 

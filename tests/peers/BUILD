@@ -29,4 +29,5 @@ tenon_py_test(
 tenon_py_test(
     name = "layers_test",
     srcs = ["layers_test.py"],
+    data = ["//tests/python:tenon"],
 )

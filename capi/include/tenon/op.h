@@ -13,15 +13,15 @@ typedef struct tenon_op tenon_op;
 
 typedef struct tenon_op_options {
   size_t struct_size;
-  int32_t threads;             // Capped by the context, which is the default. 1 starts no thread.
+  int32_t threads;  // Capped by the context, which is the default. 1 starts no thread.
+  // Nonzero keeps the constants beside their packed form, so that every algorithm can be listed,
+  // tuned and checked. A tuning cache file or a policy with `profile` implies it.
+  int32_t keep_weights;
   const tenon_policy* policy;  // Replaces the context's.
   // Inputs that never change, by position, with a zeroed view at every other one. They are copied
   // or packed now. Later calls pass a zeroed view there, or end their inputs early.
   const tenon_view* constants;
   size_t constant_count;
-  // Nonzero keeps the constants beside their packed form, so that every algorithm can be listed,
-  // tuned and checked. A tuning cache file or a policy with `profile` implies it.
-  int32_t keep_weights;
 } tenon_op_options;
 
 // An unknown or mistyped attribute is refused, with the valid ones listed.
@@ -42,8 +42,9 @@ tenon_status tenon_op_prepare(tenon_op* op, const tenon_view* inputs, size_t inp
                               const tenon_view* outputs, size_t output_count,
                               size_t* workspace_bytes);
 
-// Writes the outputs, which may have any strides but overlap neither themselves, each other nor an
-// input. The exception is an operator that updates a destination, which may also be its output.
+// Writes the outputs. Each may have any strides that keep its elements apart, but the range of
+// bytes that it spans must meet no other operand's. The exception is a destination that the
+// operator updates, such as AddUpdate's or a transparent border's, which may also be its output.
 // Where a shape depends on the data, the output must be dense and its view gets the real shape.
 // `workspace` needs no alignment; with NULL the op keeps its own. A run on the same layouts as the
 // one before allocates nothing.

@@ -22,12 +22,13 @@ tenon_status tenon_runner_create(const tenon_model* model, const tenon_runner_op
 void tenon_runner_release(tenon_runner* runner);
 
 // Runs on every input of the model, given in any order and with any strides. A run on the same
-// layouts as the one before allocates nothing. An input may be an output of the run before.
+// layouts as the one before allocates nothing, unless the model has sequences or shapes that
+// depend on data. An input may be an output of the run before. A failed run leaves no outputs.
 tenon_status tenon_runner_run(tenon_runner* runner, const tenon_named_view* inputs,
                               size_t input_count);
 
 // Also writes the named outputs to the caller's buffers. These must have the dtype and shape that
-// the run gives, and overlap neither each other nor an input.
+// the run gives, and the range of bytes that each spans must meet no other operand's.
 tenon_status tenon_runner_run_into(tenon_runner* runner, const tenon_named_view* inputs,
                                    size_t input_count, const tenon_named_view* outputs,
                                    size_t output_count);

@@ -9,7 +9,8 @@
 //   thread at a time, and can move between threads.
 // - A struct that starts with `struct_size` is zeroed and sized by TENON_INIT. Zero means the
 //   default in each field of an options struct, as does a NULL pointer to the whole. Such structs
-//   only grow at their end, and enumerations only gain values.
+//   only grow at their end, and enumerations only gain values. A call that fills one lowers
+//   `struct_size` to what it filled.
 // - A callback runs on the calling thread, must return normally, and must not use the handle that
 //   is calling it.
 #ifndef TENON_TENON_H_

@@ -1,7 +1,7 @@
+#include "core/ops/image.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
 #include "core/kernels/naive/sampler.h"
-#include "core/ops/image.h"
 
 namespace tenon::naive {
 namespace {

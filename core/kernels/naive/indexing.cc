@@ -162,6 +162,18 @@ absl::Status RunEyeLike(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
+absl::Status RunTrilu(const KernelArgs& args) {
+  const int64_t diagonal = args.inputs[1].present() ? Integers(args.inputs[1]).Load(0) : 0;
+  const bool upper = args.problem.op->Flag("upper");
+  Fill(args.outputs[0], {});
+  ForEachIndex(args.outputs[0].shape, [&](const Dims& index) {
+    const int64_t offset = index.back() - index[index.size() - 2];
+    if (upper ? offset >= diagonal : offset <= diagonal)
+      CopyElement(args.inputs[0], index, args.outputs[0], index);
+  });
+  return absl::OkStatus();
+}
+
 absl::Status RunBlocks(const KernelArgs& args) {
   const auto& params = args.problem.params<BlockParams>();
   const View& from = args.inputs[0];
@@ -203,6 +215,7 @@ constexpr Algorithm kAlgorithms[] = {
      .attributes = kAttributes,
      .run = RunScatterElements},
     {.name = kName, .operators = {"ScatterND"}, .attributes = kAttributes, .run = RunScatterND},
+    {.name = kName, .operators = {"Trilu"}, .attributes = kAttributes, .run = RunTrilu},
 };
 
 }  // namespace

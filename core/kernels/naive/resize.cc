@@ -21,7 +21,7 @@ struct Interpolator {
     for (const double weight : taps[axis].weights) {
       sum += weight * Sum(passes - 1, offset + pixel++ * x.view().strides[axis]);
     }
-    return params.round_passes ? x.Representable(RoundToCode(sum)) : sum;
+    return params.round_passes ? x.Representable(RoundToCode(sum * params.tie_breaker)) : sum;
   }
 
   Reals x;

@@ -51,6 +51,9 @@ bool Picks(const Problem& problem) {
 }
 
 bool Filters(const Problem& problem) {
+  // f32 is too coarse to round 16-bit codes twice and stay within one.
+  if (problem.params<ResizeParams>().round_passes && SizeOf(problem.outputs[0].dtype) != 1)
+    return false;
   return problem.params<ResizeParams>().kind != FilterKind::kNearest &&
          kBlendDTypes.contains(problem.outputs[0].dtype) && IsPlanar(problem);
 }
@@ -126,6 +129,13 @@ bool Halves(const FilterTable& table) {
   });
 }
 
+FilterTable TableOf(const AxisFilter& filter, const ResizeParams& params) {
+  FilterTable table = FilterTable::Of(filter);
+  if (table.IsCopy()) return table;
+  for (float& weight : table.weights) weight = static_cast<float>(weight * params.tie_breaker);
+  return table;
+}
+
 Resampler::Order OrderOf(const ResizeParams& params) {
   using enum Resampler::Order;
   if (!params.round_passes) return kCheapest;
@@ -140,8 +150,8 @@ class FilterKernel : public Kernel {
     const auto [stack, y, x] = Geometry::Of(problem);
     const DType dtype = problem.outputs[0].dtype;
     const bool rounds = problem.params<ResizeParams>().round_passes;
-    FilterTable rows = FilterTable::Of(y);
-    const FilterTable columns = FilterTable::Of(x);
+    FilterTable rows = TableOf(y, problem.params<ResizeParams>());
+    const FilterTable columns = TableOf(x, problem.params<ResizeParams>());
     const bool halves = dtype == DType::kU8 && !rounds && x.length >= kMinHalvedWidth &&
                         Halves(rows) && Halves(columns);
     stack_ = stack;

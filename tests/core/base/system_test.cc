@@ -43,7 +43,8 @@ TEST(File, ErrorsNameThePathAndTheCause) {
   EXPECT_THAT(missing.message(), HasSubstr("absent': No such file"));
   EXPECT_THAT(ReadFile(testing::TempDir()).status().message(), HasSubstr("is a folder"));
   char bytes[8];
-  EXPECT_THAT(File::Open(Write("short", "abc"))->ReadAt(1, 8, bytes).message(), HasSubstr("cut off"));
+  EXPECT_THAT(File::Open(Write("short", "abc"))->ReadAt(1, 8, bytes).message(),
+              HasSubstr("cut off"));
 }
 
 TEST(File, ReplacingLeavesAnOpenReaderItsOldContents) {
@@ -52,7 +53,8 @@ TEST(File, ReplacingLeavesAnOpenReaderItsOldContents) {
   Write("replaced/file", std::string(10000, 'n'));
   EXPECT_EQ(*reader->ReadToEnd(), "old");
   EXPECT_EQ(*ReadFile(path), std::string(10000, 'n'));
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(testing::TempDir() + "replaced"), {}), 1);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(testing::TempDir() + "replaced"), {}),
+            1);
 }
 
 TEST(AvailableCores, FollowsTheQuotaOfAnyAncestorGroup) {

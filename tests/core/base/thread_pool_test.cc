@@ -119,6 +119,18 @@ TEST(ThreadPoolDeathTest, WorksAfterAFork) {
   EXPECT_EXIT(child(), testing::ExitedWithCode(0), "");
 }
 
+TEST(ThreadPoolDeathTest, AForkedChildStopsTheWorkersThatItStarts) {
+  auto pool = std::make_unique<ThreadPool>(3);
+  const auto child = [&] {
+    Rendezvous(Threads(pool.get(), 3), [](int64_t, int) {});
+    pool.reset();
+    // A joined thread may stay listed for a moment.
+    while (ThreadsInProcess() != 1) std::this_thread::yield();
+    _exit(0);
+  };
+  EXPECT_EXIT(child(), testing::ExitedWithCode(0), "");
+}
+
 TEST(ThreadPoolDeathTest, WorksWhenThreadsCannotStart) {
   const auto child = [] {
     ThreadPool pool(ThreadPool::kMaxThreads);

@@ -73,10 +73,9 @@ TEST(ReadModel, TurnsConstantNodesIntoConstants) {
 
 TEST(ReadModel, ListsAllThatIsUnsupported) {
   constexpr auto kString = static_cast<DType>(8);
-  const std::string sequence =
-      BytesField(11, BytesField(1, "list") + BytesField(2, BytesField(4, "")));
+  const std::string map = BytesField(11, BytesField(1, "table") + BytesField(2, BytesField(5, "")));
   const Graph graph = Must(
-      Read(Initializer(TensorHead("words", kString, {0})) + InputField("x") + sequence +
+      Read(Initializer(TensorHead("words", kString, {0})) + InputField("x") + map +
            InputField("z", static_cast<DType>(14)) +
            NodeField("Frobnicate", {"x", "words"}, {"a"}, BytesField(3, "one")) +
            NodeField("Frobnicate", {"a"}, {"b"}, OtherAttribute("body", 5, BytesField(6, ""))) +
@@ -85,7 +84,7 @@ TEST(ReadModel, ListsAllThatIsUnsupported) {
            NodeField("Cast", {"d"}, {"e"}, IntAttribute("to", 8)) + OutputField("e")));
   EXPECT_THAT(graph.unsupported,
               ElementsAre("dtype string is not supported (1 value, 'words')",
-                          "sequence values are not supported (1 input, 'list')",
+                          "map values are not supported (1 input, 'table')",
                           "dtype complex64 is not supported (1 input, 'z')",
                           "operator 'Frobnicate' is not supported (2 nodes, first 'one')",
                           "operator 'com.example.Relu' is not supported (1 node, 'c')",

@@ -133,6 +133,7 @@ TEST(Runner, BadInputsNameTheCauseAndLeaveItUsable) {
   const std::string x = graph.Input(good, true);
   const TestRunner runner(graph.Build({graph.Op("Neg", {x})}));
   const NamedView right{x, good.view()};
+  runner.Run({good});
   ExpectError(runner->Run({{{"pixels", good.view()}}}), StatusCode::kNotFound,
               "the model has no input 'pixels'; it has '" + x + "'");
   ExpectInvalid(runner->Run({}), "input '" + x + "' is missing");
@@ -140,7 +141,7 @@ TEST(Runner, BadInputsNameTheCauseAndLeaveItUsable) {
   ExpectInvalid(runner.TryRun({Values({2}, {1, 2}, DType::kI32)}), "expected dtype f32, got i32");
   ExpectInvalid(runner.TryRun({Random({3})}), "expected shape [2], got [3]");
   ExpectInvalid(runner->Output(runner->model().outputs()[0].name).status(),
-                "there has been no run");
+                "the latest one failed");
   EXPECT_EQ(runner.Run({good}), Doubles({-1, -2}));
 }
 
@@ -201,6 +202,22 @@ TEST(Runner, AForcedAlgorithmRunsWhereItApplies) {
   runner.Run(SmallInputs(1));
   EXPECT_THAT(runner.Steps(), HasSubstr("Softmax:xnnpack.softmax"));
   EXPECT_THAT(runner.Steps(), testing::Not(HasSubstr("Conv:naive")));
+}
+
+TEST(Runner, TheProfilePolicyTunesEachNewShapeOnce) {
+  const Graph graph = SmallNetwork();
+  const TestRunner plain(graph, Plain());
+  const TestRunner runner(graph, {.policy = Policy{.profile = true}});
+  std::vector<uint64_t> entries;
+  for (const int64_t batch : {1, 2, 1, 2}) {
+    const std::vector<Tensor> inputs = SmallInputs(batch);
+    EXPECT_THAT(runner.Run(inputs),
+                testing::Pointwise(testing::DoubleNear(1e-4), plain.Run(inputs)));
+    entries.push_back(runner->model().context()->tuning_cache().revision());
+  }
+  EXPECT_GT(entries[0], 0);
+  EXPECT_GT(entries[1], entries[0]);
+  EXPECT_EQ(entries[3], entries[1]);
 }
 
 TEST(Runner, LaterRunsUseWhatTuningChose) {

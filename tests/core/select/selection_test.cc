@@ -93,6 +93,11 @@ TEST(Selection, NamesTheLeastWorkspaceThatWouldDo) {
   EXPECT_EQ(ConvCase({.forbidden = kNaive, .workspace_limit = least}).Ran().workspace_bytes, least);
 }
 
+TEST(Selection, AWorkspaceLimitNeverChoosesInReproducibleMode) {
+  ExpectError(ConvCase({.reproducible = true, .workspace_limit = 0}).Run(), StatusCode::kOutOfRange,
+              "the least that would do");
+}
+
 TEST(Selection, RefusesABadPolicy) {
   ExpectError(Policy{.algorithm = "fast"}.Validate(), StatusCode::kNotFound, "xnnpack.conv");
   ExpectInvalid(Policy{.forbidden = kReproducible, .reproducible = true}.Validate(),

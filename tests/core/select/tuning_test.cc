@@ -156,6 +156,8 @@ TEST_F(Tuning, ANewerFormatAndAnotherKindOfFileAreLeftUntouched) {
     warnings.clear();
     EXPECT_THAT(Tune(Open()).status().message(), HasSubstr(fault));
     EXPECT_THAT(warnings, ElementsAre(HasSubstr(fault)));
+    EXPECT_NE(Ran(Open(), {.profile = true}), "naive");
+    EXPECT_THAT(warnings.back(), HasSubstr("is left untouched"));
     EXPECT_EQ(Must(ReadFile(path)), text);
   }
 }

@@ -64,7 +64,8 @@ TEST(Layout, KnowsItsExtentAndOverlap) {
 }
 
 TEST(Layout, ReshapesExactlyWhenSomeStridesCan) {
-  const std::vector<Dims> targets = {{24}, {6, 4}, {4, 6}, {2, 12}, {12, 1, 2}, {3, 2, 4}, {2, 3, 2, 2}};
+  const std::vector<Dims> targets = {{24},       {6, 4},    {4, 6},      {2, 12},
+                                     {12, 1, 2}, {3, 2, 4}, {2, 3, 2, 2}};
   int views = 0;
   for (const Dims& strides : {Dims{12, 4, 1}, Dims{15, 5, 1}, Dims{20, 4, 1}, Dims{1, 2, 6},
                               Dims{3, 1, 6}, Dims{0, 0, 1}, Dims{-12, -4, -1}}) {
@@ -77,7 +78,8 @@ TEST(Layout, ReshapesExactlyWhenSomeStridesCan) {
         if (target[axis] > 1) only.strides[axis] = offsets[only.strides[axis]];
       }
       const std::optional<Layout> reshaped = source.Reshaped(target);
-      ASSERT_EQ(reshaped.has_value(), Offsets(only) == offsets) << source.ToString() << target.ToString();
+      ASSERT_EQ(reshaped.has_value(), Offsets(only) == offsets)
+          << source.ToString() << target.ToString();
       if (!reshaped) continue;
       EXPECT_EQ(*reshaped, only);
       ++views;

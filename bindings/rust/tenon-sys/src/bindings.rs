@@ -379,10 +379,10 @@ pub struct tenon_op {
 pub struct tenon_op_options {
     pub struct_size: usize,
     pub threads: i32,
+    pub keep_weights: i32,
     pub policy: *const tenon_policy,
     pub constants: *const tenon_view,
     pub constant_count: usize,
-    pub keep_weights: i32,
 }
 impl Default for tenon_op_options {
     fn default() -> Self {

@@ -70,6 +70,12 @@ void DrawEyeLike(Draw& draw) {
   draw.Set("k", draw.Int(-3, 3));
 }
 
+void DrawTrilu(Draw& draw) {
+  draw.Data(draw.Shape(2, 4));
+  if (draw.OneIn(2)) draw.List(Dims{draw.Int(-3, 3)});
+  draw.Flag("upper");
+}
+
 void DrawBlocks(Draw& draw) {
   const int64_t size = draw.Int(1, 3);
   const int64_t side = draw.Is("SpaceToDepth") ? size : 1;
@@ -119,6 +125,7 @@ CaseGenerators IndexingCases() {
           {{"Compress"}, DrawCompress},
           {{"ReverseSequence"}, DrawReverseSequence},
           {{"EyeLike"}, DrawEyeLike},
+          {{"Trilu"}, DrawTrilu},
           {{"DepthToSpace", "SpaceToDepth"}, DrawBlocks},
           {{"BitCast"}, DrawBitCast},
           {{"CumProd", "CumSum", "TopK", "Unique"}, DrawAlongAxis}};

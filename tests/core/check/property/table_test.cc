@@ -67,7 +67,7 @@ TEST(InstructionSet, IsTheBestThatTheCapAllows) {
   EXPECT_GE(ActiveIsa(), std::min(cap, __builtin_cpu_supports("avx2") ? Isa::kAvx2 : Isa::kSse2));
 
   EXPECT_EQ(simd::TargetName() == "SSE2", ActiveIsa() == Isa::kSse2);
-  EXPECT_FALSE(simd::TargetName().starts_with("AVX3") && cap != Isa::kAvx512);
+  EXPECT_EQ(simd::TargetName() == "AVX2", ActiveIsa() >= Isa::kAvx2);
   EXPECT_EQ(xnn_host_has_feature("avx2"), ActiveIsa() >= Isa::kAvx2);
   EXPECT_FALSE(xnn_host_has_feature("avx512f") && cap != Isa::kAvx512);
 }
