@@ -3,7 +3,7 @@
 import ctypes
 import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes import (
     POINTER,
     Structure,
@@ -194,11 +194,19 @@ def library() -> ctypes.CDLL:
     return loaded
 
 
+def prepared(function: str, *arguments: object) -> Callable[[], None]:
+    """A call that returns a status, ready to repeat. Structs go by address, and ints as size_t."""
+    target, converted = getattr(library(), function), tuple(map(_argument, arguments))
+
+    def run() -> None:
+        if status := target(*converted):
+            raise TenonError(Status(status), library().tenon_last_error().decode(errors="replace"))
+
+    return run
+
+
 def call(function: str, *arguments: object) -> None:
-    """Calls a function that returns a status. Structs go by address, and ints as size_t."""
-    status = getattr(library(), function)(*map(_argument, arguments))
-    if status != 0:
-        raise TenonError(Status(status), library().tenon_last_error().decode(errors="replace"))
+    prepared(function, *arguments)()
 
 
 def _argument(value: object) -> object:

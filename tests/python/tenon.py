@@ -189,9 +189,11 @@ class Op(_Handle):
     ) -> Callable[[], ctypes.Array[abi.View]]:
         """A run into the caller's arrays, with its arguments already converted."""
         sources, targets = arrays.views_of(inputs), arrays.views_of(outputs)
+        operands = (sources, len(inputs), targets, len(outputs))
+        prepared = abi.prepared("tenon_op_run", self, *operands, None, 0)
 
         def run() -> ctypes.Array[abi.View]:
-            call("tenon_op_run", self, sources, len(inputs), targets, len(outputs), None, 0)
+            prepared()
             return targets
 
         return run
