@@ -48,7 +48,9 @@ def view_of(array: Array | None) -> abi.View:
 
 
 def views_of(arrays: Sequence[Array | None]) -> ctypes.Array[abi.View]:
-    return (abi.View * len(arrays))(*map(view_of, arrays))
+    views = (abi.View * len(arrays))(*map(view_of, arrays))
+    vars(views)["arrays"] = list(arrays)  # Keeps the memory alive.
+    return views
 
 
 def empty_like(view: abi.View) -> Array:
