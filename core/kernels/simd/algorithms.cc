@@ -5,12 +5,34 @@
 namespace tenon::simd {
 
 std::vector<const Algorithm*> Algorithms() {
+  // clang-format off
   return {
-      &kConvertColor, &kGaussianBlur, &kOrientation, &kPreprocess, &kResize,    &kResizeNearest,
-      &kCopy,         &kConcat,       &kGather,      &kCast,       &kUnary,     &kBinary,
-      &kClip,         &kWhere,        &kAddUpdate,   &kSoftmax,    &kLayerNorm, &kReduce,
-      &kRemap, &kWarpAffine, &kWarpPerspective, &kGridSample,
+      &kConvertColor,
+      &kGaussianBlur,
+      &kOrientation,
+      &kPreprocess,
+      &kResize,
+      &kResizeNearest,
+      &kCopy,
+      &kConcat,
+      &kGather,
+      &kCast,
+      &kUnary,
+      &kBinary,
+      &kClip,
+      &kWhere,
+      &kAddUpdate,
+      &kSoftmax,
+      &kLayerNorm,
+      &kReduce,
+      &kRemap,
+      &kWarpAffine,
+      &kWarpPerspective,
+      &kGridSample,
+      &kMatMulInteger,
+      &kDynamicQuantize,
   };
+  // clang-format on
 }
 
 }  // namespace tenon::simd

@@ -18,6 +18,8 @@ extern const Algorithm kAddUpdate;
 extern const Algorithm kSoftmax;
 extern const Algorithm kLayerNorm;
 extern const Algorithm kReduce;
+extern const Algorithm kMatMulInteger;
+extern const Algorithm kDynamicQuantize;
 extern const Algorithm kRemap;
 extern const Algorithm kWarpAffine;
 extern const Algorithm kWarpPerspective;
