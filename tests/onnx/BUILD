@@ -30,3 +30,12 @@ tenon_py_test(
     srcs = ["single_ops_test.py"],
     data = SUITE,
 )
+
+tenon_py_test(
+    name = "differential_test",
+    srcs = ["differential_test.py"],
+    data = [
+        "random_graph.py",
+        "//tests/python:tenon",
+    ],
+)
