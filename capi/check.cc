@@ -105,9 +105,9 @@ bool Notify(const tenon_verify_options& options, const VerifiedStep& verified) {
   const tenon_verify_step step{.struct_size = sizeof(step),
                                .index = verified.index,
                                .count = verified.count,
-                               .node = verified.step.node.data(),
-                               .op = verified.step.op.data(),
-                               .algorithm = verified.step.algorithm.data(),
+                               .node = CString(verified.step.node),
+                               .op = CString(verified.step.op),
+                               .algorithm = CString(verified.step.algorithm),
                                .passed = verified.passed() ? 1 : 0,
                                .first_non_finite = verified.first_non_finite ? 1 : 0,
                                .errors = WriteErrors(verified.errors),
@@ -140,7 +140,7 @@ extern "C" tenon_status tenon_op_check(const tenon_op* op, const tenon_check_inp
     TENON_ASSIGN_OR_RETURN(const CheckReport result, checker.Check(spec));
     const ReportText& text = LatestText() = {result.failure};
     return WriteSized(tenon_check_report{.passed = result.passed() ? 1 : 0,
-                                         .algorithm = result.algorithm->name.data(),
+                                         .algorithm = CString(result.algorithm->name),
                                          .errors = WriteErrors(result.errors),
                                          .limits = WriteErrors(result.limits),
                                          .failure = text.failure.c_str()},

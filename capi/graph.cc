@@ -58,9 +58,7 @@ extern "C" tenon_status tenon_graph_add_input(tenon_graph* graph, const char* na
     Port port{.name = name};
     TENON_ASSIGN_OR_RETURN(port.dtype, DTypeFromNumber(dtype));
     if (rank != -1) {
-      TENON_ASSIGN_OR_RETURN(const Dims dims, ReadDims(rank, shape));
-      TENON_RETURN_IF_ERROR(CheckDeclaredShape(port.name, dims));
-      port.shape = dims;
+      TENON_ASSIGN_OR_RETURN(port.shape, ReadDims(rank, shape));
     }
     return graph->builder.AddInput(std::move(port));
   });

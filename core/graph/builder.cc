@@ -10,13 +10,6 @@
 namespace tenon {
 namespace {
 
-absl::Status CheckDeclaredShape(Dims shape) {
-  for (int64_t& length : shape) {
-    if (length == Port::kFree) length = 1;
-  }
-  return CheckShape(shape);
-}
-
 // So that an operator does not work out a last output that nobody named.
 std::span<const std::string> WithoutAbsentTail(std::span<const std::string> names,
                                                std::initializer_list<OperandSpec> specs) {
@@ -32,6 +25,11 @@ std::string NameOrFirstOutput(std::string name, std::span<const std::string> out
 }
 
 }  // namespace
+
+absl::Status CheckDeclaredShape(Dims shape) {
+  std::ranges::replace(shape, Port::kFree, 1);
+  return CheckShape(shape);
+}
 
 GraphBuilder::GraphBuilder(Graph graph)
     : graph_(std::move(graph)), defined_(graph_.values.size(), true) {

@@ -14,6 +14,9 @@
 
 namespace tenon {
 
+// CheckShape for an input whose dimensions may be free.
+absl::Status CheckDeclaredShape(Dims shape);
+
 class GraphBuilder {
  public:
   GraphBuilder() = default;

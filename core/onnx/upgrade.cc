@@ -176,6 +176,10 @@ void AffineByChannel(NodeEditor& edit) {
   }
 }
 
+void AxisOperand(NodeEditor& edit) {
+  edit.SetInput(2, edit.Ints(Ints{edit.Take<int64_t>("axis").value_or(1)}));
+}
+
 struct Step {
   int64_t opset;               // The first that has the new form.
   std::string_view operators;  // With spaces between them. Empty means all.
@@ -213,6 +217,7 @@ constexpr auto kSteps = std::to_array<Step>({
     {18, "ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax", AxesOperand},
     {18, "ReduceMean ReduceMin ReduceProd ReduceSumSquare", AxesOperand},
     {18, "Split", SplitEvenly},
+    {20, "DFT", AxisOperand},
     {20, "GridSample", GridSampleModes},
     {21, "GroupNormalization", AffineByChannel},
 });

@@ -31,6 +31,7 @@
 #include "core/ops/reduce.h"
 #include "core/ops/resize.h"
 #include "core/ops/shape.h"
+#include "core/ops/signal.h"
 #include "core/ops/softmax.h"
 #include "core/ops/standardization.h"
 #include "core/ops/unpool.h"
@@ -73,6 +74,7 @@ std::span<const OpDef* const> AllOpDefs() {
              ReshapeOps(),
              ResizeOps(),
              ShapeOps(),
+             SignalOps(),
              SliceOps(),
              SoftmaxOps(),
              StandardizationOps(),

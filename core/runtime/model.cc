@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "core/graph/builder.h"
 #include "core/graph/decompose.h"
 #include "core/graph/optimize.h"
 #include "core/select/single_op.h"
@@ -25,7 +26,8 @@ std::string DeclaredShape(const Port& port) {
 
 absl::Status OverrideShape(Graph& graph, const InputShape& wanted) {
   TENON_ASSIGN_OR_RETURN(const size_t index, FindPort(graph.inputs, "input", wanted.name));
-  TENON_RETURN_IF_ERROR(CheckDeclaredShape(wanted.name, wanted.shape));
+  TENON_RETURN_IF_ERROR(
+      Within(absl::StrCat("input '", wanted.name, "'"), CheckDeclaredShape(wanted.shape)));
   Port& port = graph.inputs[index];
   if (!port.shape || port.shape->size() != wanted.shape.size()) port.symbols.clear();
   port.shape = wanted.shape;
@@ -80,11 +82,6 @@ absl::StatusOr<size_t> FindPort(std::span<const Port> ports, std::string_view no
   };
   return NotFoundError("the model has no ", noun, " '", name, "'; it has ",
                        ports.empty() ? "none" : absl::StrJoin(ports, ", ", quote));
-}
-
-absl::Status CheckDeclaredShape(std::string_view input, Dims shape) {
-  std::ranges::replace(shape, Port::kFree, 1);
-  return Within(absl::StrCat("input '", input, "'"), CheckShape(shape));
 }
 
 absl::Status CheckAgainstPort(const Port& port, const View& view, const Sequence* sequence) {

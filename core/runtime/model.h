@@ -56,9 +56,6 @@ class Model {
 absl::StatusOr<size_t> FindPort(std::span<const Port> ports, std::string_view noun,
                                 std::string_view name);
 
-// CheckShape for an input whose dimensions may be free.
-absl::Status CheckDeclaredShape(std::string_view input, Dims shape);
-
 // Holds an input to its declared kind, dtype and fixed dimensions.
 absl::Status CheckAgainstPort(const Port& port, const View& view, const Sequence* sequence);
 

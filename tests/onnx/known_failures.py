@@ -14,8 +14,9 @@ from tests.python.arrays import DTYPES
 
 LIST = Path(__file__).resolve().with_name("known_failures.txt")
 GENERATED = "Missing "
+FAULTY = "The case is at fault"  # The only kind of reason for an answer that differs.
 HEADER = f"""\
-# The ONNX cases that Tenon refuses as unsupported, each under its [reason].
+# The ONNX cases that Tenon does not pass, each under its [reason].
 # To regenerate the groups that start with "{GENERATED.strip()}" and drop the cases that now pass:
 #   tools/bazel run //tests/onnx:update_known_failures
 """
@@ -68,6 +69,10 @@ def main() -> int:
             reason = None
             if isinstance(error, TenonError) and error.status == Status.UNSUPPORTED:
                 reason = what_is_missing(case, error) or written.get(case.name)
+            elif isinstance(error, AssertionError) and written.get(case.name, "").startswith(
+                FAULTY
+            ):
+                reason = written[case.name]
             if reason:
                 reasons[case.name] = reason
             else:

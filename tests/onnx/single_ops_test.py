@@ -98,6 +98,14 @@ def test_agrees_with_onnx_runtime(name, inputs, outputs, attributes, backend):
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-5, strict=True)
 
 
+@pytest.mark.parametrize("length", [7, 10, 16])
+def test_the_inverse_dft_is_numpys_in_f64(length):
+    parts = RANDOM.standard_normal((2, 10, 3, 2))
+    (ours,) = Op("DFT", {"inverse": 1}).run(parts, np.array(length), np.array(1))
+    exact = np.fft.ifft(parts @ [1, 1j], length, axis=1)
+    np.testing.assert_allclose(ours @ [1, 1j], exact, rtol=0, atol=1e-14)
+
+
 def test_integer_sums_are_exact_at_the_extremes():
     (sums,) = Op("MatMulInteger").run(
         np.full((1, 4096), 255, U8), np.tile(I8([-128, 127]), (4096, 1))

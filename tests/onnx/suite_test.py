@@ -13,7 +13,9 @@ from tests.python.abi import Status, TenonError
 CASES = all_cases()
 REASONS = known_failures.read()
 PASSING = [case for case in CASES if case.name not in REASONS]
-REFUSED = [case for case in CASES if case.name in REASONS]
+LISTED = [case for case in CASES if case.name in REASONS]
+FAULTY = [case for case in LISTED if REASONS[case.name].startswith(known_failures.FAULTY)]
+REFUSED = [case for case in LISTED if case not in FAULTY]
 
 
 def name_of(value):
@@ -36,12 +38,19 @@ def test_is_refused_for_the_listed_reason(case, mode):
         assert known_failures.what_is_missing(case, refusal.value) == REASONS[case.name]
 
 
+@pytest.mark.parametrize("mode", MODES, ids=name_of)
+@pytest.mark.parametrize("case", FAULTY, ids=name_of)
+def test_a_faulty_case_still_differs(case, mode):
+    with pytest.raises(AssertionError, match="Not equal to tolerance"):
+        case.check(mode)
+
+
 def test_the_suite_is_whole():
     assert sum(case.name.startswith("node/") for case in CASES) == 1765
 
 
 def test_the_list_names_only_real_cases():
-    assert REASONS.keys() == {case.name for case in REFUSED}
+    assert REASONS.keys() == {case.name for case in LISTED}
 
 
 def test_each_operator_passes_one_of_its_cases():

@@ -34,6 +34,7 @@ std::vector<const Algorithm*> Algorithms() {
            RemapGradientAlgorithms(),
            ResizeAlgorithms(),
            ShapeAlgorithms(),
+           SignalAlgorithms(),
            SoftmaxAlgorithms(),
            StandardizationAlgorithms(),
            UnaryAlgorithms(),

@@ -38,6 +38,7 @@ std::span<const Algorithm> ReduceAlgorithms();
 std::span<const Algorithm> RemapGradientAlgorithms();
 std::span<const Algorithm> ResizeAlgorithms();
 std::span<const Algorithm> ShapeAlgorithms();
+std::span<const Algorithm> SignalAlgorithms();
 std::span<const Algorithm> SoftmaxAlgorithms();
 std::span<const Algorithm> StandardizationAlgorithms();
 std::span<const Algorithm> UnaryAlgorithms();

@@ -144,7 +144,8 @@ TEST(Upgrade, RenamesGridSampleModes) {
   const std::vector<Tensor> inputs = {Four({1, 1, 1, 4}), Values({1, 1, 1, 2}, {-0.5, 0})};
   OldNode{16, "GridSample", "", inputs}.Expect({1, 1, 1, 1}, {1.5});
   for (const auto& [mode, value] : {std::pair("bilinear", 1.5), {"bicubic", 1.5}, {"nearest", 1}}) {
-    OldNode{19, "GridSample", OtherAttribute("mode", 3, BytesField(4, mode)), inputs}.Expect({1, 1, 1, 1}, {value});
+    OldNode{19, "GridSample", OtherAttribute("mode", 3, BytesField(4, mode)), inputs}.Expect(
+        {1, 1, 1, 1}, {value});
   }
 }
 

@@ -25,6 +25,7 @@
   X(RecurrentCases)                   \
   X(ReduceCases)                      \
   X(ShapeCases)                       \
+  X(SignalCases)                      \
   X(ViewCases)                        \
   X(WindowCases)
 
