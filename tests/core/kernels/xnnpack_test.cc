@@ -140,8 +140,8 @@ TEST(XnnpackPoolTest, StepsAsideWhereXnnpackFails) {
 }
 
 TEST(XnnpackPoolTest, IsRightOnEverySmallImageThatItTakes) {
-  for (const auto [algorithm, name] : {std::pair{"xnnpack.max_pool", "MaxPool"},
-                                       std::pair{"xnnpack.average_pool", "AveragePool"}}) {
+  for (const auto& [algorithm, name] : {std::pair{"xnnpack.max_pool", "MaxPool"},
+                                        std::pair{"xnnpack.average_pool", "AveragePool"}}) {
     int taken = 0;
     // Kernel, stride, pad, ceil_mode, height and width.
     const Dims choices = {5, 3, 3, 2, 9, 2};
