@@ -15,8 +15,6 @@ std::vector<View> ViewsOf(std::span<const Tensor> tensors) {
   return views;
 }
 
-bool IsHalfFloat(const View& view) { return kHalfFloats.contains(view.dtype); }
-
 }  // namespace
 
 BoundOp::BoundOp(ContextPtr context, Operator op, BindOptions& options)

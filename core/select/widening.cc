@@ -5,8 +5,6 @@
 namespace tenon {
 namespace {
 
-bool IsHalfFloat(const Layout& layout) { return kHalfFloats.contains(layout.dtype); }
-
 void WidenLayout(Layout& layout) {
   if (IsHalfFloat(layout))
     layout = Layout::InOrder(DType::kF32, layout.shape, layout.StrideOrder());

@@ -17,6 +17,7 @@ struct Candidate {
 // False where converting would change the meaning, or cost more than the operator.
 bool CanWiden(const OpDef& def);
 
+inline bool IsHalfFloat(const Layout& layout) { return kHalfFloats.contains(layout.dtype); }
 bool HasHalfFloats(const Problem& problem);
 
 // Turns each f16 and bf16 operand into a compact f32 one with the same order of strides.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/kernels/simd/blend_rows.h"
+#include "core/kernels/simd/border.h"
 #include "core/kernels/simd/families.h"
 #include "core/kernels/simd/plane_stack.h"
 #include "core/kernels/simd/scratch.h"
@@ -16,12 +17,7 @@ namespace {
 // The pixel that stands at a position on or beyond an axis, or -1 for a constant border's.
 int64_t BorderIndex(int64_t position, int64_t length, Border border) {
   if (position >= 0 && position < length) return position;
-  if (border == Border::kConstant) return -1;
-  if (border == Border::kReplicate || length == 1) return position < 0 ? 0 : length - 1;
-  const int64_t repeated = border == Border::kReflect ? 1 : 0;
-  const int64_t period = border == Border::kWrap ? length : 2 * (length - 1 + repeated);
-  const int64_t phase = (position % period + period) % period;
-  return phase < length ? phase : period - repeated - phase;
+  return border == Border::kConstant ? -1 : Fold(position, length, border);
 }
 
 int RowAxis(const Problem& problem) {

@@ -6,6 +6,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "core/kernels/simd/border.h"
 #include "core/kernels/simd/sampler_stages.h"
 
 namespace tenon::simd {
@@ -18,21 +19,6 @@ struct Taps {
   float weight[kSide];
   bool inside[kSide];
 };
-
-// After how many pixels the extended image repeats; 0 if it never does.
-int64_t Period(Border border, int64_t length) {
-  if (border == Border::kWrap) return length;
-  if (border == Border::kReflect) return 2 * length;
-  return border == Border::kReflect101 ? std::max<int64_t>(2 * length - 2, 1) : 0;
-}
-
-[[gnu::noinline]] int64_t Fold(int64_t index, int64_t length, Border border) {
-  const int64_t period = Period(border, length);
-  if (period == 0) return std::clamp<int64_t>(index, 0, length - 1);
-  const int64_t phase = (index % period + period) % period;
-  if (phase < length) return phase;
-  return period - phase - (border == Border::kReflect ? 1 : 0);
-}
 
 // A whole number as an integer. One that is too large gives way to another with the same taps.
 int64_t ToIndex(float whole, int64_t length, Border border) {
