@@ -16,7 +16,7 @@ class Classifier:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
 
-    def node(self, op: str, *inputs: str | Array, **attributes: int | list[int]) -> str:
+    def node(self, op: str, *inputs: str | Array, **attributes: float | list[int]) -> str:
         name = f"{op}_{len(self._nodes)}"
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         self._nodes.append(
@@ -24,17 +24,23 @@ class Classifier:
         )
         return name
 
-    def conv(self, x: str, weights: Array, stride: int = 1, group: int = 1) -> str:
+    def conv(
+        self, x: str, weights: Array, stride: int = 1, group: int = 1, bias: Array | None = None
+    ) -> str:
         size = weights.shape[-1]
         window = {"kernel_shape": [size] * 2, "pads": [size // 2] * 4, "strides": [stride] * 2}
-        return self.node("Conv", x, weights, group=group, **window)
+        operands = [weights] if bias is None else [weights, bias]
+        return self.node("Conv", x, *operands, group=group, **window)
+
+    def pooled(self, x: str) -> str:
+        return self.node("Flatten", self.node("GlobalAveragePool", x))
 
     def head(self, x: str, weights: Array, bias: Array) -> None:
-        features = self.node("Flatten", self.node("GlobalAveragePool", x))
-        self.node("Gemm", features, weights, bias, transB=1)
-        self._nodes[-1].output[0] = "logits"
+        self.node("Gemm", self.pooled(x), weights, bias, transB=1)
 
     def model(self, more_outputs: Sequence[str] = ()) -> onnx.ModelProto:
+        """The last node gives the logits."""
+        self._nodes[-1].output[0] = "logits"
         f32 = onnx.TensorProto.FLOAT
         inputs = [helper.make_tensor_value_info("input", f32, ["batch", 3, 224, 224])]
         outputs = [helper.make_tensor_value_info("logits", f32, ["batch", 1000])]

@@ -1,21 +1,11 @@
-"""MobileNetV2 with seeded weights.
+"""MobileNetV2 and MobileNetV3-Large, shaped as torchvision's, with seeded weights."""
 
-Untrained weights alone make the signal vanish, and a comparison of outputs would then prove
-nothing. So each normalisation gets the statistics that it really sees on photographs.
-"""
-
-from collections.abc import Callable, Sequence
-
-import numpy as np
 import onnx
-import onnxruntime
 
-from tests.models import samples
-from tests.models.classifier import Classifier
-from tests.python.arrays import Array
+from tests.models import seeded
 
 # Expansion, output channels, blocks, and the first block's stride.
-STAGES = (
+V2_STAGES = (
     (1, 16, 1, 1),
     (6, 24, 2, 2),
     (6, 32, 3, 2),
@@ -24,51 +14,56 @@ STAGES = (
     (6, 160, 3, 2),
     (6, 320, 1, 1),
 )
+# Kernel size, stride, and the hidden, squeezed (0 for no squeeze-excite) and output channels.
+V3_BLOCKS = (
+    (3, 1, 16, 0, 16),
+    (3, 2, 64, 0, 24),
+    (3, 1, 72, 0, 24),
+    (5, 2, 72, 24, 40),
+    (5, 1, 120, 32, 40),
+    (5, 1, 120, 32, 40),
+    (3, 2, 240, 0, 80),
+    (3, 1, 200, 0, 80),
+    (3, 1, 184, 0, 80),
+    (3, 1, 184, 0, 80),
+    (3, 1, 480, 120, 112),
+    (3, 1, 672, 168, 112),
+    (5, 2, 672, 168, 160),
+    (5, 1, 960, 240, 160),
+    (5, 1, 960, 240, 160),
+)
+V3_RELU_BLOCKS = 6  # The later ones use hard-swish.
 
 
-def _add_layers(net: Classifier, statistics_of: Callable[[str], Sequence[str | Array]]) -> None:
-    random = np.random.default_rng(0)
-
-    def unit(x: str, shape: tuple[int, int, int], stride: int = 1, clip: bool = True) -> str:
-        outputs, inputs, size = shape
-        weights = random.normal(0, (inputs * size * size) ** -0.5, (outputs, inputs, size, size))
-        x = net.conv(x, weights, stride, group=outputs if inputs == 1 else 1)
-        scale, bias = random.uniform(0.5, 1.5, outputs), random.normal(1, 0.5, outputs)
-        x = net.node("BatchNormalization", x, scale, bias, *statistics_of(x))
-        return net.node("Clip", x, np.array(0), np.array(6)) if clip else x
-
-    x, channels = unit("input", (32, 3, 3), stride=2), 32
-    for expansion, outputs, blocks, first_stride in STAGES:
+def _add_v2_layers(net: seeded.Seeded) -> None:
+    x, channels = net.relu6(net.unit("input", (32, 3, 3), stride=2)), 32
+    for expansion, outputs, blocks, first_stride in V2_STAGES:
         for index in range(blocks):
             hidden = channels * expansion
-            y = unit(x, (hidden, channels, 1)) if expansion > 1 else x
-            y = unit(y, (hidden, 1, 3), first_stride if index == 0 else 1)
-            y = unit(y, (outputs, hidden, 1), clip=False)
+            y = net.relu6(net.unit(x, (hidden, channels, 1))) if expansion > 1 else x
+            y = net.relu6(net.unit(y, (hidden, 1, 3), first_stride if index == 0 else 1))
+            y = net.unit(y, (outputs, hidden, 1))
             x, channels = net.node("Add", x, y) if index > 0 else y, outputs
-    x = unit(x, (1280, channels, 1))
-    weights = random.normal(0, 2 * 1280**-0.5, (1000, 1280))
-    # Centred, or the features' common offset would hide the input's part in the logits.
-    net.head(x, weights - weights.mean(axis=1, keepdims=True), random.normal(0, 0.1, 1000))
+    net.dense(net.pooled(net.relu6(net.unit(x, (1280, channels, 1)))), 1000, 1280)
 
 
-def _calibrate() -> list[Array]:
-    """Each normalisation's mean and variance, from a network that measures them as it runs."""
-    net = Classifier()
-    names: list[str] = []
-
-    def measure(x: str) -> list[str]:
-        centred = net.node("Sub", x, net.node("ReduceMean", x, axes=[0, 2, 3]))
-        for value in (x, net.node("Mul", centred, centred)):
-            names.append(net.node("ReduceMean", value, axes=[0, 2, 3], keepdims=0))
-        return names[-2:]
-
-    _add_layers(net, measure)
-    session = onnxruntime.InferenceSession(net.model(names).SerializeToString())
-    return list(session.run(names, {"input": samples.imagenet_batch(len(samples.PHOTOGRAPHS))}))
+def _add_v3_layers(net: seeded.Seeded) -> None:
+    x, channels = net.hard_swish(net.unit("input", (16, 3, 3), stride=2)), 16
+    for index, (size, stride, hidden, squeezed, outputs) in enumerate(V3_BLOCKS):
+        activation = net.relu if index < V3_RELU_BLOCKS else net.hard_swish
+        y = activation(net.unit(x, (hidden, channels, 1))) if hidden != channels else x
+        y = activation(net.unit(y, (hidden, 1, size), stride))
+        if squeezed:
+            y = net.squeeze_excite(y, hidden, squeezed, net.relu, net.hard_sigmoid)
+        y = net.unit(y, (outputs, hidden, 1))
+        x, channels = net.node("Add", y, x) if stride == 1 and outputs == channels else y, outputs
+    x = net.pooled(net.hard_swish(net.unit(x, (960, channels, 1))))
+    net.dense(net.hard_swish(net.dense(x, 1280, 960)), 1000, 1280)
 
 
-def build() -> onnx.ModelProto:
-    statistics = iter(_calibrate())
-    net = Classifier()
-    _add_layers(net, lambda _: [next(statistics), next(statistics)])
-    return net.model()
+def build_v2() -> onnx.ModelProto:
+    return seeded.build(_add_v2_layers)
+
+
+def build_v3_large() -> onnx.ModelProto:
+    return seeded.build(_add_v3_layers)

@@ -12,10 +12,19 @@ from pathlib import Path
 
 import onnx
 
-from tests.models import hub, mobilenet, resnet, samples
+from tests.models import efficientnet, hub, mobilenet, resnet, samples
 from tests.python.arrays import Array
 
-BUILDERS = ("classifier.py", "hub.py", "mobilenet.py", "resnet.py", "samples.py", "zoo.py")
+BUILDERS = (
+    "classifier.py",
+    "efficientnet.py",
+    "hub.py",
+    "mobilenet.py",
+    "resnet.py",
+    "samples.py",
+    "seeded.py",
+    "zoo.py",
+)
 
 
 @functools.cache
@@ -52,7 +61,9 @@ CLASSIFIERS = dict(
     [
         _classifier("resnet18", lambda: resnet.build("timm/resnet18.a1_in1k")),
         _classifier("resnet50", lambda: resnet.build("timm/resnet50.a1_in1k")),
-        _classifier("mobilenet_v2", mobilenet.build),
+        _classifier("mobilenet_v2", mobilenet.build_v2),
+        _classifier("mobilenet_v3_large", mobilenet.build_v3_large),
+        _classifier("efficientnet_b0", efficientnet.build),
     ]
 )
 MODELS = CLASSIFIERS | {
