@@ -46,8 +46,17 @@ def imagenet_labels() -> list[str]:
 
 def minilm_inputs(count: int, length: int) -> dict[str, Array]:
     """The first `count` sentences, each padded or cut to `length` tokens."""
+    return _tokenise([SENTENCES[index] for index in range(count)], length)
+
+
+def minilm_passages(count: int, length: int) -> dict[str, Array]:
+    """Texts that fill all `length` tokens, so that no engine can skip padding."""
+    sentences = SENTENCES * length
+    return _tokenise([" ".join(sentences[i : i + length]) for i in range(count)], length)
+
+
+def _tokenise(texts: list[str], length: int) -> dict[str, Array]:
     tokenizer = Tokenizer.from_file(str(hub.download(hub.MINILM, "tokenizer.json"))).compile()
-    texts = [SENTENCES[index] for index in range(count)]
     rows = tokenizer.encode_batch(
         texts, padding=Padding(length=length), truncation=Truncation(length)
     )

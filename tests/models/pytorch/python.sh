@@ -4,7 +4,10 @@ set -euo pipefail
 
 # shellcheck source=tools/cache_dir.sh
 source "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../../../tools/cache_dir.sh"
-packages=(python=3.12 pytorch-cpu=2.10.0 torchvision=0.25.0 timm=1.0.27 onnx=1.21.0 onnxscript=0.5.6)
+packages=(
+  python=3.12 pytorch-cpu=2.10.0 torchvision=0.25.0 timm=1.0.27 transformers=4.57.6
+  onnx=1.21.0 onnxscript=0.5.6
+)
 prefix="$TENON_CACHE_DIR/python/pytorch-$(sha256sum <<<"${packages[*]}" | cut -c1-12)"
 mkdir -p "$TENON_CACHE_DIR/python"
 
