@@ -1,21 +1,44 @@
-load("//tools:python_rules.bzl", "tenon_py_binary")
+load("//tools:python_rules.bzl", "tenon_py_binary", "tenon_py_test")
 
-tenon_py_binary(
-    name = "models",
-    data = [
+filegroup(
+    name = "comparison",
+    testonly = True,
+    srcs = [
+        "__init__.py",
+        "answers.py",
+        "chart.py",
+        "contest.py",
         "engines.py",
         "models.py",
+        "overhead.py",
         "report.py",
+        "shapes.py",
+        "speed.py",
+        "startup.py",
+        "stopwatch.py",
+        "throughput.py",
         "worker.py",
         "//tests/models:zoo",
     ],
+)
+
+tenon_py_binary(
+    name = "models",
+    data = [":comparison"],
     module = "tests.bench.models",
+)
+
+tenon_py_test(
+    name = "contest_test",
+    srcs = ["contest_test.py"],
+    data = [":comparison"],
 )
 
 filegroup(
     name = "pairs",
     testonly = True,
     srcs = [
+        "__init__.py",
         "pairs.py",
         "report.py",
         "//tests/python:tenon",

@@ -1,46 +1,134 @@
-"""The engines that are compared. To add a peer, write its loader and list it in PEERS."""
+"""The engines that are compared. To add a peer, write its class and list it at the end.
+
+A peer is imported only when its class is made, so a process holds no engine but its own.
+"""
 
 import functools
+import importlib.util
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, Protocol, TypeAlias
 
-import onnxruntime
-
-from tests.python import tenon
+from tests.python import abi, arrays, tenon
 from tests.python.arrays import Array
+
+Inputs: TypeAlias = Mapping[str, Array]
 
 
 @dataclass(frozen=True)
-class Loaded:
+class Setup:
+    path: Path
+    inputs: Inputs
+    threads: int  # For each stream.
+    streams: int = 1  # Callers that run the one model at the same time.
+    shapes_vary: bool = False
+
+
+@dataclass(frozen=True)
+class Bound:
     run: Callable[[], object]  # What is timed.
     outputs: Callable[[], list[Array]]  # Runs once more, for a check of the answer.
+    algorithms: Callable[[], set[str]] = set  # Only Tenon names them.
 
 
-# Takes the model's file, its inputs and a thread count.
-Loader: TypeAlias = Callable[[Path, Mapping[str, Array], int], Loaded]
+# Does all the work on the inputs that the engine lets a caller do before a run.
+Stream: TypeAlias = Callable[[Inputs], Bound]
 
 
-def _tenon(path: Path, inputs: Mapping[str, Array], threads: int, reproducible: bool) -> Loaded:
-    context = tenon.Context(threads=threads, reproducible=reproducible)
-    runner = tenon.Runner(tenon.Model(path, context))
-    return Loaded(runner.bind(inputs), lambda: runner.run(inputs))
+class Engine(Protocol):
+    """Making one loads its libraries, which counts towards neither load time nor memory."""
+
+    def load(self, setup: Setup) -> list[Stream]: ...
 
 
-def _onnx_runtime(path: Path, inputs: Mapping[str, Array], threads: int) -> Loaded:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    run = functools.partial(session.run, None, inputs)
-    return Loaded(run, run)
+class Tenon:
+    def __init__(self, *, reproducible: bool = False) -> None:
+        abi.library()
+        self._reproducible = reproducible
+
+    def load(self, setup: Setup) -> list[Stream]:
+        context = tenon.Context(threads=setup.threads, reproducible=self._reproducible)
+        model = tenon.Model(setup.path, context)
+        return [functools.partial(self._bind, tenon.Runner(model)) for _ in range(setup.streams)]
+
+    @staticmethod
+    def _bind(runner: tenon.Runner, inputs: Inputs) -> Bound:
+        named = [abi.NamedView(name.encode(), arrays.view_of(x)) for name, x in inputs.items()]
+        views = (abi.NamedView * len(named))(*named)
+        return Bound(
+            abi.prepared("tenon_runner_run", runner, views, len(views)),
+            lambda: runner.run(inputs),
+            lambda: {step.algorithm for step in runner.steps()},
+        )
+
+
+class OnnxRuntime:
+    def __init__(self) -> None:
+        self._api = importlib.import_module("onnxruntime")
+
+    def load(self, setup: Setup) -> list[Stream]:
+        options = self._api.SessionOptions()
+        options.intra_op_num_threads = setup.threads
+        options.log_severity_level = 3  # Errors only.
+        session = self._api.InferenceSession(setup.path, options, ["CPUExecutionProvider"])
+        names = [output.name for output in session.get_outputs()]
+
+        def bind(inputs: Inputs) -> Bound:
+            binding = session.io_binding()
+            for name, x in inputs.items():
+                binding.bind_cpu_input(name, x)
+            for name in names:
+                binding.bind_output(name)
+            run = functools.partial(session.run_with_iobinding, binding)
+
+            def outputs() -> list[Array]:
+                run()
+                return list(binding.copy_outputs_to_cpu())
+
+            return Bound(run, outputs)
+
+        return [bind] * setup.streams  # A session takes concurrent calls.
+
+
+class OpenVino:
+    def __init__(self) -> None:
+        if importlib.util.find_spec("openvino_telemetry"):
+            raise RuntimeError("uninstall openvino-telemetry, which reports each import")
+        self._api = importlib.import_module("openvino")
+        self._core = self._api.Core()
+        self._core.get_versions("CPU")  # Loads the plugin.
+
+    def load(self, setup: Setup) -> list[Stream]:
+        model = self._core.read_model(setup.path)
+        if not setup.shapes_vary:  # It is fastest when it compiles for one shape.
+            model.reshape({name: list(x.shape) for name, x in setup.inputs.items()})
+        settings = {
+            "INFERENCE_PRECISION_HINT": "f32",
+            "INFERENCE_NUM_THREADS": setup.threads * setup.streams,
+            "NUM_STREAMS": str(setup.streams),
+        }
+        compiled = self._core.compile_model(model, "CPU", settings)
+        requests = [compiled.create_infer_request() for _ in range(setup.streams)]
+        return [functools.partial(self._bind, request) for request in requests]
+
+    def _bind(self, request: Any, inputs: Inputs) -> Bound:
+        for name, x in inputs.items():
+            request.set_tensor(name, self._api.Tensor(x))
+        return Bound(
+            functools.partial(request.infer, share_outputs=True),
+            lambda: list(request.infer().to_tuple()),
+        )
 
 
 TENON = "Tenon"
 REPRODUCIBLE = "Tenon reproducible"
-PEERS: dict[str, Loader] = {f"ONNX Runtime {onnxruntime.__version__}": _onnx_runtime}
-ENGINES: dict[str, Loader] = {
-    TENON: functools.partial(_tenon, reproducible=False),
-    **PEERS,
-    REPRODUCIBLE: functools.partial(_tenon, reproducible=True),
+ONNX_RUNTIME = "ONNX Runtime"
+OPENVINO = "OpenVINO"
+PEERS = {ONNX_RUNTIME: "onnxruntime", OPENVINO: "openvino"}  # With their packages' names.
+ENGINES: dict[str, Callable[[], Engine]] = {
+    TENON: Tenon,
+    REPRODUCIBLE: functools.partial(Tenon, reproducible=True),
+    ONNX_RUNTIME: OnnxRuntime,
+    OPENVINO: OpenVino,
 }

@@ -1,90 +1,132 @@
-"""Times whole models at batch 1 in Tenon and its peers, and prints the medians as Markdown."""
+"""Compares Tenon with ONNX Runtime and OpenVINO on whole models, and prints Markdown tables."""
 
 import argparse
 import contextlib
+import functools
+import importlib.metadata
+import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from statistics import median
+import textwrap
+from collections.abc import Collection, Sequence
+from pathlib import Path
 
-from tests.bench.engines import ENGINES, PEERS, REPRODUCIBLE, TENON
-from tests.bench.report import hardware, positive, print_table
-from tests.bench.worker import Worker
-from tests.models import compare
-from tests.models.zoo import MODELS
+from tests.bench import chart, overhead, shapes, speed, startup, throughput
+from tests.bench.answers import Reference
+from tests.bench.contest import Bench
+from tests.bench.engines import OPENVINO, PEERS, REPRODUCIBLE, TENON
+from tests.bench.report import hardware, positive
+from tests.models.workloads import WORKLOADS
 
-TURN_SECONDS = 0.15
-
-
-@dataclass(frozen=True)
-class Result:
-    model: str
-    threads: int
-    # Median seconds by engine.
-    run: dict[str, float]
-    load: dict[str, float]
+SECTIONS = ("speed", "reproducible", "startup", "throughput", "overhead", "lengths", "shapes")
 
 
-def measure(workers: Mapping[str, Worker], model: str, threads: int, rounds: int) -> Result:
-    path, inputs = MODELS[model].path(), MODELS[model].inputs(1)
-    expected = compare.onnx_runtime_outputs(path, inputs)  # Also brings the file into memory.
-    loads: dict[str, list[float]] = {engine: [] for engine in workers}
-    runs: dict[str, list[float]] = {engine: [] for engine in workers}
-    order = list(workers)
-    for index in range(rounds):
-        for engine in order:
-            # Speed varies with where the weights land in memory, so the rounds span three loads.
-            if index % -(-rounds // 3) == 0:
-                seconds, outputs = workers[engine].load(path, inputs, threads)
-                compare.assert_close(outputs, expected)
-                loads[engine].append(seconds)
-            runs[engine] += workers[engine].measure(TURN_SECONDS)
-        order.append(order.pop(0))
-    run, load = ({engine: median(times[engine]) for engine in workers} for times in (runs, loads))
-    return Result(model, threads, run, load)
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="//tests/bench:models", description=__doc__)
+    add = parser.add_argument
+    add("--sections", nargs="+", choices=SECTIONS, default=SECTIONS, help="by default, all")
+    add("--filter", help="a regular expression for the models' names; drops no section")
+    add("--exported", action="store_true", help="add the models whose export installs PyTorch")
+    add("--threads", type=positive, nargs="+", default=[1, 2])
+    add("--rounds", type=positive, default=6, help="turns that each engine gets")
+    add("--max-isa", choices=["avx2"], help="cap Tenon and OpenVINO, and leave ONNX Runtime out")
+    add("--chart", type=Path, metavar="FILE", help="write the speed-ups as an SVG bar chart")
+    arguments = parser.parse_args()
+
+    known = [name for name in WORKLOADS if arguments.exported or not WORKLOADS[name].exported]
+    known.sort(key=lambda name: [*speed.TARGETS, name].index(name))
+    arguments.models = [name for name in known if re.search(arguments.filter or "", name)]
+    if not arguments.models:
+        parser.error(f"--filter matches none of {', '.join(known)}; --exported adds more")
+    arguments.threads = sorted(set(arguments.threads))
+    if arguments.chart:
+        # Bazel runs this in another folder.
+        arguments.chart = Path(os.environ.get("BUILD_WORKING_DIRECTORY", ""), arguments.chart)
+        if "speed" not in arguments.sections:
+            parser.error("--chart needs the section speed")
+        if not arguments.chart.parent.is_dir():
+            parser.error(f"--chart: there is no folder {arguments.chart.parent}")
+    return arguments
 
 
-def against_peers(result: Result, seconds: Mapping[str, float], digits: int) -> dict[str, str]:
-    row = {"Model": result.model, "Threads": str(result.threads)}
-    row |= {engine: f"{seconds[engine] * 1e3:.{digits}f}" for engine in (TENON, *PEERS)}
-    return row | {f"{TENON} / {peer}": f"{seconds[TENON] / seconds[peer]:.2f}" for peer in PEERS}
+@functools.cache
+def reference(model: str) -> Reference:
+    workload = WORKLOADS[model]
+    twin = WORKLOADS[workload.float_twin].path() if workload.float_twin else None
+    return Reference(workload.path(), workload.inputs(), twin)
 
 
-def report(results: Sequence[Result]) -> None:
-    print(f"{hardware()}. f32, batch 1.\n\nMedian ms per run:\n")
-    print_table(
-        [
-            against_peers(result, result.run, digits=2)
-            | {
-                REPRODUCIBLE: f"{result.run[REPRODUCIBLE] * 1e3:.2f}",
-                "Reproducible / default": f"{result.run[REPRODUCIBLE] / result.run[TENON]:.2f}",
-            }
-            for result in results
-        ]
+def usual(arguments: argparse.Namespace, models: Collection[str]) -> list[str]:
+    """A section's own choice of models, unless the command line made one."""
+    return [name for name in arguments.models if arguments.filter or name in models]
+
+
+def time_runs(bench: Bench, arguments: argparse.Namespace) -> None:
+    """Both modes take turns with the peers, so the two sections share their measurements."""
+    raced = arguments.models if "speed" in arguments.sections else []
+    repeated = usual(arguments, speed.TARGETS) if "reproducible" in arguments.sections else []
+    times = {}
+    for model in raced or repeated:
+        engines = [*(bench.engines if raced else [TENON]), *[REPRODUCIBLE] * (model in repeated)]
+        times[model] = {
+            threads: speed.measure(bench, model, reference(model), threads, engines)
+            for threads in bench.threads
+        }
+    if raced:
+        speed.report(bench, times)
+    if arguments.chart:
+        speedups = {
+            model: {threads: speed.speedup(bench, figures) for threads, figures in row.items()}
+            for model, row in times.items()
+        }
+        rival = "the faster of " * (len(bench.peers) > 1) + " and ".join(bench.peers)
+        targets = {model: speed.target(model) for model in times}
+        arguments.chart.write_text(chart.draw(f"Speed-up over {rival}", speedups, targets))
+    if repeated:
+        speed.report_reproducible({model: times[model] for model in repeated})
+
+
+def compare(bench: Bench, arguments: argparse.Namespace) -> None:
+    time_runs(bench, arguments)
+    if "startup" in arguments.sections:
+        startup.report(bench, {name: reference(name) for name in arguments.models})
+    if "throughput" in arguments.sections:
+        models = usual(arguments, throughput.MODELS)
+        throughput.report(bench, {name: reference(name) for name in models})
+    if "overhead" in arguments.sections:
+        overhead.report(bench)
+    if "lengths" in arguments.sections:
+        shapes.report_new_lengths(bench, WORKLOADS[shapes.MODEL])
+    if "shapes" in arguments.sections:
+        shapes.report_memory(bench, WORKLOADS[shapes.MODEL])
+
+
+def introduce(peers: Sequence[str]) -> None:
+    versions = " and ".join(f"{peer} {importlib.metadata.version(PEERS[peer])}" for peer in peers)
+    words = (
+        f"{hardware()}. Against {versions}. OpenVINO infers in f32, and compiles for the one shape "
+        "where that is fixed. Settings are otherwise the defaults. Bold misses its target. "
+        "A ratio counts a peer whose answer is wrong only if no peer's is right."
     )
-    print("\nMedian ms to load a file that is in the page cache:\n")
-    print_table([against_peers(result, result.load, digits=0) for result in results])
+    print(textwrap.fill(words, 120))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="//tests/bench:models", description=__doc__)
-    parser.add_argument("--filter", default="", help="a regular expression for the models' names")
-    parser.add_argument("--threads", type=positive, nargs="+", default=[1, 2])
-    parser.add_argument("--rounds", type=positive, default=6, help="turns that each engine gets")
-    arguments = parser.parse_args()
-    models = [name for name in MODELS if re.search(arguments.filter, name)]
-    if not models:
-        parser.error(f"--filter matches none of {', '.join(MODELS)}")
-
-    results = []
-    with contextlib.ExitStack() as stack:
-        workers = {name: stack.enter_context(contextlib.closing(Worker(name))) for name in ENGINES}
-        for model in models:
-            for threads in arguments.threads:
-                print(f"Measuring {model}, threads: {threads}", file=sys.stderr)
-                results.append(measure(workers, model, threads, arguments.rounds))
-    report(results)
+    arguments = parse()
+    peers = list(PEERS)
+    if arguments.max_isa:
+        os.environ["TENON_MAX_ISA"] = arguments.max_isa
+        os.environ["ONEDNN_MAX_CPU_ISA"] = arguments.max_isa.upper()
+        peers = [OPENVINO]  # ONNX Runtime has no such cap.
+    introduce(peers)
+    with contextlib.closing(Bench(peers, arguments.threads, arguments.rounds)) as bench:
+        compare(bench, arguments)
+    if bench.faults:
+        print("\n### Failures and wrong answers\n")
+    for (engine, model), fault in bench.faults.items():
+        print(f"- {engine}, {model}: {textwrap.shorten(fault, 300)}")
+    if any(engine not in PEERS for engine, _ in bench.faults):
+        sys.exit("error: Tenon failed or gave a wrong answer")
 
 
 if __name__ == "__main__":

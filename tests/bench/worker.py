@@ -5,81 +5,88 @@ it while it runs, and takes no time from the others.
 """
 
 import ctypes
-import itertools
 import multiprocessing
 import os
 import signal
-import time
-from collections.abc import Mapping
+import subprocess
+import sys
+from collections.abc import Callable
 from multiprocessing.connection import Connection
-from pathlib import Path
-from typing import Any
+from typing import Concatenate, ParamSpec, TypeVar, cast
 
-from tests.bench.engines import ENGINES, Loaded
-from tests.python.arrays import Array
+from tests.bench.stopwatch import Stopwatch
 
 PR_SET_PDEATHSIG = 1
+PATIENCE_SECONDS = 600
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
 
 
-class _Server:
+class EngineError(Exception):
+    """The engine refused a request, crashed, hung or gave a wrong answer."""
+
+
+class Worker:
+    """Starts its process at the first request, and again after `close` or a crash."""
+
     def __init__(self, engine: str) -> None:
-        self._loader = ENGINES[engine]
-        self._loaded: list[Loaded] = []
+        self.engine = engine
+        self._process: subprocess.Popen[bytes] | None = None
 
-    def load(
-        self, path: Path, inputs: Mapping[str, Array], threads: int
-    ) -> tuple[float, list[Array]]:
-        self._loaded.clear()
-        start = time.perf_counter()
-        self._loaded.append(self._loader(path, inputs, threads))
-        return time.perf_counter() - start, self._loaded[0].outputs()
+    def ask(
+        self,
+        method: Callable[Concatenate[Stopwatch, Arguments], Answer],
+        *arguments: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> Answer:
+        process = self._process or self._start()
+        process.send_signal(signal.SIGCONT)
+        try:
+            self._connection.send((method, arguments, keywords))
+            if not self._connection.poll(PATIENCE_SECONDS):
+                self.close()
+                raise EngineError(f"no answer in {PATIENCE_SECONDS} s")
+            error, answer = self._connection.recv()
+        except (EOFError, ConnectionError):
+            status = process.wait()
+            self.close()
+            raise EngineError(f"its process ended with status {status}") from None
+        process.send_signal(signal.SIGSTOP)
+        if error:
+            raise EngineError(error)
+        return cast(Answer, answer)
 
-    def measure(self, seconds: float) -> list[float]:
-        run = self._loaded[0].run
-        run()  # Wakes the threads, and refills the caches after another engine's turn.
-        marks = [time.perf_counter()]
-        while len(marks) < 3 or marks[-1] - marks[0] < seconds:
-            run()
-            marks.append(time.perf_counter())
-        return [end - start for start, end in itertools.pairwise(marks)]
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+            self._connection.close()
+            self._process = None
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        self._connection, theirs = multiprocessing.Pipe()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-m", __name__, self.engine, str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                stdout=sys.stderr,  # Keeps an engine's chatter out of the report.
+                env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # NumPy's pool spins at first.
+            )
+        return self._process
 
 
 def _serve(engine: str, connection: Connection) -> None:
     # A stopped process could not notice that the benchmark was killed.
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    server = _Server(engine)
+    stopwatch = Stopwatch(engine)
     while True:
-        method, arguments = connection.recv()
-        connection.send(getattr(server, method)(*arguments))
+        method, arguments, keywords = connection.recv()
+        try:
+            connection.send(("", method(stopwatch, *arguments, **keywords)))
+        except Exception as error:  # Each engine has exceptions of its own.
+            connection.send((f"{type(error).__name__}: {error}", None))
 
 
-class Worker:
-    def __init__(self, engine: str) -> None:
-        self._connection, theirs = multiprocessing.Pipe()
-        spawn = multiprocessing.get_context("spawn")
-        self._process = spawn.Process(target=_serve, args=(engine, theirs), name=engine)
-        self._process.start()
-        theirs.close()
-
-    def load(
-        self, path: Path, inputs: Mapping[str, Array], threads: int
-    ) -> tuple[float, list[Array]]:
-        """The seconds that loading took, and the outputs of a first run."""
-        seconds, outputs = self._ask("load", path, inputs, threads)
-        return seconds, outputs
-
-    def measure(self, seconds: float) -> list[float]:
-        """The duration of each run in about that many seconds."""
-        return list(self._ask("measure", seconds))
-
-    def close(self) -> None:
-        self._process.kill()
-        self._process.join()
-
-    def _ask(self, method: str, *arguments: object) -> Any:
-        assert self._process.pid
-        os.kill(self._process.pid, signal.SIGCONT)
-        self._connection.send((method, arguments))
-        answer = self._connection.recv()
-        os.kill(self._process.pid, signal.SIGSTOP)
-        return answer
+if __name__ == "__main__":
+    _serve(sys.argv[1], Connection(int(sys.argv[2])))

@@ -1,0 +1,89 @@
+"""The time of a run: against the faster peer, and in reproducible mode."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from statistics import median
+from typing import TypeAlias
+
+from tests.bench.answers import Reference
+from tests.bench.contest import Bench, Contest, Figures, load
+from tests.bench.engines import REPRODUCIBLE, Setup
+from tests.bench.report import judged, print_section, threads_label
+from tests.bench.stopwatch import Stopwatch
+
+# The least speed-up over the faster peer.
+TARGETS = {
+    "resnet18": 1.4,
+    **dict.fromkeys(["resnet50", "mobilenet_v2", "mobilenet_v3_large", "efficientnet_b0"], 1.15),
+    **dict.fromkeys(["minilm_16", "minilm_128", "minilm_512", "vit"], 1.05),
+    **dict.fromkeys(["resnet50_int8", "minilm_int8"], 1.0),
+}
+OTHER_TARGET = 0.9
+REPRODUCIBLE_LIMIT = 1.1
+
+TURN_SECONDS = 0.15
+# Speed varies with where the weights land in memory, so each load serves only a few rounds.
+ROUNDS_PER_LOAD = 3
+SLOW_SECONDS = 0.25  # A model whose run takes longer gets half the rounds.
+
+Times: TypeAlias = Mapping[str, Mapping[int, Figures]]  # Median seconds, by model and threads.
+
+
+def target(model: str) -> float:
+    return TARGETS.get(model, OTHER_TARGET)
+
+
+def measure(
+    bench: Bench, model: str, reference: Reference, threads: int, engines: Sequence[str]
+) -> Figures:
+    contest = Contest(bench, model, engines)
+    times: dict[str, list[float]] = defaultdict(list)
+    for index in range(bench.rounds):
+        if 2 * index >= bench.rounds and all(min(t) > SLOW_SECONDS for t in times.values()):
+            break
+        # Loads come first, so that the turns of a round are close together.
+        if index % ROUNDS_PER_LOAD == 0:
+            for worker in contest.everyone():
+                with contest.turn(worker):
+                    load(worker, Setup(reference.path, reference.inputs, threads))
+                    contest.check(worker, reference)
+        for worker in contest.round():
+            with contest.turn(worker):
+                seconds = worker.ask(Stopwatch.runs, TURN_SECONDS)
+                times[worker.engine] += seconds
+    return contest.figures(lambda engine: median(times[engine]))
+
+
+def speedup(bench: Bench, times: Figures) -> float | None:
+    ratio = times.over(bench.peers)
+    return 1 / ratio if ratio else None
+
+
+def report(bench: Bench, times: Times) -> None:
+    rows = []
+    for model, by_threads in times.items():
+        row = {"Model": model}
+        for engine in bench.engines:
+            row[engine] = " / ".join(figures.cell(engine, 1e3) for figures in by_threads.values())
+        for threads, figures in by_threads.items():
+            row[f"Speed-up, {threads_label(threads)}"] = judged(
+                speedup(bench, figures), least=target(model)
+            )
+        rows.append(row | {"Target": f"{target(model):.2f}"})
+    caption = (
+        f"Median ms per run at {' / '.join(map(threads_label, bench.threads))}. "
+        "The speed-up is the faster peer's time over Tenon's."
+    )
+    print_section("Speed", caption, rows)
+
+
+def report_reproducible(times: Times) -> None:
+    rows = []
+    for model, by_threads in times.items():
+        row = {"Model": model}
+        for threads, figures in by_threads.items():
+            ratio = figures.over([REPRODUCIBLE])
+            row[threads_label(threads)] = judged(ratio and 1 / ratio, most=REPRODUCIBLE_LIMIT)
+        rows.append(row)
+    caption = f"Its median time over the default mode's. Target: at most {REPRODUCIBLE_LIMIT}."
+    print_section("Reproducible mode", caption, rows)
