@@ -6,7 +6,10 @@ filegroup(
     srcs = glob(
         ["*.py"],
         exclude = ["*_test.py"],
-    ) + ["//tests/python:tenon"],
+    ) + [
+        "//tests/models/pytorch:exporter",
+        "//tests/python:tenon",
+    ],
     visibility = ["//tests:__subpackages__"],
 )
 
@@ -15,6 +18,23 @@ tenon_py_test(
     name = "accuracy_test",
     timeout = "long",
     srcs = ["accuracy_test.py"],
+    data = [":zoo"],
+)
+
+tenon_py_test(
+    name = "published_test",
+    timeout = "long",
+    srcs = [
+        "ocr_test.py",
+        "speech_test.py",
+    ],
+    data = [":zoo"],
+)
+
+tenon_py_test(
+    name = "quantised_test",
+    timeout = "long",
+    srcs = ["quantised_test.py"],
     data = [":zoo"],
 )
 

@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 import pytest
 
-from tests.models import compare, hub, samples
+from tests.models import compare, quantised, samples
 from tests.models.zoo import CLASSIFIERS, MODELS
 from tests.python.tenon import Context, Model, Runner
 
@@ -100,13 +100,13 @@ def test_external_data(name, tmp_path):
 
 @pytest.mark.parametrize(("batch", "length"), [(1, 128), (3, 17)])
 def test_quantised_minilm_is_as_close_to_f32_as_in_onnx_runtime(batch, length):
-    path = hub.download(hub.MINILM, "onnx/model_quantized.onnx")
+    path = quantised.minilm()
     inputs = samples.minilm_inputs(batch, length)
     (exact,) = compare.onnx_runtime_outputs(MODELS["minilm"].path(), inputs)
     (theirs,) = compare.onnx_runtime_outputs(path, inputs)
     runner = Runner(Model(path))
     (ours,) = runner.run(inputs)
-    assert np.linalg.norm(ours - exact) <= 1.2 * np.linalg.norm(theirs - exact)
+    assert np.linalg.norm(ours - exact) <= compare.QUANTISED_FACTOR * np.linalg.norm(theirs - exact)
     ran = {(step.op, step.algorithm) for step in runner.steps()}
     assert {name for op, name in ran if op == "MatMulInteger"} == {"simd.matmul_integer"}
     assert {name for op, name in ran if op == "DynamicQuantizeLinear"} == {"simd.dynamic_quantize"}

@@ -1,10 +1,6 @@
 """Writes the test models, ImageNet's labels and a photograph to a folder."""
 
 import argparse
-import fcntl
-import functools
-import hashlib
-import os
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +8,7 @@ from pathlib import Path
 
 import onnx
 
-from tests.models import efficientnet, hub, mobilenet, resnet, samples
+from tests.models import cache, efficientnet, hub, mobilenet, resnet, samples
 from tests.python.arrays import Array
 
 BUILDERS = (
@@ -27,24 +23,10 @@ BUILDERS = (
 )
 
 
-@functools.cache
-def _cache_folder() -> Path:
-    here = Path(__file__).resolve().parent
-    sources = [*(here / name for name in BUILDERS), here / "../../tools/requirements/test.txt"]
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-    folder = Path(os.environ["TENON_CACHE_DIR"], "models", digest[:12])
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
 def _built(name: str, build: Callable[[], onnx.ModelProto]) -> Path:
-    path = _cache_folder() / f"{name}.onnx"
-    with open(path.with_suffix(".lock"), "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not path.exists():
-            path.with_suffix(".part").write_bytes(build().SerializeToString())
-            path.with_suffix(".part").rename(path)
-    return path
+    here = Path(__file__).resolve().parent
+    sources = [*(here / source for source in BUILDERS), here / "../../tools/requirements/test.txt"]
+    return cache.file(f"{name}.onnx", sources, lambda path: onnx.save(build(), path))
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,25 @@
 load("//tools:python_rules.bzl", "tenon_py_test")
 
+filegroup(
+    name = "exporter",
+    testonly = True,
+    srcs = [
+        "export_transformer.py",
+        "python.sh",
+    ],
+    visibility = ["//tests/models:__pkg__"],
+)
+
 # Manual, because it installs PyTorch.
 tenon_py_test(
     name = "export_test",
     timeout = "eternal",
-    srcs = ["export_test.py"],
+    srcs = [
+        "export_test.py",
+        "transformers_test.py",
+    ],
     data = [
         "export.py",
-        "python.sh",
         "//tests/models:zoo",
     ],
     tags = ["manual"],

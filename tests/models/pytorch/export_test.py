@@ -6,19 +6,23 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.models import compare, hub, samples
+from tests.models import cache, compare, hub, samples
 from tests.models.zoo import MODELS
 from tests.python.tenon import Model, Runner
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("exports")
-    np.save(folder / "input.npy", samples.imagenet_batch(5))
-    weights = hub.download("timm/resnet18.a1_in1k", "model.safetensors")
-    here = Path(__file__).parent
-    subprocess.run([here / "python.sh", here / "export.py", folder, weights], check=True)
-    return folder
+def folder():
+    here, repository = Path(__file__).parent, "timm/resnet18.a1_in1k"
+    scripts = (here / "python.sh", here / "export.py")
+
+    def write(folder):
+        folder.mkdir()
+        np.save(folder / "input.npy", samples.imagenet_batch(5))
+        weights = hub.download(repository, "model.safetensors")
+        subprocess.run([*scripts, folder, weights], check=True)
+
+    return cache.file("classifiers", (*scripts, hub.REVISIONS[repository]), write)
 
 
 @pytest.mark.parametrize("exporter", ["dynamo", "torchscript"])

@@ -41,6 +41,12 @@ def tokens(length: int = 5, axis: str = "length") -> tuple[torch.Tensor, dict[in
     return torch.ones(2, length, dtype=torch.int64), {0: "batch", 1: axis}
 
 
+def causal_bias(length: int, past: int) -> torch.Tensor:
+    """The library builds its own with vmap, which TorchScript cannot trace."""
+    future = torch.arange(past + length) > torch.arange(length)[:, None] + past
+    return torch.where(future, -torch.inf, 0.0)[None, None]
+
+
 def vit(folder: str) -> Export:
     model = transformers.ViTForImageClassification.from_pretrained(folder)
     inputs = {"pixel_values": (torch.rand(2, 3, 224, 224), {0: "batch"})}
@@ -63,13 +69,16 @@ def minilm(folder: str) -> Export:
 
 
 def distilgpt2(folder: str) -> Export:
-    model = transformers.GPT2LMHeadModel.from_pretrained(folder)
+    # Dynamo cannot prove to PyTorch's fused attention that the mask is as long as the keys.
+    model = transformers.GPT2LMHeadModel.from_pretrained(folder, attn_implementation="eager")
 
     def run(ids: torch.Tensor, mask: torch.Tensor, positions: torch.Tensor, *past: Any) -> Any:
         cache = transformers.DynamicCache()
         for index in range(6):
             cache.update(past[2 * index], past[2 * index + 1], index)
-        logits = model(ids, cache, attention_mask=mask, position_ids=positions).logits
+        bias = causal_bias(ids.shape[1], past[0].shape[2])
+        bias = bias.masked_fill(mask[:, None, None] == 0, torch.finfo(bias.dtype).min)
+        logits = model(ids, cache, attention_mask=bias, position_ids=positions).logits
         return logits, *(x for layer in cache.layers for x in (layer.keys, layer.values))
 
     parts = [f"{layer}.{part}" for layer in range(6) for part in ("key", "value")]
@@ -91,9 +100,8 @@ def whisper_decoder(folder: str) -> Export:
     )
 
     def run(ids: torch.Tensor, states: torch.Tensor) -> Any:
-        # The library builds its own mask with vmap, which TorchScript cannot trace.
-        mask = torch.full((ids.shape[1], ids.shape[1]), -torch.inf).triu(1)[None, None]
-        return model.proj_out(model.model.decoder(ids, mask, states, use_cache=False)[0])
+        bias = causal_bias(ids.shape[1], 0)
+        return model.proj_out(model.model.decoder(ids, bias, states, use_cache=False)[0])
 
     inputs = {
         "input_ids": tokens(),
