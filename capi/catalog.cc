@@ -10,11 +10,12 @@
 namespace tenon::capi {
 namespace {
 
-constexpr uint32_t kPublicFlags = kOptional | kVariadic | kShaping | kWeight;
+constexpr uint32_t kPublicFlags = kOptional | kVariadic | kShaping | kWeight | kDestination;
 static_assert(uint32_t{TENON_OPERAND_OPTIONAL} == kOptional &&
               uint32_t{TENON_OPERAND_VARIADIC} == kVariadic &&
               uint32_t{TENON_OPERAND_SHAPING} == kShaping &&
-              uint32_t{TENON_OPERAND_WEIGHT} == kWeight);
+              uint32_t{TENON_OPERAND_WEIGHT} == kWeight &&
+              uint32_t{TENON_OPERAND_DESTINATION} == kDestination);
 
 // Empty if memory ran out.
 std::span<const char* const> PublicNames() {
@@ -41,11 +42,13 @@ tenon_status CallOn(const char* op, absl::FunctionRef<absl::Status(const OpDef&)
   });
 }
 
-absl::Status WriteOperand(std::span<const OperandSpec> specs, size_t index,
+absl::Status WriteOperand(std::span<const OperandSpec> specs, bool inputs, size_t index,
                           tenon_operand_info* info) {
   TENON_RETURN_IF_ERROR(CheckIndex("operand", index, specs.size()));
-  return WriteSized<tenon_operand_info>(
-      {.name = CString(specs[index].name), .flags = specs[index].flags & kPublicFlags}, info);
+  return WriteSized<tenon_operand_info>({.name = CString(specs[index].name),
+                                         .flags = specs[index].flags & kPublicFlags,
+                                         .dtypes = inputs ? specs[index].dtypes.bits_ : 0},
+                                        info);
 }
 
 }  // namespace
@@ -70,12 +73,13 @@ extern "C" tenon_status tenon_catalog_describe(const char* op, tenon_operator_in
 
 extern "C" tenon_status tenon_catalog_input(const char* op, size_t index,
                                             tenon_operand_info* info) {
-  return CallOn(op, [&](const OpDef& def) { return WriteOperand(def.inputs, index, info); });
+  return CallOn(op, [&](const OpDef& def) { return WriteOperand(def.inputs, true, index, info); });
 }
 
 extern "C" tenon_status tenon_catalog_output(const char* op, size_t index,
                                              tenon_operand_info* info) {
-  return CallOn(op, [&](const OpDef& def) { return WriteOperand(def.outputs, index, info); });
+  return CallOn(op,
+                [&](const OpDef& def) { return WriteOperand(def.outputs, false, index, info); });
 }
 
 extern "C" tenon_status tenon_catalog_attribute(const char* op, size_t index,

@@ -42,7 +42,8 @@ extern "C" tenon_status tenon_graph_load(const tenon_context* context, const cha
   return CallCreating(graph, [&]() -> absl::StatusOr<tenon_graph> {
     TENON_REQUIRE(path);
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
-    TENON_ASSIGN_OR_RETURN(Graph read, onnx::ReadModelFile(path, shared->allocator()));
+    TENON_ASSIGN_OR_RETURN(Graph read,
+                           onnx::ReadModelFile(path, shared->allocator(), {&shared->operators()}));
     return tenon_graph{shared, GraphBuilder(std::move(read))};
   });
 }
@@ -82,8 +83,8 @@ extern "C" tenon_status tenon_graph_add_node(tenon_graph* graph, const char* op,
                                              size_t output_count) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(graph);
-    TENON_ASSIGN_OR_RETURN(
-        Operator read, ReadOperator(op, attributes, attribute_count, graph->context->allocator()));
+    TENON_ASSIGN_OR_RETURN(Operator read,
+                           ReadOperator(op, attributes, attribute_count, *graph->context));
     TENON_ASSIGN_OR_RETURN(const auto input_names, ReadNames("inputs", inputs, input_count));
     TENON_ASSIGN_OR_RETURN(const auto output_names, ReadNames("outputs", outputs, output_count));
     return graph->builder.AddNode("", std::move(read), input_names, output_names);

@@ -26,10 +26,10 @@ absl::StatusOr<ModelOptions> ReadOptions(const tenon_model_options* given) {
 
 absl::StatusOr<ModelPtr> CreateModel(
     const absl::StatusOr<ContextPtr>& context, const tenon_model_options* given,
-    absl::FunctionRef<absl::StatusOr<Graph>(const AllocatorPtr&)> make_graph) {
+    absl::FunctionRef<absl::StatusOr<Graph>(Context&)> make_graph) {
   TENON_RETURN_IF_ERROR(context.status());
   TENON_ASSIGN_OR_RETURN(const ModelOptions options, ReadOptions(given));
-  TENON_ASSIGN_OR_RETURN(Graph graph, make_graph((*context)->allocator()));
+  TENON_ASSIGN_OR_RETURN(Graph graph, make_graph(**context));
   return Model::Create(*context, std::move(graph), options);
 }
 
@@ -39,8 +39,8 @@ extern "C" tenon_status tenon_model_load(const tenon_context* context, const cha
                                          const tenon_model_options* options, tenon_model** model) {
   return CallCreating(model, [&]() -> absl::StatusOr<ModelPtr> {
     TENON_REQUIRE(path);
-    return CreateModel(ContextOf(context), options, [&](const AllocatorPtr& allocator) {
-      return onnx::ReadModelFile(path, allocator);
+    return CreateModel(ContextOf(context), options, [&](Context& shared) {
+      return onnx::ReadModelFile(path, shared.allocator(), {&shared.operators()});
     });
   });
 }
@@ -50,8 +50,9 @@ extern "C" tenon_status tenon_model_from_bytes(const tenon_context* context, con
                                                tenon_model** model) {
   return CallCreating(model, [&]() -> absl::StatusOr<ModelPtr> {
     TENON_ASSIGN_OR_RETURN(const auto array, Array("bytes", static_cast<const char*>(bytes), size));
-    return CreateModel(ContextOf(context), options, [&](const AllocatorPtr& allocator) {
-      return onnx::ReadModelBytes({array.data(), array.size()}, allocator);
+    return CreateModel(ContextOf(context), options, [&](Context& shared) {
+      return onnx::ReadModelBytes({array.data(), array.size()}, shared.allocator(),
+                                  {&shared.operators()});
     });
   });
 }
@@ -61,9 +62,8 @@ extern "C" tenon_status tenon_model_from_graph(const tenon_graph* graph,
                                                tenon_model** model) {
   return CallCreating(model, [&]() -> absl::StatusOr<ModelPtr> {
     TENON_REQUIRE(graph);
-    return CreateModel(graph->context, options, [&](const AllocatorPtr& /*allocator*/) {
-      return GraphBuilder(graph->builder).Build();
-    });
+    return CreateModel(graph->context, options,
+                       [&](Context& /*shared*/) { return GraphBuilder(graph->builder).Build(); });
   });
 }
 

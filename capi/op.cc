@@ -38,8 +38,7 @@ extern "C" tenon_status tenon_op_create(const tenon_context* context, const char
                                         const tenon_op_options* options, tenon_op** op) {
   return CallCreating(op, [&]() -> absl::StatusOr<std::unique_ptr<SingleOp>> {
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
-    TENON_ASSIGN_OR_RETURN(Operator read,
-                           ReadOperator(name, attributes, attribute_count, shared->allocator()));
+    TENON_ASSIGN_OR_RETURN(Operator read, ReadOperator(name, attributes, attribute_count, *shared));
     TENON_ASSIGN_OR_RETURN(SingleOpOptions single, ReadOptions(options, *shared));
     return SingleOp::Create(shared, std::move(read), std::move(single));
   });

@@ -2,6 +2,10 @@
 
 #include "core/tensor/dtype.h"
 
+size_t tenon_dtype_bits(tenon_dtype dtype) {
+  return tenon::BitsOf(static_cast<tenon::DType>(dtype));
+}
+
 size_t tenon_dtype_size(tenon_dtype dtype) {
   return tenon::SizeOf(static_cast<tenon::DType>(dtype));
 }

@@ -6,7 +6,6 @@
 
 #include "capi/internal/boundary.h"
 #include "capi/internal/views.h"
-#include "core/ops/catalog.h"
 
 namespace tenon::capi {
 namespace {
@@ -57,8 +56,9 @@ absl::StatusOr<AttributeValue> ReadValue(const tenon_attribute& given,
 
 }  // namespace
 
-absl::StatusOr<Operator> ReadOperator(const char* name, const tenon_attribute* attributes,
-                                      size_t count, const AllocatorPtr& allocator) {
+absl::StatusOr<std::vector<Attribute>> ReadAttributes(const char* name,
+                                                      const tenon_attribute* attributes,
+                                                      size_t count, const AllocatorPtr& allocator) {
   if (name == nullptr) return InvalidError("the operator's name is NULL");
   TENON_ASSIGN_OR_RETURN(const auto array, Array("attributes", attributes, count));
   std::vector<Attribute> read;
@@ -70,7 +70,14 @@ absl::StatusOr<Operator> ReadOperator(const char* name, const tenon_attribute* a
       return Within(absl::StrCat(name, " attribute '", given.name, "'"), value.status());
     read.push_back({given.name, *std::move(value)});
   }
-  return MakeOperator(name, read);
+  return read;
+}
+
+absl::StatusOr<Operator> ReadOperator(const char* name, const tenon_attribute* attributes,
+                                      size_t count, Context& context) {
+  TENON_ASSIGN_OR_RETURN(const auto read,
+                         ReadAttributes(name, attributes, count, context.allocator()));
+  return context.operators().Make(name, read);
 }
 
 }  // namespace tenon::capi

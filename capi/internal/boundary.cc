@@ -6,6 +6,7 @@
 #include <new>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "core/base/float_mode.h"
 
@@ -18,25 +19,22 @@ constexpr size_t kLargestStruct = 4096;
 thread_local std::string last_message;
 thread_local const char* last_error = "";
 
+constexpr std::pair<tenon_status, absl::StatusCode> kCodes[] = {
+    {TENON_OK, absl::StatusCode::kOk},
+    {TENON_INVALID, absl::StatusCode::kInvalidArgument},
+    {TENON_UNSUPPORTED, absl::StatusCode::kUnimplemented},
+    {TENON_NOT_FOUND, absl::StatusCode::kNotFound},
+    {TENON_OUT_OF_MEMORY, absl::StatusCode::kResourceExhausted},
+    {TENON_LIMIT_EXCEEDED, absl::StatusCode::kOutOfRange},
+    {TENON_CANCELLED, absl::StatusCode::kCancelled},
+    {TENON_IO_ERROR, absl::StatusCode::kUnavailable},
+};
+
 tenon_status CodeOf(const absl::Status& status) {
-  switch (status.code()) {
-    case absl::StatusCode::kInvalidArgument:
-      return TENON_INVALID;
-    case absl::StatusCode::kUnimplemented:
-      return TENON_UNSUPPORTED;
-    case absl::StatusCode::kNotFound:
-      return TENON_NOT_FOUND;
-    case absl::StatusCode::kResourceExhausted:
-      return TENON_OUT_OF_MEMORY;
-    case absl::StatusCode::kOutOfRange:
-      return TENON_LIMIT_EXCEEDED;
-    case absl::StatusCode::kCancelled:
-      return TENON_CANCELLED;
-    case absl::StatusCode::kUnavailable:
-      return TENON_IO_ERROR;
-    default:
-      return TENON_INTERNAL;
+  for (const auto& [ours, theirs] : kCodes) {
+    if (theirs == status.code()) return ours;
   }
+  return TENON_INTERNAL;
 }
 
 tenon_status Fail(tenon_status code, std::string_view message) noexcept {
@@ -74,6 +72,13 @@ tenon_status Call(absl::FunctionRef<absl::Status()> body) noexcept {
 }
 
 const char* LastError() { return last_error; }
+
+absl::Status StatusOf(tenon_status code, std::string_view message) {
+  for (const auto& [ours, theirs] : kCodes) {
+    if (ours == code) return {theirs, message};
+  }
+  return InternalError(message);
+}
 
 absl::Status CheckIndex(std::string_view noun, size_t index, size_t count) {
   if (index < count) return absl::OkStatus();

@@ -17,6 +17,8 @@ namespace tenon::capi {
 tenon_status Call(absl::FunctionRef<absl::Status()> body) noexcept;
 
 const char* LastError();
+// What a user's callback returned.
+absl::Status StatusOf(tenon_status code, std::string_view message);
 
 // For a call that makes a handle. `make` returns what the handle holds.
 template <typename Handle, typename Make>

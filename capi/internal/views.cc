@@ -33,6 +33,7 @@ absl::StatusOr<View> ReadView(const tenon_view& given, Data data) {
     if (shape[axis] != 1) view.strides[axis] = given.strides[axis];
   }
 
+  TENON_RETURN_IF_ERROR(view.CheckPacking());
   const auto size = static_cast<int64_t>(std::min<size_t>(given.size, INT64_MAX / 2));
   const auto offset = static_cast<int64_t>(std::min<size_t>(given.offset, INT64_MAX));
   const int64_t begin = SaturatingAdd(offset, view.extent().begin);

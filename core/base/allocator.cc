@@ -1,10 +1,40 @@
 #include "core/base/allocator.h"
+#include "core/base/arithmetic.h"
 
+#include <sys/mman.h>
 #include <cstdint>
 #include <cstring>
 #include <new>
 
 namespace tenon {
+
+namespace {
+
+// Blocks this large are mapped on their own. Huge pages then spare weights most of their page
+// faults and TLB misses, and a freed block goes back to the system at once.
+constexpr size_t kHugePage = 2 << 20;
+constexpr size_t kLargestSmallPage = 64 << 10;
+
+void* AllocateFromSystem(size_t size) {
+  if (size < kHugePage) return operator new(size, std::align_val_t{kAlignment}, std::nothrow);
+  size = RoundUp(size, kLargestSmallPage);
+  void* mapped =
+      mmap(nullptr, size + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) return nullptr;
+  const size_t before = -reinterpret_cast<uintptr_t>(mapped) % kHugePage;
+  std::byte* data = static_cast<std::byte*>(mapped) + before;
+  if (before != 0) munmap(mapped, before);
+  munmap(data + size, kHugePage - before);
+  madvise(data, size, MADV_HUGEPAGE);
+  return data;
+}
+
+void ReturnToSystem(void* data, size_t size) {
+  if (size < kHugePage) return operator delete(data, std::align_val_t{kAlignment});
+  munmap(data, RoundUp(size, kLargestSmallPage));
+}
+
+}  // namespace
 
 absl::StatusOr<void*> Allocator::Allocate(size_t size) {
   size_t before = in_use_.load();
@@ -15,9 +45,8 @@ absl::StatusOr<void*> Allocator::Allocate(size_t size) {
     }
   } while (!in_use_.compare_exchange_weak(before, before + size));
 
-  void* data = hooks_.allocate != nullptr
-                   ? hooks_.allocate(hooks_.user_data, size, kAlignment)
-                   : operator new(size, std::align_val_t{kAlignment}, std::nothrow);
+  void* data = hooks_.allocate != nullptr ? hooks_.allocate(hooks_.user_data, size, kAlignment)
+                                          : AllocateFromSystem(size);
   if (data == nullptr) {
     in_use_ -= size;
     return OutOfMemoryError("could not allocate ", size, " bytes");
@@ -37,7 +66,7 @@ void Allocator::Deallocate(void* data, size_t size) {
   if (hooks_.deallocate != nullptr) {
     hooks_.deallocate(hooks_.user_data, data, size, kAlignment);
   } else {
-    operator delete(data, std::align_val_t{kAlignment});
+    ReturnToSystem(data, size);
   }
   in_use_ -= size;
 }

@@ -26,7 +26,7 @@ class Allocator {
   };
 
   Allocator() = default;
-  // Empty hooks mean the C++ heap, and a limit of 0 means none.
+  // Empty hooks mean the system's memory, and a limit of 0 means none.
   Allocator(Hooks hooks, size_t limit) : hooks_(std::move(hooks)), limit_(limit) {}
 
   // Aligned to kAlignment. Most code wants a Buffer.

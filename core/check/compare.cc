@@ -10,6 +10,7 @@
 
 #include "core/ops/op_def.h"
 #include "core/tensor/element.h"
+#include "core/tensor/nibbles.h"
 
 namespace tenon {
 namespace {
@@ -27,7 +28,7 @@ View Raw(View view) {
 std::string ValueText(const View& view, const Dims& index) {
   const int64_t offset = view.OffsetOf(index);
   if (view.dtype == DType::kU64) return absl::StrCat(view.as<uint64_t>()[offset]);
-  if (!kFloats.contains(view.dtype)) {
+  if (!kAllFloats.contains(view.dtype)) {
     return absl::StrCat(LoaderFor<int64_t>(Raw(view).dtype)(view.data, offset));
   }
   const double value = LoaderFor<double>(view.dtype)(view.data, offset);
@@ -74,7 +75,7 @@ std::vector<double> FloatErrors(const View& reference, const View& got, uint32_t
 
 // Subtracts before converting, since a double cannot tell neighbouring 64-bit codes apart.
 std::vector<double> CodeErrors(const View& reference, const View& got) {
-  const bool is_signed = kSignedIntegers.contains(got.dtype);
+  const bool is_signed = kSignedIntegers.contains(got.dtype) || got.dtype == DType::kI4;
   std::vector<double> errors(got.count());
   std::ranges::transform(
       ToIntegers(Raw(reference)), ToIntegers(Raw(got)), errors.begin(),
@@ -117,7 +118,7 @@ Comparison Compare(const View& reference, const View& got, uint32_t traits, cons
         absl::StrCat("expected ", reference.dtype, reference.shape, ", got ", got.dtype, got.shape);
     return result;
   }
-  const std::vector<double> errors = kFloats.contains(got.dtype)
+  const std::vector<double> errors = kAllFloats.contains(got.dtype)
                                          ? FloatErrors(reference, got, traits)
                                          : CodeErrors(reference, got);
   Errors& found = result.errors;
@@ -162,10 +163,13 @@ std::string FindDifferentBits(const View& expected, const View& got) {
   const auto size = static_cast<int64_t>(SizeOf(got.dtype));
   Dims index = Dims::Filled(got.rank(), 0);
   do {
-    if (std::memcmp(expected.as<std::byte>() + expected.OffsetOf(index) * size,
-                    got.as<std::byte>() + got.OffsetOf(index) * size, size) != 0) {
-      return BothValues(expected, got, index);
-    }
+    const int64_t from = expected.OffsetOf(index);
+    const int64_t to = got.OffsetOf(index);
+    const bool same = kPacked.contains(got.dtype)
+                          ? LoadNibble(expected.data, from) == LoadNibble(got.data, to)
+                          : std::memcmp(expected.as<std::byte>() + from * size,
+                                        got.as<std::byte>() + to * size, size) == 0;
+    if (!same) return BothValues(expected, got, index);
   } while (NextIndex(got.shape, index));
   return "";
 }

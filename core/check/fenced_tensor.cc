@@ -44,6 +44,7 @@ std::string DescribeChange(const Layout& layout, int64_t byte) {
 
 absl::Status CheckCanAllocate(const Layout& layout) {
   TENON_RETURN_IF_ERROR(CheckShape(layout.shape));
+  TENON_RETURN_IF_ERROR(layout.CheckPacking());
   constexpr int64_t kMaxReach = kMaxElements * 8;
   const Layout::Extent extent = layout.extent();
   if (extent.begin >= -kMaxReach && extent.end <= kMaxReach) return absl::OkStatus();

@@ -10,7 +10,7 @@
 #include <string>
 
 #include "core/base/allocator.h"
-#include "core/check/random.h"
+#include "core/base/random.h"
 #include "core/tensor/view.h"
 
 namespace tenon {

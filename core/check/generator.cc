@@ -9,7 +9,7 @@ namespace tenon {
 namespace {
 
 Generator SpreadFor(DType dtype) {
-  if (kFloats.contains(dtype)) return Generator::Normal(0, 1);
+  if (kAllFloats.contains(dtype)) return Generator::Normal(0, 1);
   if (dtype == DType::kBool) return Generator::Uniform(0, 1);
   const bool is_signed = kSignedIntegers.contains(dtype);
   if (SizeOf(dtype) > 2) return Generator::Uniform(is_signed ? -1000 : 0, 1000);
@@ -59,7 +59,7 @@ absl::Status Generator::Fill(const View& view, Random& random) const {
     return InvalidError("expected a range from low to high, got ", a, " to ", b);
   }
   const ElementStorer<double> store = StorerFor<double>(view.dtype);
-  const bool whole = !kFloats.contains(view.dtype);
+  const bool whole = !kAllFloats.contains(view.dtype);
   Dims index = Dims::Filled(view.rank(), 0);
   int64_t position = 0;
   do {

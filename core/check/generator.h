@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/check/random.h"
+#include "core/base/random.h"
 #include "core/tensor/view.h"
 
 namespace tenon {

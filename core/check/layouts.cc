@@ -41,6 +41,7 @@ Layout WithBroadcastAxis(Layout layout, Random& random) {
 }
 
 Layout RandomLayout(Layout layout, bool may_broadcast, Random& random) {
+  if (kPacked.contains(layout.dtype)) return layout;
   if (random.OneIn(2)) {
     layout = random.OneIn(2) ? Layout::ChannelsLast(layout.dtype, layout.shape)
                              : WithPermutedAxes(layout, random);

@@ -2,7 +2,7 @@
 #ifndef TENON_CORE_CHECK_LAYOUTS_H_
 #define TENON_CORE_CHECK_LAYOUTS_H_
 
-#include "core/check/random.h"
+#include "core/base/random.h"
 #include "core/tensor/layout.h"
 
 namespace tenon {

@@ -41,11 +41,15 @@ absl::Status CheckBatchAxes(const CheckCase& spec, const Problem& problem) {
   bool batched = false;
   for (size_t i = 0; i < spec.inputs.size(); ++i) {
     if (!spec.inputs[i].batched) continue;
+    if (kPacked.contains(spec.inputs[i].layout.dtype))
+      return InvalidError("input ", i, " is packed, so it cannot be cut into samples");
     if (spec.inputs[i].constant) return InvalidError("input ", i, " is both constant and batched");
     TENON_RETURN_IF_ERROR(check("input", i, spec.inputs[i].layout));
     batched = true;
   }
   for (size_t i = 0; batched && i < problem.outputs.size(); ++i) {
+    if (kPacked.contains(problem.outputs[i].dtype))
+      return InvalidError("output ", i, " is packed, so it cannot be cut into samples");
     TENON_RETURN_IF_ERROR(check("output", i, problem.outputs[i]));
   }
   return absl::OkStatus();

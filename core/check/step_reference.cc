@@ -72,7 +72,8 @@ absl::StatusOr<StepReference> StepReference::Compute(const Runner& runner,
   const Node& node = *step.step().node;
   const bool fused = !node.replaced.empty();
   NaiveInterpreter interpreter(runner, step, fused);
-  StepReference reference{.traits = node.op.def().traits};
+  // Other numbers are drawn here than in the run.
+  StepReference reference{.traits = node.op.def().traits, .unspecified = node.op.def().Is(kRandom)};
   for (const Node& original : fused ? std::span(node.replaced) : std::span(&node, 1)) {
     TENON_RETURN_IF_ERROR(interpreter.Run(original, reference));
     reference.traits |= original.op.def().traits & (kSumsProducts | kRoundsToCodes);

@@ -15,7 +15,8 @@ struct StepReference {
 
   std::vector<Tensor> outputs;  // In the step's dtypes.
   uint32_t traits = 0;          // Those OpTraits that bear on comparing them.
-  bool unspecified = false;     // A NaN or infinity reached an operator that needs finite input.
+  bool unspecified =
+      false;  // It is random, or a non-finite value reached an operator that needs finite input.
 };
 
 }  // namespace tenon

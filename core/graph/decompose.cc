@@ -6,71 +6,14 @@
 #include <utility>
 #include <vector>
 
-#include "core/graph/rewriter.h"
-#include "core/ops/catalog.h"
+#include "core/graph/parts.h"
 #include "core/ops/composite.h"
 
 namespace tenon {
 namespace {
 
-Attribute To(DType dtype) { return {"to", static_cast<int64_t>(dtype)}; }
-
-// Appends the parts of one node. No shape or dtype is known, so each recipe must suit them all.
-// After a failure the calls go on harmlessly, and status() has the first error.
-class Parts {
- public:
-  Parts(const Node& node, Graph& graph, const AllocatorPtr& allocator)
-      : node_(node), graph_(graph), allocator_(allocator) {}
-
-  const Operator& op() const { return node_.op; }
-  ValueId input(size_t index) const { return InputOf(node_, index); }
-  const absl::Status& status() const { return status_; }
-
-  ValueId Emit(std::string_view name, std::vector<ValueId> inputs,
-               const std::vector<Attribute>& attributes = {}) {
-    const ValueId output = NewValue(Tensor());
-    absl::StatusOr<Operator> part = MakeOperator(name, attributes);
-    status_.Update(part.status());
-    if (part.ok()) {
-      graph_.nodes.push_back({.name = node_.name,
-                              .op = *std::move(part),
-                              .inputs = std::move(inputs),
-                              .outputs = {output}});
-    }
-    return output;
-  }
-
-  // Ignores an optional output that is not wanted.
-  void SetOutput(size_t index, ValueId value) {
-    if (index >= node_.outputs.size()) return;
-    Emit("Identity", {value});
-    if (status_.ok()) graph_.nodes.back().outputs = {node_.outputs[index]};
-  }
-
-  ValueId Ints(std::span<const int64_t> values) {
-    return NewValue(Tensor::FromIntegers(allocator_, DType::kI64, {std::ssize(values)}, values));
-  }
-  ValueId Int(int64_t value) { return Ints({&value, 1}); }
-  ValueId Real(double value) {
-    return NewValue(Tensor::FromDoubles(allocator_, DType::kF64, {}, {&value, 1}));
-  }
-  ValueId RealLike(double value, ValueId model) { return Emit("CastLike", {Real(value), model}); }
-
- private:
-  ValueId NewValue(const absl::StatusOr<Tensor>& constant) {
-    status_.Update(constant.status());
-    graph_.values.push_back({"", constant.value_or(Tensor())});
-    return static_cast<ValueId>(graph_.values.size() - 1);
-  }
-
-  const Node& node_;
-  Graph& graph_;
-  const AllocatorPtr& allocator_;
-  absl::Status status_;
-};
-
 void NegativeLogLikelihood(Parts& parts, ValueId scores) {
-  ValueId target = parts.Emit("Cast", {parts.input(1)}, {To(DType::kI64)});
+  ValueId target = parts.Cast(parts.input(1), DType::kI64);
   ValueId ignored = kNoValue;
   if (parts.op().Has("ignore_index")) {
     ignored = parts.Emit("Equal", {target, parts.Int(parts.op().Int("ignore_index"))});
@@ -96,8 +39,7 @@ void NegativeLogLikelihood(Parts& parts, ValueId scores) {
   if (reduction != "none") {
     // The sums of a half-precision mean could overflow.
     const auto sum = [&](ValueId value) {
-      return parts.Emit("ReduceSum", {parts.Emit("Cast", {value}, {To(DType::kF64)})},
-                        {{"keepdims", int64_t{0}}});
+      return parts.Emit("ReduceSum", {parts.Cast(value, DType::kF64)}, {{"keepdims", int64_t{0}}});
     };
     loss = reduction == "sum" ? sum(loss) : parts.Emit("Div", {sum(loss), sum(weights)});
     loss = parts.Emit("CastLike", {loss, scores});
@@ -114,7 +56,7 @@ void SoftmaxCrossEntropy(Parts& parts) {
 
 // The sum of terms[k] * cos(k * angle), where the angle makes one turn over the window.
 void CosineWindow(Parts& parts, const std::array<double, 3>& terms) {
-  const ValueId size = parts.Emit("Cast", {parts.input(0)}, {To(DType::kF64)});
+  const ValueId size = parts.Cast(parts.input(0), DType::kF64);
   const ValueId period =
       parts.op().Flag("periodic") ? size : parts.Emit("Sub", {size, parts.Real(1)});
   const ValueId turns =
@@ -125,16 +67,14 @@ void CosineWindow(Parts& parts, const std::array<double, 3>& terms) {
         parts.Emit("Mul", {turns, parts.Real(2 * std::numbers::pi * static_cast<double>(k))});
     summands.push_back(parts.Emit("Mul", {parts.Emit("Cos", {angle}), parts.Real(terms[k])}));
   }
-  parts.SetOutput(0, parts.Emit("Cast", {parts.Emit("Sum", summands)},
-                                {To(parts.op().Type("output_datatype"))}));
+  parts.SetOutput(0, parts.Cast(parts.Emit("Sum", summands), parts.op().Type("output_datatype")));
 }
 
 void CenterCropPad(Parts& parts) {
   const ValueId axes = parts.op().Has("axes") ? parts.Ints(parts.op().Ints("axes")) : kNoValue;
   ValueId lengths = parts.Emit("Shape", {parts.input(0)});
   if (axes != kNoValue) lengths = parts.Emit("Gather", {lengths, axes});
-  const ValueId growth =
-      parts.Emit("Sub", {parts.Emit("Cast", {parts.input(1)}, {To(DType::kI64)}), lengths});
+  const ValueId growth = parts.Emit("Sub", {parts.Cast(parts.input(1), DType::kI64), lengths});
   // Division truncates, so an odd element is added, or cropped, at the end.
   const ValueId before = parts.Emit("Div", {growth, parts.Int(2)});
   const ValueId pads =
@@ -142,7 +82,54 @@ void CenterCropPad(Parts& parts) {
   parts.SetOutput(0, parts.Emit("Pad", {parts.input(0), pads, kNoValue, axes}));
 }
 
-constexpr std::pair<const char*, void (*)(Parts&)> kRecipes[] = {
+void RandomInShape(Parts& parts, const char* like) {
+  const ValueId model =
+      parts.Emit("Expand", {parts.Real(0, DType::kBool), parts.Ints(parts.op().Ints("shape"))});
+  parts.SetOutput(0, parts.Emit(like, {model}, parts.AttributesWithout("shape")));
+}
+
+void Bernoulli(Parts& parts) {
+  const ValueId chance = parts.Cast(parts.input(0), DType::kF64);
+  const ValueId drawn = parts.Emit("RandomUniformLike", {chance}, parts.AttributesWithout("dtype"));
+  const ValueId hit = parts.Emit("Less", {drawn, chance});
+  parts.SetOutput(0, parts.op().Has("dtype") ? parts.Cast(hit, parts.op().Type("dtype"))
+                                             : parts.Emit("CastLike", {hit, parts.input(0)}));
+}
+
+void FlexAttention(Parts& parts) {
+  const ValueId q = parts.input(0);
+  const auto lengths = [&](ValueId value, int64_t start, int64_t end) {
+    return parts.Emit("Shape", {value}, {{"start", start}, {"end", end}});
+  };
+  const auto joined = [&](std::vector<ValueId> lists) {
+    return parts.Emit("Concat", std::move(lists), {{"axis", int64_t{0}}});
+  };
+
+  const auto precise = [&](ValueId value) {
+    return parts.op().Has("softmax_precision")
+               ? parts.Cast(value, parts.op().Type("softmax_precision"))
+               : parts.Emit("CastUp", {value});
+  };
+  // Each head of K or V meets the queries of its whole group as rows of one matrix.
+  const auto multiply = [&](ValueId left, ValueId right) {
+    const ValueId grouped = parts.Emit(
+        "Reshape", {left, joined({lengths(right, 0, 2), parts.Int(-1), lengths(left, 3, 4)})});
+    return parts.Emit("Reshape", {parts.Emit("MatMul", {grouped, right}),
+                                  joined({lengths(q, 0, 3), lengths(right, 3, 4)})});
+  };
+  const ValueId keys = parts.Emit("Transpose", {precise(parts.input(1))},
+                                  {{"perm", std::vector<int64_t>{0, 1, 3, 2}}});
+  const ValueId scale =
+      parts.op().Has("scale")
+          ? parts.Real(parts.op().Float("scale"))
+          : parts.Emit("Pow", {parts.Cast(lengths(q, 3, 4), DType::kF64), parts.Real(-0.5)});
+  const ValueId scores =
+      parts.Emit("Mul", {multiply(precise(q), keys), parts.Emit("CastLike", {scale, keys})});
+  const ValueId weights = parts.Inline(1, parts.Emit("Softmax", {parts.Inline(0, scores)}));
+  parts.SetOutput(0, parts.Emit("CastLike", {multiply(weights, precise(parts.input(2))), q}));
+}
+
+constexpr Recipe kRecipes[] = {
     {"NegativeLogLikelihoodLoss",
      [](Parts& parts) { NegativeLogLikelihood(parts, parts.input(0)); }},
     {"SoftmaxCrossEntropyLoss", SoftmaxCrossEntropy},
@@ -150,6 +137,10 @@ constexpr std::pair<const char*, void (*)(Parts&)> kRecipes[] = {
     {"HammingWindow", [](Parts& parts) { CosineWindow(parts, {25.0 / 46, -21.0 / 46, 0}); }},
     {"BlackmanWindow", [](Parts& parts) { CosineWindow(parts, {0.42, -0.5, 0.08}); }},
     {"CenterCropPad", CenterCropPad},
+    {"Bernoulli", Bernoulli},
+    {"RandomNormal", [](Parts& parts) { RandomInShape(parts, "RandomNormalLike"); }},
+    {"RandomUniform", [](Parts& parts) { RandomInShape(parts, "RandomUniformLike"); }},
+    {"ai.onnx.preview.FlexAttention", FlexAttention},
 };
 
 }  // namespace
@@ -160,9 +151,14 @@ absl::Status Decompose(Graph& graph, const AllocatorPtr& allocator) {
       graph.nodes.push_back(std::move(node));
       continue;
     }
+    for (Graph& body : node.bodies)
+      TENON_RETURN_IF_ERROR(Within(node.Describe(), Decompose(body, allocator)));
     Parts parts(node, graph, allocator);
-    for (const auto& [name, recipe] : kRecipes) {
-      if (node.op.name() == name) recipe(parts);
+    for (const std::span<const Recipe> recipes :
+         {std::span<const Recipe>(kRecipes), MicrosoftRecipes()}) {
+      for (const Recipe& recipe : recipes) {
+        if (node.op.name() == recipe.op_name) recipe.write(parts);
+      }
     }
     TENON_RETURN_IF_ERROR(Within(node.Describe(), parts.status()));
   }

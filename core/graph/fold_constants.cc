@@ -28,7 +28,7 @@ class Folder {
   }
 
   // A failure just leaves the node, for a run to report with the rest of what it knows.
-  void Visit(Node& node) {
+  void Visit(Node& node, bool may_fold) {
     if (!Resolve(node)) return;
     if (!node.op.def().Is(kDataDependentShape)) {
       for (size_t i = 0; i < node.outputs.size(); ++i) {
@@ -37,7 +37,7 @@ class Folder {
       }
     }
     std::vector<Tensor> inputs;
-    if (!GatherInputs(node, inputs)) return;
+    if (!may_fold || node.op.def().Is(kRandom) || !GatherInputs(node, inputs)) return;
     const int64_t growth = Growth(node);
     if (growth > std::max(budget_, kNegligibleBytes)) return;
     const absl::StatusOr<std::vector<Tensor>> outputs =
@@ -71,7 +71,7 @@ class Folder {
       if ((node.op.def().input(i).flags & kLayoutOnly) == 0) return false;
       // One element stands in for all, as none is read.
       Layout stand_in = layouts_[input];
-      stand_in.strides = Dims::Filled(stand_in.rank(), 0);
+      if (!kPacked.contains(stand_in.dtype)) stand_in.strides = Dims::Filled(stand_in.rank(), 0);
       tensor = Tensor::Allocate(rewriter_.allocator(), stand_in).value_or(Tensor());
       if (!tensor.present()) return false;
     }
@@ -97,11 +97,15 @@ class Folder {
 
 }  // namespace
 
-void FoldConstants(Rewriter& rewriter, Evaluator evaluate) {
+bool FoldConstants(Rewriter& rewriter, Evaluator evaluate, bool keep_quantized) {
   Folder folder(rewriter, evaluate);
+  bool left = false;
   for (Node& node : rewriter.nodes()) {
-    if (node.op.valid()) folder.Visit(node);
+    const bool kept = keep_quantized && Is(node, "DequantizeLinear");
+    if (node.op.valid()) folder.Visit(node, !kept);
+    left |= kept;
   }
+  return left;
 }
 
 }  // namespace tenon

@@ -74,16 +74,7 @@ absl::Status FuseAt(Rewriter& rewriter, Node& mul, Node* shift, ValueId bias) {
 }  // namespace
 
 absl::Status FuseLayerNormalization(Rewriter& rewriter) {
-  // Backwards, so that the form with a bias is tried before the one without.
-  const std::span<Node> nodes = rewriter.nodes();
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    if (Is(*node, "Mul")) TENON_RETURN_IF_ERROR(FuseAt(rewriter, *node, nullptr, kNoValue));
-    if (!Is(*node, "Add")) continue;
-    if (const auto [mul, bias] = SplitAt(rewriter, *node, "Mul"); mul != nullptr) {
-      TENON_RETURN_IF_ERROR(FuseAt(rewriter, *mul, &*node, bias));
-    }
-  }
-  return absl::OkStatus();
+  return ForEachScaleAndShift(rewriter, FuseAt);
 }
 
 }  // namespace tenon

@@ -13,12 +13,17 @@ absl::Status Optimize(Graph& graph, const OptimizeOptions& options, Evaluator ev
   // First, so that nothing dead is evaluated or counts as a reader.
   RemoveDeadNodes(rewriter);
   RemoveIdentities(rewriter);
-  FoldConstants(rewriter, evaluate);
+  // Also before folding, which hides that an old Softmax keeps its input's shape.
+  absl::Status status = FuseAttention(rewriter);
+  if (FoldConstants(rewriter, evaluate, /*keep_quantized=*/true)) {
+    if (options.for_own_kernels) status.Update(FuseQuantized(rewriter));
+    FoldConstants(rewriter, evaluate, /*keep_quantized=*/false);
+  }
   // Again, for what only a folded Shape read.
   RemoveDeadNodes(rewriter);
-  absl::Status status;
   for (const auto fuse :
-       {FoldIntoConv, FuseLayerNormalization, FuseGelu, FuseMatMulBias, FuseActivations}) {
+       {FoldIntoConv, FuseLayerNormalization, FuseGelu, FuseSwish, FuseAttention, FuseDynamicMatMul,
+        FuseMatMulBias, FuseEpilogues, FuseGates, FuseBottlenecks}) {
     if (status.ok()) status = fuse(rewriter);
   }
   std::move(rewriter).Finish();

@@ -18,6 +18,8 @@ struct OptimizeOptions {
   AllocatorPtr allocator;
   // Keeps the constants of every replaced node, so that fused nodes can be verified.
   bool keep_originals = false;
+  // Allows the fusions that only the simd backend has kernels for.
+  bool for_own_kernels = true;
 };
 
 // Folds constants, fuses, and drops what no output needs. No pass depends on the batch size.

@@ -16,7 +16,8 @@ void RemoveDeadNodes(Rewriter& rewriter);
 void RemoveIdentities(Rewriter& rewriter);
 
 // Also Shape and Size, where fixed input dimensions settle them.
-void FoldConstants(Rewriter& rewriter, Evaluator evaluate);
+// Returns whether `keep_quantized` made it leave a DequantizeLinear.
+bool FoldConstants(Rewriter& rewriter, Evaluator evaluate, bool keep_quantized);
 
 // BatchNormalization, and Mul and Add by channel, into the weights of the Conv before them.
 absl::Status FoldIntoConv(Rewriter& rewriter);
@@ -24,12 +25,25 @@ absl::Status FoldIntoConv(Rewriter& rewriter);
 // MatMul and Add into FusedMatMul.
 absl::Status FuseMatMulBias(Rewriter& rewriter);
 
-// Relu and Clip into the Conv, MatMul or Gemm before them.
-absl::Status FuseActivations(Rewriter& rewriter);
+// A residual Add and an activation into the Conv, MatMul or Gemm before them.
+absl::Status FuseEpilogues(Rewriter& rewriter);
 
-// Both find the operator where an exporter has spelled it in primitives.
+// The Mul of a squeeze-and-excite block into the Conv after it.
+absl::Status FuseGates(Rewriter& rewriter);
+// A depthwise Conv with the pointwise ones before and after it.
+absl::Status FuseBottlenecks(Rewriter& rewriter);
+// The shape of the weights of a convolution that is pointwise, f32 and constant; otherwise empty.
+Dims PointwiseWeights(const Rewriter& rewriter, const Node& node);
+
+// Quantised graphs, into operators on codes.
+absl::Status FuseQuantized(Rewriter& rewriter);
+absl::Status FuseDynamicMatMul(Rewriter& rewriter);
+
+// These find the operator where an exporter has spelled it in primitives.
 absl::Status FuseLayerNormalization(Rewriter& rewriter);
 absl::Status FuseGelu(Rewriter& rewriter);
+absl::Status FuseSwish(Rewriter& rewriter);
+absl::Status FuseAttention(Rewriter& rewriter);
 
 }  // namespace tenon
 

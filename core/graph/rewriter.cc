@@ -42,7 +42,7 @@ void Rewriter::CountReplaced(const Node& node, int64_t change) {
 }
 
 Node* Rewriter::Producer(ValueId value, std::string_view op_name) const {
-  Node* producer = value == kNoValue ? nullptr : facts_[value].producer;
+  Node* producer = Producer(value);
   return producer != nullptr && Is(*producer, op_name) ? producer : nullptr;
 }
 
@@ -99,11 +99,11 @@ void Rewriter::Remove(Node& node) {
 }
 
 absl::Status Rewriter::Fuse(std::span<Node* const> parts, Fusion fusion) {
-  const auto is_fused = [](const Node* part) { return !part->replaced.empty(); };
-  if (!IsSelfContained(parts) || std::ranges::any_of(parts.subspan(1), is_fused) ||
-      (is_fused(parts.front()) && parts.front()->falls_back != fusion.falls_back)) {
+  const auto is_for_good = [](const Node* part) {
+    return !part->replaced.empty() && !part->falls_back;
+  };
+  if (!IsSelfContained(parts) || (fusion.falls_back && std::ranges::any_of(parts, is_for_good)))
     return absl::OkStatus();
-  }
   const OpDef* def = FindOpDef(fusion.op_name);
   if (def == nullptr)
     return InternalError("there is no operator ", fusion.op_name, " to fuse into");
@@ -116,17 +116,22 @@ absl::Status Rewriter::Fuse(std::span<Node* const> parts, Fusion fusion) {
 
   // The new claims come before the old ones go, or a constant would be freed in between.
   Count(fused, 1);
+  const auto copy_originals = [&](const Node& part) {
+    const Node holder{.replaced = part.replaced.empty() ? std::vector{part} : part.replaced,
+                      .falls_back = fused.falls_back};
+    CountReplaced(holder, 1);
+    fused.replaced.insert(fused.replaced.end(), holder.replaced.begin(), holder.replaced.end());
+  };
+  for (const Node* node : fusion.shared) copy_originals(*node);
   for (Node* part : parts) {
-    if (part->replaced.empty()) {
-      Node holder{.replaced = {*part}, .falls_back = fused.falls_back};
-      CountReplaced(holder, 1);
-      fused.replaced.push_back(std::move(holder.replaced.front()));
-    } else {
+    if (fused.replaced.empty() && !part->replaced.empty() && part->falls_back == fused.falls_back) {
       // Taken over with their claims, so that a growing fusion does not copy them at each step.
       fused.replaced = std::exchange(part->replaced, {});
+    } else {
+      copy_originals(*part);
     }
-    Remove(*part);
   }
+  for (Node* part : parts) Remove(*part);
   *parts.back() = std::move(fused);
   for (const ValueId output : parts.back()->outputs) facts_[output].producer = parts.back();
   return absl::OkStatus();
@@ -134,6 +139,19 @@ absl::Status Rewriter::Fuse(std::span<Node* const> parts, Fusion fusion) {
 
 void Rewriter::Finish() && {
   std::erase_if(graph_.nodes, [](const Node& node) { return !node.op.valid(); });
+}
+
+absl::Status ForEachScaleAndShift(Rewriter& rewriter, ScaleAndShiftVisitor visit) {
+  // Backwards, so that the form with a bias is tried before the one without.
+  const std::span<Node> nodes = rewriter.nodes();
+  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    if (Is(*node, "Mul")) TENON_RETURN_IF_ERROR(visit(rewriter, *node, nullptr, kNoValue));
+    if (!Is(*node, "Add")) continue;
+    if (const auto [mul, bias] = SplitAt(rewriter, *node, "Mul"); mul != nullptr) {
+      TENON_RETURN_IF_ERROR(visit(rewriter, *mul, &*node, bias));
+    }
+  }
+  return absl::OkStatus();
 }
 
 Operands SplitAt(const Rewriter& rewriter, const Node& node, std::string_view op_name) {

@@ -5,6 +5,7 @@
 #ifndef TENON_CORE_GRAPH_REWRITER_H_
 #define TENON_CORE_GRAPH_REWRITER_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -23,6 +24,7 @@ class Rewriter {
 
   const Graph& graph() const { return graph_; }
   const AllocatorPtr& allocator() const { return options_.allocator; }
+  const OptimizeOptions& options() const { return options_; }
 
   // In order. One that was removed has no valid operator.
   std::span<Node> nodes() { return graph_.nodes; }
@@ -32,6 +34,9 @@ class Rewriter {
 
   // The node that makes the value, if it is of that operator.
   Node* Producer(ValueId value, std::string_view op_name) const;
+  Node* Producer(ValueId value) const {
+    return value == kNoValue ? nullptr : facts_[value].producer;
+  }
   // A graph output counts as a reader.
   int64_t Readers(ValueId value) const;
   // Absent if the value is no constant.
@@ -50,14 +55,21 @@ class Rewriter {
   void Remove(Node& node);
 
   struct Fusion {
+    void SetInput(size_t index, ValueId value) {
+      inputs.resize(std::max(inputs.size(), index + 1), kNoValue);
+      inputs[index] = value;
+    }
+
     std::string_view op_name;
     std::vector<Attribute> attributes;
     std::vector<ValueId> inputs;
     bool falls_back = false;  // As in Node.
+    // Nodes before the parts that it also means, but that stay for any other readers.
+    std::vector<const Node*> shared;
   };
   // Puts one node in the place of the last of `parts`, which are in an order in which they can
-  // run. Does nothing unless they are self-contained. Only the first may be a fusion itself, and
-  // only if it agrees on `falls_back`: otherwise the constants to fall back on might be gone.
+  // run. Does nothing unless they are self-contained. A fusion that falls back cannot take in
+  // one that does not, whose originals' constants may be gone.
   absl::Status Fuse(std::span<Node* const> parts, Fusion fusion);
 
   // Closes the gaps that removed nodes left. Values keep their ids, and some are no longer used.
@@ -94,6 +106,12 @@ struct Operands {
   ValueId other = kNoValue;
 };
 Operands SplitAt(const Rewriter& rewriter, const Node& node, std::string_view op_name);
+
+// Calls `visit` for each Mul, first with the Add that follows it and that Add's other input, if
+// there is one, and then with null and kNoValue.
+using ScaleAndShiftVisitor = absl::Status (*)(Rewriter& rewriter, Node& mul, Node* add,
+                                              ValueId shift);
+absl::Status ForEachScaleAndShift(Rewriter& rewriter, ScaleAndShiftVisitor visit);
 
 }  // namespace tenon
 

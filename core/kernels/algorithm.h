@@ -41,6 +41,9 @@ struct Constants {
   const Operator& op;
   std::span<const View> inputs;
   uint64_t variable = 0;
+  // The shape that input 0 has in every run, but for its batch axis, where the model fixes that.
+  // Otherwise empty.
+  Dims sample_shape;
 };
 
 struct Packer {
@@ -50,6 +53,9 @@ struct Packer {
   // be gone.
   absl::StatusOr<PackedWeightsPtr> (*pack)(const Constants& constants,
                                            const AllocatorPtr& allocator);
+  // Whether it is likely to beat the algorithms after it, on constants that it accepts. If not, it
+  // runs only when forced or tuned. Null: always.
+  bool (*pays)(const Constants& constants) = nullptr;
 };
 
 // What a kernel may use. All of it outlives the kernel.
@@ -67,6 +73,7 @@ struct KernelArgs {
   std::span<View> outputs;
   std::byte* workspace;  // Aligned, with kSpareBytes after it. Holds nothing between runs.
   Threads threads;
+  uint64_t draw = 0;  // Which stream of numbers a kRandom operator takes.
 };
 
 // One Runner's state for one step. It is prepared again for each new set of layouts.

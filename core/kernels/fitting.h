@@ -17,6 +17,13 @@ inline void ArrangeDense(Problem& problem) {
   for (Layout& output : problem.outputs) output = Layout::Dense(output.dtype, output.shape);
 }
 
+// Input 0 and output 0.
+inline void ArrangeChannelsLast(Problem& problem) {
+  for (Layout* layout : {static_cast<Layout*>(problem.inputs.data()), problem.outputs.data()}) {
+    *layout = Layout::ChannelsLast(layout->dtype, layout->shape);
+  }
+}
+
 // Input and output become compact and alike, with the axis innermost and the others as they were.
 inline void ArrangeSoftmax(Problem& problem) {
   View& input = problem.inputs[0];

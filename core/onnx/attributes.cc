@@ -57,7 +57,7 @@ absl::StatusOr<std::vector<Attribute>> ReadAttributes(const NodeMessage& node,
                                                       TensorReader& tensors) {
   std::vector<Attribute> attributes;
   for (const AttributeMessage& message : node.attributes) {
-    if (std::ranges::count(BodyNames(node.op_type), message.name) != 0) continue;
+    if (std::ranges::count(BodyNames(node.FullName()), message.name) != 0) continue;
     // An absent value needs no type.
     if (node.op_type == "Optional" && message.name == "type") continue;
     absl::StatusOr<AttributeValue> value = ReadValue(message, tensors);

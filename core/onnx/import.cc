@@ -10,6 +10,7 @@
 
 #include "core/graph/builder.h"
 #include "core/onnx/attributes.h"
+#include "core/onnx/batched_scan.h"
 #include "core/onnx/captures.h"
 #include "core/onnx/node_editor.h"
 #include "core/onnx/upgrade.h"
@@ -77,10 +78,12 @@ std::string NodeName(const NodeMessage& node, size_t index) {
 class Importer {
  public:
   // `outer` is null unless it is a subgraph.
-  Importer(const GraphMessage& graph, int64_t opset, TensorReader& tensors, const Importer* outer)
+  Importer(const GraphMessage& graph, int64_t opset, TensorReader& tensors,
+           const OperatorSet& operators, const Importer* outer)
       : graph_(graph),
         opset_(opset),
         tensors_(tensors),
+        operators_(operators),
         facts_(GatherFacts(graph, tensors.allocator())),
         is_body_(outer != nullptr) {
     if (is_body_) facts_.only_f32_floats &= outer->facts_.only_f32_floats;
@@ -133,16 +136,21 @@ class Importer {
                          ReadConstantNode(node, tensors_), "Constant node");
     }
     if (node.op_type.empty()) return InvalidError("node '", name, "' has no operator");
-    const std::string op_name =
-        node.domain.empty() ? node.op_type : absl::StrCat(node.domain, ".", node.op_type);
+    const std::string op_name = node.FullName();
     const auto unsupported = [&](std::string_view reason) {
       return builder_.AddUnsupportedNode(name, op_name, reason, node.inputs, node.outputs);
     };
-    if (const auto def = FindPublicOpDef(CurrentName(opset_, op_name)); !def.ok()) {
+    if (const auto def = FindPublicOpDef(CurrentName(opset_, op_name));
+        !def.ok() && operators_.FindUserOp(op_name) == nullptr) {
       return unsupported(def.status().message());
     }
 
-    NodeEditor editor({name, node.op_type, node.inputs, node.outputs}, facts_);
+    if (opset_ < 9 && op_name == "Scan" && !node.upgraded) {
+      if (!node.inputs.empty() && !node.inputs[0].empty())
+        return unsupported("Scan: the input 'sequence_lens' of opset 8 is not supported");
+      return AddNode(AsScanOfScans(node, name), name);
+    }
+    NodeEditor editor({name, op_name, node.inputs, node.outputs}, facts_);
     absl::StatusOr<std::vector<Operator>> ops = MakeOperators(node, editor);
     if (absl::IsUnimplemented(ops.status())) {
       const std::string_view reason = ops.status().message();
@@ -171,16 +179,19 @@ class Importer {
   // Adds what the subgraphs capture to `inputs`.
   absl::StatusOr<std::vector<Graph>> ImportBodies(const NodeMessage& node,
                                                   std::vector<std::string>& inputs) {
+    const AttributeMessage identity = {
+        .graphs = {{.inputs = {{"(same)"}}, .outputs = {{"(same)"}}}}};
     std::vector<const AttributeMessage*> bodies;
     std::vector<std::set<std::string>> captured;
     std::set<std::string> all;
-    for (const std::string_view name : BodyNames(node.op_type)) {
+    for (const std::string_view name : BodyNames(node.FullName())) {
       const auto body = std::ranges::find(node.attributes, name, &AttributeMessage::name);
-      if (body == node.attributes.end() || body->graphs.empty()) {
+      const bool given = body != node.attributes.end() && !body->graphs.empty();
+      // FlexAttention's subgraphs are optional.
+      if (!given && !name.ends_with("_mod"))
         return InvalidError("it needs the subgraph '", name, "'");
-      }
-      bodies.push_back(&*body);
-      captured.push_back(CapturedNames(body->graphs.back()));
+      bodies.push_back(given ? &*body : &identity);
+      captured.push_back(CapturedNames(bodies.back()->graphs.back()));
       all.insert(captured.back().begin(), captured.back().end());
     }
     inputs.insert(inputs.end(), all.begin(), all.end());
@@ -192,7 +203,7 @@ class Importer {
         names.push_back(captured[i].contains(name) ? name : absl::StrCat("(unused) ", name));
       }
       absl::StatusOr<Graph> graph =
-          Importer(bodies[i]->graphs.back(), opset_, tensors_, this).Import(names);
+          Importer(bodies[i]->graphs.back(), opset_, tensors_, operators_, this).Import(names);
       if (!graph.ok()) return Within(bodies[i]->name, graph.status());
       graphs.push_back(*std::move(graph));
     }
@@ -218,10 +229,11 @@ class Importer {
   // That of the upgraded node, and then those of the nodes that the upgrade added.
   absl::StatusOr<std::vector<Operator>> MakeOperators(const NodeMessage& node, NodeEditor& editor) {
     TENON_ASSIGN_OR_RETURN(editor.node().attributes, ReadAttributes(node, tensors_));
-    Upgrade(opset_, editor);
+    if (node.domain.empty()) Upgrade(opset_, editor);
     TENON_RETURN_IF_ERROR(editor.status());
     std::vector<Operator> ops(1);
-    TENON_ASSIGN_OR_RETURN(ops[0], MakeOperator(editor.node().op_type, editor.node().attributes));
+    TENON_ASSIGN_OR_RETURN(ops[0],
+                           operators_.Make(editor.node().op_type, editor.node().attributes));
     for (const DraftNode& added : editor.added_nodes()) {
       TENON_ASSIGN_OR_RETURN(ops.emplace_back(), MakeOperator(added.op_type, added.attributes));
     }
@@ -231,6 +243,7 @@ class Importer {
   const GraphMessage& graph_;
   int64_t opset_;
   TensorReader& tensors_;
+  const OperatorSet& operators_;
   GraphFacts facts_;
   bool is_body_;
   GraphBuilder builder_;
@@ -239,8 +252,9 @@ class Importer {
 
 }  // namespace
 
-absl::StatusOr<Graph> ImportGraph(const GraphMessage& graph, int64_t opset, TensorReader& tensors) {
-  return Importer(graph, opset, tensors, nullptr).Import({});
+absl::StatusOr<Graph> ImportGraph(const GraphMessage& graph, int64_t opset, TensorReader& tensors,
+                                  const OperatorSet& operators) {
+  return Importer(graph, opset, tensors, operators, nullptr).Import({});
 }
 
 }  // namespace tenon::onnx

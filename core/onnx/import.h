@@ -7,11 +7,13 @@
 #include "core/graph/graph.h"
 #include "core/onnx/messages.h"
 #include "core/onnx/tensor_reader.h"
+#include "core/ops/user_op.h"
 
 namespace tenon::onnx {
 
 // `opset` is the version of ONNX's own domain.
-absl::StatusOr<Graph> ImportGraph(const GraphMessage& graph, int64_t opset, TensorReader& tensors);
+absl::StatusOr<Graph> ImportGraph(const GraphMessage& graph, int64_t opset, TensorReader& tensors,
+                                  const OperatorSet& operators);
 
 }  // namespace tenon::onnx
 

@@ -84,6 +84,8 @@ struct AttributeMessage {
 };
 
 struct NodeMessage {
+  std::string FullName() const { return domain.empty() ? op_type : domain + "." + op_type; }
+
   std::string name;
   std::string domain;  // Empty for ONNX's own.
   std::string op_type;
@@ -91,6 +93,7 @@ struct NodeMessage {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<AttributeMessage> attributes;
+  bool upgraded = false;  // The importer made it, in the newest form.
 };
 
 struct ValueInfoMessage {

@@ -81,34 +81,38 @@ absl::StatusOr<int64_t> DefaultOpset(const ModelMessage& model, const GraphMessa
 }
 
 absl::StatusOr<Graph> ReadModel(Source& source, const std::string& path, std::string_view subject,
-                                const AllocatorPtr& allocator) {
+                                const AllocatorPtr& allocator, const ReadOptions& options) {
   TENON_ASSIGN_OR_RETURN(ModelMessage model, ParseWholeModel(source, subject));
   TENON_RETURN_IF_ERROR(Within(subject, InlineFunctions(model)));
   const absl::StatusOr<int64_t> opset = DefaultOpset(model, *model.graph);
   TENON_RETURN_IF_ERROR(Within(subject, opset.status()));
   TensorReader tensors(source, path, allocator);
-  absl::StatusOr<Graph> graph = ImportGraph(*model.graph, *opset, tensors);
+  const OperatorSet catalog;
+  absl::StatusOr<Graph> graph = ImportGraph(
+      *model.graph, *opset, tensors, options.operators != nullptr ? *options.operators : catalog);
   TENON_RETURN_IF_ERROR(Within(subject, graph.status()));
   return graph;
 }
 
 }  // namespace
 
-absl::StatusOr<Graph> ReadModelFile(const std::string& path, const AllocatorPtr& allocator) {
+absl::StatusOr<Graph> ReadModelFile(const std::string& path, const AllocatorPtr& allocator,
+                                    const ReadOptions& options) {
   const std::string subject = absl::StrCat("'", path, "'");
   absl::StatusOr<Graph> graph = Catching(subject, [&]() -> absl::StatusOr<Graph> {
     TENON_ASSIGN_OR_RETURN(Source source, Source::Open(path));
-    return ReadModel(source, path, subject, allocator);
+    return ReadModel(source, path, subject, allocator, options);
   });
   if (graph.ok()) return graph;
   return absl::Status(graph.status().code(), Printable(graph.status().message()));
 }
 
-absl::StatusOr<Graph> ReadModelBytes(std::string_view bytes, const AllocatorPtr& allocator) {
+absl::StatusOr<Graph> ReadModelBytes(std::string_view bytes, const AllocatorPtr& allocator,
+                                     const ReadOptions& options) {
   constexpr std::string_view kSubject = "the model in memory";
   return Catching(kSubject, [&] {
     Source source(bytes);
-    return ReadModel(source, "", kSubject, allocator);
+    return ReadModel(source, "", kSubject, allocator, options);
   });
 }
 

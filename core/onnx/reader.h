@@ -9,14 +9,21 @@
 #include <string_view>
 
 #include "core/graph/graph.h"
+#include "core/ops/user_op.h"
 
 namespace tenon::onnx {
 
+struct ReadOptions {
+  const OperatorSet* operators = nullptr;  // Null: the catalog alone.
+};
+
 // External data is read from the model's folder. Errors name the path.
-absl::StatusOr<Graph> ReadModelFile(const std::string& path, const AllocatorPtr& allocator);
+absl::StatusOr<Graph> ReadModelFile(const std::string& path, const AllocatorPtr& allocator,
+                                    const ReadOptions& options = {});
 
 // Refuses external data, as there is no folder to find it in.
-absl::StatusOr<Graph> ReadModelBytes(std::string_view bytes, const AllocatorPtr& allocator);
+absl::StatusOr<Graph> ReadModelBytes(std::string_view bytes, const AllocatorPtr& allocator,
+                                     const ReadOptions& options = {});
 
 // Reads a TensorProto, as in the `.pb` files of ONNX's test cases.
 absl::StatusOr<Tensor> ReadTensor(std::string_view bytes, const AllocatorPtr& allocator);

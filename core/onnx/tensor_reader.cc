@@ -118,12 +118,14 @@ absl::StatusOr<Tensor> TensorReader::ReadVarints(const TensorMessage& message,
   }
   const auto ends_varint = [](char byte) { return static_cast<uint8_t>(byte) < 0x80; };
   const int64_t count = std::ranges::count_if(bytes, ends_varint);
-  if (count != layout.count() || !ends_varint(bytes.back())) {
-    return InvalidError(layout, " needs ", layout.count(), " values, but has ", count,
+  // A number holds a whole byte of packed elements.
+  const size_t width = SizeOf(layout.dtype);
+  const auto needed = static_cast<int64_t>(layout.bytes() / width);
+  if (count != needed || !ends_varint(bytes.back())) {
+    return InvalidError(layout, " needs ", needed, " values, but has ", count,
                         ends_varint(bytes.back()) ? "" : " and a part of one");
   }
   TENON_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Allocate(allocator_, layout));
-  const size_t width = SizeOf(layout.dtype);
   const char* next = bytes.data();
   for (int64_t i = 0; i < count; ++i) {
     uint64_t bits = protozero::decode_varint(&next, bytes.data() + bytes.size());
@@ -150,6 +152,8 @@ absl::StatusOr<Tensor> TensorReader::Read(const TensorMessage& message) {
 
 absl::StatusOr<Tensor> TensorReader::Read(const SparseTensorMessage& message) {
   TENON_ASSIGN_OR_RETURN(const Layout layout, ReadLayout(message.values.dtype, message.dims));
+  if (kPacked.contains(layout.dtype))
+    return UnsupportedError("sparse tensors of ", layout.dtype, " are not supported");
   if (layout.bytes() > kMaxSparseBytes) {
     return LimitError("a sparse tensor may expand to ", kMaxSparseBytes, " bytes, but ", layout,
                       " needs ", layout.bytes());

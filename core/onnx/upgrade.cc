@@ -144,10 +144,6 @@ void UnshiftedRegions(NodeEditor& edit) {
   edit.node().attributes.push_back({"coordinate_transformation_mode", "output_half_pixel"});
 }
 
-void ScanWithBatches(NodeEditor& edit) {
-  edit.Fail(UnsupportedError("the form of opset 8 is not supported"));
-}
-
 void GridSampleModes(NodeEditor& edit) {
   std::string mode = edit.Take<std::string>("mode").value_or("bilinear");
   if (mode == "bilinear" || mode == "bicubic") mode.erase(0, 2);
@@ -199,7 +195,6 @@ constexpr auto kSteps = std::to_array<Step>({
     {7, "PRelu", SlopeByChannel},
     {7, "Upsample", HeightAndWidthScales},
     {9, "BatchNormalization", Spatial},
-    {9, "Scan", ScanWithBatches},
     {9, "Upsample", ScalesOperand},
     {10, "Dropout", MaskLikeData},
     {10, "Slice", SliceOperands},

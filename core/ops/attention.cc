@@ -67,6 +67,34 @@ absl::Status InferAttention(Problem& problem) {
   return absl::OkStatus();
 }
 
+absl::Status InferFusedAttention(Problem& problem) {
+  using enum FusedAttentionParams::Input;
+  const View& q = problem.inputs[kQuery];
+  const int rank = q.rank();
+  if (rank != 3 && rank != 4) return UnsupportedError("input 'Q' must have rank 3 or 4");
+  TENON_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(problem.op->Int("axis"), rank));
+  if (axis != rank - 1) return UnsupportedError("'axis' must be the last");
+  for (const size_t input : {kKey, kValue}) TENON_RETURN_IF_ERROR(CheckRank(problem, input, rank));
+  const auto stacked = [&](int64_t rows, int64_t columns) {
+    Dims shape = q.shape.slice(0, rank - 2);
+    shape.append(Dims{rows, columns});
+    return shape;
+  };
+  const int64_t keys = problem.inputs[kKey].shape.back();
+  const int64_t size = problem.inputs[kValue].shape.back();
+  const Dims scores = stacked(q.shape[rank - 2], keys);
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, kKey, stacked(q.shape.back(), keys)));
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, kValue, stacked(keys, size)));
+  TENON_RETURN_IF_ERROR(CheckBroadcastsTo(problem, kMask, scores));
+  for (const size_t input : {kQueryFactor, kKeyFactor})
+    TENON_RETURN_IF_ERROR(CheckBroadcastsTo(problem, input, Dims::Filled(rank, 1)));
+  // The heads then lie side by side as Q's did, so joining them again is a view.
+  problem.SetOutputLike(0, q.dtype, stacked(q.shape[rank - 2], size), q);
+  SetParams(problem, FusedAttentionParams{scores, problem.op->Float("scale"),
+                                          problem.op->Flag("zero_if_hidden")});
+  return absl::OkStatus();
+}
+
 absl::Status InferRotary(Problem& problem) {
   TENON_ASSIGN_OR_RETURN(const HeadShape shape, ReadHeadShape(problem, 0, "num_heads"));
   const int64_t stated = problem.op->Int("rotary_embedding_dim");
@@ -115,6 +143,18 @@ constexpr OpDef kOps[] = {
                     {"softmax_precision", kDType}},
      .infer = InferAttention,
      .traits = kSumsProducts | kNeedsFiniteInput},
+    {.name = "FusedAttention",
+     .summary = "MatMul, scaling, Add of a mask, Softmax and MatMul.",
+     .inputs = {{"Q", {DType::kF32}},
+                {"K", kFloats, kLikeFirst},
+                {"V", kFloats, kLikeFirst},
+                {"mask", {DType::kF32}, kOptional},
+                {"a", kFloats, kOptional | kLikeFirst},
+                {"b", kFloats, kOptional | kLikeFirst}},
+     .outputs = {{"Y"}},
+     .attributes = {{"axis", kInt, "-1"}, {"scale", kFloat, "1"}, {"zero_if_hidden", kInt, "0"}},
+     .infer = InferFusedAttention,
+     .traits = kPrivate | kSumsProducts | kNeedsFiniteInput},
     {.name = "RotaryEmbedding",
      .summary = "Rotates pairs of each head's elements by the angles of the token's position.",
      .inputs = {{"X", kFloats},

@@ -32,6 +32,16 @@ struct AttentionParams {
   ScoreStage shown = ScoreStage::kScaled;
 };
 
+// The private FusedAttention: MatMul(Softmax(MatMul(Q * a, K * b) * scale + mask), V), where K is
+// already transposed. It refuses batch axes that broadcast, and the original nodes then run.
+struct FusedAttentionParams {
+  enum Input : size_t { kQuery, kKey, kValue, kMask, kQueryFactor, kKeyFactor };
+
+  Dims scores;  // (batch..., queries, keys)
+  float scale = 1;
+  bool zero_if_hidden = false;  // A query whose scores are all -inf gives zeros, and not NaN.
+};
+
 // (X, cos_cache, sin_cache, position_ids?). The caches are (positions, pairs) with position_ids,
 // and otherwise broadcast to (batch, sequence, pairs).
 struct RotaryParams {

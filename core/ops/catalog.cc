@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "core/ops/attention.h"
 #include "core/ops/blur.h"
+#include "core/ops/bottleneck.h"
 #include "core/ops/color.h"
 #include "core/ops/composite.h"
 #include "core/ops/control.h"
@@ -20,13 +21,17 @@
 #include "core/ops/indexing.h"
 #include "core/ops/maps.h"
 #include "core/ops/matmul.h"
+#include "core/ops/microsoft.h"
 #include "core/ops/movement.h"
 #include "core/ops/normalization.h"
 #include "core/ops/ordering.h"
 #include "core/ops/orientation.h"
+#include "core/ops/patches.h"
 #include "core/ops/pool.h"
 #include "core/ops/preprocess.h"
 #include "core/ops/quantize.h"
+#include "core/ops/quantized_products.h"
+#include "core/ops/random.h"
 #include "core/ops/recurrent.h"
 #include "core/ops/reduce.h"
 #include "core/ops/resize.h"
@@ -48,6 +53,7 @@ std::span<const OpDef* const> AllOpDefs() {
              AttentionOps(),
              BinaryOps(),
              BlurOps(),
+             BottleneckOps(),
              ColorOps(),
              CompositeOps(),
              ControlOps(),
@@ -61,14 +67,18 @@ std::span<const OpDef* const> AllOpDefs() {
              IndexingOps(),
              MapOps(),
              MatMulOps(),
+             MicrosoftOps(),
              MovementOps(),
              NormalizationOps(),
              OrderingOps(),
              OrientationOps(),
              OtherElementwiseOps(),
+             PatchOps(),
              PoolOps(),
              PreprocessOps(),
              QuantizeOps(),
+             QuantizedProductOps(),
+             RandomOps(),
              RecurrentOps(),
              ReduceOps(),
              ReshapeOps(),

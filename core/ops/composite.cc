@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/ops/microsoft.h"
+#include "core/ops/random.h"
 #include "core/ops/validation.h"
 
 namespace tenon {
@@ -41,6 +43,21 @@ absl::Status InferCenterCropPad(Problem& problem) {
   return absl::OkStatus();
 }
 
+absl::Status InferRandom(Problem& problem) {
+  TENON_RETURN_IF_ERROR(CheckFloatTypeAttribute(*problem.op, "dtype"));
+  problem.SetOutput(0, problem.op->Type("dtype"), Dims(problem.op->Ints("shape")));
+  return absl::OkStatus();
+}
+
+absl::Status InferBernoulli(Problem& problem) {
+  const View& input = problem.inputs[0];
+  problem.SetOutput(0, problem.op->Has("dtype") ? problem.op->Type("dtype") : input.dtype,
+                    input.shape);
+  return absl::OkStatus();
+}
+
+constexpr AttributeSpec kRandomType = {"dtype", AttributeType::kDType, "f32"};
+constexpr AttributeSpec kRandomShape = {"shape", AttributeType::kInts, kRequired};
 constexpr AttributeSpec kReduction = {"reduction", AttributeType::kString, "mean", "none,sum,mean"};
 constexpr AttributeSpec kIgnoreIndex = {"ignore_index", AttributeType::kInt};
 constexpr OperandSpec kWindowSize = {"size", kIndices, kShaping};
@@ -88,6 +105,39 @@ constexpr OpDef kOps[] = {
      .outputs = {{"output_data"}},
      .attributes = {{"axes", AttributeType::kInts}},
      .infer = InferCenterCropPad},
+    {.name = "Bernoulli",
+     .summary = "1 with each element's probability, else 0.",
+     .inputs = {{"input", kFloats}},
+     .outputs = {{"output"}},
+     .attributes = {{"dtype", AttributeType::kDType}, kSeedAttribute},
+     .infer = InferBernoulli},
+    {.name = "RandomNormal",
+     .summary = "Normally distributed numbers.",
+     .outputs = {{"output"}},
+     .attributes = {kRandomType,
+                    {"mean", AttributeType::kFloat, "0"},
+                    {"scale", AttributeType::kFloat, "1"},
+                    kSeedAttribute,
+                    kRandomShape},
+     .infer = InferRandom},
+    {.name = "RandomUniform",
+     .summary = "Uniformly distributed numbers.",
+     .outputs = {{"output"}},
+     .attributes = {kRandomType,
+                    {"high", AttributeType::kFloat, "1"},
+                    {"low", AttributeType::kFloat, "0"},
+                    kSeedAttribute,
+                    kRandomShape},
+     .infer = InferRandom},
+    {.name = "ai.onnx.preview.FlexAttention",
+     .summary = "Attention whose scores and probabilities pass through subgraphs.",
+     .inputs = {{"Q", kFloats},
+                {"K", kFloats, kLikeFirst},
+                {"V", kFloats, kLikeFirst},
+                {"captured", kPlainDTypes, kOptional | kVariadic}},
+     .outputs = {{"Y"}},
+     .attributes = {{"scale", AttributeType::kFloat},
+                    {"softmax_precision", AttributeType::kDType}}},
 };
 
 }  // namespace
@@ -95,7 +145,8 @@ constexpr OpDef kOps[] = {
 std::span<const OpDef> CompositeOps() { return kOps; }
 
 bool IsComposite(const OpDef& def) {
-  return std::ranges::any_of(kOps, [&](const OpDef& each) { return &each == &def; });
+  const auto is_it = [&](const OpDef& each) { return &each == &def; };
+  return std::ranges::any_of(kOps, is_it) || std::ranges::any_of(MicrosoftOps(), is_it);
 }
 
 }  // namespace tenon

@@ -1,5 +1,6 @@
 // Operators that have no kernel, because graph/decompose.cc spells them in others. Their `infer`
-// serves a single op; within a model, the parts validate themselves.
+// serves a single op; within a model, the parts validate themselves. One without it runs only
+// there.
 #ifndef TENON_CORE_OPS_COMPOSITE_H_
 #define TENON_CORE_OPS_COMPOSITE_H_
 

@@ -5,22 +5,22 @@ namespace {
 
 constexpr OperandSpec kSequence = {"input_sequence"};
 constexpr OperandSpec kPosition = {"position", kIndices, kOptional};
-constexpr OperandSpec kOutputs = {"outputs", kAllDTypes, kVariadic};
+constexpr OperandSpec kOutputs = {"outputs", kPlainDTypes, kVariadic};
 
 constexpr OpDef kOps[] = {
     {.name = "If",
      .summary = "Runs one of two subgraphs.",
-     .inputs = {{"cond", kBools}, {"captured", kAllDTypes, kOptional | kVariadic}},
+     .inputs = {{"cond", kBools}, {"captured", kPlainDTypes, kOptional | kVariadic}},
      .outputs = {kOutputs}},
     {.name = "Loop",
      .summary = "Runs a subgraph for a count of trips, or while a condition holds.",
      .inputs = {{"M", kIndices, kOptional},
                 {"cond", kBools, kOptional},
-                {"v_initial", kAllDTypes, kOptional | kVariadic}},
+                {"v_initial", kPlainDTypes, kOptional | kVariadic}},
      .outputs = {kOutputs}},
     {.name = "Scan",
      .summary = "Runs a subgraph on each slice of its inputs, carrying state.",
-     .inputs = {{"initial_state_and_scan_inputs", kAllDTypes, kVariadic}},
+     .inputs = {{"initial_state_and_scan_inputs", kPlainDTypes, kVariadic}},
      .outputs = {kOutputs},
      .attributes = {{"num_scan_inputs", AttributeType::kInt, kRequired},
                     {"scan_input_axes", AttributeType::kInts},
@@ -29,7 +29,7 @@ constexpr OpDef kOps[] = {
                     {"scan_output_directions", AttributeType::kInts}}},
     {.name = "SequenceMap",
      .summary = "Runs a subgraph on each element of a sequence.",
-     .inputs = {kSequence, {"additional_inputs", kAllDTypes, kOptional | kVariadic}},
+     .inputs = {kSequence, {"additional_inputs", kPlainDTypes, kOptional | kVariadic}},
      .outputs = {kOutputs}},
     {.name = "SequenceEmpty",
      .summary = "An empty sequence.",
@@ -37,7 +37,7 @@ constexpr OpDef kOps[] = {
      .attributes = {{"dtype", AttributeType::kDType, "f32"}}},
     {.name = "SequenceConstruct",
      .summary = "A sequence of its inputs.",
-     .inputs = {{"inputs", kAllDTypes, kVariadic}},
+     .inputs = {{"inputs", kPlainDTypes, kVariadic}},
      .outputs = {{"output_sequence"}}},
     {.name = "SequenceInsert",
      .summary = "Inserts a tensor into a sequence, by default at its end.",
@@ -68,11 +68,11 @@ constexpr OpDef kOps[] = {
                     {"new_axis", AttributeType::kInt, "0"}}},
     {.name = "Optional",
      .summary = "Its input, or an absent value without one.",
-     .inputs = {{"input", kAllDTypes, kOptional}},
+     .inputs = {{"input", kPlainDTypes, kOptional}},
      .outputs = {{"output"}}},
     {.name = "OptionalHasElement",
      .summary = "Whether a value is present.",
-     .inputs = {{"input", kAllDTypes, kOptional}},
+     .inputs = {{"input", kPlainDTypes, kOptional}},
      .outputs = {{"output"}}},
     {.name = "OptionalGetElement",
      .summary = "Its input, which must be present.",
@@ -87,6 +87,7 @@ std::span<const OpDef> ControlOps() { return kOps; }
 std::vector<std::string_view> BodyNames(std::string_view op_name) {
   if (op_name == "If") return {"then_branch", "else_branch"};
   if (op_name == "Loop" || op_name == "Scan" || op_name == "SequenceMap") return {"body"};
+  if (op_name == "ai.onnx.preview.FlexAttention") return {"score_mod", "prob_mod"};
   return {};
 }
 

@@ -11,18 +11,27 @@ using AttributeType::kInts;
 
 absl::Status InferConv(Problem& problem) {
   TENON_RETURN_IF_ERROR(ResolveConv(problem, 1));
-  return CheckInputShape(problem, 2, {problem.params<ConvParams>().output_channels});
+  TENON_RETURN_IF_ERROR(
+      CheckInputShape(problem, 2, {problem.params<ConvParams>().output_channels}));
+  if (GateOf(problem.inputs).present()) {
+    const auto& params = problem.params<ConvParams>();
+    if (!params.window.IsPointwise() || params.groups != 1)
+      return InvalidError("a gate needs a pointwise convolution of one group");
+    Dims shape = {params.batch, params.input_channels};
+    shape.append(params.window.kernel);
+    TENON_RETURN_IF_ERROR(CheckInputShape(problem, kGateInput, shape));
+  }
+  return BroadcastWithResidual(problem);
 }
 
-constexpr std::initializer_list<OperandSpec> kInputs = {
-    {"X", kFloats},
-    {"W", kFloats, kWeight | kLikeFirst},
-    {"B", kFloats, kOptional | kWeight | kLikeFirst}};
+constexpr OperandSpec kX = {"X", kFloats};
+constexpr OperandSpec kW = {"W", kFloats, kWeight | kLikeFirst};
+constexpr OperandSpec kB = {"B", kFloats, kOptional | kWeight | kLikeFirst};
 
 constexpr OpDef kOps[] = {
     {.name = "Conv",
      .summary = "Convolution over any number of spatial axes.",
-     .inputs = kInputs,
+     .inputs = {kX, kW, kB},
      .outputs = {{"Y"}},
      .attributes = {kAutoPadAttribute,
                     {"dilations", kInts},
@@ -33,8 +42,8 @@ constexpr OpDef kOps[] = {
      .infer = InferConv,
      .traits = kSumsProducts | kNeedsFiniteInput},
     {.name = "FusedConv",
-     .summary = "Conv, then Clip.",
-     .inputs = kInputs,
+     .summary = "Conv, then Add of a residual, then an activation.",
+     .inputs = {kX, kW, kB, kResidual, {"gate", kFloats, kOptional | kLikeFirst}},
      .outputs = {{"Y"}},
      .attributes = {kAutoPadAttribute,
                     {"dilations", kInts},
@@ -42,8 +51,11 @@ constexpr OpDef kOps[] = {
                     {"kernel_shape", kInts},
                     {"pads", kInts},
                     {"strides", kInts},
+                    kActivationKind,
                     kActivationMin,
-                    kActivationMax},
+                    kActivationMax,
+                    kActivationSlope,
+                    kActivationOffset},
      .infer = InferConv,
      .traits = kPrivate | kSumsProducts | kNeedsFiniteInput},
 };

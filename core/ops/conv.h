@@ -14,6 +14,12 @@ namespace tenon {
 struct ConvParams {
   int64_t group_input_channels() const { return input_channels / groups; }
   int64_t group_output_channels() const { return output_channels / groups; }
+  // Before a residual broadcasts it.
+  Dims ProductShape() const {
+    Dims shape = {batch, output_channels};
+    shape.append(window.output);
+    return shape;
+  }
 
   int64_t batch = 0;
   int64_t groups = 1;
@@ -22,6 +28,13 @@ struct ConvParams {
   Window window;
   Activation activation;
 };
+
+// FusedConv's `gate`, (N, C, 1...), multiplies X first, as in a squeeze-and-excite block. The
+// convolution must then be pointwise.
+inline constexpr size_t kGateInput = 4;
+inline View GateOf(std::span<const View> inputs) {
+  return inputs.size() > kGateInput ? inputs[kGateInput] : View();
+}
 
 // Sets the parameters and the output for input 0 and the input at `weights`.
 absl::Status ResolveConv(Problem& problem, size_t weights);

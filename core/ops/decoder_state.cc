@@ -85,8 +85,8 @@ absl::Status InferLinearAttention(Problem& problem) {
 constexpr OpDef kOps[] = {
     {.name = "TensorScatter",
      .summary = "Writes new tokens into a key-value cache, at a position for each sample.",
-     .inputs = {{"past_cache", kAllDTypes, kDestination},
-                {"update", kAllDTypes, kLikeFirst},
+     .inputs = {{"past_cache", kPlainDTypes, kDestination},
+                {"update", kPlainDTypes, kLikeFirst},
                 {"write_indices", {DType::kI64}, kOptional}},
      .outputs = {{"present_cache"}},
      .attributes = {{"axis", kInt, "-2"}, {"mode", kString, "linear", "linear,circular"}},

@@ -26,6 +26,13 @@ absl::Status InferCast(Problem& problem) {
   return absl::OkStatus();
 }
 
+absl::Status InferCastUp(Problem& problem) {
+  const View& input = problem.inputs[0];
+  problem.SetOutputLike(0, kHalfFloats.contains(input.dtype) ? DType::kF32 : input.dtype,
+                        input.shape, input);
+  return absl::OkStatus();
+}
+
 absl::Status InferClip(Problem& problem) {
   TENON_RETURN_IF_ERROR(CheckOneElement(problem, 1));
   TENON_RETURN_IF_ERROR(CheckOneElement(problem, 2));
@@ -55,18 +62,24 @@ constexpr OpDef kOps[] = {
      .traits = kSumsProducts},
     {.name = "Cast",
      .summary = "Converts to another dtype.",
-     .inputs = {{"input"}},
-     .outputs = {{"output"}},
+     .inputs = {{"input", kAllDTypes}},
+     .outputs = {{"output", kAllDTypes}},
      .attributes = {kRoundMode, kSaturate, {"to", kDType, kRequired}},
      .infer = InferCast,
      .traits = kExact},
     {.name = "CastLike",
      .summary = "Converts to the dtype of another tensor.",
-     .inputs = {{"input"}, {"target_type", kAllDTypes, kLayoutOnly}},
-     .outputs = {{"output"}},
+     .inputs = {{"input", kAllDTypes}, {"target_type", kAllDTypes, kLayoutOnly}},
+     .outputs = {{"output", kAllDTypes}},
      .attributes = {kRoundMode, kSaturate},
      .infer = InferCast,
      .traits = kExact},
+    {.name = "CastUp",
+     .summary = "Converts f16 and bf16 to f32, and copies wider floats.",
+     .inputs = {{"input", kFloats}},
+     .outputs = {{"output"}},
+     .infer = InferCastUp,
+     .traits = kPrivate | kExact},
     {.name = "Clip",
      .summary = "Clamps to [min, max].",
      .inputs = {{"input", kNumbers},

@@ -61,7 +61,7 @@ constexpr OpDef kOps[] = {
     {"BitwiseOr", "A | B.", kTwoIntegers, kC, {}, Infer<kOr>},
     {"BitwiseXor", "A ^ B.", kTwoIntegers, kC, {}, Infer<kXor>},
     {"Div", "A / B, which truncates for integers.", kTwoNumbers, kC, {}, Infer<kDiv>},
-    {"Equal", "A == B.", {{"A"}, {"B", kAllDTypes, kLikeFirst}}, kC, {}, Compare<kEqual>},
+    {"Equal", "A == B.", {{"A"}, {"B", kPlainDTypes, kLikeFirst}}, kC, {}, Compare<kEqual>},
     {"Greater", "A > B.", kTwoNumbers, kC, {}, Compare<kGreater>},
     {"GreaterOrEqual", "A >= B.", kTwoNumbers, kC, {}, Compare<kGreaterOrEqual>},
     {"Less", "A < B.", kTwoNumbers, kC, {}, Compare<kLess>},

@@ -43,17 +43,36 @@ absl::Status InferGridSample(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {{
-    .name = "GridSample",
-    .summary = "Reads X at the grid's points, whose coordinates run from -1 to 1.",
-    .inputs = {{"X"}, {"grid", kFloats}},
-    .outputs = {{"Y"}},
-    .attributes = {{"align_corners", AttributeType::kInt, "0"},
-                   {"mode", AttributeType::kString, "linear", "nearest,linear,cubic"},
-                   {"padding_mode", AttributeType::kString, "zeros", "zeros,border,reflection"}},
-    .infer = InferGridSample,
-    .traits = kSumsProducts | kNeedsFiniteInput,
-}};
+absl::Status InferAffineGrid(Problem& problem) {
+  TENON_ASSIGN_OR_RETURN(Dims shape, ReadDims(problem, 1));
+  if (shape.size() != 4 && shape.size() != 5)
+    return InvalidError("input 'size' must have 4 or 5 values, got ", shape);
+  const int64_t axes = shape.size() - 2;
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 0, {shape[0], axes, axes + 1}));
+  shape.erase(1);
+  shape.push_back(axes);
+  problem.SetOutput(0, problem.inputs[0].dtype, shape);
+  return absl::OkStatus();
+}
+
+constexpr OpDef kOps[] = {
+    {.name = "AffineGrid",
+     .summary = "The grid that makes GridSample apply an affine transform.",
+     .inputs = {{"theta", kFloats}, {"size", {DType::kI64}, kShaping}},
+     .outputs = {{"grid"}},
+     .attributes = {{"align_corners", AttributeType::kInt, "0"}},
+     .infer = InferAffineGrid,
+     .traits = kSumsProducts | kNeedsFiniteInput},
+    {.name = "GridSample",
+     .summary = "Reads X at the grid's points, whose coordinates run from -1 to 1.",
+     .inputs = {{"X"}, {"grid", kFloats}},
+     .outputs = {{"Y"}},
+     .attributes = {{"align_corners", AttributeType::kInt, "0"},
+                    {"mode", AttributeType::kString, "linear", "nearest,linear,cubic"},
+                    {"padding_mode", AttributeType::kString, "zeros", "zeros,border,reflection"}},
+     .infer = InferGridSample,
+     .traits = kSumsProducts | kNeedsFiniteInput},
+};
 
 }  // namespace
 

@@ -125,8 +125,8 @@ absl::Status InferBitCast(Problem& problem) {
 }
 
 constexpr AttributeSpec kReduction = {"reduction", kString, "none", "none,add,mul,max,min"};
-constexpr OperandSpec kScattered = {"data", kAllDTypes, kDestination};
-constexpr OperandSpec kUpdates = {"updates", kAllDTypes, kLikeFirst};
+constexpr OperandSpec kScattered = {"data", kPlainDTypes, kDestination};
+constexpr OperandSpec kUpdates = {"updates", kPlainDTypes, kLikeFirst};
 
 // clang-format off
 constexpr OpDef kOps[] = {
@@ -138,7 +138,7 @@ constexpr OpDef kOps[] = {
     {"DepthToSpace", "Spreads channels over blocks of pixels.", {{"input"}}, {{"output"}},
      {{"blocksize", kInt, kRequired}, {"mode", kString, "DCR", "DCR,CRD"}}, InferBlocks, nullptr,
      kExact},
-    {"EyeLike", "A matrix of zeros with ones on a diagonal.", {{"input", kAllDTypes, kLayoutOnly}},
+    {"EyeLike", "A matrix of zeros with ones on a diagonal.", {{"input", kPlainDTypes, kLayoutOnly}},
      {{"output"}}, {{"dtype", kDType}, {"k", kInt, "0"}}, InferEyeLike, nullptr, kExact},
     {"GatherND", "Picks a slice for each tuple of indices.", {{"data"}, {"indices", kIndices}},
      {{"output"}}, {{"batch_dims", kInt, "0"}}, InferGatherND, nullptr, kExact},

@@ -50,7 +50,17 @@ absl::Status InferGemm(Problem& problem) {
 absl::Status InferFusedMatMul(Problem& problem) {
   TENON_RETURN_IF_ERROR(CheckRank(problem, 1, 2));
   TENON_RETURN_IF_ERROR(InferMatMul(problem));
-  return CheckInputShape(problem, 2, {problem.params<MatMulParams>().n});
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 2, {problem.params<MatMulParams>().n}));
+  return BroadcastWithResidual(problem);
+}
+
+absl::Status InferDeterminant(Problem& problem) {
+  TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 2));
+  const View& x = problem.inputs[0];
+  if (x.shape.back() != x.shape[x.rank() - 2])
+    return InvalidError("input 'X' must hold square matrices, got shape ", x.shape);
+  problem.SetOutput(0, x.dtype, x.shape.slice(0, x.rank() - 2));
+  return absl::OkStatus();
 }
 
 constexpr DTypeSet kDTypes = kFloats | kIndices | DTypeSet{DType::kU32, DType::kU64};
@@ -76,12 +86,23 @@ constexpr OpDef kOps[] = {
      .infer = InferGemm,
      .traits = kSumsProducts | kNeedsFiniteInput},
     {.name = "FusedMatMul",
-     .summary = "MatMul by a matrix, then Add of a bias, then Clip.",
-     .inputs = {kA, kB, kC},
+     .summary = "MatMul by a matrix, then Add of a bias and a residual, then an activation.",
+     .inputs = {{"A", kFloats}, kB, kC, kResidual},
      .outputs = {{"Y"}},
-     .attributes = {{"transB", kInt, "0"}, kActivationMin, kActivationMax},
+     .attributes = {{"transB", kInt, "0"},
+                    kActivationKind,
+                    kActivationMin,
+                    kActivationMax,
+                    kActivationSlope,
+                    kActivationOffset},
      .infer = InferFusedMatMul,
      .traits = kPrivate | kSumsProducts | kNeedsFiniteInput},
+    {.name = "Det",
+     .summary = "The determinant of each matrix.",
+     .inputs = {{"X", kFloats}},
+     .outputs = {{"Y"}},
+     .infer = InferDeterminant,
+     .traits = kSumsProducts | kNeedsFiniteInput},
 };
 
 }  // namespace
@@ -99,6 +120,13 @@ Layout MatMulParams::MatrixC(const Layout& c) const { return c.BroadcastTo(Stack
 Layout MatMulParams::MatrixY(const Layout& y) const {
   const Layout with_rows = a_is_vector ? WithUnitAxis(y, batch.size()) : y;
   return b_is_vector ? WithUnitAxis(with_rows, batch.size() + 1) : with_rows;
+}
+
+Dims MatMulParams::ProductShape() const {
+  Dims shape = batch;
+  if (!a_is_vector) shape.push_back(m);
+  if (!b_is_vector) shape.push_back(n);
+  return shape;
 }
 
 absl::Status ResolveMatMul(Problem& problem, size_t right) {
@@ -124,10 +152,7 @@ absl::Status ResolveMatMul(Problem& problem, size_t right) {
   const auto batch = BroadcastShapes(a.slice(0, a.size() - 2), b.slice(0, b.size() - 2));
   if (!batch.ok()) return Within("batch axes", batch.status());
   params.batch = *batch;
-  Dims shape = params.batch;
-  if (!params.a_is_vector) shape.push_back(params.m);
-  if (!params.b_is_vector) shape.push_back(params.n);
-  problem.SetOutput(0, problem.inputs[0].dtype, shape);
+  problem.SetOutput(0, problem.inputs[0].dtype, params.ProductShape());
   SetParams(problem, params);
   return absl::OkStatus();
 }

@@ -1,6 +1,8 @@
 // MatMul, Gemm and the private FusedMatMul, which all resolve to
 //
-//   Y = activation(alpha * A x B + beta * C), with C optional.
+//   Y = activation(alpha * A x B + beta * C + residual), with the last two optional.
+//
+// Det is here too, and has no parameters.
 #ifndef TENON_CORE_OPS_MATMUL_H_
 #define TENON_CORE_OPS_MATMUL_H_
 
@@ -19,6 +21,8 @@ struct MatMulParams {
   Layout MatrixB(const Layout& b) const;  // (batch..., k, n)
   Layout MatrixC(const Layout& c) const;  // (batch..., m, n)
   Layout MatrixY(const Layout& y) const;  // (batch..., m, n)
+  // Y's shape, before a residual broadcasts it.
+  Dims ProductShape() const;
 
   Dims batch;  // Empty for Gemm. FusedMatMul's is A's.
   int64_t m = 0;

@@ -111,21 +111,10 @@ absl::Status InferRelayout(Problem& problem) {
   return absl::OkStatus();
 }
 
-absl::Status InferDropout(Problem& problem) {
-  TENON_RETURN_IF_ERROR(CheckOneElement(problem, 1));
-  TENON_RETURN_IF_ERROR(CheckOneElement(problem, 2));
-  SetOutputLikeInput(problem);
-  problem.SetOutput(1, DType::kBool, problem.inputs[0].shape);
-  return absl::OkStatus();
-}
-
 // clang-format off
 constexpr OpDef kOps[] = {
-    {"Concat", "Joins tensors along an axis.", {{"inputs", kAllDTypes, kVariadic | kLikeFirst}},
+    {"Concat", "Joins tensors along an axis.", {{"inputs", kPlainDTypes, kVariadic | kLikeFirst}},
      {{"concat_result"}}, {{"axis", kInt, kRequired}}, InferConcat, nullptr, kExact},
-    {"Dropout", "For inference: the input itself, and a mask that is all true.",
-     {{"data", kFloats}, {"ratio", kFloats, kOptional}, {"training_mode", kBools, kOptional}},
-     {{"output"}, {"mask", kBools, kOptional}}, {{"seed", kInt}}, InferDropout, nullptr, kExact},
     {"Gather", "Picks slices along an axis by index.", {{"data"}, {"indices", kIndices}},
      {{"output"}}, {{"axis", kInt, "0"}}, InferGather, nullptr, kExact},
     {"GatherElements", "Picks one element along an axis for each index.",
@@ -133,12 +122,12 @@ constexpr OpDef kOps[] = {
      nullptr, kExact},
     {"Pad", "Extends or crops each axis at both ends.",
      {{"data"}, {"pads", {DType::kI64}, kShaping},
-      {"constant_value", kAllDTypes, kOptional | kLikeFirst},
+      {"constant_value", kPlainDTypes, kOptional | kLikeFirst},
       {"axes", kIndices, kOptional | kShaping}},
      {{"output"}}, {{"mode", kString, "constant", "constant,reflect,edge,wrap"}}, InferPad, nullptr,
      kExact},
     {"Relayout", "Copies the elements, in row-major order, into any layout of the same count.",
-     {{"src"}, {"dst", kAllDTypes, kOptional | kLikeFirst | kLayoutOnly}}, {{"output"}}, {},
+     {{"src"}, {"dst", kPlainDTypes, kOptional | kLikeFirst | kLayoutOnly}}, {{"output"}}, {},
      InferRelayout, nullptr, kExact | kAnyOutputShape},
     {"Tile", "Repeats a tensor along each axis.", {{"input"}, {"repeats", {DType::kI64}, kShaping}},
      {{"output"}}, {}, InferTile, nullptr, kExact},

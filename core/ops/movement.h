@@ -1,5 +1,5 @@
-// Operators that copy elements to new places: Concat, Pad, Tile, Gather, GatherElements, Relayout
-// and Dropout (which, for inference, copies them to the same places).
+// Operators that copy elements to new places: Concat, Pad, Tile, Gather, GatherElements and
+// Relayout.
 #ifndef TENON_CORE_OPS_MOVEMENT_H_
 #define TENON_CORE_OPS_MOVEMENT_H_
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "core/base/status.h"
@@ -32,11 +33,11 @@ enum OperandFlags : uint32_t {
 // whose string_views come from literals.
 struct OperandSpec {
   // NOLINTNEXTLINE(google-explicit-constructor): tables list it in braces.
-  consteval OperandSpec(std::string_view name, DTypeSet dtypes = kAllDTypes, uint32_t flags = 0)
+  consteval OperandSpec(std::string_view name, DTypeSet dtypes = kPlainDTypes, uint32_t flags = 0)
       : name(name), dtypes(dtypes), flags(flags) {}
 
   std::string_view name;
-  DTypeSet dtypes;  // Checked for inputs.
+  DTypeSet dtypes;  // For an output, it says only whether storage dtypes are allowed.
   uint32_t flags;
 };
 
@@ -81,6 +82,10 @@ enum OpTraits : uint32_t {
   kNeedsFiniteInput = 32,
   // Integer outputs are rounded from floats, so algorithms may differ by one code at a near tie.
   kRoundsToCodes = 64,
+  // Its outputs depend on KernelArgs::draw, so they are never worked out ahead.
+  kRandom = 128,
+  // It belongs to a UserOp.
+  kUserDefined = 256,
 };
 
 // An output that is input 0 seen through other strides.
@@ -91,7 +96,9 @@ struct Alias {
 
 struct OpDef {
   // The spec of the input or output at a position, which a variadic one may reach past the list.
-  const OperandSpec& input(size_t index) const { return SpecAt(inputs, index); }
+  const OperandSpec& input(size_t index) const {
+    return index < leading_inputs.size() ? leading_inputs[index] : SpecAt(inputs, index);
+  }
   const OperandSpec& output(size_t index) const { return SpecAt(outputs, index); }
   bool Is(OpTraits trait) const { return (traits & trait) != 0; }
 
@@ -110,6 +117,8 @@ struct OpDef {
   std::optional<Alias> (*alias)(const Problem& problem, size_t output) = nullptr;
 
   uint32_t traits = 0;
+  // For a definition that is made at run time: specs that replace the first of a variadic input.
+  std::span<const OperandSpec> leading_inputs = {};
 
  private:
   static const OperandSpec& SpecAt(std::initializer_list<OperandSpec> specs, size_t index) {

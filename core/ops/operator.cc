@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "core/ops/user_op.h"
 
 namespace tenon {
 namespace {
@@ -17,10 +18,10 @@ std::string_view TypeName(AttributeType type) {
   return kNames[static_cast<size_t>(type)];
 }
 
-std::string ValidAttributes(const OpDef& def) {
-  if (def.attributes.size() == 0) return "it takes none";
+std::string ValidAttributes(std::span<const AttributeSpec> specs) {
+  if (specs.empty()) return "it takes none";
   return "valid ones are " +
-         absl::StrJoin(def.attributes, ", ", [](std::string* out, const AttributeSpec& spec) {
+         absl::StrJoin(specs, ", ", [](std::string* out, const AttributeSpec& spec) {
            absl::StrAppend(out, spec.name, " (", TypeName(spec.type), ")");
          });
 }
@@ -69,11 +70,12 @@ AttributeValue DefaultValue(const AttributeSpec& spec) {
   return {};
 }
 
-absl::Status CheckValue(const OpDef& def, const AttributeSpec& spec, const AttributeValue& value) {
+absl::Status CheckValue(std::span<const AttributeSpec> specs, const AttributeSpec& spec,
+                        const AttributeValue& value) {
   const auto given = static_cast<AttributeType>(value.index());
   if (given != (spec.type == AttributeType::kDType ? AttributeType::kInt : spec.type)) {
     return InvalidError("expected ", TypeName(spec.type), ", got ", TypeName(given), "; ",
-                        ValidAttributes(def));
+                        ValidAttributes(specs));
   }
   if (spec.type == AttributeType::kDType) return DTypeFromNumber(std::get<int64_t>(value)).status();
   const auto* text = std::get_if<std::string>(&value);
@@ -134,36 +136,51 @@ const T& ValueOrZero(const AttributeValue& value) {
 absl::StatusOr<Operator> Operator::Create(const OpDef& def, std::span<const Attribute> attributes) {
   Operator op;
   op.def_ = &def;
-  op.values_.resize(def.attributes.size());
+  op.specs_ = def.attributes;
+  TENON_RETURN_IF_ERROR(op.Assign(attributes));
+  return op;
+}
+
+absl::StatusOr<Operator> Operator::Create(std::shared_ptr<const UserOp> user_op,
+                                          std::span<const Attribute> attributes) {
+  Operator op;
+  op.def_ = &user_op->def();
+  op.specs_ = user_op->attributes();
+  op.user_op_ = std::move(user_op);
+  TENON_RETURN_IF_ERROR(op.Assign(attributes));
+  return op;
+}
+
+absl::Status Operator::Assign(std::span<const Attribute> attributes) {
+  values_.resize(specs_.size());
   for (const Attribute& attribute : attributes) {
-    const auto* spec = std::ranges::find(def.attributes, attribute.name, &AttributeSpec::name);
-    if (spec == def.attributes.end()) {
-      return InvalidError(def.name, " has no attribute '", attribute.name, "'; ",
-                          ValidAttributes(def));
+    const auto spec = std::ranges::find(specs_, attribute.name, &AttributeSpec::name);
+    if (spec == specs_.end()) {
+      return InvalidError(name(), " has no attribute '", attribute.name, "'; ",
+                          ValidAttributes(specs_));
     }
-    AttributeValue& value = op.values_[spec - def.attributes.begin()];
-    const absl::Status status =
-        value.index() != 0 ? InvalidError("given twice") : CheckValue(def, *spec, attribute.value);
-    if (!status.ok())
-      return Within(absl::StrCat(def.name, " attribute '", spec->name, "'"), status);
+    AttributeValue& value = values_[spec - specs_.begin()];
+    const absl::Status status = value.index() != 0 ? InvalidError("given twice")
+                                                   : CheckValue(specs_, *spec, attribute.value);
+    if (!status.ok()) return Within(absl::StrCat(name(), " attribute '", spec->name, "'"), status);
     value = attribute.value;
   }
-  for (size_t i = 0; i < op.values_.size(); ++i) {
-    const AttributeSpec& spec = def.attributes.begin()[i];
-    if (op.values_[i].index() != 0) continue;
+  for (size_t i = 0; i < values_.size(); ++i) {
+    const AttributeSpec& spec = specs_[i];
+    if (values_[i].index() != 0) continue;
     if (spec.default_value == kRequired) {
-      return InvalidError(def.name, " needs the attribute '", spec.name, "' (", TypeName(spec.type),
+      return InvalidError(name(), " needs the attribute '", spec.name, "' (", TypeName(spec.type),
                           ")");
     }
-    op.values_[i] = DefaultValue(spec);
+    values_[i] = user_op_ != nullptr ? user_op_->defaults()[i].value : DefaultValue(spec);
   }
-  return op;
+  return absl::OkStatus();
 }
 
 const AttributeValue& Operator::Value(std::string_view name) const {
   static const auto& unset = *new AttributeValue();
-  const auto* spec = std::ranges::find(def_->attributes, name, &AttributeSpec::name);
-  return spec == def_->attributes.end() ? unset : values_[spec - def_->attributes.begin()];
+  const auto spec = std::ranges::find(specs_, name, &AttributeSpec::name);
+  return spec == specs_.end() ? unset : values_[spec - specs_.begin()];
 }
 
 bool Operator::Has(std::string_view name) const { return Value(name).index() != 0; }
@@ -191,13 +208,13 @@ std::span<const std::string> Operator::Strings(std::string_view name) const {
 }
 
 int Operator::ChoiceIndex(std::string_view name) const {
-  const auto* spec = std::ranges::find(def_->attributes, name, &AttributeSpec::name);
-  return spec == def_->attributes.end() ? -1 : IndexAmong(spec->choices, String(name));
+  const auto spec = std::ranges::find(specs_, name, &AttributeSpec::name);
+  return spec == specs_.end() ? -1 : IndexAmong(spec->choices, String(name));
 }
 
 std::vector<Attribute> Operator::attributes() const {
   std::vector<Attribute> set;
-  for (const AttributeSpec& spec : def_->attributes) {
+  for (const AttributeSpec& spec : specs_) {
     if (Has(spec.name)) set.push_back({std::string(spec.name), Value(spec.name)});
   }
   return set;

@@ -4,6 +4,7 @@
 #define TENON_CORE_OPS_OPERATOR_H_
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,16 +26,21 @@ struct Attribute {
   AttributeValue value;
 };
 
+class UserOp;
+
 class Operator {
  public:
   Operator() = default;
 
   // Refuses an unknown, repeated, mistyped or missing attribute, and lists the valid ones.
   static absl::StatusOr<Operator> Create(const OpDef& def, std::span<const Attribute> attributes);
+  static absl::StatusOr<Operator> Create(std::shared_ptr<const UserOp> user_op,
+                                         std::span<const Attribute> attributes);
 
   bool valid() const { return def_ != nullptr; }
   const OpDef& def() const { return *def_; }
   std::string_view name() const { return def_->name; }
+  const UserOp* user_op() const { return user_op_.get(); }
 
   // Whether it was given or has a default. The getters give zero or empty otherwise.
   bool Has(std::string_view name) const;
@@ -54,6 +60,7 @@ class Operator {
     return static_cast<Enum>(ChoiceIndex(name));
   }
 
+  const AttributeValue& Value(std::string_view name) const;
   // Every attribute that is set.
   std::vector<Attribute> attributes() const;
 
@@ -64,11 +71,13 @@ class Operator {
   std::string ToString() const;
 
  private:
-  const AttributeValue& Value(std::string_view name) const;
+  absl::Status Assign(std::span<const Attribute> attributes);
   int ChoiceIndex(std::string_view name) const;
 
   const OpDef* def_ = nullptr;
-  std::vector<AttributeValue> values_;  // In the order of def_->attributes.
+  std::shared_ptr<const UserOp> user_op_;
+  std::span<const AttributeSpec> specs_;
+  std::vector<AttributeValue> values_;  // In the order of `specs_`.
 };
 
 }  // namespace tenon

@@ -193,7 +193,7 @@ constexpr OpDef kOps[] = {
                 {"plane2", {DType::kU8}, kOptional},
                 {"regions", {DType::kF32}, kOptional | kShaping},
                 {"map", {DType::kF32}, kOptional}},
-     .outputs = {{"batch"}, {"transforms", kAllDTypes, kOptional}},
+     .outputs = {{"batch"}, {"transforms", kPlainDTypes, kOptional}},
      .attributes = {kFromAttribute,
                     {"to", AttributeType::kString, "rgb", "rgb,bgr,gray"},
                     kYuvMatrixAttribute,

@@ -19,10 +19,20 @@ absl::Status CheckInput(const OperandSpec& spec, const View& input, DType first)
     return UnsupportedError("input '", spec.name, "' must be one of ", spec.dtypes.ToString(),
                             ", got ", input.dtype);
   }
+  TENON_RETURN_IF_ERROR(input.CheckPacking());
   if ((spec.flags & kShaping) != 0 && input.data == nullptr && !input.empty()) {
     return InvalidError("the values of input '", spec.name, "' are needed for the output's shape");
   }
   return absl::OkStatus();
+}
+
+absl::Status FinishOutput(const OperandSpec& spec, Layout& output) {
+  if (!output.present()) return InternalError("it was not inferred");
+  if (!kPlainDTypes.contains(output.dtype) && !spec.dtypes.contains(output.dtype)) {
+    return UnsupportedError("it cannot be ", output.dtype, "; add a Cast");
+  }
+  if (kPacked.contains(output.dtype)) output = Layout::Dense(output.dtype, output.shape);
+  return CheckShape(output.shape);
 }
 
 }  // namespace
@@ -46,8 +56,7 @@ absl::Status Problem::Resolve(const Operator& resolved_op, std::span<const View>
 
   for (View& input : inputs) input.data = nullptr;
   for (size_t i = 0; i < outputs.size(); ++i) {
-    const absl::Status status =
-        outputs[i].present() ? CheckShape(outputs[i].shape) : InternalError("it was not inferred");
+    const absl::Status status = FinishOutput(def.output(i), outputs[i]);
     if (!status.ok()) return Within(absl::StrCat("output '", def.output(i).name, "'"), status);
   }
   return absl::OkStatus();

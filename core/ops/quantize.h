@@ -1,13 +1,12 @@
-// Quantised tensors, whose codes mean (code - zero point) * scale, and the operators on them.
-// Integer sums are exact, and rounding to a code is half to even.
+// Quantised tensors, whose codes mean (code - zero point) * scale, and the elementwise
+// operators on them. Rounding to a code is half to even.
 #ifndef TENON_CORE_OPS_QUANTIZE_H_
 #define TENON_CORE_OPS_QUANTIZE_H_
 
 #include <cstdint>
 #include <span>
 
-#include "core/ops/conv.h"
-#include "core/ops/matmul.h"
+#include "core/ops/problem.h"
 
 namespace tenon {
 
@@ -20,24 +19,17 @@ struct QuantizeParams {
   int64_t block_size = 0;  // 0: one scale serves each index along the axis.
 };
 
-// Which inputs of an integer product are what; the QLinear forms have all of them. Products have
-// MatMulParams and convolutions ConvParams.
-struct QuantizedInputs {
-  static QuantizedInputs Of(const OpDef& def);
-  bool requantizes() const { return output_scale != 0; }
+// QLinearAdd and QLinearMul. Each scale and zero point has one value.
+struct QuantizedBinaryParams {
+  enum Input : size_t { kA, kAScale, kAZero, kB, kBScale, kBZero, kOutputScale, kOutputZero };
 
-  size_t right = 1;
-  size_t left_zero = 2;
-  size_t right_zero = 3;
-  size_t left_scale = 0;
-  size_t right_scale = 0;
-  size_t output_scale = 0;
-  size_t output_zero = 0;
+  bool multiplies = false;
 };
 
-// A scale or zero point of one value, or of one for each row or column, seen as (batch..., m, n).
-Layout PerRow(const MatMulParams& params, const Layout& values);
-Layout PerColumn(const MatMulParams& params, const Layout& values);
+inline constexpr DTypeSet kByteCodes = {DType::kU8, DType::kI8};
+
+// Passes a zero point that is absent.
+absl::Status CheckZeroPoint(const Problem& problem, size_t zero_point, DType codes);
 
 std::span<const OpDef> QuantizeOps();
 

@@ -79,8 +79,8 @@ constexpr DTypeSet kRangeDTypes = kFloats | kIndices | DTypeSet{DType::kI16};
 // clang-format off
 constexpr OpDef kOps[] = {
     {"ConstantOfShape", "A tensor filled with one value; by default, an f32 zero.",
-     {{"input", {DType::kI64}, kShaping}}, {{"output"}}, {{"value", kTensor}}, InferConstantOfShape,
-     nullptr, kExact},
+     {{"input", {DType::kI64}, kShaping}}, {{"output", kAllDTypes}}, {{"value", kTensor}},
+     InferConstantOfShape, nullptr, kExact},
     {"NonZero", "The index of each element that is not zero, one in each column.", {{"X"}}, {{"Y"}},
      {}, InferNonZero, nullptr, kDataDependentShape},
     {"Range", "start, start + delta, and so on, up to but without limit.",

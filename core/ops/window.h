@@ -25,6 +25,10 @@ struct Window {
   int64_t Overhang(int axis) const;
 
   bool HasPadding() const;
+  // Each output has one tap, on the input at its own place.
+  bool IsPointwise() const {
+    return kernel.product() == 1 && strides.product() == 1 && !HasPadding();
+  }
 
   Dims input;
   Dims output;

@@ -54,13 +54,13 @@ class IfInterpreter : public BodyInterpreter {
   using BodyInterpreter::BodyInterpreter;
 
  private:
-  absl::Status Interpret(Inputs inputs, Outputs outputs, StepObserver* observer) override {
+  absl::Status Interpret(Inputs inputs, Outputs outputs, RunScope& scope) override {
     if (Stated(inputs).size() != 1)
       return InvalidError("expected 1 input, got ", Stated(inputs).size());
     TENON_ASSIGN_OR_RETURN(const int64_t condition, ReadScalar(inputs[0], kBools, "the condition"));
     const size_t branch = condition != 0 ? 0 : 1;
     TENON_RETURN_IF_ERROR(SetUp(branch, inputs, 0, outputs.size()));
-    TENON_RETURN_IF_ERROR(runner(branch).RunBody(arguments, observer));
+    TENON_RETURN_IF_ERROR(runner(branch).RunBody(arguments, scope));
     for (size_t i = 0; i < outputs.size(); ++i) outputs[i] = runner(branch).BodyOutput(i);
     return absl::OkStatus();
   }
@@ -87,8 +87,8 @@ class RepeatingInterpreter : public BodyInterpreter {
     for (Stack& stack : stacks_) stack.Clear();
   }
 
-  absl::Status Trip(StepObserver* observer) {
-    const absl::Status status = runner().RunBody(arguments, observer);
+  absl::Status Trip(RunScope& scope) {
+    const absl::Status status = runner().RunBody(arguments, scope);
     if (!status.ok()) return Within(absl::StrCat("trip ", trips_), status);
     ++trips_;
     for (size_t i = 0; i < carried_; ++i) {
@@ -132,7 +132,7 @@ class LoopInterpreter : public RepeatingInterpreter {
   using RepeatingInterpreter::RepeatingInterpreter;
 
  private:
-  absl::Status Interpret(Inputs inputs, Outputs outputs, StepObserver* observer) override {
+  absl::Status Interpret(Inputs inputs, Outputs outputs, RunScope& scope) override {
     const Inputs stated = Stated(inputs);
     const Inputs carried = stated.subspan(std::min<size_t>(stated.size(), 2));
     const bool counted = !stated.empty() && !stated[0].absent();
@@ -152,7 +152,7 @@ class LoopInterpreter : public RepeatingInterpreter {
     arguments[1] = {
         {Layout::Dense(DType::kBool, conditional ? stated[1].view.shape : Dims()), &going_}};
     for (trip_ = 0; trip_ < limit && condition != 0; ++trip_) {
-      TENON_RETURN_IF_ERROR(Trip(observer));
+      TENON_RETURN_IF_ERROR(Trip(scope));
       // ONNX says to ignore it if none was given, but exporters rely on it to break.
       TENON_ASSIGN_OR_RETURN(condition,
                              ReadScalar(runner().BodyOutput(0), kBools, "the body's condition"));
@@ -169,7 +169,7 @@ class ScanInterpreter : public RepeatingInterpreter {
   using RepeatingInterpreter::RepeatingInterpreter;
 
  private:
-  absl::Status Interpret(Inputs inputs, Outputs outputs, StepObserver* observer) override {
+  absl::Status Interpret(Inputs inputs, Outputs outputs, RunScope& scope) override {
     const Inputs stated = Stated(inputs);
     const int64_t count = op().Int("num_scan_inputs");
     if (count < 1 || count > std::ssize(stated)) {
@@ -186,7 +186,7 @@ class ScanInterpreter : public RepeatingInterpreter {
         arguments[states + i] = {
             PlaneOf(scanned[i].view, axes_[i], reversed ? length - 1 - trip : trip)};
       }
-      TENON_RETURN_IF_ERROR(Trip(observer));
+      TENON_RETURN_IF_ERROR(Trip(scope));
     }
     return Finish(outputs, op().Ints("scan_output_axes"), op().Ints("scan_output_directions"));
   }
@@ -215,7 +215,7 @@ class SequenceMapInterpreter : public BodyInterpreter {
   using BodyInterpreter::BodyInterpreter;
 
  private:
-  absl::Status Interpret(Inputs inputs, Outputs outputs, StepObserver* observer) override {
+  absl::Status Interpret(Inputs inputs, Outputs outputs, RunScope& scope) override {
     const Inputs stated = Stated(inputs);
     TENON_RETURN_IF_ERROR(RequireSequence(inputs[0], "the first input"));
     TENON_RETURN_IF_ERROR(SetUp(0, inputs, stated.size(), outputs.size()));
@@ -231,7 +231,7 @@ class SequenceMapInterpreter : public BodyInterpreter {
         const SequencePtr& sequence = stated[i].sequence;
         arguments[i] = sequence != nullptr ? Datum{sequence->elements[index].view()} : stated[i];
       }
-      TENON_RETURN_IF_ERROR(runner().RunBody(arguments, observer));
+      TENON_RETURN_IF_ERROR(runner().RunBody(arguments, scope));
       for (size_t i = 0; i < results.size(); ++i) {
         const Datum result = runner().BodyOutput(i);
         TENON_RETURN_IF_ERROR(RequireTensor(result, "the body's output"));

@@ -8,9 +8,10 @@
 namespace tenon {
 
 absl::Status Interpreter::Run(std::span<const Datum> inputs, std::span<Datum> outputs,
-                              StepObserver* observer) {
+                              RunScope& scope) {
   held_.clear();
-  return Interpret(inputs, outputs, observer);
+  for (const Datum& input : inputs) TENON_RETURN_IF_ERROR(RequireWholeBytes(input));
+  return Interpret(inputs, outputs, scope);
 }
 
 absl::StatusOr<Tensor> Interpreter::Own(const View& view) const {
@@ -28,6 +29,12 @@ absl::StatusOr<Datum> Interpreter::HoldCopy(const Datum& datum) {
   if (!datum.view.present()) return datum;
   TENON_ASSIGN_OR_RETURN(Tensor copy, Own(datum.view));
   return Hold(std::move(copy));
+}
+
+absl::Status RequireWholeBytes(const Datum& datum) {
+  const DType dtype = datum.sequence != nullptr ? datum.sequence->dtype : datum.view.dtype;
+  if (!kPacked.contains(dtype)) return absl::OkStatus();
+  return UnsupportedError("dtype ", dtype, " is not supported in control flow and sequences");
 }
 
 absl::Status RequireTensor(const Datum& datum, std::string_view what) {

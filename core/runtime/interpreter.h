@@ -11,10 +11,9 @@
 
 #include "core/runtime/datum.h"
 #include "core/runtime/program.h"
+#include "core/runtime/run_scope.h"
 
 namespace tenon {
-
-class StepObserver;
 
 class Interpreter {
  public:
@@ -23,11 +22,11 @@ class Interpreter {
 
   // `inputs` has an entry for each of the node's, and at least for each of the definition's. No
   // output may borrow from them; it must last until the next call.
-  absl::Status Run(std::span<const Datum> inputs, std::span<Datum> outputs, StepObserver* observer);
+  absl::Status Run(std::span<const Datum> inputs, std::span<Datum> outputs, RunScope& scope);
 
  protected:
   virtual absl::Status Interpret(std::span<const Datum> inputs, std::span<Datum> outputs,
-                                 StepObserver* observer) = 0;
+                                 RunScope& scope) = 0;
 
   const Step& step() const { return step_; }
   const Operator& op() const { return step_.node->op; }
@@ -50,6 +49,8 @@ class Interpreter {
 std::unique_ptr<Interpreter> MakeControlFlowInterpreter(const Step& step, Threads threads);
 std::unique_ptr<Interpreter> MakeSequenceInterpreter(const Step& step, Threads threads);
 
+// Slicing and stacking need that.
+absl::Status RequireWholeBytes(const Datum& datum);
 // In these, `what` names the datum in the error.
 absl::Status RequireTensor(const Datum& datum, std::string_view what);
 absl::Status RequireSequence(const Datum& datum, std::string_view what);

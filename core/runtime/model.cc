@@ -34,7 +34,8 @@ absl::Status OverrideShape(Graph& graph, const InputShape& wanted) {
   return absl::OkStatus();
 }
 
-absl::Status RunPasses(const ContextPtr& context, Graph& graph, bool keep_originals) {
+absl::Status RunPasses(const ContextPtr& context, Graph& graph, const Policy& policy,
+                       bool keep_originals) {
   // Naive, so that a folded constant needs no checking and is the same on every CPU.
   const Policy naive{.backend = Backend::kNaive};
   const auto evaluate = [&](const Operator& op, std::span<const Tensor> inputs, size_t outputs) {
@@ -42,7 +43,9 @@ absl::Status RunPasses(const ContextPtr& context, Graph& graph, bool keep_origin
     for (const Tensor& input : inputs) views.push_back(input.view());
     return Evaluate(context, op, views, outputs, naive);
   };
-  return Optimize(graph, {context->allocator(), keep_originals}, evaluate);
+  const bool own_kernels =
+      policy.backend != Backend::kXnnpack && !policy.algorithm.starts_with("xnnpack.");
+  return Optimize(graph, {context->allocator(), keep_originals, own_kernels}, evaluate);
 }
 
 }  // namespace
@@ -61,7 +64,8 @@ absl::StatusOr<ModelPtr> Model::Create(ContextPtr context, Graph graph,
   for (const InputShape& shape : options.shapes) TENON_RETURN_IF_ERROR(OverrideShape(graph, shape));
 
   TENON_RETURN_IF_ERROR(Decompose(graph, context->allocator()));
-  if (options.passes) TENON_RETURN_IF_ERROR(RunPasses(context, graph, model->keeps_weights_));
+  if (options.passes)
+    TENON_RETURN_IF_ERROR(RunPasses(context, graph, model->policy_, model->keeps_weights_));
   const auto compile_body = [&](Graph body) {
     return Create(context, std::move(body),
                   {model->policy_, {}, options.passes, model->keeps_weights_});

@@ -82,7 +82,7 @@ bool PlannedStep::TryViews(const PlanningState& state) {
                                                 : Frame::FixedSlot(inputs_[0]);
   for (size_t i = 0; i < outputs_.size(); ++i) {
     const std::optional<Alias> alias = def.alias(operation_.problem(), i);
-    if (!alias) {
+    if (!alias || !alias->layout.CheckPacking().ok()) {
       std::ranges::fill(outputs_, View());
       return false;
     }
@@ -171,10 +171,11 @@ void PlannedStep::Locate(const Frame& frame) {
   }
 }
 
-absl::Status PlannedStep::Run(Frame& frame, bool& reshaped) {
+absl::Status PlannedStep::Run(Frame& frame, RunScope& scope, bool& reshaped) {
   std::byte* workspace =
       frame.Address(Frame::kArenaRegion, static_cast<intptr_t>(workspace_offset_));
-  TENON_RETURN_IF_ERROR(operation_.launch().Run(inputs_, outputs_, workspace));
+  const uint64_t draw = step_.node->op.def().Is(kRandom) ? scope.draws++ : 0;
+  TENON_RETURN_IF_ERROR(operation_.launch().Run(inputs_, outputs_, workspace, draw));
   if (!step_.node->op.def().Is(kDataDependentShape)) return absl::OkStatus();
   for (size_t i = 0; i < outputs_.size(); ++i) {
     Layout& known = frame.slot(step_.node->outputs[i]).layout;
@@ -184,7 +185,7 @@ absl::Status PlannedStep::Run(Frame& frame, bool& reshaped) {
   return absl::OkStatus();
 }
 
-absl::Status PlannedStep::Interpret(Frame& frame, StepObserver* observer, bool& reshaped) {
+absl::Status PlannedStep::Interpret(Frame& frame, RunScope& scope, bool& reshaped) {
   const Node& node = *step_.node;
   if (interpreter_ == nullptr) {  // An Identity.
     frame.sequence(node.outputs[0]) = frame.sequence(node.inputs[0]);
@@ -195,7 +196,7 @@ absl::Status PlannedStep::Interpret(Frame& frame, StepObserver* observer, bool& 
   }
   const std::span<Datum> results = std::span(data_).last(outputs_.size());
   TENON_RETURN_IF_ERROR(
-      interpreter_->Run(std::span(data_).first(data_.size() - results.size()), results, observer));
+      interpreter_->Run(std::span(data_).first(data_.size() - results.size()), results, scope));
   for (size_t i = 0; i < results.size(); ++i) reshaped |= frame.Place(node.outputs[i], results[i]);
   return absl::OkStatus();
 }

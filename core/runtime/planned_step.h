@@ -49,10 +49,10 @@ class PlannedStep {
 
   // For kLaunch, after Locate. Sets `reshaped` if an output's shape depends on the data, and is not
   // that of the run before.
-  absl::Status Run(Frame& frame, bool& reshaped);
+  absl::Status Run(Frame& frame, RunScope& scope, bool& reshaped);
 
-  // The same for kInterpreted. The observer sees the steps of its subgraphs.
-  absl::Status Interpret(Frame& frame, StepObserver* observer, bool& reshaped);
+  // The same for kInterpreted.
+  absl::Status Interpret(Frame& frame, RunScope& scope, bool& reshaped);
 
   Mode mode() const { return mode_; }
   const Step& step() const { return step_; }

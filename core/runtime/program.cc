@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/graph/sample_shapes.h"
 #include "core/ops/catalog.h"
 #include "core/ops/control.h"
 
@@ -90,6 +91,7 @@ void ListSteps(Program& program) {
 absl::Status BindSteps(Program& program, const ContextPtr& context, const Policy& policy,
                        bool keep_weights) {
   std::vector<Value>& values = program.graph.values;
+  const std::vector<Dims> shapes = SampleShapes(program.graph);
   std::vector<const Step*> last_reader(values.size());
   for (const Step& step : program.steps) {
     for (const ValueId value : step.node->inputs) {
@@ -102,6 +104,7 @@ absl::Status BindSteps(Program& program, const ContextPtr& context, const Policy
   for (Step& step : program.steps) {
     const std::vector<ValueId>& inputs = step.node->inputs;
     BindOptions options{std::vector<Tensor>(inputs.size()), 0, policy, keep_weights};
+    if (!inputs.empty() && inputs[0] != kNoValue) options.sample_shape = shapes[inputs[0]];
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (inputs[i] == kNoValue) continue;
       options.constants[i] = values[inputs[i]].constant;
@@ -126,7 +129,8 @@ absl::Status BindSteps(Program& program, const ContextPtr& context, const Policy
 void FindShapeOnlySteps(Program& program) {
   std::vector<bool> known(program.values.size());
   for (Step& step : program.steps) {
-    step.shape_only = !step.node->falls_back && !step.fallback_for && !IsInterpreted(DefOf(step));
+    step.shape_only = !step.node->falls_back && !step.fallback_for && !IsInterpreted(DefOf(step)) &&
+                      !DefOf(step).Is(kRandom);
     for (size_t i = 0; i < step.node->inputs.size(); ++i) {
       if (ReadsData(step, i) && !known[step.node->inputs[i]]) step.shape_only = false;
     }

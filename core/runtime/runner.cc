@@ -52,7 +52,7 @@ std::unique_ptr<Runner> Runner::ForBody(ModelPtr model, Threads threads) {
   return std::unique_ptr<Runner>(new Runner(std::move(model), threads, false));
 }
 
-absl::Status Runner::RunBody(std::span<const Datum> inputs, StepObserver* observer) {
+absl::Status Runner::RunBody(std::span<const Datum> inputs, RunScope& scope) {
   inputs_.resize(inputs.size());
   outputs_.resize(holders_.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
@@ -60,7 +60,10 @@ absl::Status Runner::RunBody(std::span<const Datum> inputs, StepObserver* observ
     frame_.sequence(model_->inputs()[i].value) = inputs[i].sequence;
   }
   PlaceOperands();
-  return Execute(observer);
+  TENON_RETURN_IF_ERROR(Execute(scope));
+  for (size_t i = 0; i < holders_.size(); ++i)
+    TENON_RETURN_IF_ERROR(RequireWholeBytes(BodyOutput(i)));
+  return absl::OkStatus();
 }
 
 Datum Runner::BodyOutput(size_t index) const {
@@ -130,6 +133,12 @@ absl::Status Runner::Run(std::span<const NamedView> inputs, std::span<const Name
 }
 
 absl::Status Runner::Execute(StepObserver* observer) {
+  scope_.observer = observer;
+  if (model_->policy().reproducible) scope_.draws = 0;
+  return Execute(scope_);
+}
+
+absl::Status Runner::Execute(RunScope& scope) {
   ForgetRun();
   const uint64_t revision =
       model_->policy().reproducible ? 0 : model_->context()->tuning_cache().revision();
@@ -140,7 +149,8 @@ absl::Status Runner::Execute(StepObserver* observer) {
     const auto [begin, end] = program_.stretches[stretch];
     for (size_t index = begin; index < end; ++index) {
       if (steps_[index].mode() == Mode::kSkipped) continue;
-      const absl::Status status = RunStep(index, stretch, observer);
+      TENON_RETURN_IF_ERROR(scope.CheckGoesOn());
+      const absl::Status status = RunStep(index, stretch, scope);
       if (!status.ok()) return Within(program_.steps[index].node->Describe(), status);
     }
   }
@@ -184,7 +194,8 @@ absl::Status Runner::Plan(size_t stretch) {
   return absl::OkStatus();
 }
 
-absl::Status Runner::RunStep(size_t index, size_t stretch, StepObserver* observer) {
+absl::Status Runner::RunStep(size_t index, size_t stretch, RunScope& scope) {
+  StepObserver* observer = scope.observer;
   PlannedStep& step = steps_[index];
   ran_.push_back({index, 0});
   bool reshaped = false;
@@ -195,7 +206,7 @@ absl::Status Runner::RunStep(size_t index, size_t stretch, StepObserver* observe
       ran_.back().nanoseconds = std::chrono::nanoseconds(Clock::now() - start).count();
   };
   if (step.mode() == Mode::kInterpreted) {
-    TENON_RETURN_IF_ERROR(step.Interpret(frame_, observer, reshaped));
+    TENON_RETURN_IF_ERROR(step.Interpret(frame_, scope, reshaped));
     finish();
     return absl::OkStatus();
   }
@@ -217,7 +228,7 @@ absl::Status Runner::RunStep(size_t index, size_t stretch, StepObserver* observe
 
   if (observer != nullptr) TENON_RETURN_IF_ERROR(observer->Before(step));
   if (launches) {
-    TENON_RETURN_IF_ERROR(step.Run(frame_, reshaped));
+    TENON_RETURN_IF_ERROR(step.Run(frame_, scope, reshaped));
     finish();
   }
   return observer != nullptr ? observer->After(step) : absl::OkStatus();

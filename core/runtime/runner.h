@@ -45,7 +45,7 @@ class Runner {
   // For a subgraph, whose operands go by position. An output lasts until the next run, and can be
   // an input to it.
   static std::unique_ptr<Runner> ForBody(ModelPtr model, Threads threads);
-  absl::Status RunBody(std::span<const Datum> inputs, StepObserver* observer);
+  absl::Status RunBody(std::span<const Datum> inputs, RunScope& scope);
   Datum BodyOutput(size_t index) const;
 
   const Model& model() const { return *model_; }
@@ -80,10 +80,11 @@ class Runner {
   void PlaceOperands();
   absl::Status Bind(std::span<const NamedView> inputs, std::span<const NamedView> outputs);
   absl::Status Execute(StepObserver* observer);
+  absl::Status Execute(RunScope& scope);
   absl::Status TuneBound(TuneCallback progress);
   bool IsPlanned(size_t stretch) const;
   absl::Status Plan(size_t stretch);
-  absl::Status RunStep(size_t index, size_t stretch, StepObserver* observer);
+  absl::Status RunStep(size_t index, size_t stretch, RunScope& scope);
   absl::StatusOr<size_t> HeldOutput(std::string_view name) const;
 
   ModelPtr model_;
@@ -103,6 +104,7 @@ class Runner {
   size_t planned_stretches_ = 0;
   std::vector<ArenaPlanner> arena_after_;  // Each planned stretch.
   bool profiled_ = false;
+  RunScope scope_;
 
   std::vector<Holder> holders_;
   struct Ran {

@@ -145,8 +145,7 @@ class SequenceInterpreter : public Interpreter {
   }
 
  private:
-  absl::Status Interpret(Inputs inputs, std::span<Datum> outputs,
-                         StepObserver* /*observer*/) override {
+  absl::Status Interpret(Inputs inputs, std::span<Datum> outputs, RunScope& /*scope*/) override {
     if (!inputs.empty() && op().def().input(0).name == "input_sequence") {
       TENON_RETURN_IF_ERROR(RequireSequence(inputs[0], "the first input"));
     }

@@ -21,7 +21,8 @@ BoundOp::BoundOp(ContextPtr context, Operator op, BindOptions& options)
     : context_(std::move(context)),
       op_(std::move(op)),
       policy_(std::move(options.policy)),
-      constants_(std::move(options.constants)) {
+      constants_(std::move(options.constants)),
+      sample_shape_(options.sample_shape) {
   constants_.resize(std::max(constants_.size(), op_.def().inputs.size()));
   views_ = ViewsOf(constants_);
 }
@@ -44,6 +45,11 @@ absl::Status BoundOp::PackAhead(uint64_t variable, bool keep_weights) {
     }
     const std::optional<Candidate> candidate = PackingFor(*algorithm, variable).candidate;
     if (!candidate) continue;
+    const auto pays = algorithm->packer->pays;
+    if (!forced && pays != nullptr && !pays({op_, views_, variable, sample_shape_})) {
+      unlikely_.push_back(algorithm);
+      continue;
+    }
     TENON_ASSIGN_OR_RETURN(packed_ahead_, PackLocked(*candidate, variable));
     if (keep_weights || (algorithm->attributes & kUsableDependOnShape) != 0) break;
     sole_candidate_ = candidate;

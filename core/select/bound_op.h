@@ -3,6 +3,7 @@
 #ifndef TENON_CORE_SELECT_BOUND_OP_H_
 #define TENON_CORE_SELECT_BOUND_OP_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -23,6 +24,7 @@ struct BindOptions {
   Policy policy;
   // Otherwise weights are dropped once an algorithm that serves every shape has packed them.
   bool keep_weights = false;
+  Dims sample_shape;  // As in Constants.
 };
 
 // Thread-safe.
@@ -47,6 +49,11 @@ class BoundOp {
   // How the algorithm can run this problem, if it can.
   std::optional<Candidate> Fit(const Algorithm& algorithm, const Problem& problem) const;
 
+  // False for one whose packer expects to lose on these constants.
+  bool Pays(const Algorithm& algorithm) const {
+    return std::ranges::count(unlikely_, &algorithm) == 0;
+  }
+  bool has_unlikely_algorithm() const { return !unlikely_.empty(); }
   // For a candidate that fits; null if it has no packer. Shared for as long as anyone holds it.
   absl::StatusOr<PackedWeightsPtr> Pack(Candidate candidate, const Problem& problem) const;
 
@@ -73,6 +80,8 @@ class BoundOp {
   Policy policy_;
   std::vector<Tensor> constants_;
   std::vector<View> views_;
+  Dims sample_shape_;
+  std::vector<const Algorithm*> unlikely_;
   PackedWeightsPtr packed_ahead_;
   std::optional<Candidate> sole_candidate_;
   mutable std::mutex mutex_;

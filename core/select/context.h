@@ -7,6 +7,7 @@
 
 #include "core/base/allocator.h"
 #include "core/base/thread_pool.h"
+#include "core/ops/user_op.h"
 #include "core/select/policy.h"
 #include "core/select/tuning_cache.h"
 
@@ -35,6 +36,7 @@ class Context {
   const AllocatorPtr& allocator() const { return allocator_; }
   const Policy& policy() const { return policy_; }
   TuningCache& tuning_cache() { return tuning_cache_; }
+  OperatorSet& operators() { return operators_; }
 
   // 0 means all of them.
   Threads threads(int count = 0) { return {&pool_, count}; }
@@ -49,6 +51,7 @@ class Context {
   ThreadPool pool_;
   Policy policy_;
   TuningCache tuning_cache_;
+  OperatorSet operators_;
 };
 
 }  // namespace tenon

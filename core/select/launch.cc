@@ -120,7 +120,7 @@ absl::Status Launch::Seed(std::span<const View> inputs, const View& output) {
 }
 
 absl::Status Launch::Run(std::span<const View> inputs, std::span<View> outputs,
-                         std::byte* workspace) {
+                         std::byte* workspace, uint64_t draw) {
   if (nothing_to_do_) return absl::OkStatus();
   workspace += -reinterpret_cast<uintptr_t>(workspace) % kAlignment;
   for (size_t i = 0; i < inputs.size(); ++i) kernel_inputs_[i].data = inputs[i].data;
@@ -138,8 +138,8 @@ absl::Status Launch::Run(std::span<const View> inputs, std::span<View> outputs,
     static_cast<Layout&>(kernel_outputs_[i]) = arranged_.outputs[i];
   }
 
-  TENON_RETURN_IF_ERROR(
-      kernel_->Run({arranged_, kernel_inputs_, kernel_outputs_, workspace, resources_.threads}));
+  TENON_RETURN_IF_ERROR(kernel_->Run(
+      {arranged_, kernel_inputs_, kernel_outputs_, workspace, resources_.threads, draw}));
 
   for (size_t i = 0; sets_shapes && i < outputs.size(); ++i) {
     static_cast<Layout&>(outputs[i]) = kernel_outputs_[i];

@@ -24,7 +24,8 @@ class Launch {
   absl::Status Prepare(const Problem& problem, std::span<const View> outputs);
 
   // The views must match those that it was prepared for. `workspace` needs no alignment.
-  absl::Status Run(std::span<const View> inputs, std::span<View> outputs, std::byte* workspace);
+  absl::Status Run(std::span<const View> inputs, std::span<View> outputs, std::byte* workspace,
+                   uint64_t draw = 0);
 
   Candidate candidate() const { return candidate_; }
   const Algorithm& algorithm() const { return *candidate_.algorithm; }

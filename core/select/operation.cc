@@ -28,7 +28,7 @@ absl::Status CheckOutput(const OpDef& def, const Layout& resolved, const View& g
   if (def.Is(kDataDependentShape) && !given.IsDense()) {
     return InvalidError("it must be dense, as its shape depends on the data; got ", given.layout());
   }
-  return absl::OkStatus();
+  return given.CheckPacking();
 }
 
 }  // namespace
@@ -70,6 +70,12 @@ std::vector<Candidate> Operation::AllCandidates() const {
   std::vector<Candidate> candidates;
   for (const Algorithm* algorithm : AlgorithmsFor(op_->op().def())) {
     if (const auto candidate = op_->Fit(*algorithm, problem_)) candidates.push_back(*candidate);
+  }
+  // What would not pay comes just before the last resort.
+  const auto end = candidates.end() - (candidates.empty() ? 0 : 1);
+  if (op_->has_unlikely_algorithm()) {
+    std::stable_partition(candidates.begin(), end,
+                          [&](Candidate each) { return op_->Pays(*each.algorithm); });
   }
   return candidates;
 }

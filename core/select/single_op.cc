@@ -145,7 +145,7 @@ absl::Status SingleOp::RunGathered(std::span<View> outputs, std::span<std::byte>
     return InvalidError("the workspace needs ", launch.workspace_bytes(), " bytes, got ",
                         workspace.size());
   }
-  return launch.Run(inputs_, outputs, workspace.data());
+  return launch.Run(inputs_, outputs, workspace.data(), policy.reproducible ? 0 : runs_++);
 }
 
 absl::StatusOr<std::vector<Tensor>> SingleOp::Evaluate(std::span<const View> inputs,

@@ -73,6 +73,7 @@ class SingleOp {
   // What `operation_` was selected for.
   bool prepared_ = false;
   bool profiled_ = false;
+  uint64_t runs_ = 0;
   std::vector<View> prepared_inputs_;
   std::vector<View> prepared_outputs_;
   std::vector<ValueSnapshot> shaping_values_;

@@ -3,11 +3,30 @@
 #include <map>
 #include <vector>
 
+#include "core/kernels/fitting.h"
 #include "core/kernels/naive/algorithms.h"
 #include "core/kernels/simd/algorithms.h"
 #include "core/kernels/xnnpack/algorithms.h"
+#include "core/ops/user_op.h"
 
 namespace tenon {
+
+namespace {
+
+// It has no twin, so it is its own reference.
+constexpr Algorithm kUserAlgorithm = {
+    .name = "user",
+    .attributes = kReproducible | kNaive,
+    .arrange = ArrangeDense,
+    .run =
+        [](const KernelArgs& args) {
+          const Operator& op = *args.problem.op;
+          return op.user_op()->Run(op, args.inputs, args.outputs);
+        },
+};
+constexpr const Algorithm* kUserAlgorithms[] = {&kUserAlgorithm};
+
+}  // namespace
 
 Backend BackendOf(const Algorithm& algorithm) {
   if (algorithm.name.starts_with("simd.")) return Backend::kSimd;
@@ -27,6 +46,7 @@ std::span<const Algorithm* const> AllAlgorithms() {
 }
 
 std::span<const Algorithm* const> AlgorithmsFor(const OpDef& def) {
+  if (def.Is(kUserDefined)) return kUserAlgorithms;
   static const auto& by_operator = *new auto([] {
     std::map<std::string_view, std::vector<const Algorithm*>> index;
     for (const Algorithm* algorithm : AllAlgorithms()) {

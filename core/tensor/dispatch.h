@@ -8,7 +8,7 @@
 #include "core/tensor/dtype.h"
 #include "core/tensor/small_float.h"
 
-// Every dtype with the C++ type of its elements.
+// Every plain dtype with the C++ type of its elements.
 #define TENON_FOR_EACH_DTYPE(X) \
   X(kBool, bool)                \
   X(kU8, uint8_t)               \
@@ -37,7 +37,7 @@ TENON_FOR_EACH_DTYPE(TENON_DECLARE_DTYPE_OF)
 
 // Calls `body`, a `[&]<typename T>() -> absl::Status`, with the dtype's element type. It is
 // instantiated for kAllowed alone, and any other dtype is an error.
-template <DTypeSet kAllowed = kAllDTypes, typename Body>
+template <DTypeSet kAllowed = kPlainDTypes, typename Body>
 absl::Status DispatchDType(DType dtype, const Body& body) {
   switch (dtype) {
 #define TENON_DISPATCH_CASE(name, type)                                                    \

@@ -30,9 +30,19 @@ enum class DType : int32_t {
   kU32 = 12,
   kU64 = 13,
   kBF16 = 16,
+  kF8E4M3FN = 17,
+  kF8E4M3FNUZ = 18,
+  kF8E5M2 = 19,
+  kF8E5M2FNUZ = 20,
+  kU4 = 21,
+  kI4 = 22,
+  kF4E2M1 = 23,
+  kF8E8M0 = 24,
 };
 
-// In bytes; 0 for kUndefined and for a number that is no DType.
+// Both are 0 for kUndefined and for a number that is no DType.
+size_t BitsOf(DType dtype);
+// In bytes, rounded up.
 size_t SizeOf(DType dtype);
 
 // Such as "f32". Ends in NUL.
@@ -78,7 +88,16 @@ inline constexpr DTypeSet kIntegers = kSignedIntegers | kUnsignedIntegers;
 inline constexpr DTypeSet kIndices = {DType::kI32, DType::kI64};
 inline constexpr DTypeSet kNumbers = kFloats | kIntegers;
 inline constexpr DTypeSet kBools = {DType::kBool};
-inline constexpr DTypeSet kAllDTypes = kNumbers | kBools;
+// Those that operators compute with.
+inline constexpr DTypeSet kPlainDTypes = kNumbers | kBools;
+
+// The rest are only converted and moved.
+inline constexpr DTypeSet kStorageFloats = {DType::kF8E4M3FN,   DType::kF8E4M3FNUZ, DType::kF8E5M2,
+                                            DType::kF8E5M2FNUZ, DType::kF8E8M0,     DType::kF4E2M1};
+// Two to a byte. A tensor of these is always dense.
+inline constexpr DTypeSet kPacked = {DType::kU4, DType::kI4, DType::kF4E2M1};
+inline constexpr DTypeSet kAllDTypes = kPlainDTypes | kStorageFloats | kPacked;
+inline constexpr DTypeSet kAllFloats = kFloats | kStorageFloats;
 
 }  // namespace tenon
 

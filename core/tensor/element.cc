@@ -1,13 +1,53 @@
 #include "core/tensor/element.h"
 
+#include <array>
+#include <utility>
+
 #include "core/tensor/dispatch.h"
+#include "core/tensor/nibbles.h"
+#include "core/tensor/storage_float.h"
 
 namespace tenon {
+namespace {
+
+template <typename Wide, DType kDType>
+Wide LoadStored(const void* data, int64_t offset) {
+  const uint8_t bits = kPacked.contains(kDType) ? LoadNibble(data, offset)
+                                                : static_cast<const uint8_t*>(data)[offset];
+  if (kDType == DType::kU4) return bits;
+  if (kDType == DType::kI4) return static_cast<Wide>((bits ^ 8) - 8);
+  return ConvertElement<Wide>(StorageFloatValue(kDType, bits));
+}
+
+// The 4-bit integers wrap even from floats, as ONNX's test cases expect.
+template <typename Wide, DType kDType>
+void StoreStored(void* data, int64_t offset, Wide value) {
+  const int64_t bits = kStorageFloats.contains(kDType)
+                           ? StorageFloatBits(kDType, static_cast<double>(value))
+                           : ConvertElement<int64_t>(value);
+  if (kPacked.contains(kDType)) return StoreNibble(data, offset, bits);
+  static_cast<uint8_t*>(data)[offset] = bits;
+}
+
+// The storage dtypes are numbered without a gap.
+template <typename Wide>
+std::pair<ElementLoader<Wide>, ElementStorer<Wide>> StoredAccessors(DType dtype) {
+  constexpr int kFirst = static_cast<int>(DType::kF8E4M3FN);
+  constexpr int kCount = static_cast<int>(DType::kF8E8M0) - kFirst + 1;
+  static constexpr auto kAccessors = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
+    return std::array{std::pair{&LoadStored<Wide, DType{kFirst + kIndex}>,
+                                &StoreStored<Wide, DType{kFirst + kIndex}>}...};
+  }(std::make_integer_sequence<int, kCount>());
+  return kAccessors[static_cast<int>(dtype) - kFirst];
+}
+
+}  // namespace
 
 template <typename Wide>
 ElementLoader<Wide> LoaderFor(DType dtype) {
   ElementLoader<Wide> loader = nullptr;
-  if (dtype == DType::kUndefined) return loader;
+  if (!kAllDTypes.contains(dtype)) return loader;
+  if (!kPlainDTypes.contains(dtype)) return StoredAccessors<Wide>(dtype).first;
   DispatchDType(dtype, [&]<typename T>() {
     loader = [](const void* data, int64_t offset) {
       if constexpr (std::is_same_v<T, bool>) {
@@ -25,7 +65,8 @@ ElementLoader<Wide> LoaderFor(DType dtype) {
 template <typename Wide>
 ElementStorer<Wide> StorerFor(DType dtype) {
   ElementStorer<Wide> storer = nullptr;
-  if (dtype == DType::kUndefined) return storer;
+  if (!kAllDTypes.contains(dtype)) return storer;
+  if (!kPlainDTypes.contains(dtype)) return StoredAccessors<Wide>(dtype).second;
   DispatchDType(dtype, [&]<typename T>() {
     storer = [](void* data, int64_t offset, Wide value) {
       static_cast<T*>(data)[offset] = ConvertElement<T>(value);

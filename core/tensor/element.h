@@ -41,7 +41,7 @@ using ElementLoader = Wide (*)(const void* data, int64_t offset);
 template <typename Wide>
 using ElementStorer = void (*)(void* data, int64_t offset, Wide value);
 
-// Null for kUndefined.
+// Null for kUndefined. Packed elements must be stored in order, by one thread.
 template <typename Wide>
 ElementLoader<Wide> LoaderFor(DType dtype);
 template <typename Wide>

@@ -18,7 +18,13 @@ Dims AxesInOrder(int rank) {
 }  // namespace
 
 Layout Layout::Dense(DType dtype, const Dims& shape) {
-  return InOrder(dtype, shape, AxesInOrder(shape.size()));
+  Layout layout{dtype, shape, shape};
+  int64_t stride = 1;
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    layout.strides[axis] = stride;
+    stride = SaturatingMul(stride, std::max<int64_t>(shape[axis], 1));
+  }
+  return layout;
 }
 
 Layout Layout::InOrder(DType dtype, const Dims& shape, const Dims& order) {
@@ -39,6 +45,7 @@ Layout Layout::ChannelsLast(DType dtype, const Dims& shape) {
 
 Layout::Extent Layout::extent() const {
   if (empty()) return {};
+  if (kPacked.contains(dtype)) return {0, static_cast<int64_t>(bytes())};
   const auto size = static_cast<int64_t>(SizeOf(dtype));
   Extent extent{0, size};
   for (int axis = 0; axis < rank(); ++axis) {
@@ -63,7 +70,14 @@ Dims Layout::StrideOrder() const {
   return order;
 }
 
-bool Layout::IsDense() const { return *this == Dense(dtype, shape); }
+bool Layout::IsDense() const {
+  int64_t stride = 1;
+  for (int axis = rank() - 1; axis >= 0; --axis) {
+    if (shape[axis] != 1 && strides[axis] != stride) return empty();
+    stride = SaturatingMul(stride, shape[axis]);
+  }
+  return true;
+}
 bool Layout::IsChannelsLast() const { return *this == ChannelsLast(dtype, shape); }
 bool Layout::IsCompact() const { return *this == InOrder(dtype, shape, StrideOrder()); }
 
@@ -78,6 +92,11 @@ bool Layout::MayOverlapItself() const {
     inner_reach += (shape[order[i]] - 1) * stride;
   }
   return false;
+}
+
+absl::Status Layout::CheckPacking() const {
+  if (!kPacked.contains(dtype) || IsDense()) return absl::OkStatus();
+  return InvalidError("a tensor of ", dtype, " is packed, so it must be dense; got ", *this);
 }
 
 Layout Layout::Permuted(const Dims& axes) const {

@@ -27,7 +27,7 @@ struct Layout {
   int64_t count() const { return shape.product(); }
   bool empty() const { return shape.contains(0); }
   // Of the elements alone, as if dense.
-  size_t bytes() const { return static_cast<size_t>(count()) * SizeOf(dtype); }
+  size_t bytes() const { return (static_cast<size_t>(count()) * BitsOf(dtype) + 7) / 8; }
 
   int64_t OffsetOf(const Dims& index) const {
     int64_t offset = 0;
@@ -51,6 +51,8 @@ struct Layout {
   bool IsCompact() const;
   // May say true of an exotic interleaving that does not overlap.
   bool MayOverlapItself() const;
+  // Refuses a packed dtype with strides.
+  absl::Status CheckPacking() const;
 
   // Views of the same elements. Permuted's axis i is this one's `axes[i]`.
   Layout Permuted(const Dims& axes) const;

@@ -27,6 +27,7 @@ Tensor::Tensor(Buffer buffer, const View& view)
 absl::StatusOr<Tensor> Tensor::Allocate(const AllocatorPtr& allocator, const Layout& layout) {
   TENON_RETURN_IF_ERROR(DTypeFromNumber(static_cast<int64_t>(layout.dtype)).status());
   TENON_RETURN_IF_ERROR(CheckShape(layout.shape));
+  TENON_RETURN_IF_ERROR(layout.CheckPacking());
   const Layout::Extent extent = layout.extent();
   TENON_ASSIGN_OR_RETURN(Buffer buffer, Buffer::Allocate(allocator, extent.end - extent.begin));
   const View view{layout, buffer.data() - extent.begin, kSpareBytes};

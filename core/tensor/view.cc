@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/tensor/element.h"
+#include "core/tensor/nibbles.h"
 
 namespace tenon {
 namespace {
@@ -42,8 +43,13 @@ void CopyElements(const View& source, const View& destination) {
   Dims from = Dims::Filled(source.rank(), 0);
   Dims to = Dims::Filled(destination.rank(), 0);
   do {
-    std::memcpy(destination.as<std::byte>() + destination.OffsetOf(to) * size,
-                source.as<std::byte>() + source.OffsetOf(from) * size, size);
+    if (kPacked.contains(source.dtype)) {
+      StoreNibble(destination.data, destination.OffsetOf(to),
+                  LoadNibble(source.data, source.OffsetOf(from)));
+    } else {
+      std::memcpy(destination.as<std::byte>() + destination.OffsetOf(to) * size,
+                  source.as<std::byte>() + source.OffsetOf(from) * size, size);
+    }
     NextIndex(destination.shape, to);
   } while (NextIndex(source.shape, from));
 }

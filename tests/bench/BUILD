@@ -4,7 +4,6 @@ filegroup(
     name = "comparison",
     testonly = True,
     srcs = [
-        "__init__.py",
         "answers.py",
         "chart.py",
         "contest.py",
@@ -38,7 +37,6 @@ filegroup(
     name = "pairs",
     testonly = True,
     srcs = [
-        "__init__.py",
         "pairs.py",
         "report.py",
         "//tests/python:tenon",

@@ -22,6 +22,7 @@ int main(void) {
 
   REFUSED(tenon_context_create(NULL, NULL));
   REFUSED(tenon_context_describe(NULL, NULL));
+  REFUSED(tenon_context_add_op(NULL, NULL));
 
   REFUSED(tenon_tensor_create(NULL, TENON_F32, 1, NULL, &tensor));
   REFUSED(tenon_tensor_create(NULL, TENON_F32, 0, NULL, NULL));

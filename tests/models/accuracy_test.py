@@ -108,5 +108,5 @@ def test_quantised_minilm_is_as_close_to_f32_as_in_onnx_runtime(batch, length):
     (ours,) = runner.run(inputs)
     assert np.linalg.norm(ours - exact) <= compare.QUANTISED_FACTOR * np.linalg.norm(theirs - exact)
     ran = {(step.op, step.algorithm) for step in runner.steps()}
-    assert {name for op, name in ran if op == "MatMulInteger"} == {"simd.matmul_integer"}
+    assert {name for op, name in ran if "MatMulInteger" in op} == {"simd.integer_matmul"}
     assert {name for op, name in ran if op == "DynamicQuantizeLinear"} == {"simd.dynamic_quantize"}

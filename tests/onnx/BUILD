@@ -19,16 +19,38 @@ tenon_py_binary(
     module = "tests.onnx.known_failures",
 )
 
-tenon_py_test(
-    name = "control_flow_test",
-    srcs = ["control_flow_test.py"],
-    data = SUITE,
-)
+[
+    tenon_py_test(
+        name = name,
+        srcs = [name + ".py"],
+        data = SUITE + ["graphs.py"],
+    )
+    for name in [
+        "control_flow_test",
+        "pitfalls_test",
+        "quantised_test",
+        "random_test",
+        "single_ops_test",
+        "storage_test",
+    ]
+]
+
+TABLE = [
+    "operator_table.py",
+    "//:docs/operators.md",
+    "//tests/python:tenon",
+]
 
 tenon_py_test(
-    name = "single_ops_test",
-    srcs = ["single_ops_test.py"],
-    data = SUITE,
+    name = "operator_table_test",
+    srcs = ["operator_table_test.py"],
+    data = TABLE,
+)
+
+tenon_py_binary(
+    name = "update_operator_table",
+    data = TABLE,
+    module = "tests.onnx.operator_table",
 )
 
 tenon_py_test(

@@ -1,10 +1,11 @@
 """Operators with few cases in ONNX's suite, as single ops against ONNX Runtime on random data."""
 
 import numpy as np
-import onnxruntime
+
 import pytest
 from onnx import helper
 
+from tests.onnx.graphs import model_of, onnx_runtime_outputs
 from tests.python.abi import Backend, TenonError
 from tests.python.tenon import Context, Op
 
@@ -74,6 +75,9 @@ CASES = [
         2,
         ignore_index=2,
     ),
+    case("Det", [reals(2, 3, 4, 4, low=-1, high=1)]),
+    case("AffineGrid", [reals(2, 3, 4), [2, 1, 3, 2, 4]], align_corners=1),
+    case("Col2Im", [reals(2, 12, 15), [7, 6], [2, 3]], dilations=[2, 1], pads=[0, 1, 0, 1], strides=[1, 2]),
     case("CenterCropPad", [reals(5, 2, 8), [3, 7]], axes=[-1, 1]),
     case("HannWindow", [9], periodic=0),
 ]
@@ -84,15 +88,7 @@ CASES = [
 def test_agrees_with_onnx_runtime(name, inputs, outputs, attributes, backend):
     feed = {f"x{i}": x for i, x in enumerate(inputs)}
     node = helper.make_node(name, list(feed), [f"y{i}" for i in range(outputs)], **attributes)
-    ports = [
-        helper.make_tensor_value_info(n, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
-        for n, x in feed.items()
-    ]
-    graph = helper.make_graph(
-        [node], name, ports, list(map(helper.make_empty_tensor_value_info, node.output))
-    )
-    model = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 21)])
-    expected = onnxruntime.InferenceSession(model.SerializeToString()).run(None, feed)
+    expected = onnx_runtime_outputs(model_of([node], feed, {}, node.output), feed)
     results = Op(name, attributes, Context(backend=backend)).run(*inputs, output_count=outputs)
     for ours, theirs in zip(results, expected, strict=True):
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-5, strict=True)

@@ -56,4 +56,5 @@ def test_the_list_names_only_real_cases():
 def test_each_operator_passes_one_of_its_cases():
     tested = {node.op_type for case in CASES for node in case.nodes}
     passed = {node.op_type for case in PASSING for node in case.nodes}
-    assert set(tenon.operators()) & tested - passed == set()
+    by_distribution = {"Bernoulli", "RandomUniformLike"}  # In random_test.py.
+    assert set(tenon.operators()) & tested - passed == by_distribution

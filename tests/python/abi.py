@@ -178,6 +178,28 @@ class StepInfo(Sized):
     )
 
 
+class OperatorInfo(Sized):
+    _fields_ = (
+        ("summary", c_char_p),
+        ("input_count", c_size_t),
+        ("output_count", c_size_t),
+        ("attribute_count", c_size_t),
+        ("algorithm_count", c_size_t),
+    )
+
+
+class OperandInfo(Sized):
+    _fields_ = (("name", c_char_p), ("flags", c_uint32), ("dtypes", c_uint64))
+
+
+class AttributeInfo(Sized):
+    _fields_ = (("name", c_char_p), ("type", c_int32), ("required", c_int32))
+
+
+class AlgorithmInfo(Sized):
+    _fields_ = (("name", c_char_p),)
+
+
 @functools.cache
 def library() -> ctypes.CDLL:
     """$TENON_LIBRARY, or else the one among Bazel's runfiles, or else the last that Bazel built."""
@@ -190,6 +212,7 @@ def library() -> ctypes.CDLL:
     loaded = ctypes.CDLL(str(path))
     for function in (loaded.tenon_last_error, loaded.tenon_catalog_name, loaded.tenon_isa):
         function.restype = c_char_p
+    loaded.tenon_dtype_name.restype = c_char_p
     loaded.tenon_catalog_count.restype = c_size_t
     return loaded
 

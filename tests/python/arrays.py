@@ -1,6 +1,7 @@
 """NumPy arrays as views and attributes of the C interface, and back."""
 
 import ctypes
+import weakref
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -30,14 +31,36 @@ DTYPES: dict[int, np.dtype[Any]] = {
     12: np.dtype(np.uint32),
     13: np.dtype(np.uint64),
     16: np.dtype(ml_dtypes.bfloat16),
+    17: np.dtype(ml_dtypes.float8_e4m3fn),
+    18: np.dtype(ml_dtypes.float8_e4m3fnuz),
+    19: np.dtype(ml_dtypes.float8_e5m2),
+    20: np.dtype(ml_dtypes.float8_e5m2fnuz),
+    21: np.dtype(ml_dtypes.uint4),
+    22: np.dtype(ml_dtypes.int4),
+    23: np.dtype(ml_dtypes.float4_e2m1fn),
+    24: np.dtype(ml_dtypes.float8_e8m0fnu),
 }
 _NUMBERS = {dtype: number for number, dtype in DTYPES.items()}
+# NumPy gives each of these a byte, where Tenon packs two into one.
+_PACKED = (21, 22, 23)
+
+
+def _packed_view_of(array: Array) -> abi.View:
+    halves = np.append(array.ravel().view(np.uint8) & 15, np.zeros(array.size % 2, np.uint8))
+    packed = halves[::2] | halves[1::2] << 4
+    view = view_of(np.empty(array.shape, np.uint8))
+    view.data, view.size, view.dtype = packed.ctypes.data, packed.size, _NUMBERS[array.dtype]
+    # Views are copied into arrays of them, so the bytes must last as long as the array does.
+    weakref.finalize(array, packed.view)
+    return view
 
 
 def view_of(array: Array | None) -> abi.View:
     """Borrows the array, with its strides and no spare bytes. None is an absent input."""
     if array is None:
         return abi.View()
+    if _NUMBERS[array.dtype] in _PACKED:
+        return _packed_view_of(array)
     start, end = byte_bounds(array)
     view = abi.View(
         start, end - start, array.ctypes.data - start, _NUMBERS[array.dtype], array.ndim
@@ -59,6 +82,11 @@ def empty_like(view: abi.View) -> Array:
 
 def copy_of(dense: abi.View) -> Array:
     array = empty_like(dense)
+    if dense.dtype in _PACKED:
+        start, size = (dense.data or 0) + dense.offset, (array.size + 1) // 2
+        packed = np.frombuffer(ctypes.string_at(start, size), np.uint8)
+        halves = np.stack([packed & 15, packed >> 4], axis=1).ravel()
+        return halves[: array.size].view(array.dtype).reshape(array.shape)
     if array.size:
         ctypes.memmove(array.ctypes.data, dense.data + dense.offset, array.nbytes)
     return array

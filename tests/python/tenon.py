@@ -179,10 +179,7 @@ class Op(_Handle):
         outputs = [arrays.empty_like(shape) for shape in shapes]
         written = self.bind(inputs, outputs)()
         # Where a shape depends on the data, only the start of the buffer is the result.
-        return [
-            array if array.shape == tuple(view.shape[: view.rank]) else arrays.copy_of(view)
-            for array, view in zip(outputs, written, strict=True)
-        ]
+        return [arrays.copy_of(view) for view in written]
 
     def bind(
         self, inputs: Sequence[Array | None], outputs: Sequence[Array]

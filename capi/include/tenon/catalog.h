@@ -29,15 +29,17 @@ tenon_status tenon_catalog_describe(const char* op, tenon_operator_info* info);
 typedef uint32_t tenon_operand_flags;
 enum {
   TENON_OPERAND_OPTIONAL = 1,
-  TENON_OPERAND_VARIADIC = 2,  // The last operand, given once or more.
-  TENON_OPERAND_SHAPING = 4,   // Its values are needed to work out the output shapes.
-  TENON_OPERAND_WEIGHT = 8     // The fastest algorithms need it as a constant, to pack it once.
+  TENON_OPERAND_VARIADIC = 2,     // The last operand, given once or more.
+  TENON_OPERAND_SHAPING = 4,      // Its values are needed to work out the output shapes.
+  TENON_OPERAND_WEIGHT = 8,       // The fastest algorithms need it as a constant, to pack it once.
+  TENON_OPERAND_DESTINATION = 64  // Output 0 starts as a copy of it, and may be the same memory.
 };
 
 typedef struct tenon_operand_info {
   size_t struct_size;
   const char* name;
   tenon_operand_flags flags;
+  uint64_t dtypes;  // Bit n is set if an input may have the dtype n. 0 for an output.
 } tenon_operand_info;
 
 tenon_status tenon_catalog_input(const char* op, size_t index, tenon_operand_info* info);

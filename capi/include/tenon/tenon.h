@@ -28,6 +28,7 @@
 #include "tenon/status.h"
 #include "tenon/tensor.h"
 #include "tenon/tune.h"
+#include "tenon/user_op.h"
 #include "tenon/value.h"
 #include "tenon/version.h"
 #include "tenon/view.h"

@@ -30,10 +30,23 @@ enum {
   TENON_F64 = 11,
   TENON_U32 = 12,
   TENON_U64 = 13,
-  TENON_BF16 = 16
+  TENON_BF16 = 16,
+  // The rest are only stored, converted and reshaped. The 4-bit ones are packed two to a byte, the
+  // first in its low half, and their views must be dense.
+  TENON_F8E4M3FN = 17,
+  TENON_F8E4M3FNUZ = 18,
+  TENON_F8E5M2 = 19,
+  TENON_F8E5M2FNUZ = 20,
+  TENON_U4 = 21,
+  TENON_I4 = 22,
+  TENON_F4E2M1 = 23,
+  TENON_F8E8M0 = 24
 };
 
-// Bytes per element, or 0 for an unknown dtype.
+// Bits per element, or 0 for an unknown dtype.
+size_t tenon_dtype_bits(tenon_dtype dtype);
+
+// The same in bytes, rounded up.
 size_t tenon_dtype_size(tenon_dtype dtype);
 
 // A static name such as "f32", or "unknown".
@@ -66,7 +79,7 @@ static inline tenon_view tenon_dense_view(const void* data, tenon_dtype dtype, i
     view.strides[axis] = (int64_t)count;
     count *= (uint64_t)shape[axis];
   }
-  view.size = (size_t)count * tenon_dtype_size(dtype);
+  view.size = ((size_t)count * tenon_dtype_bits(dtype) + 7) / 8;
   return view;
 }
 

@@ -6,7 +6,7 @@
 #include <limits>
 #include <span>
 
-#include "core/kernels/naive/bounds.h"
+#include "core/kernels/bounds.h"
 #include "core/kernels/naive/dot.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
@@ -146,6 +146,57 @@ class AttentionTask {
   DotFunction<double> dot_;
 };
 
+// A task is one query. Its scratch holds a score for each key.
+class FusedAttentionTask {
+ public:
+  using enum FusedAttentionParams::Input;
+
+  explicit FusedAttentionTask(const KernelArgs& args)
+      : args_(args), params_(args.problem.params<FusedAttentionParams>()) {}
+
+  static int64_t ScratchSize(const Problem& problem) {
+    return problem.params<FusedAttentionParams>().scores.back();
+  }
+  static absl::Status Begin() { return absl::OkStatus(); }
+  Dims shape() const { return Collapsed(params_.scores, {params_.scores.size() - 1}); }
+
+  void Run(const Dims& query, std::span<double> scores) const {
+    const View& q = args_.inputs[kQuery];
+    const View& k = args_.inputs[kKey];
+    const Reals mask(Broadcast(args_.inputs[kMask], params_.scores));
+    const int rows = query.size() - 2;
+    const Dims origin = Dims::Filled(kMaxRank, 0);
+    const double scale = params_.scale * Reals(args_.inputs[kQueryFactor]).GetOr(origin, 1) *
+                         Reals(args_.inputs[kKeyFactor]).GetOr(origin, 1);
+    double largest = kHidden;
+    for (Dims pair = query; pair.back() < std::ssize(scores); ++pair.back()) {
+      const double product = RealDotFor(q.dtype)(
+          {q.data, q.OffsetOf(query), q.strides.back()},
+          {k.data, k.OffsetOf(pair) - pair[rows] * k.strides[rows], k.strides[rows]},
+          q.shape.back());
+      // Rounded as the Add would: a mask of the lowest float swallows the product.
+      scores[pair.back()] = static_cast<float>(scale * product + mask.GetOr(pair, 0));
+      largest = std::max(largest, scores[pair.back()]);
+    }
+    double total = 0;
+    for (double& score : scores) total += score = std::exp(score - largest);
+    const bool zeros = scores.empty() || (params_.zero_if_hidden && std::isnan(total));
+    const Reals v(args_.inputs[kValue]);
+    const Reals y(args_.outputs[0]);
+    for (Dims index = query; index.back() < y.view().shape.back(); ++index.back()) {
+      double sum = 0;
+      Dims value = index;
+      for (value[rows] = 0; value[rows] < std::ssize(scores); ++value[rows])
+        sum += scores[value[rows]] * v.Get(value);
+      y.Set(index, zeros ? 0 : sum / total);
+    }
+  }
+
+ private:
+  const KernelArgs& args_;
+  const FusedAttentionParams& params_;
+};
+
 absl::Status RunRotary(const KernelArgs& args) {
   const auto& params = args.problem.params<RotaryParams>();
   const HeadShape& shape = params.shape;
@@ -179,6 +230,10 @@ constexpr Algorithm kAlgorithms[] = {
      .operators = {"Attention"},
      .attributes = kAttributes,
      .create = Create<TaskKernel<AttentionTask>>},
+    {.name = kName,
+     .operators = {"FusedAttention"},
+     .attributes = kAttributes,
+     .create = Create<TaskKernel<FusedAttentionTask>>},
     {.name = kName, .operators = {"RotaryEmbedding"}, .attributes = kAttributes, .run = RunRotary},
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/kernels/naive/dot.h"
 #include "core/kernels/naive/elements.h"
+#include "core/kernels/naive/epilogue.h"
 #include "core/kernels/naive/families.h"
 #include "core/kernels/naive/taps.h"
 #include "core/ops/conv.h"
@@ -14,20 +15,30 @@ absl::Status RunConv(const KernelArgs& args) {
   const View& x = args.inputs[0];
   const View& w = args.inputs[1];
   const Reals bias(args.inputs[2]);
-  const Reals y(args.outputs[0]);
+
+  const Reals gate(GateOf(args.inputs));
   const DotFunction<double> dot = RealDotFor(x.dtype);
   const int64_t depth = params.group_input_channels();
-  ForEachIndex(args.threads, y.view().shape, [&](const Dims& index) {
+  StoreProduct(args, params.activation, params.ProductShape(), [&](const Dims& index) {
     const int64_t channel = index[1];
     const int64_t group = channel / params.group_output_channels();
     const int64_t x_origin = index[0] * x.strides[0] + group * depth * x.strides[1];
     const int64_t w_origin = channel * w.strides[0];
     double sum = bias.GetOr({channel}, 0);
     ForEachTap(params.window, index, [&](const Dims& tap, const Dims& source) {
+      if (gate.view().present()) {
+        const Reals pixels(x);
+        const Reals weights(w);
+        for (int64_t c = 0; c < depth; ++c) {
+          sum += pixels.Load(x_origin + x.OffsetOf(source) + c * x.strides[1]) *
+                 gate.Get({index[0], c}) * weights.Load(w_origin + c * w.strides[1]);
+        }
+        return;
+      }
       sum += dot({x.data, x_origin + x.OffsetOf(source), x.strides[1]},
                  {w.data, w_origin + w.OffsetOf(tap), w.strides[1]}, depth);
     });
-    y.Set(index, params.activation.Apply(sum));
+    return sum;
   });
   return absl::OkStatus();
 }

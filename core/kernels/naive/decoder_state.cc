@@ -5,7 +5,7 @@
 #include <limits>
 #include <span>
 
-#include "core/kernels/naive/bounds.h"
+#include "core/kernels/bounds.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
 #include "core/kernels/naive/task_kernel.h"

@@ -51,8 +51,9 @@ using Integers = Elements<int64_t>;
 // Calls `body`, a `[&]<typename Wide>()`, with the wide type that holds all of the dtype's values.
 template <typename Body>
 auto WithWideType(DType dtype, const Body& body) {
-  if (kFloats.contains(dtype)) return body.template operator()<double>();
-  if (kSignedIntegers.contains(dtype)) return body.template operator()<int64_t>();
+  if (kAllFloats.contains(dtype)) return body.template operator()<double>();
+  if (kSignedIntegers.contains(dtype) || dtype == DType::kI4)
+    return body.template operator()<int64_t>();
   return body.template operator()<uint64_t>();
 }
 
@@ -71,6 +72,11 @@ using IndexVisitor = absl::FunctionRef<void(const Dims& index)>;
 void ForEachIndex(const Dims& shape, IndexVisitor visit);
 // In any order, and from several threads at once.
 void ForEachIndex(const Threads& threads, const Dims& shape, IndexVisitor visit);
+
+// Those that may write to it at once: packed elements share bytes.
+inline Threads WritersOf(const View& output, const Threads& threads) {
+  return kPacked.contains(output.dtype) ? Threads() : threads;
+}
 
 // `offset` is in elements from the view's origin.
 View Reframed(const View& view, const Layout& layout, int64_t offset = 0);

@@ -3,6 +3,7 @@
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
 #include "core/ops/elementwise.h"
+#include "core/tensor/storage_float.h"
 
 namespace tenon::naive {
 namespace {
@@ -28,6 +29,18 @@ absl::Status RunAddUpdate(const KernelArgs& args) {
 }
 
 absl::Status RunCast(const KernelArgs& args) {
+  if (const View& output = args.outputs[0];
+      kStorageFloats.contains(output.dtype) && !kPacked.contains(output.dtype)) {
+    const Operator& op = *args.problem.op;
+    const NarrowRounding rounding = {op.Flag("saturate"),
+                                     op.Choice<NarrowRounding::Direction>("round_mode")};
+    const Reals input(args.inputs[0]);
+    ForEachIndex(output.shape, [&](const Dims& index) {
+      output.as<uint8_t>()[output.OffsetOf(index)] =
+          StorageFloatBits(output.dtype, input.Get(index), rounding);
+    });
+    return absl::OkStatus();
+  }
   WithWideType(args.inputs[0].dtype, [&]<typename Wide>() {
     const Elements<Wide> input(args.inputs[0]);
     const Elements<Wide> output(args.outputs[0]);
@@ -67,7 +80,10 @@ absl::Status RunWhere(const KernelArgs& args) {
 
 constexpr Algorithm kAlgorithms[] = {
     {.name = kName, .operators = {"AddUpdate"}, .attributes = kAttributes, .run = RunAddUpdate},
-    {.name = kName, .operators = {"Cast", "CastLike"}, .attributes = kAttributes, .run = RunCast},
+    {.name = kName,
+     .operators = {"Cast", "CastLike", "CastUp"},
+     .attributes = kAttributes,
+     .run = RunCast},
     {.name = kName, .operators = {"Clip"}, .attributes = kAttributes, .run = RunClip},
     {.name = kName, .operators = {"Where"}, .attributes = kAttributes, .run = RunWhere},
 };

@@ -1,5 +1,6 @@
 #include "core/ops/grid_sample.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -64,8 +65,30 @@ absl::Status RunGridSample(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
+absl::Status RunAffineGrid(const KernelArgs& args) {
+  const bool align_corners = args.problem.op->Flag("align_corners");
+  const Reals theta(args.inputs[0]);
+  const Reals grid(args.outputs[0]);
+  const Dims& shape = grid.view().shape;
+  const int64_t axes = shape.back();
+  ForEachIndex(args.threads, shape, [&](const Dims& index) {
+    double sum = theta.Get({index[0], index.back(), axes});
+    // A point starts with x, which runs along the last spatial axis.
+    for (int64_t term = 0; term < axes; ++term) {
+      const auto length = static_cast<double>(shape[axes - term]);
+      const auto step = static_cast<double>(index[axes - term]);
+      const double place =
+          align_corners ? 2 * step / std::max(length - 1, 1.0) : (2 * step + 1) / length;
+      sum += theta.Get({index[0], index.back(), term}) * (place - 1);
+    }
+    grid.Set(index, sum);
+  });
+  return absl::OkStatus();
+}
+
 constexpr Algorithm kAlgorithms[] = {
     {.name = kName, .operators = {"GridSample"}, .attributes = kAttributes, .run = RunGridSample},
+    {.name = kName, .operators = {"AffineGrid"}, .attributes = kAttributes, .run = RunAffineGrid},
 };
 
 }  // namespace

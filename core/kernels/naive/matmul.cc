@@ -1,8 +1,12 @@
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 #include "core/kernels/naive/dot.h"
 #include "core/kernels/naive/elements.h"
+#include "core/kernels/naive/epilogue.h"
 #include "core/kernels/naive/families.h"
+#include "core/kernels/naive/task_kernel.h"
 #include "core/ops/matmul.h"
 
 namespace tenon::naive {
@@ -26,23 +30,23 @@ absl::Status RunMatMul(const KernelArgs& args) {
   const View b = Reframed(args.inputs[1], params.MatrixB(args.inputs[1]));
   const View addend = args.inputs.size() > 2 ? args.inputs[2] : View();
   const View c = Reframed(addend, params.MatrixC(addend));
-  const View y = Reframed(args.outputs[0], params.MatrixY(args.outputs[0]));
-
   const Reals real_c(c);
-  const Reals real_y(y);
   const auto finish = [&](const Dims& index, double product) {
-    const double sum = params.alpha * product + params.beta * real_c.GetOr(index, 0);
-    real_y.Set(index, params.activation.Apply(sum));
+    return params.alpha * product + params.beta * real_c.GetOr(index, 0);
   };
-  if (kFloats.contains(y.dtype)) {
-    const DotFunction<double> dot = RealDotFor(y.dtype);
-    ForEachIndex(args.threads, y.shape,
-                 [&](const Dims& index) { finish(index, Product(dot, a, b, index)); });
+  if (kFloats.contains(a.dtype)) {
+    const DotFunction<double> dot = RealDotFor(a.dtype);
+    StoreProduct(args, params.activation, params.ProductShape(), [&](Dims index) {
+      if (params.a_is_vector) index.insert(params.batch.size(), 0);
+      if (params.b_is_vector) index.push_back(0);
+      return finish(index, Product(dot, a, b, index));
+    });
     return absl::OkStatus();
   }
-
-  // Integers wrap, unless a fraction or a clamp takes the last step into f64.
-  const bool wraps = AreWhole({params.alpha, params.beta}) && params.activation.IsIdentity();
+  const View y = Reframed(args.outputs[0], params.MatrixY(args.outputs[0]));
+  const Reals real_y(y);
+  // Integers wrap, unless a fraction takes the last step into f64.
+  const bool wraps = AreWhole({params.alpha, params.beta});
   const DotFunction<uint64_t> dot = IntegerDotFor(y.dtype);
   const Elements<uint64_t> whole_c(c);
   const Elements<uint64_t> whole_y(y);
@@ -53,17 +57,61 @@ absl::Status RunMatMul(const KernelArgs& args) {
                              WholeFactor(params.beta) * whole_c.GetOr(index, 0));
     } else {
       whole_y.Set(index, product);
-      finish(index, real_y.Get(index));
+      real_y.Set(index, finish(index, real_y.Get(index)));
     }
   });
   return absl::OkStatus();
 }
+
+// Gaussian elimination with partial pivoting, on a copy of one matrix.
+class DeterminantTask {
+ public:
+  explicit DeterminantTask(const KernelArgs& args) : x_(args.inputs[0]), y_(args.outputs[0]) {}
+
+  static int64_t ScratchSize(const Problem& problem) {
+    return problem.inputs[0].shape.back() * problem.inputs[0].shape.back();
+  }
+  static absl::Status Begin() { return absl::OkStatus(); }
+  Dims shape() const { return y_.view().shape; }
+
+  void Run(const Dims& matrix, std::span<double> copy) const {
+    const int64_t side = x_.view().shape.back();
+    for (int64_t i = 0; i < std::ssize(copy); ++i) {
+      Dims index = matrix;
+      index.append(Dims{i / side, i % side});
+      copy[i] = x_.Get(index);
+    }
+    const auto row = [&](int64_t i) { return copy.subspan(i * side, side); };
+    double determinant = 1;
+    for (int64_t k = 0; k < side && determinant != 0; ++k) {
+      int64_t pivot = k;
+      for (int64_t i = k; i < side; ++i) {
+        if (std::abs(row(i)[k]) > std::abs(row(pivot)[k])) pivot = i;
+      }
+      std::ranges::swap_ranges(row(k), row(pivot));
+      determinant *= pivot == k ? row(k)[k] : -row(k)[k];
+      for (int64_t i = k + 1; i < side; ++i) {
+        const double factor = row(i)[k] / row(k)[k];
+        for (int64_t j = k; j < side; ++j) row(i)[j] -= factor * row(k)[j];
+      }
+    }
+    y_.Set(matrix, determinant);
+  }
+
+ private:
+  Reals x_;
+  Reals y_;
+};
 
 constexpr Algorithm kAlgorithms[] = {
     {.name = kName,
      .operators = {"MatMul", "Gemm", "FusedMatMul"},
      .attributes = kAttributes,
      .run = RunMatMul},
+    {.name = kName,
+     .operators = {"Det"},
+     .attributes = kAttributes,
+     .create = Create<TaskKernel<DeterminantTask>>},
 };
 
 }  // namespace

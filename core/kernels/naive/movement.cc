@@ -22,19 +22,6 @@ absl::Status RunConcat(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-absl::Status RunDropout(const KernelArgs& args) {
-  const Reals ratio(args.inputs[1]);
-  const bool training = args.inputs[2].present() && Integers(args.inputs[2]).Load(0) != 0;
-  // The ratio defaults to a half.
-  if (training && (!ratio.view().present() || ratio.Load(0) != 0)) {
-    return UnsupportedError("training_mode is supported only with a ratio of 0");
-  }
-  CopyElements(args.inputs[0], args.outputs[0]);
-  bool kept = true;
-  if (args.outputs.size() > 1) Fill(args.outputs[1], {Layout::Dense(DType::kBool, {}), &kept});
-  return absl::OkStatus();
-}
-
 absl::Status RunGather(const KernelArgs& args) {
   const int axis = args.problem.params<AxisParams>().axis;
   TENON_RETURN_IF_ERROR(CheckIndices(args.inputs[1], args.inputs[0].shape, axis));
@@ -101,7 +88,6 @@ absl::Status RunTile(const KernelArgs& args) {
 
 constexpr Algorithm kAlgorithms[] = {
     {.name = kName, .operators = {"Concat"}, .attributes = kAttributes, .run = RunConcat},
-    {.name = kName, .operators = {"Dropout"}, .attributes = kAttributes, .run = RunDropout},
     {.name = kName, .operators = {"Gather"}, .attributes = kAttributes, .run = RunGather},
     {.name = kName,
      .operators = {"GatherElements"},

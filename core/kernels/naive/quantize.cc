@@ -1,19 +1,16 @@
 #include "core/ops/quantize.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "core/kernels/naive/codes.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
-#include "core/kernels/naive/taps.h"
+#include "core/tensor/storage_float.h"
 
 namespace tenon::naive {
 namespace {
-
-// Storing it saturates.
-double Code(double quotient, double zero_point) {
-  return std::isnan(quotient) ? zero_point : std::nearbyint(quotient) + zero_point;
-}
 
 absl::Status RunQuantize(const KernelArgs& args) {
   const auto& params = args.problem.params<QuantizeParams>();
@@ -26,10 +23,23 @@ absl::Status RunQuantize(const KernelArgs& args) {
   if (precision == DType::kUndefined)
     precision = kFloats.contains(scale.view().dtype) ? scale.view().dtype : DType::kF64;
   const Reals division(View{{precision}});
-  ForEachIndex(args.threads, y.view().shape, [&](const Dims& index) {
+  const DType codes = y.view().dtype;
+  const NarrowRounding rounding = {args.problem.op->Flag("saturate")};
+  ForEachIndex(WritersOf(y.view(), args.threads), y.view().shape, [&](const Dims& index) {
     const Dims place = params.ScaleIndex(index);
-    y.Set(index,
-          Code(division.Representable(x.Get(index) / scale.Get(place)), zero.GetOr(place, 0)));
+    const double quotient = division.Representable(x.Get(index) / scale.Get(place));
+    const double offset = zero.GetOr(place, 0);
+    if (codes == DType::kU4 || codes == DType::kI4) {
+      const double lowest = codes == DType::kU4 ? 0 : -8;
+      y.Set(index, std::clamp(Code(quotient, offset), lowest, lowest + 15));
+    } else if (codes == DType::kF4E2M1) {
+      y.Set(index, quotient + offset);
+    } else if (kStorageFloats.contains(codes)) {
+      y.view().as<uint8_t>()[y.view().OffsetOf(index)] =
+          StorageFloatBits(codes, quotient + offset, rounding);
+    } else {
+      y.Set(index, Code(quotient, offset));
+    }
   });
   return absl::OkStatus();
 }
@@ -67,103 +77,22 @@ absl::Status RunDynamicQuantize(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-// Stores an exact sum as it is, or as a code.
-class SumWriter {
- public:
-  // The scales come broadcast to the shape of `output`.
-  SumWriter(const KernelArgs& args, const QuantizedInputs& at, const View& output,
-            const View& left_scale, const View& right_scale)
-      : requantizes_(at.requantizes()),
-        sums_(output),
-        codes_(output),
-        left_(left_scale),
-        right_(right_scale) {
-    if (!requantizes_) return;
-    scale_ = Reals(args.inputs[at.output_scale]).Load(0);
-    zero_ = Reals(args.inputs[at.output_zero]).Load(0);
-  }
-
-  void Set(const Dims& index, int64_t sum) const {
-    if (!requantizes_) return sums_.Set(index, sum);
-    codes_.Set(index, Code(static_cast<double>(sum) * left_.Get(index) * right_.Get(index) / scale_,
-                           zero_));
-  }
-
- private:
-  bool requantizes_;
-  Integers sums_;
-  Reals codes_;
-  Reals left_;
-  Reals right_;
-  double scale_ = 1;
-  double zero_ = 0;
-};
-
-View ScaleAt(const KernelArgs& args, size_t input) {
-  return input != 0 ? args.inputs[input] : View();
-}
-
-absl::Status RunIntegerMatMul(const KernelArgs& args) {
-  const auto& params = args.problem.params<MatMulParams>();
-  const QuantizedInputs at = QuantizedInputs::Of(args.problem.op->def());
-  const auto by_row = [&](const View& values) { return Reframed(values, PerRow(params, values)); };
-  const auto by_column = [&](const View& values) {
-    return Reframed(values, PerColumn(params, values));
+absl::Status RunBinary(const KernelArgs& args) {
+  using enum QuantizedBinaryParams::Input;
+  const bool multiplies = args.problem.params<QuantizedBinaryParams>().multiplies;
+  const auto scalar = [&](size_t input) {
+    return Reals(args.inputs[input]).GetOr(Dims::Filled(kMaxRank, 0), 0);
   };
-  const Integers a(Reframed(args.inputs[0], params.MatrixA(args.inputs[0])));
-  const Integers b(Reframed(args.inputs[at.right], params.MatrixB(args.inputs[at.right])));
-  const Integers a_zero(by_row(args.inputs[at.left_zero]));
-  const Integers b_zero(by_column(args.inputs[at.right_zero]));
-  const View y = Reframed(args.outputs[0], params.MatrixY(args.outputs[0]));
-  const SumWriter writer(args, at, y, by_row(ScaleAt(args, at.left_scale)),
-                         by_column(ScaleAt(args, at.right_scale)));
-  const int rows = y.rank() - 2;
-  ForEachIndex(args.threads, y.shape, [&](const Dims& index) {
-    const int64_t a_origin = a.view().OffsetOf(index) - index.back() * a.view().strides.back();
-    const int64_t b_origin = b.view().OffsetOf(index) - index[rows] * b.view().strides[rows];
-    const int64_t a_offset = a_zero.GetOr(index, 0);
-    const int64_t b_offset = b_zero.GetOr(index, 0);
-    int64_t sum = 0;
-    for (int64_t k = 0; k < params.k; ++k) {
-      sum += (a.Load(a_origin + k * a.view().strides.back()) - a_offset) *
-             (b.Load(b_origin + k * b.view().strides[rows]) - b_offset);
-    }
-    writer.Set(index, sum);
-  });
-  return absl::OkStatus();
-}
-
-absl::Status RunIntegerConv(const KernelArgs& args) {
-  const auto& params = args.problem.params<ConvParams>();
-  const QuantizedInputs at = QuantizedInputs::Of(args.problem.op->def());
-  const View& y = args.outputs[0];
-  const auto by_channel = [&](const View& values) {
-    Layout spread{values.dtype, y.shape, Dims::Filled(y.rank(), 0)};
-    if (values.count() > 1) spread.strides[1] = values.strides[0];
-    return Reframed(values, spread);
-  };
-  const Integers x(args.inputs[0]);
-  const Integers w(args.inputs[at.right]);
-  const Integers x_zero(by_channel(args.inputs[at.left_zero]));
-  const Integers w_zero(by_channel(args.inputs[at.right_zero]));
-  const Integers bias(by_channel(at.requantizes() ? args.inputs[8] : View()));
-  const SumWriter writer(args, at, y, by_channel(ScaleAt(args, at.left_scale)),
-                         by_channel(ScaleAt(args, at.right_scale)));
-  const int64_t depth = params.group_input_channels();
-  ForEachIndex(args.threads, y.shape, [&](const Dims& index) {
-    const int64_t group = index[1] / params.group_output_channels();
-    const int64_t x_offset = x_zero.GetOr(index, 0);
-    const int64_t w_offset = w_zero.GetOr(index, 0);
-    int64_t sum = bias.GetOr(index, 0);
-    ForEachTap(params.window, index, [&](const Dims& tap, const Dims& source) {
-      const int64_t x_origin = x.view().OffsetOf(source) + index[0] * x.view().strides[0];
-      const int64_t w_origin = w.view().OffsetOf(tap) + index[1] * w.view().strides[0];
-      for (int64_t c = 0; c < depth; ++c) {
-        sum += (x.Load(x_origin + (group * depth + c) * x.view().strides[1]) - x_offset) *
-               (w.Load(w_origin + c * w.view().strides[1]) - w_offset);
-      }
-    });
-    writer.Set(index, sum);
+  const std::array values = {scalar(kAZero),  scalar(kAScale),     scalar(kBZero),
+                             scalar(kBScale), scalar(kOutputZero), scalar(kOutputScale)};
+  const Reals y(args.outputs[0]);
+  const Reals a(Broadcast(args.inputs[kA], y.view().shape));
+  const Reals b(Broadcast(args.inputs[kB], y.view().shape));
+  ForEachIndex(args.threads, y.view().shape, [&](const Dims& index) {
+    const auto [a_zero, a_scale, b_zero, b_scale, zero, scale] = values;
+    const double left = (a.Get(index) - a_zero) * a_scale;
+    const double right = (b.Get(index) - b_zero) * b_scale;
+    y.Set(index, Code((multiplies ? left * right : left + right) / scale, zero));
   });
   return absl::OkStatus();
 }
@@ -179,13 +108,9 @@ constexpr Algorithm kAlgorithms[] = {
      .attributes = kAttributes,
      .run = RunDynamicQuantize},
     {.name = kName,
-     .operators = {"MatMulInteger", "QLinearMatMul"},
+     .operators = {"com.microsoft.QLinearAdd", "com.microsoft.QLinearMul"},
      .attributes = kAttributes,
-     .run = RunIntegerMatMul},
-    {.name = kName,
-     .operators = {"ConvInteger", "QLinearConv"},
-     .attributes = kAttributes,
-     .run = RunIntegerConv},
+     .run = RunBinary},
 };
 
 }  // namespace

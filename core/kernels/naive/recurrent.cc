@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include "core/kernels/naive/bounds.h"
+#include "core/kernels/bounds.h"
 #include "core/kernels/naive/dot.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"

@@ -1,6 +1,6 @@
 #include "core/ops/unpool.h"
 
-#include "core/kernels/naive/bounds.h"
+#include "core/kernels/bounds.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
 

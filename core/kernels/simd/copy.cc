@@ -73,6 +73,7 @@ constexpr Algorithm kCopy = {
     .operators = {"Identity", "Relayout", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose",
                   "Slice", "Expand", "Split", "Flip", "QuarterTurn"},
     .attributes = kReproducible,
+    .applies = [](const Problem& problem) { return !kPacked.contains(problem.inputs[0].dtype); },
     .create = Create<CopyKernel>,
 };
 

@@ -63,7 +63,7 @@ absl::Status RunCast(const KernelArgs& args) {
 constexpr Algorithm kUnary = {
     .name = "simd.unary",
     .operators = {"Abs", "Erf", "Exp", "Gelu", "HardSigmoid", "HardSwish", "LeakyRelu", "Neg",
-                  "Relu", "Sigmoid", "Sqrt", "Tanh"},
+                  "Relu", "Sigmoid", "Sqrt", "Swish", "Tanh"},
     .attributes = kReproducible,
     .applies = IsF32,
     .run = RunUnary,

@@ -67,6 +67,7 @@ Floats NegOf(const Lane& v) { return hn::Neg(v.x); }
 Floats ReluOf(const Lane& v) { return AtLeast(v.x, Splat(0)); }
 Floats SigmoidOf(const Lane& v) { return Sigmoid(v.x); }
 Floats SqrtOf(const Lane& v) { return hn::Sqrt(v.x); }
+Floats SwishOf(const Lane& v) { return hn::Mul(v.x, Sigmoid(hn::Mul(v.alpha, v.x))); }
 Floats TanhOf(const Lane& v) { return HyperbolicTangent(v.x); }
 
 Floats AddOf(const Lane& v) { return hn::Add(v.x, v.y); }
@@ -137,6 +138,8 @@ RowFunction FindUnary(UnaryKind kind) {
       return Map<1, SigmoidOf>;
     case UnaryKind::kSqrt:
       return Map<1, SqrtOf>;
+    case UnaryKind::kSwish:
+      return Map<1, SwishOf>;
     case UnaryKind::kTanh:
       return Map<1, TanhOf>;
     default:

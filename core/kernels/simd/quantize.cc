@@ -1,16 +1,10 @@
-// What a dynamically quantised model spends its time in: DynamicQuantizeLinear, and MatMulInteger
-// by a constant matrix.
-
+// The elementwise operators on 8-bit codes, with one scale for a tensor.
 #include "core/ops/quantize.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
-#include <memory>
-#include <vector>
 
-#include "core/base/arithmetic.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/simd/families.h"
 #include "core/kernels/simd/quantize_rows.h"
@@ -20,118 +14,38 @@
 namespace tenon::simd {
 namespace {
 
-constexpr int64_t kRows = QuantizeRows::kTileRows;
-constexpr int64_t kColumns = QuantizeRows::kTileColumns;
-constexpr size_t kRowZeros = 2;
-constexpr size_t kColumnZeros = 3;
-
-// B less its zero points, in panels of kColumns that are padded with zeros.
-struct PackedPanels : PackedWeights {
-  Buffer panels;
-};
-
-bool Accepts(const Constants& constants) {
-  const DTypeSet bytes = {DType::kU8, DType::kI8};
-  const View& b = constants.inputs[1];
-  const View& zeros = constants.inputs[kColumnZeros];
-  if (!bytes.contains(b.dtype) || b.rank() != 2 || b.empty() || constants.IsVariable(kColumnZeros))
-    return false;
-  return !zeros.present() || (zeros.dtype == b.dtype && BroadcastsTo(zeros.shape, {b.shape[1]}));
+float ScalarAt(const KernelArgs& args, size_t input) {
+  const View& view = args.inputs[input];
+  return view.present() ? static_cast<float>(LoaderFor<double>(view.dtype)(view.data, 0)) : 0;
 }
 
-// `count` codes from `first` on, less a zero point.
-void Widen(const View& codes, int64_t first, int64_t count, int64_t zero, int16_t* out) {
-  const auto widen = [&](const auto* source) {
-    for (int64_t i = 0; i < count; ++i) out[i] = static_cast<int16_t>(source[first + i] - zero);
-  };
-  codes.dtype == DType::kU8 ? widen(codes.as<uint8_t>()) : widen(codes.as<int8_t>());
+bool ConvertsByTensor(const Problem& problem, DType reals, DType codes) {
+  const DType precision = problem.op->Type("precision");
+  return reals == DType::kF32 && kByteCodes.contains(codes) &&
+         problem.inputs[1].dtype == DType::kF32 && problem.params<QuantizeParams>().axis < 0 &&
+         (precision == DType::kUndefined || precision == DType::kF32);
 }
 
-absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const AllocatorPtr& allocator) {
-  const View& b = constants.inputs[1];
-  const int64_t depth = RoundUp<int64_t>(b.shape[0], 2);
-  const int64_t n = b.shape[1];
-  auto packed = std::make_shared<PackedPanels>();
-  TENON_RETURN_IF_ERROR(
-      packed->panels.Reserve(allocator, depth * RoundUp(n, kColumns) * sizeof(int16_t)));
-  std::memset(packed->panels.data(), 0, packed->panels.size());
-  auto* panels = reinterpret_cast<int16_t*>(packed->panels.data());
-  std::vector<int64_t> zeros = ToIntegers(constants.inputs[kColumnZeros]);
-  zeros.resize(n, zeros.empty() ? 0 : zeros[0]);
-  std::vector<int16_t> row(n);
-  for (int64_t k = 0; k < b.shape[0]; ++k) {
-    Widen(b, k * n, n, 0, row.data());
-    for (int64_t column = 0; column < n; ++column) {
-      const int64_t panel = column / kColumns * kColumns * depth;
-      panels[panel + 2 * (k / 2 * kColumns + column % kColumns) + k % 2] =
-          static_cast<int16_t>(row[column] - zeros[column]);
-    }
-  }
-  return packed;
+absl::Status Convert(const KernelArgs& args, RowFunction function) {
+  MapRows(function, {ScalarAt(args, 1), ScalarAt(args, 2)}, args.inputs.first(1), args.outputs[0],
+          args.threads);
+  return absl::OkStatus();
 }
 
-constexpr Packer kPacker = {Accepts, Pack};
-
-class IntegerMatMulKernel : public Kernel {
- public:
-  explicit IntegerMatMulKernel(const KernelResources& resources)
-      : panels_(reinterpret_cast<const int16_t*>(
-            static_cast<const PackedPanels*>(resources.packed)->panels.data())) {}
-
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
-    const auto& params = problem.params<MatMulParams>();
-    rows_ = params.batch.product() * params.m;
-    depth_ = RoundUp<int64_t>(params.k, 2);
-    return RoundUp(rows_, kRows) * depth_ * sizeof(int16_t);
-  }
-
-  absl::Status Run(const KernelArgs& args) override {
-    const int64_t n = args.problem.params<MatMulParams>().n;
-    auto* rows = reinterpret_cast<int16_t*>(args.workspace);
-    WidenRows(args, rows);
-    const auto multiply = BestQuantizeRows().multiply_tile;
-    const int64_t row_tiles = CeilDiv(rows_, kRows);
-    const int64_t grain = CeilDiv<int64_t>(2048, depth_);
-    // Down the rows first, so that a panel stays in the cache.
-    args.threads.ParallelRanges(
-        row_tiles * CeilDiv(n, kColumns), grain, [&](int64_t begin, int64_t end, int /*thread*/) {
-          std::array<int32_t, kRows * kColumns> tile;
-          for (int64_t index = begin; index < end; ++index) {
-            const int64_t row = index % row_tiles * kRows;
-            const int64_t column = index / row_tiles * kColumns;
-            multiply(rows + row * depth_, panels_ + column * depth_, depth_ / 2, tile.data());
-            for (int64_t i = 0; i < std::min(kRows, rows_ - row); ++i) {
-              std::copy_n(&tile[i * kColumns], std::min(kColumns, n - column),
-                          args.outputs[0].as<int32_t>() + (row + i) * n + column);
-            }
-          }
-        });
-    return absl::OkStatus();
-  }
-
- private:
-  // Padding keeps what the workspace held: it meets zeros in the panels, or is never stored.
-  void WidenRows(const KernelArgs& args, int16_t* rows) const {
-    const auto& params = args.problem.params<MatMulParams>();
-    const View& zeros = args.inputs[kRowZeros];
-    const Layout by_row = PerRow(params, zeros);
-    const ElementLoader<int64_t> load = LoaderFor<int64_t>(zeros.dtype);
-    args.threads.ParallelRanges(
-        rows_, CeilDiv<int64_t>(32768, depth_), [&](int64_t begin, int64_t end, int /*thread*/) {
-          for (int64_t row = begin; row < end; ++row) {
-            const int64_t zero =
-                zeros.present()
-                    ? load(zeros.data, by_row.OffsetOf(IndexAt(by_row.shape, row * params.n)))
-                    : 0;
-            Widen(args.inputs[0], row * params.k, params.k, zero, rows + row * depth_);
-          }
-        });
-  }
-
-  const int16_t* panels_;
-  int64_t rows_ = 0;
-  int64_t depth_ = 0;
-};
+absl::Status RunBinary(const KernelArgs& args) {
+  using enum QuantizedBinaryParams::Input;
+  const QuantizeRows& rows = BestQuantizeRows(args.inputs[kA].dtype);
+  const bool multiplies = args.problem.params<QuantizedBinaryParams>().multiplies;
+  const double b_scale = ScalarAt(args, kBScale);
+  const double scale = ScalarAt(args, kOutputScale);
+  const Coefficients coefficients = {
+      ScalarAt(args, kAZero), ScalarAt(args, kBZero),
+      static_cast<float>(ScalarAt(args, kAScale) * (multiplies ? b_scale : 1) / scale),
+      static_cast<float>(b_scale / scale), ScalarAt(args, kOutputZero)};
+  MapRows(multiplies ? rows.multiply : rows.add, coefficients,
+          std::array{args.inputs[kA], args.inputs[kB]}, args.outputs[0], args.threads);
+  return absl::OkStatus();
+}
 
 void ArrangeAlike(Problem& problem) {
   View& input = problem.inputs[0];
@@ -140,32 +54,61 @@ void ArrangeAlike(Problem& problem) {
 }
 
 absl::Status RunDynamicQuantize(const KernelArgs& args) {
-  const float* values = args.inputs[0].as<float>();
+  // A fixed number of parts, so that no thread needs memory of its own.
+  constexpr int64_t kParts = 8;
   const int64_t count = args.inputs[0].count();
-  const ReduceRows& reduce = BestReduceRows();
-  const float low =
-      count == 0 ? 0 : std::min(0.0F, static_cast<float>(reduce.min.row(values, count)));
-  const float high =
-      count == 0 ? 0 : std::max(0.0F, static_cast<float>(reduce.max.row(values, count)));
+  const int64_t parts = count < 16384 ? 1 : kParts;
+  std::array<Range, kParts> ranges{};
+  args.threads.ParallelFor(parts, [&](int64_t part, int /*thread*/) {
+    const int64_t begin = count * part / parts;
+    ranges[part] = BestReduceRows().range_with_zero(args.inputs[0].as<float>() + begin,
+                                                    count * (part + 1) / parts - begin);
+  });
+  const float low = std::ranges::min(ranges, {}, &Range::low).low;
+  const float high = std::ranges::max(ranges, {}, &Range::high).high;
   const float scale = *args.outputs[1].as<float>() = high == low ? 1 : (high - low) / 255;
   const uint8_t zero = *args.outputs[2].as<uint8_t>() =
       ConvertElement<uint8_t>(std::nearbyint(-low / scale));
-  const auto quantize = BestQuantizeRows().quantize;
-  args.threads.ParallelRanges(count, 16384, [&](int64_t begin, int64_t end, int /*thread*/) {
-    quantize(values + begin, end - begin, scale, zero, args.outputs[0].as<uint8_t>() + begin);
-  });
+  MapRows(BestQuantizeRows(DType::kU8).quantize, {scale, static_cast<float>(zero)}, args.inputs,
+          args.outputs[0], args.threads);
   return absl::OkStatus();
 }
 
 }  // namespace
 
-constexpr Algorithm kMatMulInteger = {
-    .name = "simd.matmul_integer",
-    .operators = {"MatMulInteger"},
+constexpr Algorithm kQuantize = {
+    .name = "simd.quantize",
+    .operators = {"QuantizeLinear"},
+    .attributes = kReproducible | kUsableDependOnShape,
+    .applies =
+        [](const Problem& problem) {
+          return ConvertsByTensor(problem, problem.inputs[0].dtype, problem.outputs[0].dtype);
+        },
+    .run =
+        [](const KernelArgs& args) {
+          return Convert(args, BestQuantizeRows(args.outputs[0].dtype).quantize);
+        },
+};
+
+constexpr Algorithm kDequantize = {
+    .name = "simd.dequantize",
+    .operators = {"DequantizeLinear"},
+    .attributes = kReproducible | kUsableDependOnShape,
+    .applies =
+        [](const Problem& problem) {
+          return ConvertsByTensor(problem, problem.outputs[0].dtype, problem.inputs[0].dtype);
+        },
+    .run =
+        [](const KernelArgs& args) {
+          return Convert(args, BestQuantizeRows(args.inputs[0].dtype).dequantize);
+        },
+};
+
+constexpr Algorithm kQuantizedBinary = {
+    .name = "simd.quantized_binary",
+    .operators = {"com.microsoft.QLinearAdd", "com.microsoft.QLinearMul"},
     .attributes = kReproducible,
-    .arrange = ArrangeDense,
-    .packer = &kPacker,
-    .create = Create<IntegerMatMulKernel>,
+    .run = RunBinary,
 };
 
 constexpr Algorithm kDynamicQuantize = {

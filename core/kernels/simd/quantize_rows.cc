@@ -1,72 +1,65 @@
 #include "core/kernels/simd/quantize_rows.h"
 
-#include <cstring>
-
 #include "core/kernels/simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/quantize_rows.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
-
 // These must follow foreach_target.h.
-#include "core/kernels/simd/math-inl.h"
+#include "core/kernels/simd/codes-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
 namespace {
 
-constexpr int64_t kRows = QuantizeRows::kTileRows;
-constexpr int64_t kColumns = QuantizeRows::kTileColumns;
-
-void MultiplyTile(const int16_t* rows, const int16_t* panel, int64_t pairs, int32_t* tile) {
-  const hn::CappedTag<int32_t, kColumns / 2> wide;
-  const hn::Repartition<int16_t, decltype(wide)> narrow;
-  constexpr int64_t kWidth = hn::MaxLanes(wide);
-  for (int64_t column = 0; column < kColumns; column += 2 * kWidth) {
-    hn::Vec<decltype(wide)> sums[kRows][2];
-    for (auto& row : sums) row[0] = row[1] = hn::Zero(wide);
-    for (int64_t pair = 0; pair < pairs; ++pair) {
-      const int16_t* weights = panel + 2 * (pair * kColumns + column);
-      const auto left = hn::LoadU(narrow, weights);
-      const auto right = hn::LoadU(narrow, weights + 2 * kWidth);
-      HWY_UNROLL(4)
-      for (int64_t row = 0; row < kRows; ++row) {
-        int32_t both = 0;
-        std::memcpy(&both, rows + 2 * (row * pairs + pair), sizeof(both));
-        const auto factors = hn::BitCast(narrow, hn::Set(wide, both));
-        sums[row][0] = hn::Add(sums[row][0], hn::WidenMulPairwiseAdd(wide, factors, left));
-        sums[row][1] = hn::Add(sums[row][1], hn::WidenMulPairwiseAdd(wide, factors, right));
-      }
-    }
-    HWY_UNROLL(4)
-    for (int64_t row = 0; row < kRows; ++row) {
-      hn::StoreU(sums[row][0], wide, tile + row * kColumns + column);
-      hn::StoreU(sums[row][1], wide, tile + row * kColumns + column + kWidth);
-    }
+template <typename Code>
+void Quantize(const Row& row) {
+  const auto* values = static_cast<const float*>(row.inputs[0]);
+  auto* codes = static_cast<Code*>(row.output);
+  const Floats scale = Splat(row.coefficients[0]);
+  const float zero = row.coefficients[1];
+  for (int64_t i = 0, count = row.count; i < count; i += kLanes) {
+    const Floats quotient = hn::Div(LoadUpTo(values + i, count - i), scale);
+    StoreCodes(hn::IfThenZeroElse(hn::IsNaN(quotient), quotient), zero, codes + i, count - i);
   }
 }
 
-void Quantize(const float* values, int64_t count, float scale, float zero_point, uint8_t* codes) {
-  const hn::Rebind<uint8_t, FloatTag> bytes;
-  const auto convert = [&](Floats x) HWY_ATTR {
-    const Floats quotient = hn::Div(x, Splat(scale));
-    const Floats steps = hn::Round(hn::IfThenZeroElse(hn::IsNaN(quotient), quotient));
-    const Floats code = Between(hn::Add(steps, Splat(zero_point)), Splat(0), Splat(255));
-    return hn::DemoteTo(bytes, hn::NearestInt(code));
-  };
-  int64_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) {
-    hn::StoreU(convert(hn::LoadU(kFloatTag, values + i)), bytes, codes + i);
+template <typename Code>
+void Dequantize(const Row& row) {
+  const auto* codes = static_cast<const Code*>(row.inputs[0]);
+  auto* values = static_cast<float*>(row.output);
+  const Floats scale = Splat(row.coefficients[0]);
+  const Floats zero = Splat(row.coefficients[1]);
+  for (int64_t i = 0, count = row.count; i < count; i += kLanes) {
+    StoreUpTo(hn::Mul(hn::Sub(LoadCodes(codes + i, count - i), zero), scale), values + i,
+              count - i);
   }
-  hn::StoreN(convert(hn::LoadN(kFloatTag, values + i, count - i)), bytes, codes + i, count - i);
 }
+
+template <typename Code, bool kMultiplies>
+void Combine(const Row& row) {
+  const auto* a = static_cast<const Code*>(row.inputs[0]);
+  const auto* b = static_cast<const Code*>(row.inputs[1]);
+  auto* codes = static_cast<Code*>(row.output);
+  const auto [a_zero, b_zero, a_factor, b_factor, zero] = row.coefficients;
+  for (int64_t i = 0, count = row.count; i < count; i += kLanes) {
+    const Floats left =
+        hn::Mul(hn::Sub(LoadCodes(a + i, count - i), Splat(a_zero)), Splat(a_factor));
+    const Floats right = hn::Sub(LoadCodes(b + i, count - i), Splat(b_zero));
+    StoreCodes(kMultiplies ? hn::Mul(left, right) : hn::MulAdd(right, Splat(b_factor), left), zero,
+               codes + i, count - i);
+  }
+}
+
+template <typename Code>
+constexpr QuantizeRows kFunctions = {Quantize<Code>, Dequantize<Code>, Combine<Code, false>,
+                                     Combine<Code, true>};
 
 }  // namespace
 
-const QuantizeRows* FindQuantizeRows() {
-  static constexpr QuantizeRows kFunctions = {MultiplyTile, Quantize};
-  return &kFunctions;
+const QuantizeRows* FindQuantizeRows(DType codes) {
+  return codes == DType::kU8 ? &kFunctions<uint8_t> : &kFunctions<int8_t>;
 }
 
 }  // namespace tenon::simd::HWY_NAMESPACE
@@ -77,7 +70,9 @@ namespace tenon::simd {
 
 HWY_EXPORT(FindQuantizeRows);
 
-const QuantizeRows& BestQuantizeRows() { return *TENON_DISPATCH(FindQuantizeRows)(); }
+const QuantizeRows& BestQuantizeRows(DType codes) {
+  return *TENON_DISPATCH(FindQuantizeRows)(codes);
+}
 
 }  // namespace tenon::simd
 #endif

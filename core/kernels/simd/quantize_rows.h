@@ -1,25 +1,22 @@
-// Vector loops on quantised data. Codes are widened to 16 bits before they are multiplied, so sums
-// are exact on every CPU: the byte instructions of those without VNNI would saturate.
+// Elementwise vector loops on 8-bit codes, for MapRows. Each dtype is u8 or i8.
 #ifndef TENON_CORE_KERNELS_SIMD_QUANTIZE_ROWS_H_
 #define TENON_CORE_KERNELS_SIMD_QUANTIZE_ROWS_H_
 
-#include <cstdint>
+#include "core/kernels/simd/row_map.h"
 
 namespace tenon::simd {
 
 struct QuantizeRows {
-  static constexpr int64_t kTileRows = 4;
-  static constexpr int64_t kTileColumns = 16;
-
-  // Fills a dense tile of sums. Each of `rows` is `pairs` pairs long. `panel` holds, for each pair
-  // of depths in turn, that pair of each column.
-  void (*multiply_tile)(const int16_t* rows, const int16_t* panel, int64_t pairs, int32_t* tile);
-  void (*quantize)(const float* values, int64_t count, float scale, float zero_point,
-                   uint8_t* codes);
+  RowFunction quantize;  // The coefficients are the scale and the zero point, as in the next.
+  RowFunction dequantize;
+  // The two inputs' zero points, their factors, and the output's zero point. A product has one
+  // factor.
+  RowFunction add;
+  RowFunction multiply;
 };
 
 // For the best instruction set that is allowed.
-const QuantizeRows& BestQuantizeRows();
+const QuantizeRows& BestQuantizeRows(DType codes);
 
 }  // namespace tenon::simd
 

@@ -76,22 +76,48 @@ double ReduceRow(const float* values, int64_t count) {
   return Rule::Finish(Rule::Combine(even, odd));
 }
 
+template <typename Rule, int kRows>
+HWY_INLINE void CombineRows(const float* values, int64_t stride, int64_t count, double* results) {
+  for (int64_t i = 0; i < count; i += kDoubleLanes) {
+    Doubles result = hn::LoadU(kDoubleTag, results + i);
+    if (HWY_LIKELY(i + kDoubleLanes <= count)) {
+      _Pragma("GCC unroll 8") for (int row = 0; row < kRows; ++row) result =
+          Rule::Combine(result, LoadWide(values + row * stride + i, kDoubleLanes));
+    } else {
+      for (int row = 0; row < kRows; ++row)
+        result = Rule::Combine(result, LoadWide(values + row * stride + i, count - i));
+    }
+    hn::StoreU(result, kDoubleTag, results + i);
+  }
+}
+
 template <typename Rule>
 void ReduceColumns(const float* values, int64_t rows, int64_t stride, int64_t count,
                    double* results) {
   for (int64_t i = 0; i < count; i += kDoubleLanes) {
     hn::StoreU(hn::Set(kDoubleTag, Rule::kStart), kDoubleTag, results + i);
   }
-  for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t i = 0; i < count; i += kDoubleLanes) {
-      const Doubles next = LoadWide(values + row * stride + i, count - i);
-      hn::StoreU(Rule::Combine(hn::LoadU(kDoubleTag, results + i), next), kDoubleTag, results + i);
-    }
-  }
+  // Several rows for each load and store of a result.
+  constexpr int kRows = 8;
+  int64_t row = 0;
+  for (; row + kRows <= rows; row += kRows)
+    CombineRows<Rule, kRows>(values + row * stride, stride, count, results);
+  for (; row < rows; ++row) CombineRows<Rule, 1>(values + row * stride, stride, count, results);
 }
 
 template <typename Rule>
 constexpr Reducer kReducer = {ReduceRow<Rule>, ReduceColumns<Rule>};
+
+Range RangeWithZero(const float* values, int64_t count) {
+  Floats low = hn::Zero(kFloatTag);
+  Floats high = low;
+  for (int64_t i = 0; i < count; i += kLanes) {
+    const Floats next = LoadSome(kFloatTag, values + i, count - i);
+    low = hn::Min(next, low);
+    high = hn::Max(next, high);
+  }
+  return {hn::ReduceMin(kFloatTag, low), hn::ReduceMax(kFloatTag, high)};
+}
 
 // Writes exp(input - peak), and returns the row's peak. A NaN may be missed in finding the peak,
 // but it still reaches the sum.
@@ -163,9 +189,13 @@ Moments Normalize(const float* input, const float* scale, const float* bias, flo
 }
 
 const ReduceRows* FindReduceRows() {
-  static constexpr ReduceRows kRows = {
-      kReducer<Summing>, kReducer<Choosing<false>>, kReducer<Choosing<true>>, Softmax, LogSoftmax,
-      Normalize};
+  static constexpr ReduceRows kRows = {kReducer<Summing>,
+                                       kReducer<Choosing<false>>,
+                                       kReducer<Choosing<true>>,
+                                       RangeWithZero,
+                                       Softmax,
+                                       LogSoftmax,
+                                       Normalize};
   return &kRows;
 }
 

@@ -22,10 +22,16 @@ struct Moments {
   double inverse_deviation = 0;
 };
 
+struct Range {
+  float low = 0;
+  float high = 0;
+};
+
 struct ReduceRows {
   Reducer sum;
   Reducer min;
   Reducer max;
+  Range (*range_with_zero)(const float* values, int64_t count);  // For finite values.
   void (*softmax)(const float* input, float* output, int64_t count);
   void (*log_softmax)(const float* input, float* output, int64_t count);
   // The bias may be null.

@@ -16,7 +16,7 @@ namespace tenon::simd {
 
 inline constexpr int kMaxRowInputs = StridedLoop::kMaxOperands - 1;
 
-using Coefficients = std::array<float, 3>;
+using Coefficients = std::array<float, 5>;
 
 struct Row {
   std::array<const void*, kMaxRowInputs> inputs{};

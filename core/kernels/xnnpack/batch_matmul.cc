@@ -3,6 +3,7 @@
 
 #include "core/kernels/fitting.h"
 #include "core/kernels/xnnpack/batch_product.h"
+#include "core/kernels/xnnpack/clamp.h"
 #include "core/kernels/xnnpack/families.h"
 #include "core/kernels/xnnpack/matmul_common.h"
 
@@ -58,7 +59,7 @@ constexpr Algorithm kBatchMatMul = {
     .name = "xnnpack.batch_matmul",
     .operators = {"MatMul", "Gemm", "FusedMatMul"},
     .attributes = kReproducible,
-    .applies = IsF32,
+    .applies = IsF32AndAtMostClamped,
     .arrange = Arrange,
     .overread = kOverread,
     .create = Create<BatchMatMulKernel>,

@@ -4,6 +4,8 @@
 #include <array>
 #include <optional>
 
+#include "core/kernels/fitting.h"
+#include "core/kernels/xnnpack/clamp.h"
 #include "core/kernels/xnnpack/convolution.h"
 #include "core/kernels/xnnpack/families.h"
 #include "core/kernels/xnnpack/transposed_copy.h"
@@ -21,8 +23,8 @@ std::optional<Filter> FilterOf(const Constants& constants) {
   const View& weights = constants.inputs[1];
   const int64_t groups = constants.op.Int("group");
   if (weights.dtype != DType::kF32 || weights.empty() || constants.IsVariable(2) ||
-      (weights.rank() != 3 && weights.rank() != 4) || groups < 1 || groups > weights.shape[0] ||
-      groups > INT32_MAX) {
+      HasResidualOrGate(constants) || (weights.rank() != 3 && weights.rank() != 4) || groups < 1 ||
+      groups > weights.shape[0] || groups > INT32_MAX) {
     return std::nullopt;
   }
   Dims shape = Dims::Filled(weights.rank(), weights.rank() == 3 ? 1 << 24 : 1 << 12);
@@ -91,7 +93,7 @@ class ConvKernel : public Kernel {
     const Activation& activation = packed_.weights.filter.activation;
     const auto count = static_cast<size_t>(args.outputs[0].count());
     for (size_t i = 0; i < count; ++i) {
-      output[i] = static_cast<float>(activation.Apply(packed_.bias[i % packed_.bias.size()]));
+      output[i] = static_cast<float>(Clamped(activation, packed_.bias[i % packed_.bias.size()]));
     }
     return absl::OkStatus();
   }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/base/arithmetic.h"
+#include "core/kernels/fitting.h"
 #include "core/kernels/xnnpack/convolution.h"
 #include "core/kernels/xnnpack/families.h"
 

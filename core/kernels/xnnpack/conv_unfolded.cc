@@ -5,6 +5,7 @@
 #include "core/base/arithmetic.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/xnnpack/batch_product.h"
+#include "core/kernels/xnnpack/clamp.h"
 #include "core/kernels/xnnpack/families.h"
 #include "core/ops/conv.h"
 
@@ -92,7 +93,7 @@ class UnfoldedConvKernel : public Kernel {
     for (int64_t channel = 0; channel < params_.output_channels; ++channel) {
       const float added = bias.present() ? bias.as<float>()[channel * bias.strides[0]] : 0.0F;
       target[channel] =
-          static_cast<float>(params_.activation.Apply(sums[channel * strip_] + added));
+          static_cast<float>(Clamped(params_.activation, sums[channel * strip_] + added));
     }
   }
 
@@ -116,7 +117,7 @@ constexpr Algorithm kConvUnfolded = {
     .name = "xnnpack.conv_unfolded",
     .operators = {"Conv", "FusedConv"},
     .attributes = kReproducible,
-    .applies = IsF32,
+    .applies = IsF32AndAtMostClamped,
     .arrange = Arrange,
     .overread = kOverread,
     .create = Create<UnfoldedConvKernel>,

@@ -26,7 +26,8 @@ absl::StatusOr<OperatorPtr> CreateConvolution(const Filter& filter, const float*
 }  // namespace
 
 bool Filter::CanFuse(const Activation& activation) {
-  return !std::isnan(activation.min) && !std::isnan(activation.max);
+  return activation.kind == Activation::Kind::kClip && !std::isnan(activation.min) &&
+         !std::isnan(activation.max);
 }
 
 absl::StatusOr<PackedFilter> PackedFilter::Pack(const Filter& filter, const float* weights,

@@ -1,4 +1,5 @@
 // Products with a constant matrix B, for an A of any rank.
+#include "core/kernels/xnnpack/clamp.h"
 #include "core/kernels/xnnpack/convolution.h"
 #include "core/kernels/xnnpack/families.h"
 #include "core/kernels/xnnpack/matmul_common.h"
@@ -20,7 +21,7 @@ struct PackedMatrix : PackedWeights {
 
 bool Accepts(const Constants& constants) {
   const View& b = constants.inputs[kB];
-  return b.dtype == DType::kF32 && b.rank() == 2 && !b.empty() &&
+  return b.dtype == DType::kF32 && b.rank() == 2 && !b.empty() && !HasResidualOrGate(constants) &&
          Filter::CanFuse(Activation::Of(constants.op));
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/arithmetic.h"
+#include "core/kernels/xnnpack/clamp.h"
 
 namespace tenon::xnnpack {
 
@@ -35,7 +36,7 @@ void FinishProduct(const MatMulParams& params, float alpha, const View& c, const
       for (int64_t column = 0; column < params.n; ++column) {
         float value = alpha * sums[column];
         if (added != nullptr) value += params.beta * added[column * addend.strides.back()];
-        sums[column] = static_cast<float>(params.activation.Apply(value));
+        sums[column] = static_cast<float>(Clamped(params.activation, value));
       }
     }
   });

@@ -32,10 +32,4 @@ PlaneWindow PlaneWindow::Of(const Window& window) {
   return {window.rank() == 2 ? AxisOf(window, 0) : WindowAxis(), AxisOf(window, window.rank() - 1)};
 }
 
-void ArrangeChannelsLast(Problem& problem) {
-  for (Layout* layout : {static_cast<Layout*>(problem.inputs.data()), problem.outputs.data()}) {
-    *layout = Layout::ChannelsLast(layout->dtype, layout->shape);
-  }
-}
-
 }  // namespace tenon::xnnpack

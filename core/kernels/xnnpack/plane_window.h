@@ -32,9 +32,6 @@ struct PlaneWindow {
 // The height of a spatial shape of one or two axes. Its width is the last.
 inline int64_t HeightOf(const Dims& spatial) { return spatial.size() == 2 ? spatial[0] : 1; }
 
-// An `arrange` that makes input 0 and output 0 channels-last.
-void ArrangeChannelsLast(Problem& problem);
-
 }  // namespace tenon::xnnpack
 
 #endif  // TENON_CORE_KERNELS_XNNPACK_PLANE_WINDOW_H_

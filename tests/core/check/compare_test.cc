@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "core/check/random.h"
+#include "core/base/random.h"
 #include "core/ops/op_def.h"
 #include "core/tensor/tensor.h"
 #include "gmock/gmock.h"

@@ -43,7 +43,7 @@ TEST_F(ConvFusion, FoldsMulAndAddByChannelAlone) {
   g.Expect({g.Op("Add", {scaled, Parameter({1, 4, 1, 1})})}, "Conv+Mul+Add");
   g.Expect({g.Op("Mul", {Conv(), g.Scalar(-3)})}, "Conv+Mul");
   for (const Dims& shape : {Dims{4}, Dims{4, 1}, Dims{2, 4, 1, 1}, Dims{1, 1, 4, 1, 1}}) {
-    g.Expect({g.Op("Add", {Conv(), Parameter(shape)})}, "Conv Add");
+    g.Expect({g.Op("Add", {Conv(), Parameter(shape)})}, "Conv+Add");  // As a residual.
   }
   const std::string conv = Conv();
   g.Expect({g.Op("Mul", {conv, conv})}, "Conv Mul");

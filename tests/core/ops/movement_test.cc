@@ -90,7 +90,7 @@ TEST(MovementTest, RefusesBadInput) {
        {x, Indices({0, 1, 2, 3, 4, 5, 6, 7})},
        "rank",
        absl::StatusCode::kOutOfRange},
-      {"Dropout", {}, {x, {}, {kBool, {}, {1}}}, "ratio of 0", absl::StatusCode::kUnimplemented},
+      {"Dropout", {}, {x, {kF32, {}, {1}}, {kBool, {}, {1}}}, "must be in [0, 1), got 1"},
   });
 }
 

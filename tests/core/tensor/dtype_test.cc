@@ -11,7 +11,7 @@ namespace tenon {
 namespace {
 
 TEST(DispatchDType, GivesEachDTypeItsElementType) {
-  for (const DType dtype : kAllDTypes.members()) {
+  for (const DType dtype : kPlainDTypes.members()) {
     DType seen = DType::kUndefined;
     const auto record = [&]<typename T>() {
       seen = kDTypeOf<T>;

@@ -90,7 +90,7 @@ TEST(Layout, ReshapesExactlyWhenSomeStridesCan) {
 
 TEST(Tensor, HoldsEveryDTypeAtEveryRank) {
   const auto heap = std::make_shared<Allocator>();
-  for (const DType dtype : kAllDTypes.members()) {
+  for (const DType dtype : kPlainDTypes.members()) {
     for (int rank = 0; rank <= kMaxRank; ++rank) {
       const Dims shape = Dims::Filled(rank, 2);
       std::vector<double> values(shape.product());
@@ -101,7 +101,7 @@ TEST(Tensor, HoldsEveryDTypeAtEveryRank) {
     }
     EXPECT_EQ(Tensor::Allocate(heap, Layout::Dense(dtype, {3, 0}))->view().bytes(), 0);
   }
-  EXPECT_EQ(kAllDTypes.members().size(), 13);
+  EXPECT_EQ(kPlainDTypes.members().size(), 13);
   EXPECT_EQ(heap->bytes_in_use(), 0);
 }
 

@@ -112,6 +112,17 @@ pub const TENON_F64: tenon_dtype = 11;
 pub const TENON_U32: tenon_dtype = 12;
 pub const TENON_U64: tenon_dtype = 13;
 pub const TENON_BF16: tenon_dtype = 16;
+pub const TENON_F8E4M3FN: tenon_dtype = 17;
+pub const TENON_F8E4M3FNUZ: tenon_dtype = 18;
+pub const TENON_F8E5M2: tenon_dtype = 19;
+pub const TENON_F8E5M2FNUZ: tenon_dtype = 20;
+pub const TENON_U4: tenon_dtype = 21;
+pub const TENON_I4: tenon_dtype = 22;
+pub const TENON_F4E2M1: tenon_dtype = 23;
+pub const TENON_F8E8M0: tenon_dtype = 24;
+unsafe extern "C" {
+    pub fn tenon_dtype_bits(dtype: tenon_dtype) -> usize;
+}
 unsafe extern "C" {
     pub fn tenon_dtype_size(dtype: tenon_dtype) -> usize;
 }
@@ -217,12 +228,14 @@ pub const TENON_OPERAND_OPTIONAL: tenon_operand_flags = 1;
 pub const TENON_OPERAND_VARIADIC: tenon_operand_flags = 2;
 pub const TENON_OPERAND_SHAPING: tenon_operand_flags = 4;
 pub const TENON_OPERAND_WEIGHT: tenon_operand_flags = 8;
+pub const TENON_OPERAND_DESTINATION: tenon_operand_flags = 64;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct tenon_operand_info {
     pub struct_size: usize,
     pub name: *const ::core::ffi::c_char,
     pub flags: tenon_operand_flags,
+    pub dtypes: u64,
 }
 impl Default for tenon_operand_info {
     fn default() -> Self {
@@ -1015,6 +1028,62 @@ unsafe extern "C" {
         inputs: *const tenon_named_view,
         input_count: usize,
         options: *const tenon_tune_options,
+    ) -> tenon_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tenon_user_call {
+    pub struct_size: usize,
+    pub attributes: *const tenon_attribute,
+    pub attribute_count: usize,
+    pub inputs: *const tenon_view,
+    pub input_count: usize,
+    pub outputs: *mut tenon_view,
+    pub output_count: usize,
+    pub message: *mut ::core::ffi::c_char,
+    pub message_size: usize,
+}
+impl Default for tenon_user_call {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub type tenon_user_callback = ::core::option::Option<
+    unsafe extern "C" fn(
+        user_data: *mut ::core::ffi::c_void,
+        call: *const tenon_user_call,
+    ) -> tenon_status,
+>;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tenon_user_op {
+    pub struct_size: usize,
+    pub name: *const ::core::ffi::c_char,
+    pub attributes: *const tenon_attribute,
+    pub attribute_count: usize,
+    pub shaping_inputs: u64,
+    pub infer: tenon_user_callback,
+    pub run: tenon_user_callback,
+    pub user_data: *mut ::core::ffi::c_void,
+    pub release: ::core::option::Option<unsafe extern "C" fn(user_data: *mut ::core::ffi::c_void)>,
+}
+impl Default for tenon_user_op {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn tenon_context_add_op(
+        context: *const tenon_context,
+        op: *const tenon_user_op,
     ) -> tenon_status;
 }
 #[repr(C)]

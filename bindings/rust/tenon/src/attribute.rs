@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tenon_sys as sys;
 
-use crate::{DType, Result, Tensor, ffi};
+use crate::{DType, Result, Tensor, View, ffi};
 
 /// An attribute's value. Numbers, strings, dtypes, tensors and lists convert into it.
 #[derive(Clone, Debug)]
@@ -74,6 +74,33 @@ impl Attributes {
         let mut attributes = self.without(name);
         attributes.0.push((name.into(), value.into()));
         attributes
+    }
+
+    /// The value of one that is set.
+    pub fn get(&self, name: &str) -> Option<&Attribute> {
+        self.0.iter().find(|(other, _)| other == name).map(|(_, value)| value)
+    }
+
+    /// # Safety
+    /// Each attribute is valid.
+    pub(crate) unsafe fn from_raw(raw: &[sys::tenon_attribute]) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let copy = |each: &sys::tenon_attribute| unsafe {
+            let value = match each.type_ {
+                sys::TENON_ATTRIBUTE_FLOAT => each.real.into(),
+                sys::TENON_ATTRIBUTE_STRING => ffi::copy_text(each.data.cast()).into(),
+                sys::TENON_ATTRIBUTE_TENSOR => Tensor::from_view(View::from_raw(*each.data.cast()))?.into(),
+                sys::TENON_ATTRIBUTE_INTS => ffi::slice::<i64>(each.data.cast(), each.count).into(),
+                sys::TENON_ATTRIBUTE_FLOATS => ffi::slice::<f32>(each.data.cast(), each.count).into(),
+                sys::TENON_ATTRIBUTE_STRINGS => {
+                    let texts = ffi::slice(each.data.cast(), each.count).iter();
+                    Attribute::Strings(texts.map(|&text| ffi::copy_text(text)).collect())
+                }
+                _ => each.integer.into(),
+            };
+            Ok((ffi::copy_text(each.name), value))
+        };
+        raw.iter().map(copy).collect::<Result<_>>().map(Self)
     }
 
     pub(crate) fn without(mut self, name: &str) -> Self {

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char};
 use tenon_sys as sys;
 
 use crate::error::check;
-use crate::{Algorithm, Error, ErrorKind, Result, ffi};
+use crate::{Algorithm, DType, Error, ErrorKind, Result, ffi};
 
 /// What an operator takes and gives.
 #[derive(Clone, Debug)]
@@ -37,6 +37,10 @@ pub struct Operand {
     pub shaping: bool,
     /// The fastest algorithms need it as a constant, to pack it once.
     pub weight: bool,
+    /// Output 0 starts as a copy of it, and may be the same memory.
+    pub destination: bool,
+    /// Those that an input may have. Empty for an output.
+    pub dtypes: Vec<DType>,
 }
 
 /// Which kind of [`Attribute`](crate::Attribute) is wanted.
@@ -112,6 +116,8 @@ fn operand(op: &CStr, index: usize, get: GetOperand) -> Result<Operand> {
         variadic: info.flags & sys::TENON_OPERAND_VARIADIC != 0,
         shaping: info.flags & sys::TENON_OPERAND_SHAPING != 0,
         weight: info.flags & sys::TENON_OPERAND_WEIGHT != 0,
+        destination: info.flags & sys::TENON_OPERAND_DESTINATION != 0,
+        dtypes: DType::ALL.iter().copied().filter(|&dtype| info.dtypes >> dtype as u32 & 1 != 0).collect(),
     })
 }
 

@@ -8,6 +8,9 @@ use tenon_sys as sys;
 use crate::{Error, ErrorKind, Result, ffi};
 
 /// The type of a tensor's elements. It prints and parses as `f32`, `bool` and so on.
+///
+/// Those of 8-bit floats and of 4 bits are only stored, converted and reshaped. They have no
+/// [`Element`]: use [`Tensor::from_bytes`](crate::Tensor::from_bytes), or a cast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[repr(i32)]
@@ -26,16 +29,31 @@ pub enum DType {
     BF16 = sys::TENON_BF16,
     F32 = sys::TENON_F32,
     F64 = sys::TENON_F64,
+    F8E4M3FN = sys::TENON_F8E4M3FN,
+    F8E4M3FNUZ = sys::TENON_F8E4M3FNUZ,
+    F8E5M2 = sys::TENON_F8E5M2,
+    F8E5M2FNUZ = sys::TENON_F8E5M2FNUZ,
+    F8E8M0 = sys::TENON_F8E8M0,
+    F4E2M1 = sys::TENON_F4E2M1,
+    U4 = sys::TENON_U4,
+    I4 = sys::TENON_I4,
 }
 
 impl DType {
     /// Every dtype.
     pub const ALL: &[DType] = {
         use DType::*;
-        &[Bool, U8, U16, U32, U64, I8, I16, I32, I64, F16, BF16, F32, F64]
+        &[Bool, U8, U16, U32, U64, I8, I16, I32, I64, F16, BF16, F32, F64, F8E4M3FN, F8E4M3FNUZ, F8E5M2, F8E5M2FNUZ, F8E8M0, F4E2M1, U4, I4]
     };
 
-    /// Bytes per element.
+    /// The bytes of so many elements. Those of 4 bits are packed, the first in a byte's low half.
+    pub fn bytes(self, count: usize) -> usize {
+        // SAFETY: the call takes any number.
+        let bits = unsafe { sys::tenon_dtype_bits(self as i32) };
+        if bits < 8 { count.div_ceil(8 / bits) } else { count.saturating_mul(bits / 8) }
+    }
+
+    /// Bytes per element, rounded up.
     pub fn size(self) -> usize {
         // SAFETY: the call takes any number.
         unsafe { sys::tenon_dtype_size(self as i32) }
@@ -49,7 +67,7 @@ impl DType {
 
     /// Whether it is a floating-point type.
     pub fn is_float(self) -> bool {
-        matches!(self, Self::F16 | Self::BF16 | Self::F32 | Self::F64)
+        self.name().starts_with('f') || self == Self::BF16
     }
 
     pub(crate) fn from_raw(raw: sys::tenon_dtype) -> Result<Self> {

@@ -43,6 +43,13 @@ pub(crate) fn thread_count(threads: usize) -> i32 {
     threads.try_into().unwrap_or(i32::MAX)
 }
 
+/// # Safety
+/// `data` points to `count` elements that last for `'a`, unless there are none.
+pub(crate) unsafe fn slice<'a, T>(data: *const T, count: usize) -> &'a [T] {
+    // SAFETY: the caller's promise.
+    if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(data, count) } }
+}
+
 /// Copies a string, which may hold any bytes if it came from a file. Null is "".
 ///
 /// # Safety

@@ -43,7 +43,7 @@ impl Tensor {
     /// A copy of row-major elements in this machine's byte order, which need no alignment.
     pub fn from_bytes(dtype: DType, shape: impl AsRef<[usize]>, bytes: &[u8]) -> Result<Self> {
         let (shape, actual) = (shape.as_ref(), bytes.len());
-        let size = shape.iter().fold(dtype.size(), |size, &dim| size.saturating_mul(dim));
+        let size = dtype.bytes(shape.iter().fold(1usize, |count, &dim| count.saturating_mul(dim)));
         if size != actual {
             let message = format!("expected {size} bytes for {dtype} {shape:?}, got {actual}");
             return Err(Error::invalid(message));

@@ -105,7 +105,7 @@ impl<'a> View<'a> {
     /// The bytes of a row-major view without gaps, in this machine's order.
     pub fn as_bytes(&self) -> Result<&'a [u8]> {
         let shape = self.shape();
-        let size = shape.element_count().saturating_mul(self.dtype().map_or(0, DType::size));
+        let size = self.dtype().map_or(0, |dtype| dtype.bytes(shape.element_count()));
         if size == 0 {
             return Ok(&[]);
         }

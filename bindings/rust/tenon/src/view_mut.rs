@@ -67,6 +67,16 @@ impl<'a> ViewMut<'a> {
         unsafe { View::from_raw(self.raw) }
     }
 
+    /// The elements of a row-major view without gaps, whose dtype must be `T`'s.
+    pub fn as_mut_slice<T: Element>(&mut self) -> Result<&mut [T]> {
+        let start = self.raw.data.cast::<u8>().wrapping_add(self.raw.offset);
+        match self.view().as_slice::<T>()?.len() {
+            0 => Ok(&mut []),
+            // SAFETY: `as_slice` has checked these elements, and `self` is borrowed exclusively.
+            count => Ok(unsafe { slice::from_raw_parts_mut(start.cast(), count) }),
+        }
+    }
+
     /// A shorter loan, for a call that takes its view by value.
     pub fn reborrow(&mut self) -> ViewMut<'_> {
         ViewMut { raw: self.raw, borrow: PhantomData }

@@ -59,6 +59,27 @@ void DrawAttention(Draw& draw) {
   draw.Outputs(draw.Pick({1, 1, 3, 4}));
 }
 
+void DrawFusedAttention(Draw& draw) {
+  const Dims batch = Dims{DrawBatch(draw), draw.Int(1, 3)}.slice(0, draw.Pick({1, 2}));
+  const auto stacked = [&](int64_t rows, int64_t columns) {
+    Dims shape = batch;
+    shape.append(Dims{rows, columns});
+    return shape;
+  };
+  const int64_t queries = draw.Length(draw.large() ? 150 : 20);
+  const int64_t keys = draw.OneIn(16) ? 0 : draw.Length(draw.large() ? 220 : 20);
+  const int64_t size = draw.Length(17);
+  for (const Dims& shape :
+       {stacked(queries, size), stacked(size, keys), stacked(keys, draw.Length(17))})
+    draw.Data(shape).batched = true;
+  const double hidden = -std::numeric_limits<double>::infinity();
+  DataOrAbsent(draw, draw.OneIn(2), draw.Narrowed({queries, keys}),
+               Generator::Values({0, hidden, 1, -2, hidden, -3e38, 0.5}));
+  for (int i = 0; i < 2; ++i) DataOrAbsent(draw, draw.OneIn(2), {}, Generator::Uniform(0.1, 1));
+  draw.Flag("zero_if_hidden");
+  draw.Floats(0.1, 1);
+}
+
 void DrawRotary(Draw& draw) {
   const int64_t pairs = draw.Length(17);
   const HeadShape shape = {DrawBatch(draw), draw.Int(1, 3), draw.Length(draw.large() ? 80 : 9),
@@ -119,6 +140,7 @@ void DrawTensorScatter(Draw& draw) {
 
 CaseGenerators AttentionCases() {
   return {{{"Attention"}, DrawAttention},
+          {{"FusedAttention"}, DrawFusedAttention},
           {{"RotaryEmbedding"}, DrawRotary},
           {{"LinearAttention"}, DrawLinearAttention},
           {{"CausalConvWithState"}, DrawCausalConv},

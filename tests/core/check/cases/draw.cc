@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_split.h"
+#include "core/ops/activation.h"
 
 namespace tenon::test {
 
@@ -107,11 +108,46 @@ void Draw::Floats(double low, double high) {
 }
 
 void Draw::Activation() {
+  if (OneIn(2)) {
+    Set("slope", 0.25F);
+    Set("offset", 0.5F);
+    return;  // With any kind.
+  }
+  Set("activation", "Clip");
   if (!OneIn(4)) Set("min", Pick({0.0F, 0.0F, -1.5F}));
   if (OneIn(2)) Set("max", Pick({6.0F, 0.75F}));
 }
 
+void Draw::Residual() {
+  const absl::StatusOr<Operator> op = Operator::Create(def_, attributes_);
+  spec_.inputs.resize(std::max(spec_.inputs.size(), kResidualInput + 1));
+  std::vector<View> views;
+  for (const CheckInput& input : spec_.inputs) views.push_back({input.layout});
+  Problem problem;
+  if (OneIn(2) || !op.ok() || !problem.Resolve(*op, views, 1).ok()) return;
+  Dims shape = problem.outputs[0].shape;
+  const bool broadcasts = OneIn(4);
+  if (broadcasts) {
+    shape = Narrowed(shape);
+    for (int64_t& length : shape) length = length == 1 && OneIn(3) ? 2 : length;
+    for (CheckInput& input : spec_.inputs) input.batched = false;
+  }
+  spec_.inputs[kResidualInput] = {.layout = Layout::Dense(dtype_, shape),
+                                  .batched = spec_.inputs[0].batched};
+}
+
 absl::StatusOr<CheckCase> Draw::Finish() {
+  // A packed tensor cannot be cut into samples.
+  const auto is_packed = [](const Attribute& attribute) {
+    return attribute.name == "to" &&
+           kPacked.contains(static_cast<DType>(std::get<int64_t>(attribute.value)));
+  };
+  if (std::ranges::any_of(attributes_, is_packed) ||
+      std::ranges::any_of(spec_.inputs, [](const CheckInput& input) {
+        return kPacked.contains(input.layout.dtype);
+      })) {
+    for (CheckInput& input : spec_.inputs) input.batched = false;
+  }
   for (const AttributeSpec& attribute : def_.attributes) {
     const bool set = std::ranges::count(attributes_, attribute.name, &Attribute::name) != 0;
     if (!set && !attribute.choices.empty()) Choice(attribute.name);

@@ -58,8 +58,10 @@ class Draw : public Random {
   std::string Choice(std::string_view name);
   // Each float attribute keeps its default, or gets a value in the range.
   void Floats(double low, double high);
-  // A fused operator's `min` and `max`.
+  // A fused operator's activation.
   void Activation();
+  // Now and then its residual, after absent inputs up to there. Most have the product's shape.
+  void Residual();
 
   // Draws each attribute with choices that is still unset.
   absl::StatusOr<CheckCase> Finish();

@@ -70,9 +70,10 @@ void DrawWhere(Draw& draw) {
 
 void DrawCast(Draw& draw) {
   const Dims shape = draw.Shape();
+  const DType to = draw.OneIn(3) ? DType::kF32 : draw.DTypeFor(0);
   draw.Data(shape, draw.OneIn(2) ? Generator() : Generator::Normal(0, 300)).batched =
       !shape.empty();
-  const DType to = draw.OneIn(3) ? DType::kF32 : draw.DTypeFor(0);
+  if (draw.Is("CastUp")) return;
   if (draw.Is("Cast")) {
     draw.Set("to", static_cast<int64_t>(to));
   } else {
@@ -98,7 +99,7 @@ CaseGenerators ElementwiseCases() {
   return {{NamesOf(UnaryOps()), DrawUnary},
           {NamesOf(BinaryOps()), DrawBinary},
           {{"AddUpdate"}, DrawAddUpdate},
-          {{"Cast", "CastLike"}, DrawCast},
+          {{"Cast", "CastLike", "CastUp"}, DrawCast},
           {{"Clip"}, DrawClip},
           {{"Where"}, DrawWhere}};
 }

@@ -22,6 +22,7 @@
   X(MatMulCases)                      \
   X(MovementCases)                    \
   X(NormalizationCases)               \
+  X(RandomCases)                      \
   X(RecurrentCases)                   \
   X(ReduceCases)                      \
   X(ShapeCases)                       \

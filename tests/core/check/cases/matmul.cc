@@ -38,11 +38,20 @@ void DrawMatMul(Draw& draw) {
     const Dims c = gemm && !plain ? draw.Narrowed({m, n}) : Dims{n};
     draw.Data(c).batched = batched && c.size() == 2 && c[0] == m;
   }
-  if (draw.Is("FusedMatMul")) draw.Activation();
+  if (!draw.Is("FusedMatMul")) return;
+  draw.Activation();
+  draw.Residual();
+}
+
+void DrawDeterminant(Draw& draw) {
+  const int64_t side = draw.Int(0, 5);
+  draw.Data({draw.Int(1, 4), side, side}).batched = true;
 }
 
 }  // namespace
 
-CaseGenerators MatMulCases() { return {{{"MatMul", "Gemm", "FusedMatMul"}, DrawMatMul}}; }
+CaseGenerators MatMulCases() {
+  return {{{"MatMul", "Gemm", "FusedMatMul"}, DrawMatMul}, {{"Det"}, DrawDeterminant}};
+}
 
 }  // namespace tenon::test

@@ -17,11 +17,6 @@ void DrawConcat(Draw& draw) {
   draw.Set("axis", draw.Spelled(axis, shape.size()));
 }
 
-void DrawDropout(Draw& draw) {
-  draw.Data(draw.Shape());
-  draw.Outputs(draw.Int(1, 2));
-}
-
 void DrawGather(Draw& draw) {
   Dims shape = draw.Shape(1, 4);
   const int64_t axis = draw.Int(0, shape.size() - 1);
@@ -75,7 +70,7 @@ void DrawTile(Draw& draw) {
 
 CaseGenerators MovementCases() {
   return {{{"Concat"}, DrawConcat},
-          {{"Dropout"}, DrawDropout},
+
           {{"Gather", "GatherElements"}, DrawGather},
           {{"Pad"}, DrawPad},
           {{"Relayout"}, DrawRelayout},

@@ -34,7 +34,7 @@ void DrawDynamic(Draw& draw) {
 // `each` is the shape of the right operand's zero point and scale.
 void DrawOperands(Draw& draw, const Dims& left, const Dims& right, const Dims& each) {
   const DType codes = draw.Pick({DType::kU8, DType::kI8});
-  const bool scaled = draw.def().name.starts_with("QLinear");
+  const bool scaled = draw.def().name.starts_with("QLinear") || draw.Is("com.microsoft.QGemm");
   draw.Data(left).batched = left.size() > 1 && left.size() >= right.size();
   if (scaled) {
     Scale(draw, {}, 0.05);
@@ -49,6 +49,11 @@ void DrawOperands(Draw& draw, const Dims& left, const Dims& right, const Dims& e
   }
   draw.Exact(each, {}, codes);
   if (!scaled) return;
+  if (draw.Is("com.microsoft.QGemm")) {
+    draw.Exact(each, Generator::Uniform(-9999, 9999), DType::kI32);
+    draw.Floats(0.5, 2);
+    if (draw.OneIn(2)) return;
+  }
   Scale(draw, {}, 1);
   draw.Exact({}, {}, draw.Pick({DType::kU8, DType::kI8}));
 }
@@ -58,13 +63,16 @@ void DrawProduct(Draw& draw) {
   const int64_t n = draw.Length(70);
   const Dims left =
       draw.OneIn(2) ? Dims{draw.Length(20), k} : Dims{draw.Int(1, 3), draw.Length(20), k};
-  DrawOperands(draw, left, {k, n}, draw.OneIn(2) ? Dims{n} : Dims{});
+  const bool transposed = draw.Is("com.microsoft.QGemm") && draw.Flag("transB");
+  DrawOperands(draw, left, transposed ? Dims{n, k} : Dims{k, n}, draw.OneIn(2) ? Dims{n} : Dims{});
 }
 
 void DrawConv(Draw& draw) {
-  const int64_t groups = draw.Pick({1, 1, 2, 5});
-  const int64_t depth = draw.Length(10);
-  const int64_t outputs = groups * draw.Length(10);
+  int64_t groups = draw.Pick({1, 1, 2, 5});
+  const bool depthwise = groups != 1 && draw.OneIn(2);
+  if (depthwise) groups = draw.Length(40);
+  const int64_t depth = depthwise ? 1 : draw.Length(10);
+  const int64_t outputs = depthwise ? groups : groups * draw.Length(20);
   const int64_t side = draw.Int(1, 3);
   DrawOperands(draw, {draw.Int(1, 2), groups * depth, draw.Int(3, 8), draw.Int(3, 8)},
                {outputs, depth, side, side}, draw.OneIn(2) ? Dims{outputs} : Dims{});
@@ -72,6 +80,57 @@ void DrawConv(Draw& draw) {
     draw.Exact({outputs}, Generator::Uniform(-9999, 9999), DType::kI32);
   draw.Set("group", groups);
   draw.SetInts("strides", Dims{draw.Int(1, 2), draw.Int(1, 2)});
+  if (draw.OneIn(3)) return;
+  draw.Set("auto_pad", "NOTSET");
+  draw.SetInts("pads", Dims{draw.Int(0, 2), draw.Int(0, 2), draw.Int(0, 2), draw.Int(0, 2)});
+}
+
+void DrawProductToFloat(Draw& draw) {
+  const int64_t m = draw.Length(20);
+  const int64_t k = draw.Length(70);
+  const int64_t n = draw.Length(70);
+  const DType codes = draw.Pick({DType::kU8, DType::kI8});
+  const Dims by_row = draw.OneIn(3) ? Dims{m} : Dims{};
+  draw.Data({2, m, k}).batched = true;
+  draw.Data({k, n}, {}, codes);
+  Scale(draw, by_row, 0.05);
+  Scale(draw, draw.Narrowed({n}), 0.05);
+  draw.Exact(by_row, {}, draw.dtype());
+  draw.Exact(draw.Narrowed({n}), {}, codes);
+  if (draw.OneIn(2)) draw.Exact({n}, {}, DType::kF32);
+}
+
+void DrawBinary(Draw& draw) {
+  const Dims shape = draw.Shape();
+  for (int i = 0; i < 3; ++i) {
+    if (i < 2) draw.Data(draw.OneIn(3) ? draw.Narrowed(shape) : shape);
+    Scale(draw, {}, 0.05);
+    draw.OneIn(4) ? draw.Absent() : static_cast<void>(draw.Exact({}, {}, draw.dtype()));
+  }
+}
+
+void DrawBlockProduct(Draw& draw) {
+  const int64_t k = draw.Length(draw.large() ? 600 : 70);
+  const int64_t n = draw.Length(40);
+  const int64_t bits = draw.Pick({2, 4, 4, 8});
+  const int64_t size = draw.Pick({16, 32, 512});
+  const int64_t blocks = CeilDiv(k, size);
+  draw.Data({draw.Int(1, 3), draw.Length(9), k}).batched = true;
+  draw.Data({n, blocks, size * bits / 8}, {}, DType::kU8);
+  draw.Exact({n * blocks}, Generator::Uniform(0.01, 0.05), draw.dtype());
+  if (draw.OneIn(3)) {
+    draw.Absent();
+  } else if (draw.OneIn(2)) {
+    draw.Exact({n, blocks}, Generator::Uniform(0, 3), draw.dtype());
+  } else {
+    draw.Exact({n, CeilDiv<int64_t>(blocks * bits, 8)}, {}, DType::kU8);
+  }
+  draw.Absent();
+  if (draw.OneIn(2)) draw.Data({n});
+  draw.Set("K", k);
+  draw.Set("N", n);
+  draw.Set("bits", bits);
+  draw.Set("block_size", size);
 }
 
 }  // namespace
@@ -79,7 +138,10 @@ void DrawConv(Draw& draw) {
 CaseGenerators QuantizeCases() {
   return {{{"QuantizeLinear", "DequantizeLinear"}, DrawScaled},
           {{"DynamicQuantizeLinear"}, DrawDynamic},
-          {{"MatMulInteger", "QLinearMatMul"}, DrawProduct},
+          {{"MatMulInteger", "QLinearMatMul", "com.microsoft.QGemm"}, DrawProduct},
+          {{"com.microsoft.MatMulIntegerToFloat"}, DrawProductToFloat},
+          {{"com.microsoft.QLinearAdd", "com.microsoft.QLinearMul"}, DrawBinary},
+          {{"com.microsoft.MatMulNBits"}, DrawBlockProduct},
           {{"ConvInteger", "QLinearConv"}, DrawConv}};
 }
 

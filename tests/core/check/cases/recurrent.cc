@@ -18,7 +18,9 @@ void DrawRecurrent(Draw& draw) {
   const bool lstm = draw.Is("LSTM");
   const int64_t gates = lstm ? 4 : (draw.Is("GRU") ? 3 : 1);
   const int64_t directions = draw.Choice("direction") == "bidirectional" ? 2 : 1;
-  const bool batch_first = draw.Flag("layout");
+  // Half are as the frameworks write them, which the fast kernel is for.
+  const bool plain = draw.OneIn(2);
+  const bool batch_first = !plain && draw.Flag("layout");
   const int64_t steps = draw.OneIn(16) ? 0 : draw.Length(6);
   const int64_t batch = draw.OneIn(16) ? 0 : draw.Int(1, 3);
   const int64_t width = draw.Length(draw.large() ? 64 : 17);
@@ -43,11 +45,12 @@ void DrawRecurrent(Draw& draw) {
   }
   if (is_given()) per_sample(directions, hidden);
   if (lstm && is_given()) per_sample(directions, hidden);
+  draw.Outputs(draw.Int(1, lstm ? 3 : 2));
+  if (plain) return;
   if (lstm && is_given()) draw.Exact({directions, 3 * hidden}, weights, draw.dtype());
   if (gates > 1) draw.Flag(lstm ? "input_forget" : "linear_before_reset");
   if (draw.OneIn(4)) DrawActivations(draw, directions * (gates > 1 ? gates - 1 : 1));
   if (draw.OneIn(4)) draw.Set("clip", 0.75F);
-  draw.Outputs(draw.Int(1, lstm ? 3 : 2));
 }
 
 }  // namespace

@@ -61,11 +61,71 @@ void DrawConv(Draw& draw) {
   const bool transposed = draw.Is("ConvTranspose");
   if (transposed) DrawTransposedExtent(draw, rank);
   Dims weights = transposed ? Dims{groups * inputs, outputs / groups} : Dims{outputs, inputs};
-  weights.append(DrawWindow(draw, rank, true));
+  if (rank == 2 && groups == 1 && draw.OneIn(2)) {
+    // Winograd's window, with any padding.
+    weights.append(Dims{3, 3});
+    draw.Set("auto_pad", "NOTSET");
+    draw.SetInts("pads", Dims{draw.Int(0, 3), draw.Int(0, 3), draw.Int(0, 3), draw.Int(0, 3)});
+  } else {
+    weights.append(DrawWindow(draw, rank, true));
+  }
   draw.Data(weights);
   if (!draw.OneIn(3)) draw.Data({outputs});
   draw.Set("group", groups);
-  if (draw.Is("FusedConv")) draw.Activation();
+  if (!draw.Is("FusedConv")) return;
+  draw.Activation();
+  draw.Residual();
+}
+
+void DrawBottleneck(Draw& draw) {
+  const bool expands = !draw.OneIn(3);
+  const int64_t wide = draw.Length(40);
+  const int64_t narrow = expands ? draw.Length(20) : wide;
+  const auto pointwise = [&](bool given, int64_t from, int64_t to) {
+    given ? static_cast<void>(draw.Data({to, from, 1, 1})) : draw.Absent();
+    given&& draw.OneIn(2) ? static_cast<void>(draw.Data({to})) : draw.Absent();
+  };
+  DrawImage(draw, 2, narrow);
+  Dims weights = {wide, 1};
+  weights.append(DrawWindow(draw, 2, true));
+  draw.Data(weights);
+  draw.Data({wide});
+  draw.Absent();
+  pointwise(expands, narrow, wide);
+  pointwise(!expands || draw.OneIn(2), wide, draw.Length(20));
+  draw.Set("group", wide);
+  draw.Set("expand_min", 0.0F);
+  draw.Activation();
+  draw.Residual();
+}
+
+void DrawCol2Im(Draw& draw) {
+  const Dims block = {draw.Int(1, 3), draw.Int(1, 3)};
+  const Dims patches = {draw.Length(6), draw.Length(6)};
+  const int64_t stride = draw.Int(1, 3);
+  draw.Data({draw.Int(1, 2), draw.Int(1, 3) * block.product(), patches.product()}).batched = true;
+  draw.List(Dims{(patches[0] - 1) * stride + block[0], (patches[1] - 1) * stride + block[1]});
+  draw.List(block);
+  draw.SetInts("strides", Dims{stride, stride});
+}
+
+void DrawDeformConv(Draw& draw) {
+  const Dims size = {draw.Length(6), draw.Length(6)};
+  draw.Data({2, 4, size[0] + 1, size[1] + 2}).batched = true;
+  draw.Data({6, 2, 2, 3});
+  draw.Data({2, 24, size[0], size[1]}).batched = true;
+  draw.Data({6});
+  if (draw.OneIn(2)) draw.Data({2, 12, size[0], size[1]}).batched = true;
+  draw.Set("group", int64_t{2});
+  draw.Set("offset_group", int64_t{2});
+}
+
+void DrawAffineGrid(Draw& draw) {
+  const int64_t axes = draw.Int(2, 3);
+  draw.Data({2, axes, axes + 1});
+  draw.List(Dims{2, 1, draw.Length(7), draw.Length(7), draw.Length(7)}.slice(
+      0, static_cast<int>(axes) + 2));
+  draw.Flag("align_corners");
 }
 
 void DrawPool(Draw& draw) {
@@ -101,6 +161,10 @@ void DrawUnpool(Draw& draw) {
 
 CaseGenerators WindowCases() {
   return {{{"Conv", "ConvTranspose", "FusedConv"}, DrawConv},
+          {{"FusedBottleneck"}, DrawBottleneck},
+          {{"Col2Im"}, DrawCol2Im},
+          {{"DeformConv"}, DrawDeformConv},
+          {{"AffineGrid"}, DrawAffineGrid},
           {{"LpPool", "GlobalLpPool"}, DrawPool},
           {{"MaxUnpool"}, DrawUnpool},
           {{"AveragePool", "MaxPool", "GlobalAveragePool", "GlobalMaxPool"}, DrawPool}};

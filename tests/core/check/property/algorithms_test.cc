@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_replace.h"
 #include "core/check/checker.h"
 #include "core/ops/catalog.h"
 #include "gtest/gtest.h"
@@ -195,7 +196,9 @@ TEST_P(EveryAlgorithm, AgreesWithNaiveAndKeepsItsAttributes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Operators, EveryAlgorithm, testing::ValuesIn(OpDefsWithKernels()),
-                         [](const auto& each) { return std::string(each.param->name); });
+                         [](const auto& each) {
+                           return absl::StrReplaceAll(each.param->name, {{".", "_"}});
+                         });
 
 }  // namespace
 }  // namespace tenon::test

@@ -67,7 +67,8 @@ void VaryLayouts(const ContextPtr& context, CheckCase& spec, Random& random) {
   for (size_t i = 0; i < spec.inputs.size(); ++i) {
     Layout& layout = spec.inputs[i].layout;
     if (!layout.present() || spec.inputs[i].constant) continue;
-    if (channels_last) layout = Layout::ChannelsLast(layout.dtype, layout.shape);
+    if (channels_last && !kPacked.contains(layout.dtype))
+      layout = Layout::ChannelsLast(layout.dtype, layout.shape);
     // Broadcasting would repeat some given values in place of others, as in a matrix to invert.
     const bool may_broadcast = IsVariableData(spec, i) && !Has(spec, i, kDestination) &&
                                spec.inputs[i].generator.kind != Generator::Kind::kValues;

@@ -66,7 +66,7 @@ fn first_values(tensor: &Tensor) -> Result<String> {
 
     let (dtype, count) = (tensor.dtype(), tensor.shape().element_count());
     let shown = count.min(6);
-    let head = Tensor::from_bytes(dtype, [shown], &tensor.as_bytes()[..shown * dtype.size()])?;
+    let head = Tensor::from_bytes(dtype, [shown], &tensor.as_bytes()[..dtype.bytes(shown)])?;
     let texts = match dtype {
         DType::F64 => texts::<f64>(&head),
         DType::U64 => texts::<u64>(&head),

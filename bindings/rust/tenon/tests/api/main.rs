@@ -8,6 +8,7 @@ mod interop;
 mod models;
 mod ops;
 mod preprocess;
+mod user_ops;
 mod values;
 mod views;
 mod warps;

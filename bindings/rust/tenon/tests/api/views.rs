@@ -57,6 +57,18 @@ fn elements_are_read_only_as_their_own_type() -> Result<()> {
 }
 
 #[test]
+fn four_bit_elements_are_packed() -> Result<()> {
+    let packed = Tensor::from_bytes(DType::I4, [3], &[0xf1, 0x07])?;
+    let wide = tenon::ops::cast(&packed, DType::I32)?;
+    assert_eq!(wide.as_slice::<i32>()?, [1, -1, 7]);
+    assert_eq!(tenon::ops::cast(&wide, DType::I4)?.as_bytes(), [0xf1, 0x07]);
+    assert_error(Tensor::from_bytes(DType::U4, [3], &[0; 3]), Invalid, &["2 bytes"]);
+    let square = Tensor::zeros(DType::U4, [2, 2])?;
+    assert_error(Tensor::from_view(square.view().permuted([1, 0])?), Invalid, &["dense"]);
+    Ok(())
+}
+
+#[test]
 fn dtypes_parse_as_they_print() {
     for &dtype in DType::ALL {
         assert_eq!(dtype.to_string().parse(), Ok(dtype));

@@ -1,7 +1,7 @@
 // Seeded random numbers. The standard library's distributions differ between its implementations,
 // and a seed from a failure must give the same tensors on another machine.
-#ifndef TENON_CORE_CHECK_RANDOM_H_
-#define TENON_CORE_CHECK_RANDOM_H_
+#ifndef TENON_CORE_BASE_RANDOM_H_
+#define TENON_CORE_BASE_RANDOM_H_
 
 #include <cmath>
 #include <cstdint>
@@ -50,4 +50,4 @@ class Random {
 
 }  // namespace tenon
 
-#endif  // TENON_CORE_CHECK_RANDOM_H_
+#endif  // TENON_CORE_BASE_RANDOM_H_

@@ -1,0 +1,54 @@
+// The vector loops of matrix products. B comes in panels: for each step of depth in turn, one row
+// of `panel_width` columns, padded with zeros.
+#ifndef TENON_CORE_KERNELS_SIMD_GEMM_ROWS_H_
+#define TENON_CORE_KERNELS_SIMD_GEMM_ROWS_H_
+
+#include <cstdint>
+#include <limits>
+
+namespace tenon::simd {
+
+template <typename T>
+struct RowsOf {
+  RowsOf At(int64_t row, int64_t column) const {
+    return {data == nullptr ? nullptr : data + row * stride + column, stride};
+  }
+
+  T* data = nullptr;
+  int64_t stride = 0;
+};
+using Rows = RowsOf<float>;
+using ConstRows = RowsOf<const float>;
+
+// c = clamp(start + a x b + residual). Each sum runs in the order of depth, whatever the shape.
+struct GemmBlock {
+  int64_t rows = 0;
+  int64_t columns = 0;
+  int64_t depth = 0;
+  ConstRows a;
+  const float* panels = nullptr;  // One after another. What follows the last is prefetched.
+  ConstRows start;                // A bias, with a stride of 0, or `c` itself, or null.
+  ConstRows residual;             // May be null.
+  Rows c;
+  float min = -std::numeric_limits<float>::infinity();
+  float max = std::numeric_limits<float>::infinity();
+};
+
+struct GemmRows {
+  static constexpr int64_t kTileRows = 6;
+  // How far `copy` may read and write past the end of a row, in elements.
+  static constexpr int64_t kOverrun = 16;
+
+  int64_t panel_width;
+  void (*multiply)(const GemmBlock& block);
+  void (*copy)(ConstRows from, Rows to, int64_t rows, int64_t columns);
+  // The same, with each column times its factor.
+  void (*copy_scaled)(ConstRows from, const float* factors, Rows to, int64_t rows, int64_t columns);
+};
+
+// For the best instruction set that is allowed.
+const GemmRows& BestGemmRows();
+
+}  // namespace tenon::simd
+
+#endif  // TENON_CORE_KERNELS_SIMD_GEMM_ROWS_H_

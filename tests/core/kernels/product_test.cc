@@ -1,0 +1,120 @@
+// The products at sizes that cross their blocks, which the property test's small cases do not.
+#include <string_view>
+#include <vector>
+
+#include "gtest/gtest.h"
+#include "tests/core/kernels/kernel_check.h"
+
+namespace tenon::test {
+namespace {
+
+const Attribute kPadded = {"pads", Ints{1, 1, 1, 1}};
+
+CheckInput Codes(DType dtype, const Dims& shape, const Generator& generator, bool constant) {
+  return {.layout = Layout::Dense(dtype, shape), .generator = generator, .constant = constant};
+}
+
+TEST(GemmTest, CrossesBlocksOfRowsAndDepth) {
+  for (const Dims& size :
+       {Dims{1, 600, 203}, Dims{2, 257, 72}, Dims{281, 530, 41}, Dims{19, 512, 152}}) {
+    ExpectMatchesNaive("simd.gemm",
+                       {.op = Op("FusedMatMul", {{"activation", "Gelu"}}),
+                        .inputs = {F32({size[0], size[1]}), Weights({size[1], size[2]}),
+                                   Weights({size[2]}), F32({size[0], size[2]})}});
+  }
+}
+
+TEST(ConvKernelTest, UnfoldsBlocksThatStartInsideATap) {
+  for (const int64_t dilation : {1, 2}) {
+    ExpectMatchesNaive("simd.conv",
+                       {.op = Op("Conv", {{"pads", Ints{3, 2, 1, 4}},
+                                          {"strides", Ints{1, 2}},
+                                          {"dilations", Ints{1, dilation}}}),
+                        .inputs = {ChannelsLast({2, 45, 11, 13}), Weights({20, 45, 3, 5})}});
+  }
+}
+
+TEST(ConvKernelTest, GatesEachSampleOfABlock) {
+  ExpectMatchesNaive(
+      "simd.conv",
+      {.op = Op("FusedConv"),
+       .inputs = {
+           ChannelsLast({5, 300, 3, 3}), Weights({24, 300, 1, 1}), {}, {}, F32({5, 300, 1, 1})}});
+}
+
+TEST(WinogradTest, CrossesBlocksOfTilesAndSlabs) {
+  for (const std::string_view algorithm : {"simd.winograd_4x3", "simd.winograd_2x3"}) {
+    for (const Dims& image : {Dims{1, 70, 7, 6}, Dims{2, 9, 37, 30}, Dims{1, 256, 5, 5}}) {
+      ExpectMatchesNaive(
+          algorithm,
+          {.op = Op("FusedConv", {kPadded, {"activation", "HardSwish"}}),
+           .inputs = {ChannelsLast(image), Weights({139, image[1], 3, 3}), Weights({139}),
+                      ChannelsLast({image[0], 139, image[2], image[3]})}});
+    }
+  }
+}
+
+TEST(DepthwiseTest, CarriesItsRingsFromBlockToBlock) {
+  for (const int64_t stride : {1, 2}) {
+    const std::vector<Attribute> window = {
+        {"pads", Ints{2, 2, 2, 2}}, {"strides", Ints{stride, stride}}, {"group", int64_t{70}}};
+    ExpectMatchesNaive("simd.depthwise",
+                       {.op = Op("Conv", window),
+                        .inputs = {ChannelsLast({1, 70, 37, 150}), Weights({70, 1, 5, 5})}});
+    ExpectMatchesNaive("simd.bottleneck", {.op = Op("FusedBottleneck", window),
+                                           .inputs = {ChannelsLast({1, 5, 37, 150}),
+                                                      Weights({70, 1, 5, 5}),
+                                                      {},
+                                                      {},
+                                                      Weights({70, 5, 1, 1}),
+                                                      Weights({70}),
+                                                      Weights({9, 70, 1, 1})}});
+  }
+}
+
+TEST(ConvTransposeKernelTest, CrossesBlocksOfALine) {
+  for (const int64_t kernel : {4, 11}) {
+    ExpectMatchesNaive(
+        "simd.conv_transpose",
+        {.op = Op("ConvTranspose", {{"strides", Ints{4}}}),
+         .inputs = {ChannelsLast({1, 3, 700}), Weights({3, 40, kernel}), Weights({40})}});
+  }
+}
+
+TEST(IntegerProductTest, SumsAreExactAtTheExtremes) {
+  for (const DType left : {DType::kU8, DType::kI8}) {
+    for (const Generator& weights : {Generator::Values({127}), Generator::Values({-128}),
+                                     Generator::Values({64, 64, 65, -64, -65}), Generator()}) {
+      const Generator codes = Generator::Values({left == DType::kU8 ? 255.0 : 127.0});
+      ExpectMatchesNaive("simd.integer_matmul",
+                         {.op = Op("MatMulInteger"),
+                          .inputs = {Codes(left, {7, 2501}, codes, false),
+                                     Codes(DType::kI8, {2501, 37}, weights, true)}});
+    }
+  }
+}
+
+TEST(IntegerProductTest, ABiasAtTheLimitOfI32DoesNotWrap) {
+  const auto scale = [](double value) {
+    return Codes(DType::kF32, {}, Generator::Values({value}), true);
+  };
+  const CheckInput zero = Codes(DType::kI8, {}, Generator::Values({0}), true);
+  ExpectMatchesNaive(
+      "simd.integer_conv",
+      {.op = Op("QLinearConv", {kPadded}),
+       .inputs = {Codes(DType::kI8, {1, 8, 5, 5}, {}, false), scale(1e-4), zero,
+                  Codes(DType::kI8, {6, 8, 3, 3}, {}, true), scale(1e-4), zero, scale(1), zero,
+                  Codes(DType::kI32, {6}, Generator::Values({2147483647, -2147483648}), true)}});
+}
+
+TEST(AttentionKernelTest, CarriesItsMaximumOverBlocksOfKeys) {
+  for (const int64_t causal : {0, 1}) {
+    ExpectMatchesNaive("simd.attention",
+                       {.op = Op("Attention", {{"is_causal", causal}, {"scale", 2.0F}}),
+                        .inputs = {F32({1, 2, 141, 9}), F32({1, 1, 230, 9}), F32({1, 1, 230, 13}),
+                                   F32({141, 230})}});
+  }
+}
+
+}  // namespace
+}  // namespace tenon::test
