@@ -14,6 +14,7 @@ namespace tenon {
 namespace {
 
 constexpr std::string_view kDequantize = "DequantizeLinear";
+constexpr int64_t kDeepestExactSum = INT32_MAX / (255 * 255);
 
 // A float operator on its way to one on codes.
 class Rewrite {
@@ -103,6 +104,7 @@ class Rewrite {
       return absl::OkStatus();
     const View codes = rewriter_.Constant(weights->inputs[0]).view();
     if (convolves ? codes.rank() > 5 : codes.rank() != 2) return absl::OkStatus();
+    if (codes.count() > kDeepestExactSum * codes.shape[axis]) return absl::OkStatus();
     if (Is(node_, "Gemm") && (op.Flag("transA") || op.Float("alpha") != 1 || op.Float("beta") != 1))
       return absl::OkStatus();
     fusion_.shared.push_back(weights);

@@ -17,7 +17,8 @@ std::vector<Dims> SampleShapes(const Graph& graph) {
   std::vector<View> inputs;
   for (const Node& node : graph.nodes) {
     inputs.clear();
-    bool known = !node.op.def().Is(kDataDependentShape);
+    // A user's operator is not shown shapes that no run may have.
+    bool known = !node.op.def().Is(kDataDependentShape) && !node.op.def().Is(kUserDefined);
     for (const ValueId value : node.inputs) {
       View& input =
           inputs.emplace_back(value == kNoValue ? View() : graph.values[value].constant.view());

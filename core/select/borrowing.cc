@@ -13,6 +13,7 @@ bool ValueSnapshot::Matches(const View& view) const {
   if (view.bytes() != bytes_.size()) return false;
   if (bytes_.empty()) return true;
   if (view.data == nullptr) return false;
+  if (view.IsDense()) return std::memcmp(view.data, bytes_.data(), bytes_.size()) == 0;
   const auto size = static_cast<int64_t>(SizeOf(view.dtype));
   const std::byte* taken = bytes_.data();
   Dims index = Dims::Filled(view.rank(), 0);

@@ -42,8 +42,8 @@ HWY_INLINE void Map(Rows values, int64_t rows, int64_t columns, const Function& 
 
 // numerator / (1 + exp(-x))
 HWY_INLINE Floats Logistic(Floats numerator, Floats x) {
-  const Floats power = QuickExp(Clamp(hn::Neg(x), Splat(-80), Splat(80)));
-  return hn::Div(numerator, hn::Add(Splat(1), power));
+  const Floats power = QuickExp(hn::Max(hn::Neg(x), Splat(-80)));
+  return hn::IfThenZeroElse(hn::Lt(x, Splat(-80)), hn::Div(numerator, hn::Add(Splat(1), power)));
 }
 
 // max(x, 0) - |x| P(X > |x|). The logarithm of that tail is a weighted minimax fit on [0, 5.6].

@@ -25,10 +25,14 @@ struct Packed : PackedWeights {
 };
 
 bool Accepts(const Constants& constants) {
+  // Gathering walks over the gaps between taps.
+  const auto is_small = [](int64_t dilation) { return dilation <= 16; };
   const View& w = constants.inputs[1];
   const View& bias = constants.inputs[2];
   return w.dtype == DType::kF32 && (w.rank() == 3 || w.rank() == 4) && !w.empty() &&
-         w.shape.back() <= kMaxTaps && constants.op.Int("group") == 1 && !constants.IsVariable(2) &&
+         w.shape.back() <= kMaxTaps && constants.op.Int("group") == 1 &&
+         std::ranges::all_of(constants.op.Ints("dilations"), is_small) &&
+         !constants.IsVariable(2) &&
          (!bias.present() || (bias.dtype == DType::kF32 && bias.shape == Dims{w.shape[1]}));
 }
 
@@ -67,8 +71,11 @@ class ConvTransposeKernel : public Kernel {
   absl::StatusOr<size_t> Prepare(const Problem& problem) override {
     window_ = WithRank(problem.params<ConvParams>().window, 2);
     const int64_t columns = packed_.lines[0].columns();
-    tiles_ = window_.kernel[1] == window_.strides[1] && window_.dilations[1] == 1 &&
-             window_.pads_begin[1] == 0 && window_.pads_end[1] == 0;
+    // A product of several blocks cannot add to the very rows that it writes.
+    const bool lines_overlap = window_.Span(0) > window_.strides[0];
+    const bool can_add = packed_.lines[0].depth() <= packed_.lines[0].block_depth();
+    tiles_ = (!lines_overlap || can_add) && window_.kernel[1] == window_.strides[1] &&
+             window_.dilations[1] == 1 && window_.pads_begin[1] == 0 && window_.pads_end[1] == 0;
     // Neighbouring blocks both multiply the pixels whose taps reach into both.
     const int64_t overlap = CeilDiv(window_.Span(1), window_.strides[1]);
     const int64_t pixels = std::max({(int64_t{64} << 10) / columns, 8 * overlap, int64_t{48}});
@@ -134,9 +141,10 @@ class ConvTransposeKernel : public Kernel {
     for (int64_t x = begin; x < end; ++x) {
       int64_t count = 0;
       terms[count++] = before.At(x, 0).data;
-      for (int64_t pixel = nearest, reach = phase; pixel >= 0 && reach < window_.Span(1);
-           --pixel, reach += stride) {
-        if (pixel >= window_.output[1] || (dilation != 1 && reach % dilation != 0)) continue;
+      const int64_t start = std::min(nearest, window_.output[1] - 1);
+      for (int64_t pixel = start, reach = phase + (nearest - start) * stride;
+           pixel >= 0 && reach < window_.Span(1); --pixel, reach += stride) {
+        if (dilation != 1 && reach % dilation != 0) continue;
         terms[count++] =
             shares.At(pixel, (dilation == 1 ? reach : reach / dilation) * result.stride).data;
       }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "core/base/arithmetic.h"
 #include "core/kernels/simd/depthwise_rows.h"
@@ -34,7 +35,9 @@ DepthwiseSweep::DepthwiseSweep(const ConvParams& params, int threads, bool whole
   block_lines_ =
       CeilDiv(band_lines, CeilDiv(band_lines, std::max<int64_t>(kBlockFloats / line_outputs, 2)));
   keeps_rings_ = block_lines_ < band_lines;
-  ring_lines_ = std::max<int64_t>(std::min(window_.Span(0), window_.input[0]), 1);
+  ring_lines_ = std::max<int64_t>(
+      std::min(static_cast<int64_t>(std::bit_ceil<uint64_t>(window_.Span(0))), window_.input[0]),
+      1);
   const int64_t reach =
       (RoundUp(window_.output[1], DepthwiseLine::kOutputs) - 1) * window_.strides[1] +
       window_.Span(1);
@@ -86,11 +89,14 @@ void DepthwiseSweep::RunSlab(const DepthwiseFilter& filter, const DepthwiseStage
   const int64_t span = window_.Span(0);
   const int64_t across = window_.kernel[1];
   const int64_t gap = window_.dilations[1] * width_;
-  const auto line_at = [&](int64_t y) { return ring + y % ring_lines_ * line_floats_; };
+  // A ring that holds the whole image never wraps.
+  const int64_t ring_mask = ring_lines_ >= window_.input[0] ? -1 : ring_lines_ - 1;
+  const auto line_at = [&](int64_t y) { return ring + (y & ring_mask) * line_floats_; };
   // The block before left the lines up to here.
   int64_t filled = top == task.top ? 0 : std::max<int64_t>(window_.Source(0, top - 1, 0) + span, 0);
   std::array<DepthwiseLine::Tap, DepthwiseFilter::kMaxTaps> taps;
-  for (int64_t y = top; y < std::min(top + block_lines_, task.bottom); ++y) {
+  const int64_t bottom = std::min(top + block_lines_, task.bottom);
+  for (int64_t y = top; y < bottom; ++y) {
     const int64_t first = window_.Source(0, y, 0);
     for (filled = std::max(filled, first); filled < std::min(first + span, window_.input[0]);
          ++filled) {
@@ -108,9 +114,10 @@ void DepthwiseSweep::RunSlab(const DepthwiseFilter& filter, const DepthwiseStage
     const Destination to = stages.Target(place);
     convolve({std::span(taps.data(), next), window_.strides[1], bias, place.channels,
               window_.output[1], to.rows, to.residual, to.activation.min, to.activation.max});
-    to.Finish(window_.output[1], place.channels);
     stages.FinishLine(place);
   }
+  place.line = place.block_line;
+  stages.Target(place).Finish((bottom - top) * window_.output[1], place.channels);
 }
 
 }  // namespace tenon::simd

@@ -25,7 +25,8 @@ class DepthwiseStages {
 
   // Makes a line of the input, with a panel's width for each pixel.
   virtual void Fill(const Place& input, float* to) const = 0;
-  // Starts at that line and channel.
+  // Starts at that line and channel. If it has an activation, the lines of a block must follow each
+  // other.
   virtual Destination Target(const Place& output) const = 0;
   virtual void FinishLine(const Place& /*output*/) const {}
   virtual void FinishBlock(int64_t /*line*/, int64_t /*lines*/, int /*thread*/) const {}

@@ -81,6 +81,21 @@ TEST(ConvTransposeKernelTest, CrossesBlocksOfALine) {
   }
 }
 
+TEST(ConvTransposeKernelTest, AddsOverlappingLinesOfManyChannels) {
+  ExpectMatchesNaive("simd.conv_transpose", {.op = Op("ConvTranspose"),
+                                             .inputs = {ChannelsLast({1, 272, 4, 4}),
+                                                        Weights({272, 8, 3, 1}), Weights({8})}});
+}
+
+TEST(GemmTest, AnActivationOfAHugeNegativeSumIsZero) {
+  CheckInput mask = F32({3, 9});
+  mask.generator = Generator::Values({-3e38, 0});
+  for (const char* kind : {"Swish", "Gelu", "GeluTanh", "Sigmoid"}) {
+    ExpectMatchesNaive("simd.gemm", {.op = Op("FusedMatMul", {{"activation", kind}}),
+                                     .inputs = {F32({3, 4}), Weights({4, 9}), {}, mask}});
+  }
+}
+
 TEST(IntegerProductTest, SumsAreExactAtTheExtremes) {
   for (const DType left : {DType::kU8, DType::kI8}) {
     for (const Generator& weights : {Generator::Values({127}), Generator::Values({-128}),

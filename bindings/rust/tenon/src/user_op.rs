@@ -17,7 +17,8 @@ use crate::{Attributes, Context, DType, Error, Result, Shape, View, ViewMut, ffi
 pub type UserError = Box<dyn std::error::Error + Send + Sync>;
 
 /// An operator for nodes of a domain that Tenon lacks. Its results must depend on the call alone,
-/// since a node whose inputs are constant is run just once, at load.
+/// since a node whose inputs are constant is run just once, at load. Unlike a run of Tenon's own
+/// operators, each call allocates a little, to convert its arguments.
 ///
 /// ```
 /// use tenon::{Attributes, Context, DType, UserError, UserInput, UserOp, View, ViewMut};
