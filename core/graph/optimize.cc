@@ -22,8 +22,8 @@ absl::Status Optimize(Graph& graph, const OptimizeOptions& options, Evaluator ev
   // Again, for what only a folded Shape read.
   RemoveDeadNodes(rewriter);
   for (const auto fuse :
-       {FoldIntoConv, FuseLayerNormalization, FuseGelu, FuseSwish, FuseAttention, FuseDynamicMatMul,
-        FuseMatMulBias, FuseEpilogues, FuseGates, FuseBottlenecks}) {
+       {SimplifyReshapes, FoldIntoConv, FuseLayerNormalization, FuseGelu, FuseSwish, FuseAttention,
+        FuseDynamicMatMul, FuseMatMulBias, FuseEpilogues, FuseGates, FuseBottlenecks}) {
     if (status.ok()) status = fuse(rewriter);
   }
   std::move(rewriter).Finish();

@@ -19,6 +19,9 @@ void RemoveIdentities(Rewriter& rewriter);
 // Returns whether `keep_quantized` made it leave a DequantizeLinear.
 bool FoldConstants(Rewriter& rewriter, Evaluator evaluate, bool keep_quantized);
 
+// A Reshape that takes leading lengths from its own input, to one by a constant.
+absl::Status SimplifyReshapes(Rewriter& rewriter);
+
 // BatchNormalization, and Mul and Add by channel, into the weights of the Conv before them.
 absl::Status FoldIntoConv(Rewriter& rewriter);
 

@@ -18,21 +18,49 @@ namespace {
 
 constexpr float kHidden = -std::numeric_limits<float>::infinity();
 
+template <int kRows, int kVectors>
+HWY_INLINE void AddAll(Tile<kRows, kVectors>& tile, Strided<const float> a, const float* b,
+                       int64_t depth) {
+  const float* end = b + depth * kPanel;
+  const float* last_four = b + (depth & ~3) * kPanel;
+  // Keys lie along the depth and values across it. Knowing which saves moving a pointer or two.
+  RowCursor<float> rows(a.data, a.row_stride);
+  if (a.column_stride == 1) {
+    for (; b != last_four; rows.Advance(4), Forget(b += 4 * kPanel)) {
+      TENON_UNROLL
+      for (int k = 0; k < 4; ++k) tile.Add(rows, k, b + k * kPanel);
+    }
+  } else if (a.row_stride == 1) {
+    for (; b != last_four; Forget(b += 4 * kPanel)) {
+      TENON_UNROLL
+      for (int k = 0; k < 4; ++k, Forget(a.data += a.column_stride))
+        tile.Add({a.data, 1}, 0, b + k * kPanel);
+    }
+    rows = {a.data, 1};
+  }
+  for (; b != end; rows.Advance(a.column_stride), b += kPanel) tile.Add(rows, 0, b);
+}
+
 // c = c * keep + a x b, where b and c are panels. Without `keep`, c starts at zero.
 template <int kRows, int kVectors>
 HWY_NOINLINE void MultiplyTiles(Strided<const float> a, const float* b, int64_t depth,
                                 const float* keep, float* c, int64_t tiles) {
   for (; tiles > 0; --tiles, a.data += kRows * a.row_stride, c += kRows * kPanel) {
     Tile<kRows, kVectors> tile;
-    tile.ForEach([&](Floats& sum, int i, int64_t j) HWY_ATTR {
-      sum =
-          keep == nullptr ? hn::Zero(kFloatTag) : hn::Mul(Load(c + i * kPanel + j), Load(keep + j));
-    });
-    RowCursor<float> rows(a.data, a.row_stride);
-    _Pragma("GCC unroll 4") for (int64_t k = 0; k < depth; ++k, rows.Advance(a.column_stride))
-        tile.Add(rows, 0, b + k * kPanel);
+    tile.ForEach([](Floats& sum, int /*i*/, int64_t /*j*/) HWY_ATTR { sum = hn::Zero(kFloatTag); });
+    AddAll(tile, a, b, depth);
+    if (keep != nullptr) {
+      tile.ForEach([&](Floats& sum, int i, int64_t j)
+                       HWY_ATTR { AddProduct(Load(c + i * kPanel + j), Load(keep + j), sum); });
+    }
     tile.ForEach([&](Floats& sum, int i, int64_t j) HWY_ATTR { Store(sum, c + i * kPanel + j); });
   }
+}
+
+void CopySpaced(const float* from, int64_t from_stride, float* to, int64_t to_stride,
+                int64_t count) {
+  _Pragma("GCC unroll 8") for (int64_t i = 0; i < count; ++i) to[i * to_stride] =
+      from[i * from_stride];
 }
 
 template <int kVectors>
@@ -50,9 +78,12 @@ class Pass {
   bool Run() {
     std::fill_n(queries_, (panel_.key_size + panel_.value_size) * kPanel, 0.0F);
     for (int64_t query = 0; query < panel_.queries; ++query) {
-      for (int64_t i = 0; i < panel_.key_size; ++i)
-        queries_[i * kPanel + query] = panel_.q(query, i) * panel_.scale;
+      CopySpaced(&panel_.q(query, 0), panel_.q.column_stride, queries_ + query, kPanel,
+                 panel_.key_size);
     }
+    const Floats scale = Splat(panel_.scale);
+    for (float* next = queries_; next != sums_; next += kLanes)
+      Store(hn::Mul(Load(next), scale), next);
     std::fill_n(peaks_, kPanel, kHidden);
     std::fill_n(totals_, kPanel, 0.0F);
     const int64_t keys = std::min(panel_.keys, panel_.first_sees + panel_.queries - 1);
@@ -83,10 +114,11 @@ class Pass {
   // Replaces each vector of scores by `change(scores, key, first query)`.
   template <typename Change>
   HWY_INLINE void MapScores(int64_t count, const Change& change) {
+    float* all = scores_;
     for (int64_t key = 0; key < count; ++key) {
       TENON_UNROLL
       for (int64_t lane = 0; lane < kVectors * kLanes; lane += kLanes) {
-        float* scores = scores_ + key * kPanel + lane;
+        float* scores = all + key * kPanel + lane;
         Store(change(Load(scores), key, lane), scores);
       }
     }
@@ -106,14 +138,18 @@ class Pass {
     }
     if (const Strided<const float> added = panel_.added;
         added.data != nullptr && added.row_stride == 0) {
-      MapScores(count, [&](Floats scores, int64_t key, int64_t /*lane*/)
-                           HWY_ATTR { return Masked(scores, Splat(added(0, first + key))); });
+      for (int64_t key = 0; key < count; ++key) {
+        const float mask = added(0, first + key);
+        for (int64_t lane = 0; mask != 0 && lane < kVectors * kLanes; lane += kLanes) {
+          Store(Masked(Load(scores_ + key * kPanel + lane), Splat(mask)),
+                scores_ + key * kPanel + lane);
+        }
+      }
     } else if (added.data != nullptr) {
       float mask[AttentionPanel::kKeyBlock * kPanel];
       if (panel_.queries < kVectors * kLanes) std::fill_n(mask, count * kPanel, 0.0F);
       for (int64_t query = 0; query < panel_.queries; ++query) {
-        for (int64_t key = 0; key < count; ++key)
-          mask[key * kPanel + query] = added(query, first + key);
+        CopySpaced(&added(query, first), added.column_stride, mask + query, kPanel, count);
       }
       MapScores(count, [&](Floats scores, int64_t key, int64_t lane)
                            HWY_ATTR { return Masked(scores, Load(mask + key * kPanel + lane)); });
@@ -178,16 +214,24 @@ class Pass {
 
   bool StoreResult() {
     bool numbers = true;
-    for (int64_t query = 0; query < panel_.queries; ++query) {
-      const float total = totals_[query];
-      const bool zeros = panel_.keys == 0 || (panel_.zero_if_hidden &&
-                                              (panel_.hides_fully ? total == 0 : !(total > 0)));
-      const float factor = 1 / total;
-      for (int64_t i = 0; i < panel_.value_size; ++i) {
-        const float value = panel_.result(query, i) =
-            zeros ? 0 : sums_[i * kPanel + query] * factor;
-        numbers &= !std::isnan(value);
+    for (int64_t lane = 0; lane < panel_.queries; lane += kLanes) {
+      const Floats total = Load(totals_ + lane);
+      const Floats zero = hn::Zero(kFloatTag);
+      auto hidden = panel_.hides_fully ? hn::Eq(total, zero) : hn::Not(hn::Gt(total, zero));
+      if (!panel_.zero_if_hidden && panel_.keys != 0) hidden = hn::MaskFalse(kFloatTag);
+      const Floats factor = hn::Div(Splat(1), total);
+      auto faulty = hn::MaskFalse(kFloatTag);
+      for (float* next = sums_ + lane; next < scores_; next += kPanel) {
+        const Floats value = hn::IfThenZeroElse(hidden, hn::Mul(Load(next), factor));
+        faulty = hn::Or(faulty, hn::IsNaN(value));
+        Store(value, next);
       }
+      numbers &=
+          hn::AllFalse(kFloatTag, hn::And(faulty, hn::FirstN(kFloatTag, panel_.queries - lane)));
+    }
+    for (int64_t query = 0; query < panel_.queries; ++query) {
+      CopySpaced(sums_ + query, kPanel, &panel_.result(query, 0), panel_.result.column_stride,
+                 panel_.value_size);
     }
     return numbers;
   }

@@ -75,6 +75,20 @@ TEST(RemoveIdentities, LeavesADropoutThatMayMatter) {
   g.Expect({g.Op("Dropout", {x, "", g.Input(no)})}, "Dropout");
 }
 
+TEST(SimplifyReshapes, KeepsOnlyLengthsThatStayInTheirPlace) {
+  TestGraph g;
+  const std::string x = g.Input(Random({2, 3, 4}));
+  const auto reshaped = [&](const std::string& source, double axis) {
+    const std::string length =
+        g.Op("Gather", {g.Op("Shape", {source}), g.Constant(Values({}, {axis}, DType::kI64))});
+    const Names parts = {g.Op("Unsqueeze", {length, g.Integers({0})}), g.Integers({-1})};
+    return g.Op("Reshape", {x, g.Op("Concat", parts, {{"axis", int64_t{0}}})});
+  };
+  g.Expect({reshaped(x, 0)}, "Reshape");
+  g.Expect({reshaped(x, 1)}, "Shape Gather Unsqueeze Concat Reshape");
+  g.Expect({reshaped(g.Input(Random({6})), 0)}, "Shape Gather Unsqueeze Concat Reshape");
+}
+
 TEST(RemoveDeadNodes, TakesTheirConstantsToo) {
   TestGraph g;
   const std::string x = g.Input(Random({5}));
