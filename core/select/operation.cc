@@ -72,10 +72,10 @@ std::vector<Candidate> Operation::AllCandidates() const {
     if (const auto candidate = op_->Fit(*algorithm, problem_)) candidates.push_back(*candidate);
   }
   // What would not pay comes just before the last resort.
-  const auto end = candidates.end() - (candidates.empty() ? 0 : 1);
-  if (op_->has_unlikely_algorithm()) {
-    std::stable_partition(candidates.begin(), end,
-                          [&](Candidate each) { return op_->Pays(*each.algorithm); });
+  if (!op_->has_unlikely_algorithm()) return candidates;
+  auto likely_end = candidates.begin();
+  for (auto each = likely_end; candidates.end() - each > 1; ++each) {
+    if (op_->Pays(*each->algorithm)) std::rotate(likely_end++, each, each + 1);
   }
   return candidates;
 }

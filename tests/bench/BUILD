@@ -1,4 +1,5 @@
 load("//tools:python_rules.bzl", "tenon_py_binary", "tenon_py_test")
+load("//tools/cc:rules.bzl", "TEST_COPTS")
 
 filegroup(
     name = "comparison",
@@ -8,6 +9,7 @@ filegroup(
         "chart.py",
         "contest.py",
         "engines.py",
+        "idle.py",
         "models.py",
         "overhead.py",
         "report.py",
@@ -61,4 +63,21 @@ tenon_py_binary(
         "//tests/peers:frames",
     ],
     module = "tests.bench.images",
+)
+
+cc_binary(
+    name = "kernels",
+    testonly = True,
+    srcs = [
+        "kernel_cases.cc",
+        "kernel_cases.h",
+        "kernels.cc",
+    ],
+    copts = TEST_COPTS,
+    deps = [
+        "//core/check",
+        "//core/ops",
+        "//core/select",
+        "@com_github_google_benchmark//:benchmark",
+    ],
 )

@@ -11,14 +11,23 @@ import textwrap
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from tests.bench import chart, overhead, shapes, speed, startup, throughput
+from tests.bench import chart, idle, overhead, shapes, speed, startup, throughput
 from tests.bench.answers import Reference
 from tests.bench.contest import Bench
 from tests.bench.engines import OPENVINO, PEERS, REPRODUCIBLE, TENON
 from tests.bench.report import hardware, positive
 from tests.models.workloads import WORKLOADS
 
-SECTIONS = ("speed", "reproducible", "startup", "throughput", "overhead", "lengths", "shapes")
+SECTIONS = (
+    "speed",
+    "reproducible",
+    "startup",
+    "throughput",
+    "overhead",
+    "idle",
+    "lengths",
+    "shapes",
+)
 
 
 def parse() -> argparse.Namespace:
@@ -95,6 +104,8 @@ def compare(bench: Bench, arguments: argparse.Namespace) -> None:
         throughput.report(bench, {name: reference(name) for name in models})
     if "overhead" in arguments.sections:
         overhead.report(bench)
+    if "idle" in arguments.sections:
+        idle.report(bench)
     if "lengths" in arguments.sections:
         shapes.report_new_lengths(bench, WORKLOADS[shapes.MODEL])
     if "shapes" in arguments.sections:

@@ -67,6 +67,13 @@ class Stopwatch:
             streams = pool.map(lambda bound: _repeat(bound.run, seconds), self._bound)
             return [times[1:] or times for times in streams]
 
+    def share_of_a_core(self, hertz: float, frames: int) -> float:
+        """The processor time of all threads over the time that passes, at one run a frame."""
+        start, used = time.perf_counter(), time.process_time()
+        for _ in range(frames):
+            time.sleep(max(0, 1 / hertz - _timed(self._bound[0].run)))
+        return (time.process_time() - used) / (time.perf_counter() - start)
+
     def visit(self, inputs: Sequence[Inputs], runs: int) -> list[list[float]]:
         """The times of that many runs on each of the inputs in turn."""
         self._bound[0].run()

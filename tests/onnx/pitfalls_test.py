@@ -1,4 +1,4 @@
-"""Ordinary inputs that other libraries have got wrong, each on every backend and through a model."""
+"""Ordinary inputs that other libraries got wrong, each on every backend and through a model."""
 
 import numpy as np
 import pytest
@@ -82,7 +82,12 @@ CASES = [
     case("empty", "MatMul", [ones(0, 4), ones(4, 3)], np.zeros((0, 3))),
     case("empty", "MatMul", [ones(2, 0), ones(0, 3)], np.zeros((2, 3))),
     case("backwards", "Slice", [counting(10), *map(I64, ([9], [0], [0], [-3]))], [9, 6, 3]),
-    case("sentinel", "Slice", [counting(3), *map(I64, ([2**63 - 1], [-(2**63)], [0], [-1]))], [2, 1, 0]),
+    case(
+        "sentinel",
+        "Slice",
+        [counting(3), *map(I64, ([2**63 - 1], [-(2**63)], [0], [-1]))],
+        [2, 1, 0],
+    ),
     case(
         "negative",
         "GatherElements",
@@ -101,7 +106,13 @@ CASES = [
         padding_mode="border",
     ),
     case("cancellation", "LayerNormalization", [LARGE_MEAN, ones(4)], STANDARD, epsilon=0.0),
-    case("cancellation", "InstanceNormalization", [LARGE_MEAN, ones(1), F32([0])], STANDARD, epsilon=0.0),
+    case(
+        "cancellation",
+        "InstanceNormalization",
+        [LARGE_MEAN, ones(1), F32([0])],
+        STANDARD,
+        epsilon=0.0,
+    ),
     case("cancellation", "MeanVarianceNormalization", [LARGE_MEAN], STANDARD, axes=[2]),
     case("specials", "Sqrt", [F32([INFINITY])], [INFINITY]),
     case("specials", "Sigmoid", [F32([5e29, -5e29])], [1, 0]),

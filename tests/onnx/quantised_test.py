@@ -1,4 +1,4 @@
-"""The com.microsoft operators against ONNX Runtime, and the passes that keep QDQ graphs in codes."""
+"""The com.microsoft operators against ONNX Runtime, and the passes that keep QDQ in codes."""
 
 import numpy as np
 import pytest
@@ -110,7 +110,9 @@ class Qdq:
 
     def weights(self, *shape, axis):
         values = self.constant(RANDOM.integers(-128, 128, shape, I8))
-        return self.op("DequantizeLinear", values, self.constant(scales(shape[axis]) / 9), axis=axis)
+        return self.op(
+            "DequantizeLinear", values, self.constant(scales(shape[axis]) / 9), axis=axis
+        )
 
     def quantise(self, value, scale=0.02, zero=-9):
         return self.op("QuantizeLinear", value, self.constant(F32(scale)), self.constant(I8(zero)))

@@ -1,7 +1,6 @@
 """Operators with few cases in ONNX's suite, as single ops against ONNX Runtime on random data."""
 
 import numpy as np
-
 import pytest
 from onnx import helper
 
@@ -77,7 +76,13 @@ CASES = [
     ),
     case("Det", [reals(2, 3, 4, 4, low=-1, high=1)]),
     case("AffineGrid", [reals(2, 3, 4), [2, 1, 3, 2, 4]], align_corners=1),
-    case("Col2Im", [reals(2, 12, 15), [7, 6], [2, 3]], dilations=[2, 1], pads=[0, 1, 0, 1], strides=[1, 2]),
+    case(
+        "Col2Im",
+        [reals(2, 12, 15), [7, 6], [2, 3]],
+        dilations=[2, 1],
+        pads=[0, 1, 0, 1],
+        strides=[1, 2],
+    ),
     case("CenterCropPad", [reals(5, 2, 8), [3, 7]], axes=[-1, 1]),
     case("HannWindow", [9], periodic=0),
 ]

@@ -16,6 +16,7 @@ CLANG_TIDY = f"{sysconfig.get_path('platlib')}/clang_tidy/data/bin/clang-tidy"
 PINS = "third_party/dependencies.bzl"
 PROJECT_INCLUDES = [".", "capi/include", "third_party/cpuinfo"]
 EXTERNAL_INCLUDES = [
+    "com_github_google_benchmark/include",
     "com_google_absl",
     "com_google_googletest/googlemock/include",
     "com_google_googletest/googletest/include",

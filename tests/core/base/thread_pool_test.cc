@@ -6,7 +6,9 @@
 #include <atomic>
 #include <cfenv>
 #include <filesystem>
+#include <fstream>
 #include <iterator>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -73,6 +75,22 @@ TEST(ThreadPool, StartsOnlyTheThreadsThatAreAskedFor) {
   EXPECT_LE(ThreadsInProcess(), before);
   Rendezvous(Threads(&pool, 3), [](int64_t, int) {});
   EXPECT_LE(ThreadsInProcess(), before + 2);
+}
+
+// A worker that spins or yields for ever is never in state S, and the test then times out.
+TEST(ThreadPool, AnIdleWorkerSleepsAndWakesForTheNextJob) {
+  ThreadPool pool(2);
+  const pid_t caller = gettid();
+  for (int job = 0; job < 3; ++job) {
+    pid_t worker = 0;
+    Rendezvous(Threads(&pool, 2), [&](int64_t, int) {
+      if (gettid() != caller) worker = gettid();
+    });
+    for (std::string status; status.find(") S ") == std::string::npos;) {
+      std::ifstream file("/proc/self/task/" + std::to_string(worker) + "/stat");
+      ASSERT_TRUE(std::getline(file, status));
+    }
+  }
 }
 
 TEST(ThreadPool, NestedAndConcurrentCallsFinish) {

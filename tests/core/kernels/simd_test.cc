@@ -125,6 +125,19 @@ TEST(SimdReduceTest, TakesEverySetOfAxes) {
   }
 }
 
+TEST(SimdRowsTest, ShortOperandsMayEndAtAGuardPage) {
+  const CheckInput codes = {Layout::Dense(DType::kI8, {9})};
+  const auto scalar = [](DType dtype, double value) {
+    return CheckInput{Layout::Dense(dtype, {}), Generator::Constant(value)};
+  };
+  const CheckInput scale = scalar(DType::kF32, 0.5);
+  const CheckInput zero = scalar(DType::kI8, 3);
+  ExpectMatchesNaive("simd.softmax", {.op = Op("Softmax"), .inputs = {F32({5, 3})}});
+  ExpectMatchesNaive("simd.quantized_binary",
+                     {.op = Op("com.microsoft.QLinearAdd"),
+                      .inputs = {codes, scale, zero, codes, scale, zero, scale, zero}});
+}
+
 TEST(SimdRowsTest, NormalizesUnderALargeMeanAndHonoursMasks) {
   for (const int64_t length : {1, 3, 8, 17, 389}) {
     CheckInput rows = F32({9, length});

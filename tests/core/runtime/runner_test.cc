@@ -56,19 +56,66 @@ std::vector<Tensor> SmallInputs(int64_t batch) {
   return {Random({batch, 3, 8, 8}), Values({2}, {0, 128}, DType::kI64)};
 }
 
+// Gives the steps that ran.
+std::string ExpectSecondRunAllocatesNothing(const Graph& graph, const std::vector<Tensor>& first,
+                                            const std::vector<Tensor>& second,
+                                            const ModelOptions& options = {}) {
+  CountingAllocator allocator;
+  const TestRunner runner(graph, options, allocator.NewContext());
+  const std::vector<NamedView> named = runner.Named(second);
+  runner.Run(first);
+  allocator.calls_left = 0;
+  const size_t before = heap_calls;
+  const absl::Status status = runner->Run(named);
+  EXPECT_EQ(heap_calls - before, 0);
+  EXPECT_EQ(status, absl::OkStatus());
+  return runner.Steps();
+}
+
 TEST(Runner, ARepeatedRunAllocatesNothing) {
-  for (const ModelOptions& options : {ModelOptions(), Plain()}) {
-    CountingAllocator allocator;
-    const TestRunner runner(SmallNetwork(), options, allocator.NewContext());
-    const std::vector<Tensor> first = SmallInputs(2);
-    const std::vector<Tensor> second = SmallInputs(2);
-    const std::vector<NamedView> named = runner.Named(second);
-    runner.Run(first);
-    allocator.calls_left = 0;
-    const size_t before = heap_calls;
-    const absl::Status status = runner->Run(named);
-    EXPECT_EQ(heap_calls - before, 0);
-    EXPECT_EQ(status, absl::OkStatus());
+  for (const ModelOptions& options : {ModelOptions(), Plain()})
+    ExpectSecondRunAllocatesNothing(SmallNetwork(), SmallInputs(2), SmallInputs(2), options);
+}
+
+TEST(Runner, ARepeatedRunOfTheProductKernelsAllocatesNothing) {
+  const Dims shape = {1, 64, 24, 24};
+  TestGraph graph;
+  std::string x = graph.Input(Random(shape), /*fixed=*/true);
+  const auto conv = [&](const Dims& weights, int64_t group = 1) {
+    x = graph.Op("Conv", {x, graph.Constant(Random(weights, -0.1, 0.1))}, {{"group", group}});
+  };
+  conv({64, 64, 3, 3});
+  conv({32, 64, 1, 1});
+  conv({32, 1, 3, 3}, 32);
+  conv({8, 32, 1, 1});
+  x = graph.Op("Attention", {x, x, x});
+  x = graph.Op("MatMul", {x, graph.Constant(Random({20, 16}))});
+  x = graph.Op("QuantizeLinear", {x, graph.Scalar(0.1)});
+  x = graph.Op("MatMulInteger", {x, graph.Constant(Random({16, 8}, -100, 100, DType::kI8))});
+  const std::string steps =
+      ExpectSecondRunAllocatesNothing(graph.Build({x}), {Random(shape)}, {Random(shape)});
+  for (const char* name :
+       {"winograd_4x3", "bottleneck", "attention", "gemm", "quantize", "integer_matmul"}) {
+    EXPECT_THAT(steps, HasSubstr(absl::StrCat(":simd.", name)));
+  }
+}
+
+TEST(Runner, WinogradIsChosenByTheShapeOfOneSample) {
+  const auto steps = [](int64_t batch, int64_t channels, int64_t side) {
+    const Tensor x = Random({batch, channels, side, side});
+    TestGraph graph;
+    const std::string y = graph.Op(
+        "Conv", {graph.Input(x, /*fixed=*/true), graph.Constant(Random({64, channels, 3, 3}))},
+        {{"pads", Ints{1, 1, 1, 1}}});
+    const TestRunner runner(graph.Build({y}));
+    runner.Run({x});
+    return runner.Steps();
+  };
+  for (const int64_t batch : {1, 8}) {
+    EXPECT_THAT(steps(batch, 64, 28), HasSubstr("simd.winograd_4x3"));
+    EXPECT_THAT(steps(batch, 64, 8), HasSubstr("simd.winograd_2x3"));
+    EXPECT_THAT(steps(batch, 64, 3), HasSubstr("simd.conv"));
+    EXPECT_THAT(steps(batch, 3, 28), HasSubstr("simd.conv"));
   }
 }
 

@@ -89,9 +89,13 @@ impl Attributes {
             let value = match each.type_ {
                 sys::TENON_ATTRIBUTE_FLOAT => each.real.into(),
                 sys::TENON_ATTRIBUTE_STRING => ffi::copy_text(each.data.cast()).into(),
-                sys::TENON_ATTRIBUTE_TENSOR => Tensor::from_view(View::from_raw(*each.data.cast()))?.into(),
+                sys::TENON_ATTRIBUTE_TENSOR => {
+                    Tensor::from_view(View::from_raw(*each.data.cast()))?.into()
+                }
                 sys::TENON_ATTRIBUTE_INTS => ffi::slice::<i64>(each.data.cast(), each.count).into(),
-                sys::TENON_ATTRIBUTE_FLOATS => ffi::slice::<f32>(each.data.cast(), each.count).into(),
+                sys::TENON_ATTRIBUTE_FLOATS => {
+                    ffi::slice::<f32>(each.data.cast(), each.count).into()
+                }
                 sys::TENON_ATTRIBUTE_STRINGS => {
                     let texts = ffi::slice(each.data.cast(), each.count).iter();
                     Attribute::Strings(texts.map(|&text| ffi::copy_text(text)).collect())

@@ -117,7 +117,11 @@ fn operand(op: &CStr, index: usize, get: GetOperand) -> Result<Operand> {
         shaping: info.flags & sys::TENON_OPERAND_SHAPING != 0,
         weight: info.flags & sys::TENON_OPERAND_WEIGHT != 0,
         destination: info.flags & sys::TENON_OPERAND_DESTINATION != 0,
-        dtypes: DType::ALL.iter().copied().filter(|&dtype| info.dtypes >> dtype as u32 & 1 != 0).collect(),
+        dtypes: DType::ALL
+            .iter()
+            .copied()
+            .filter(|&dtype| info.dtypes >> dtype as u32 & 1 != 0)
+            .collect(),
     })
 }
 

@@ -43,7 +43,10 @@ impl DType {
     /// Every dtype.
     pub const ALL: &[DType] = {
         use DType::*;
-        &[Bool, U8, U16, U32, U64, I8, I16, I32, I64, F16, BF16, F32, F64, F8E4M3FN, F8E4M3FNUZ, F8E5M2, F8E5M2FNUZ, F8E8M0, F4E2M1, U4, I4]
+        &[
+            Bool, U8, U16, U32, U64, I8, I16, I32, I64, F16, BF16, F32, F64, F8E4M3FN, F8E4M3FNUZ,
+            F8E5M2, F8E5M2FNUZ, F8E8M0, F4E2M1, U4, I4,
+        ]
     };
 
     /// The bytes of so many elements. Those of 4 bits are packed, the first in a byte's low half.

@@ -31,7 +31,15 @@ pub enum ErrorKind {
     Io,
 }
 
-const KINDS: [(sys::tenon_status, ErrorKind); 7] = [(sys::TENON_INVALID, ErrorKind::Invalid),(sys::TENON_UNSUPPORTED, ErrorKind::Unsupported),(sys::TENON_NOT_FOUND, ErrorKind::NotFound),(sys::TENON_OUT_OF_MEMORY, ErrorKind::OutOfMemory),(sys::TENON_LIMIT_EXCEEDED, ErrorKind::LimitExceeded),(sys::TENON_CANCELLED, ErrorKind::Cancelled),(sys::TENON_IO_ERROR, ErrorKind::Io),];
+const KINDS: [(sys::tenon_status, ErrorKind); 7] = [
+    (sys::TENON_INVALID, ErrorKind::Invalid),
+    (sys::TENON_UNSUPPORTED, ErrorKind::Unsupported),
+    (sys::TENON_NOT_FOUND, ErrorKind::NotFound),
+    (sys::TENON_OUT_OF_MEMORY, ErrorKind::OutOfMemory),
+    (sys::TENON_LIMIT_EXCEEDED, ErrorKind::LimitExceeded),
+    (sys::TENON_CANCELLED, ErrorKind::Cancelled),
+    (sys::TENON_IO_ERROR, ErrorKind::Io),
+];
 
 /// A failure and a message that names its cause. Every handle stays usable after one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,7 +60,10 @@ impl Error {
     }
 
     pub(crate) fn status(&self) -> sys::tenon_status {
-        KINDS.iter().find(|&&(_, kind)| kind == self.kind).map_or(sys::TENON_INTERNAL, |found| found.0)
+        KINDS
+            .iter()
+            .find(|&&(_, kind)| kind == self.kind)
+            .map_or(sys::TENON_INTERNAL, |found| found.0)
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
@@ -82,7 +93,8 @@ pub(crate) fn check(status: sys::tenon_status) -> Result<()> {
     if status == sys::TENON_OK {
         return Ok(());
     }
-    let kind = KINDS.iter().find(|found| found.0 == status).map_or(ErrorKind::Internal, |found| found.1);
+    let kind =
+        KINDS.iter().find(|found| found.0 == status).map_or(ErrorKind::Internal, |found| found.1);
     // SAFETY: the message is this thread's, and lives until its next failed call.
     Err(Error::new(kind, unsafe { ffi::copy_text(sys::tenon_last_error()) }))
 }

@@ -56,10 +56,19 @@ pub trait UserOp: Send + Sync + 'static {
 
     /// Checks the inputs, of which one that is left out is `None`, and gives each output's dtype and
     /// shape. It is called when the shapes change.
-    fn infer(&self, attributes: &Attributes, inputs: &[Option<UserInput<'_>>]) -> Result<Vec<(DType, Vec<usize>)>, UserError>;
+    fn infer(
+        &self,
+        attributes: &Attributes,
+        inputs: &[Option<UserInput<'_>>],
+    ) -> Result<Vec<(DType, Vec<usize>)>, UserError>;
 
     /// Fills the outputs, which start as zeros. Every view is dense and row-major.
-    fn run(&self, attributes: &Attributes, inputs: &[View<'_>], outputs: &mut [ViewMut<'_>]) -> Result<(), UserError>;
+    fn run(
+        &self,
+        attributes: &Attributes,
+        inputs: &[View<'_>],
+        outputs: &mut [ViewMut<'_>],
+    ) -> Result<(), UserError>;
 }
 
 /// What is known of an input before a run.
@@ -83,7 +92,9 @@ impl Context {
         let name = ffi::c_string(name)?;
         let mut shaping_inputs = 0;
         for &input in op.shaping_inputs() {
-            shaping_inputs |= 1u64.checked_shl(input).ok_or_else(|| Error::invalid(format!("expected a shaping input below 64, got {input}")))?;
+            shaping_inputs |= 1u64.checked_shl(input).ok_or_else(|| {
+                Error::invalid(format!("expected a shaping input below 64, got {input}"))
+            })?;
         }
         op.attributes().with_raw(|defaults| {
             let definition = sized!(tenon_user_op {
@@ -107,26 +118,49 @@ impl Context {
 unsafe fn serve<T: UserOp>(
     user_data: *mut c_void,
     call: *const sys::tenon_user_call,
-    body: impl FnOnce(&T, &Attributes, &[sys::tenon_view], &mut [sys::tenon_view]) -> Result<(), UserError>,
+    body: impl FnOnce(
+        &T,
+        &Attributes,
+        &[sys::tenon_view],
+        &mut [sys::tenon_view],
+    ) -> Result<(), UserError>,
 ) -> sys::tenon_status {
     // SAFETY: the caller's promise. C's arrays have their counts, and are this call's alone.
     let (op, call, attributes, inputs, outputs) = unsafe {
         let call = &*call;
         let attributes = Attributes::from_raw(ffi::slice(call.attributes, call.attribute_count));
-        (&*user_data.cast::<T>(), call, attributes, ffi::slice(call.inputs, call.input_count), slice::from_raw_parts_mut(call.outputs, call.output_count))
+        (
+            &*user_data.cast::<T>(),
+            call,
+            attributes,
+            ffi::slice(call.inputs, call.input_count),
+            slice::from_raw_parts_mut(call.outputs, call.output_count),
+        )
     };
     let failure = catch_panic(|| {
-        let error = attributes.map_err(UserError::from).and_then(|given| body(op, &given, inputs, outputs)).err()?;
-        Some((error.downcast_ref::<Error>().map_or(sys::TENON_INVALID, Error::status), error.to_string()))
+        let error = attributes
+            .map_err(UserError::from)
+            .and_then(|given| body(op, &given, inputs, outputs))
+            .err()?;
+        Some((
+            error.downcast_ref::<Error>().map_or(sys::TENON_INVALID, Error::status),
+            error.to_string(),
+        ))
     });
-    let Some((status, message)) = failure.unwrap_or(Some((sys::TENON_INTERNAL, String::new()))) else { return sys::TENON_OK };
+    let Some((status, message)) = failure.unwrap_or(Some((sys::TENON_INTERNAL, String::new())))
+    else {
+        return sys::TENON_OK;
+    };
     let fits = (0..call.message_size).rev().find(|&end| message.is_char_boundary(end)).unwrap_or(0);
     // SAFETY: the buffer is zeroed, and longer than that.
     unsafe { call.message.cast::<u8>().copy_from(message.as_ptr(), fits) };
     status
 }
 
-unsafe extern "C" fn infer<T: UserOp>(user_data: *mut c_void, call: *const sys::tenon_user_call) -> sys::tenon_status {
+unsafe extern "C" fn infer<T: UserOp>(
+    user_data: *mut c_void,
+    call: *const sys::tenon_user_call,
+) -> sys::tenon_status {
     let describe = |raw: &sys::tenon_view| {
         let shape = Shape::of(raw);
         let has_values = !raw.data.is_null() || shape.element_count() == 0;
@@ -134,10 +168,15 @@ unsafe extern "C" fn infer<T: UserOp>(user_data: *mut c_void, call: *const sys::
         let values = has_values.then(|| unsafe { View::from_raw(*raw) });
         Some(UserInput { dtype: DType::from_raw(raw.dtype).ok()?, shape, values })
     };
-    let body = |op: &T, attributes: &Attributes, inputs: &[sys::tenon_view], outputs: &mut [sys::tenon_view]| {
+    let body = |op: &T,
+                attributes: &Attributes,
+                inputs: &[sys::tenon_view],
+                outputs: &mut [sys::tenon_view]| {
         let results = op.infer(attributes, &Vec::from_iter(inputs.iter().map(describe)))?;
         if results.len() < outputs.len() {
-            return Err(format!("expected up to {} outputs, got {}", results.len(), outputs.len()).into());
+            return Err(
+                format!("expected up to {} outputs, got {}", results.len(), outputs.len()).into()
+            );
         }
         for (output, (dtype, shape)) in outputs.iter_mut().zip(results) {
             *output = layout(dtype as i32, &shape, &vec![0; shape.len()])?;
@@ -148,11 +187,18 @@ unsafe extern "C" fn infer<T: UserOp>(user_data: *mut c_void, call: *const sys::
     unsafe { serve(user_data, call, body) }
 }
 
-unsafe extern "C" fn run<T: UserOp>(user_data: *mut c_void, call: *const sys::tenon_user_call) -> sys::tenon_status {
-    let body = |op: &T, attributes: &Attributes, inputs: &[sys::tenon_view], outputs: &mut [sys::tenon_view]| {
+unsafe extern "C" fn run<T: UserOp>(
+    user_data: *mut c_void,
+    call: *const sys::tenon_user_call,
+) -> sys::tenon_status {
+    let body = |op: &T,
+                attributes: &Attributes,
+                inputs: &[sys::tenon_view],
+                outputs: &mut [sys::tenon_view]| {
         // Safe code may touch all `size` bytes of a view, and the spare ones belong to other tensors.
         let exact = |raw: &sys::tenon_view| {
-            let size = DType::from_raw(raw.dtype).map_or(0, |dtype| dtype.bytes(Shape::of(raw).element_count()));
+            let size = DType::from_raw(raw.dtype)
+                .map_or(0, |dtype| dtype.bytes(Shape::of(raw).element_count()));
             sys::tenon_view { size, ..*raw }
         };
         // SAFETY: the inputs are valid during the call.

@@ -1,6 +1,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use tenon::{Attribute, Attributes, Context, DType, ErrorKind, Graph, Model, Result, UserError, UserInput, UserOp, View, ViewMut};
+use tenon::{
+    Attribute, Attributes, Context, DType, ErrorKind, Graph, Model, Result, UserError, UserInput,
+    UserOp, View, ViewMut,
+};
 
 use crate::assert_error;
 
@@ -16,14 +19,25 @@ impl UserOp for Repeat {
         &[0]
     }
 
-    fn infer(&self, _: &Attributes, inputs: &[Option<UserInput>]) -> Result<Vec<(DType, Vec<usize>)>, UserError> {
+    fn infer(
+        &self,
+        _: &Attributes,
+        inputs: &[Option<UserInput>],
+    ) -> Result<Vec<(DType, Vec<usize>)>, UserError> {
         let count = inputs[0].unwrap().values.unwrap().as_slice::<i64>()?[0];
         assert_ne!(count, 13, "unlucky");
         Ok(vec![(DType::F32, vec![count.try_into().map_err(|_| "négatif".repeat(99))?])])
     }
 
-    fn run(&self, attributes: &Attributes, _: &[View], outputs: &mut [ViewMut]) -> Result<(), UserError> {
-        assert!(matches!(attributes.get("labels"), Some(Attribute::Strings(list)) if list == &["a"]));
+    fn run(
+        &self,
+        attributes: &Attributes,
+        _: &[View],
+        outputs: &mut [ViewMut],
+    ) -> Result<(), UserError> {
+        assert!(
+            matches!(attributes.get("labels"), Some(Attribute::Strings(list)) if list == &["a"])
+        );
         let Some(&Attribute::Float(value)) = attributes.get("value") else { panic!("no value") };
         outputs[0].as_mut_slice::<f32>()?.fill(value);
         Ok(())
@@ -37,7 +51,12 @@ fn a_user_op_runs_fails_and_panics_in_a_model() -> Result<()> {
     assert_error(Context::default().add_op("a.B", Repeat), ErrorKind::Invalid, &["shared context"]);
     let mut graph = Graph::new(&context)?;
     graph.add_input("count", DType::I64, None)?;
-    graph.add_node("com.example.Repeat", Attributes::new().with("value", 4.0), &["count"], &["y"])?;
+    graph.add_node(
+        "com.example.Repeat",
+        Attributes::new().with("value", 4.0),
+        &["count"],
+        &["y"],
+    )?;
     graph.add_output("y")?;
     let mut runner = Model::from_graph(&graph)?.runner()?;
     drop((graph, context));
