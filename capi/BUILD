@@ -45,9 +45,11 @@ tenon_cc_library(
         "//core/kernels:algorithm",
         "//core/onnx",
         "//core/ops",
+        "//core/report",
         "//core/runtime",
         "//core/select",
         "//core/tensor",
+        "@dlpack",
     ],
 )
 

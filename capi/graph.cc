@@ -1,6 +1,5 @@
 #include "tenon/graph.h"
 
-#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,15 +13,6 @@
 
 namespace tenon::capi {
 namespace {
-
-absl::StatusOr<std::vector<std::string>> ReadNames(std::string_view noun, const char* const* names,
-                                                   size_t count) {
-  TENON_ASSIGN_OR_RETURN(const auto array, Array(noun, names, count));
-  if (std::ranges::find(array, nullptr) != array.end()) {
-    return InvalidError("a name among the ", noun, " is NULL");
-  }
-  return std::vector<std::string>(array.begin(), array.end());
-}
 
 tenon_status CallOn(const tenon_graph* graph, absl::FunctionRef<absl::Status(const Graph&)> body) {
   return Call([&]() -> absl::Status {
@@ -42,9 +32,10 @@ extern "C" tenon_status tenon_graph_load(const tenon_context* context, const cha
   return CallCreating(graph, [&]() -> absl::StatusOr<tenon_graph> {
     TENON_REQUIRE(path);
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
-    TENON_ASSIGN_OR_RETURN(Graph read,
-                           onnx::ReadModelFile(path, shared->allocator(), {&shared->operators()}));
-    return tenon_graph{shared, GraphBuilder(std::move(read))};
+    onnx::Metadata metadata;
+    TENON_ASSIGN_OR_RETURN(Graph read, onnx::ReadModelFile(path, shared->allocator(),
+                                                           {&shared->operators(), &metadata}));
+    return tenon_graph{shared, GraphBuilder(std::move(read)), std::move(metadata)};
   });
 }
 

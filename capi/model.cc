@@ -11,36 +11,52 @@
 namespace tenon::capi {
 namespace {
 
-absl::StatusOr<ModelOptions> ReadOptions(const tenon_model_options* given) {
-  TENON_ASSIGN_OR_RETURN(const tenon_model_options read, ReadSized(given));
+absl::StatusOr<ModelOptions> ReadOptions(const tenon_model_options& read) {
   ModelOptions options{.passes = read.disable_passes == 0, .keep_weights = read.keep_weights != 0};
   TENON_ASSIGN_OR_RETURN(options.policy, ReadPolicy(read.policy));
-  TENON_ASSIGN_OR_RETURN(const auto shapes, Array("shapes", read.shapes, read.shape_count));
-  for (const tenon_input_shape& shape : shapes) {
-    TENON_REQUIRE(shape.name);
-    TENON_ASSIGN_OR_RETURN(const Dims dims, ReadDims(shape.rank, shape.shape));
-    options.shapes.push_back({shape.name, dims});
-  }
+  TENON_ASSIGN_OR_RETURN(options.shapes, ReadShapes(read.shapes, read.shape_count));
+  TENON_ASSIGN_OR_RETURN(options.extra_outputs,
+                         ReadNames("extra outputs", read.extra_outputs, read.extra_output_count));
   return options;
 }
 
-absl::StatusOr<ModelPtr> CreateModel(
+onnx::Resolver ResolverOf(const tenon_model_options& read) {
+  if (read.resolver == nullptr) return {};
+  return [&read](const std::string& location) -> absl::StatusOr<std::string_view> {
+    const void* data = nullptr;
+    size_t size = 0;
+    const tenon_status code =
+        read.resolver(read.resolver_user_data, location.c_str(), &data, &size);
+    TENON_RETURN_IF_ERROR(StatusOf(code, "the resolver failed"));
+    TENON_ASSIGN_OR_RETURN(const auto bytes,
+                           Array("the resolver's data", static_cast<const char*>(data), size));
+    return std::string_view(bytes.data(), bytes.size());
+  };
+}
+
+absl::StatusOr<tenon_model> CreateModel(
     const absl::StatusOr<ContextPtr>& context, const tenon_model_options* given,
-    absl::FunctionRef<absl::StatusOr<Graph>(Context&)> make_graph) {
+    absl::FunctionRef<absl::StatusOr<Graph>(const AllocatorPtr&, const onnx::ReadOptions&)>
+        make_graph) {
   TENON_RETURN_IF_ERROR(context.status());
-  TENON_ASSIGN_OR_RETURN(const ModelOptions options, ReadOptions(given));
-  TENON_ASSIGN_OR_RETURN(Graph graph, make_graph(**context));
-  return Model::Create(*context, std::move(graph), options);
+  TENON_ASSIGN_OR_RETURN(const tenon_model_options read, ReadSized(given));
+  TENON_ASSIGN_OR_RETURN(const ModelOptions options, ReadOptions(read));
+  tenon_model model;
+  TENON_ASSIGN_OR_RETURN(Graph graph,
+                         make_graph((*context)->allocator(),
+                                    {&(*context)->operators(), &model.metadata, ResolverOf(read)}));
+  TENON_ASSIGN_OR_RETURN(model.model, Model::Create(*context, std::move(graph), options));
+  return model;
 }
 
 }  // namespace
 
 extern "C" tenon_status tenon_model_load(const tenon_context* context, const char* path,
                                          const tenon_model_options* options, tenon_model** model) {
-  return CallCreating(model, [&]() -> absl::StatusOr<ModelPtr> {
+  return CallCreating(model, [&]() -> absl::StatusOr<tenon_model> {
     TENON_REQUIRE(path);
-    return CreateModel(ContextOf(context), options, [&](Context& shared) {
-      return onnx::ReadModelFile(path, shared.allocator(), {&shared.operators()});
+    return CreateModel(ContextOf(context), options, [&](const auto& allocator, const auto& how) {
+      return onnx::ReadModelFile(path, allocator, how);
     });
   });
 }
@@ -48,11 +64,10 @@ extern "C" tenon_status tenon_model_load(const tenon_context* context, const cha
 extern "C" tenon_status tenon_model_from_bytes(const tenon_context* context, const void* bytes,
                                                size_t size, const tenon_model_options* options,
                                                tenon_model** model) {
-  return CallCreating(model, [&]() -> absl::StatusOr<ModelPtr> {
+  return CallCreating(model, [&]() -> absl::StatusOr<tenon_model> {
     TENON_ASSIGN_OR_RETURN(const auto array, Array("bytes", static_cast<const char*>(bytes), size));
-    return CreateModel(ContextOf(context), options, [&](Context& shared) {
-      return onnx::ReadModelBytes({array.data(), array.size()}, shared.allocator(),
-                                  {&shared.operators()});
+    return CreateModel(ContextOf(context), options, [&](const auto& allocator, const auto& how) {
+      return onnx::ReadModelBytes({array.data(), array.size()}, allocator, how);
     });
   });
 }
@@ -60,10 +75,12 @@ extern "C" tenon_status tenon_model_from_bytes(const tenon_context* context, con
 extern "C" tenon_status tenon_model_from_graph(const tenon_graph* graph,
                                                const tenon_model_options* options,
                                                tenon_model** model) {
-  return CallCreating(model, [&]() -> absl::StatusOr<ModelPtr> {
+  return CallCreating(model, [&]() -> absl::StatusOr<tenon_model> {
     TENON_REQUIRE(graph);
-    return CreateModel(graph->context, options,
-                       [&](Context& /*shared*/) { return GraphBuilder(graph->builder).Build(); });
+    return CreateModel(graph->context, options, [&](const auto& /*allocator*/, const auto& how) {
+      *how.metadata = graph->metadata;
+      return GraphBuilder(graph->builder).Build();
+    });
   });
 }
 
@@ -72,8 +89,14 @@ extern "C" void tenon_model_release(tenon_model* model) { delete model; }
 extern "C" tenon_status tenon_model_describe(const tenon_model* model, tenon_model_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(model);
+    const onnx::Metadata& metadata = model->metadata;
     return WriteSized<tenon_model_info>({.input_count = model->model->inputs().size(),
-                                         .output_count = model->model->outputs().size()},
+                                         .output_count = model->model->outputs().size(),
+                                         .producer = metadata.producer.c_str(),
+                                         .producer_version = metadata.producer_version.c_str(),
+                                         .description = metadata.description.c_str(),
+                                         .version = metadata.version,
+                                         .metadata_count = metadata.entries.size()},
                                         info);
   });
 }
@@ -91,6 +114,19 @@ extern "C" tenon_status tenon_model_output(const tenon_model* model, size_t inde
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(model);
     return WritePort(model->model->outputs(), index, info);
+  });
+}
+
+extern "C" tenon_status tenon_model_metadata(const tenon_model* model, size_t index,
+                                             const char** key, const char** value) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(model);
+    TENON_REQUIRE(key);
+    TENON_REQUIRE(value);
+    TENON_RETURN_IF_ERROR(CheckIndex("index", index, model->metadata.entries.size()));
+    *key = model->metadata.entries[index].first.c_str();
+    *value = model->metadata.entries[index].second.c_str();
+    return absl::OkStatus();
   });
 }
 

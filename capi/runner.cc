@@ -30,9 +30,7 @@ extern "C" tenon_status tenon_runner_run_into(tenon_runner* runner, const tenon_
                                               size_t input_count, const tenon_named_view* outputs,
                                               size_t output_count) {
   return Call([&]() -> absl::Status {
-    TENON_REQUIRE(runner);
-    runner->runner->ForgetRun();
-    TENON_RETURN_IF_ERROR(ReadNamedViews("input", inputs, input_count, runner->inputs));
+    TENON_RETURN_IF_ERROR(BeginRun(runner, inputs, input_count));
     TENON_RETURN_IF_ERROR(ReadNamedViews("output", outputs, output_count, runner->outputs));
     return runner->runner->Run(runner->inputs, runner->outputs);
   });
@@ -56,6 +54,50 @@ extern "C" tenon_status tenon_runner_take_output(tenon_runner* runner, const cha
     TENON_REQUIRE(runner);
     TENON_REQUIRE(name);
     return runner->runner->TakeOutput(name);
+  });
+}
+
+extern "C" tenon_status tenon_runner_input(tenon_runner* runner, const char* name, int32_t rank,
+                                           const int64_t* shape, tenon_view* view) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(runner);
+    TENON_REQUIRE(name);
+    TENON_REQUIRE(view);
+    TENON_ASSIGN_OR_RETURN(const Dims dims, ReadDims(rank, shape));
+    TENON_ASSIGN_OR_RETURN(const View own, runner->runner->OwnInput(name, dims));
+    *view = WriteView(own);
+    return absl::OkStatus();
+  });
+}
+
+extern "C" tenon_status tenon_runner_warm(tenon_runner* runner, const tenon_input_shape* shapes,
+                                          size_t shape_count) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(runner);
+    TENON_ASSIGN_OR_RETURN(const auto read, ReadShapes(shapes, shape_count));
+    return runner->runner->Warm(read);
+  });
+}
+
+extern "C" tenon_status tenon_runner_plan(tenon_runner* runner, const tenon_input_shape* shapes,
+                                          size_t shape_count, tenon_memory_plan* plan) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(runner);
+    TENON_REQUIRE(plan);
+    TENON_ASSIGN_OR_RETURN(const auto read, ReadShapes(shapes, shape_count));
+    TENON_ASSIGN_OR_RETURN(const MemoryPlan ours, runner->runner->PlanMemory(read));
+    return WriteSized<tenon_memory_plan>({.arena_bytes = ours.arena_bytes,
+                                          .output_bytes = ours.output_bytes,
+                                          .complete = ours.complete ? 1 : 0},
+                                         plan);
+  });
+}
+
+extern "C" tenon_status tenon_runner_trim(tenon_runner* runner) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(runner);
+    runner->runner->Trim();
+    return absl::OkStatus();
   });
 }
 

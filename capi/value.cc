@@ -93,9 +93,7 @@ extern "C" tenon_status tenon_runner_run_values(tenon_runner* runner, const teno
                                                 size_t view_count, const tenon_named_value* values,
                                                 size_t value_count) {
   return Call([&]() -> absl::Status {
-    TENON_REQUIRE(runner);
-    runner->runner->ForgetRun();
-    TENON_RETURN_IF_ERROR(ReadNamedViews("input", views, view_count, runner->inputs));
+    TENON_RETURN_IF_ERROR(BeginRun(runner, views, view_count));
     TENON_ASSIGN_OR_RETURN(const auto array, Array("values", values, value_count));
     for (const tenon_named_value& input : array) {
       TENON_REQUIRE(input.name);

@@ -5,6 +5,7 @@ package_group(
     packages = [
         "//capi/...",
         "//core/check/...",
+        "//core/report/...",
         "//core/runtime/...",
         "//tests/...",
     ],

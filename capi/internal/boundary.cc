@@ -28,6 +28,7 @@ constexpr std::pair<tenon_status, absl::StatusCode> kCodes[] = {
     {TENON_LIMIT_EXCEEDED, absl::StatusCode::kOutOfRange},
     {TENON_CANCELLED, absl::StatusCode::kCancelled},
     {TENON_IO_ERROR, absl::StatusCode::kUnavailable},
+    {TENON_DEADLINE_EXCEEDED, absl::StatusCode::kDeadlineExceeded},
 };
 
 tenon_status CodeOf(const absl::Status& status) {

@@ -3,10 +3,12 @@
 #ifndef TENON_CAPI_INTERNAL_HANDLES_H_
 #define TENON_CAPI_INTERNAL_HANDLES_H_
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
 #include "core/graph/builder.h"
+#include "core/onnx/metadata.h"
 #include "core/runtime/composite_op.h"
 #include "core/runtime/runner.h"
 #include "core/select/single_op.h"
@@ -38,16 +40,22 @@ struct tenon_op {
 struct tenon_graph {
   tenon::ContextPtr context;
   tenon::GraphBuilder builder;
+  tenon::onnx::Metadata metadata;
 };
 
 struct tenon_model {
   tenon::ModelPtr model;
+  tenon::onnx::Metadata metadata;
 };
 
 struct tenon_runner {
   std::unique_ptr<tenon::Runner> runner;
   std::vector<tenon::NamedView> inputs;
   std::vector<tenon::NamedView> outputs;
+};
+
+struct tenon_canceller {
+  std::shared_ptr<std::atomic<bool>> raised;
 };
 // NOLINTEND(readability-identifier-naming)
 

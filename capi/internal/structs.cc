@@ -1,5 +1,6 @@
 #include "capi/internal/structs.h"
 
+#include <algorithm>
 #include "capi/internal/boundary.h"
 
 namespace tenon::capi {
@@ -19,6 +20,15 @@ absl::StatusOr<std::optional<Policy>> ReadPolicy(const tenon_policy* given) {
                 .profile = read.profile != 0};
   if (read.has_workspace_limit != 0) policy.workspace_limit = read.workspace_limit;
   return policy;
+}
+
+absl::StatusOr<std::vector<std::string>> ReadNames(std::string_view noun, const char* const* names,
+                                                   size_t count) {
+  TENON_ASSIGN_OR_RETURN(const auto array, Array(noun, names, count));
+  if (std::ranges::find(array, nullptr) != array.end()) {
+    return InvalidError("a name among the ", noun, " is NULL");
+  }
+  return std::vector<std::string>(array.begin(), array.end());
 }
 
 absl::Status WriteStep(const StepReport& report, tenon_step_info* info) {

@@ -16,6 +16,9 @@ namespace tenon::capi {
 // Empty for NULL.
 absl::StatusOr<std::optional<Policy>> ReadPolicy(const tenon_policy* given);
 
+absl::StatusOr<std::vector<std::string>> ReadNames(std::string_view noun, const char* const* names,
+                                                   size_t count);
+
 absl::Status WriteStep(const StepReport& report, tenon_step_info* info);
 absl::Status WritePort(std::span<const Port> ports, size_t index, tenon_port_info* info);
 

@@ -95,6 +95,23 @@ absl::Status ReadOperands(tenon_op* op, const tenon_view* inputs, size_t input_c
   return Within(op->op->bound()->op().name(), status);
 }
 
+absl::Status BeginRun(tenon_runner* runner, const tenon_named_view* inputs, size_t input_count) {
+  TENON_REQUIRE(runner);
+  runner->runner->ForgetRun();
+  return ReadNamedViews("input", inputs, input_count, runner->inputs);
+}
+
+absl::StatusOr<std::vector<InputShape>> ReadShapes(const tenon_input_shape* given, size_t count) {
+  TENON_ASSIGN_OR_RETURN(const auto array, Array("shapes", given, count));
+  std::vector<InputShape> shapes;
+  for (const tenon_input_shape& shape : array) {
+    TENON_REQUIRE(shape.name);
+    TENON_ASSIGN_OR_RETURN(const Dims dims, ReadDims(shape.rank, shape.shape));
+    shapes.push_back({shape.name, dims});
+  }
+  return shapes;
+}
+
 tenon_view WriteView(const View& view) {
   tenon_view result{view.data, view.extent().end + view.spare_bytes, 0,
                     static_cast<tenon_dtype>(view.dtype), view.rank()};

@@ -9,6 +9,7 @@
 
 #include "core/runtime/runner.h"
 #include "tenon/op.h"
+#include "tenon/runner.h"
 
 namespace tenon::capi {
 
@@ -32,6 +33,11 @@ absl::Status ReadNamedViews(std::string_view noun, const tenon_named_view* given
 absl::Status ReadOperands(tenon_op* op, const tenon_view* inputs, size_t input_count,
                           Data input_data, const tenon_view* outputs, size_t output_count,
                           Data output_data);
+
+// Forgets the Runner's latest run, and reads the inputs into its handle.
+absl::Status BeginRun(tenon_runner* runner, const tenon_named_view* inputs, size_t input_count);
+
+absl::StatusOr<std::vector<InputShape>> ReadShapes(const tenon_input_shape* given, size_t count);
 
 // For a view without negative strides.
 tenon_view WriteView(const View& view);

@@ -1,5 +1,11 @@
 load("//tools/cc:rules.bzl", "tenon_cc_library")
 
+PUBLIC_HEADERS = [
+    "metadata.h",
+    "reader.h",
+    "resolver.h",
+]
+
 tenon_cc_library(
     name = "onnx",
     srcs = glob(
@@ -7,9 +13,9 @@ tenon_cc_library(
             "*.cc",
             "*.h",
         ],
-        exclude = ["reader.h"],
+        exclude = PUBLIC_HEADERS,
     ),
-    hdrs = ["reader.h"],
+    hdrs = PUBLIC_HEADERS,
     implementation_deps = ["@protozero"],
     visibility = ["//core:runtime_users"],
     deps = [

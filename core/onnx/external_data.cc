@@ -53,11 +53,19 @@ absl::StatusOr<uint64_t> ParseCount(std::string_view key, const std::optional<st
 }  // namespace
 
 absl::Status ExternalData::Open(const std::string& location) {
-  if (file_ && location == location_) return absl::OkStatus();
-  if (model_path_.empty()) {
-    return InvalidError("bytes in memory have no folder to find it in; load the model by its path");
+  if (!location_.empty() && location == location_) return absl::OkStatus();
+  location_.clear();
+  if (model_path_.empty() && !resolver_) {
+    return InvalidError(
+        "bytes in memory have no folder to find it in; load the model by its path, or give a "
+        "resolver");
   }
   TENON_RETURN_IF_ERROR(CheckLocation(location));
+  if (resolver_) {
+    TENON_ASSIGN_OR_RETURN(resolved_, resolver_(location));
+    location_ = location;
+    return absl::OkStatus();
+  }
   const std::string path = FolderOf(model_path_) + location;
   // If there is no real path, opening fails below and gives the reason.
   if (const std::string real_path = RealPath(path); !real_path.empty()) {
@@ -77,21 +85,28 @@ absl::Status ExternalData::Open(const std::string& location) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<ExternalData::Range> ExternalData::Find(const TensorMessage& tensor, size_t size) {
-  const auto find = [&]() -> absl::StatusOr<Range> {
+absl::StatusOr<uint64_t> ExternalData::Find(const TensorMessage& tensor, size_t size) {
+  const auto find = [&]() -> absl::StatusOr<uint64_t> {
     TENON_RETURN_IF_ERROR(Open(tensor.location));
     TENON_ASSIGN_OR_RETURN(const uint64_t offset, ParseCount("offset", tensor.offset, 0));
     TENON_ASSIGN_OR_RETURN(const uint64_t length, ParseCount("length", tensor.length, size));
     if (length != size) return InvalidError("expected a length of ", size, " bytes, got ", length);
-    if (offset > file_->size() || size > file_->size() - offset) {
+    const uint64_t whole = file_ ? file_->size() : resolved_.size();
+    if (offset > whole || size > whole - offset) {
       return InvalidError("the file is cut off: expected ", size, " bytes at offset ", offset,
-                          ", but it has ", file_->size(), " in all");
+                          ", but it has ", whole, " in all");
     }
-    return Range{&*file_, offset};
+    return offset;
   };
-  absl::StatusOr<Range> range = find();
-  if (range.ok()) return range;
-  return Within(absl::StrCat("external data '", Printable(tensor.location), "'"), range.status());
+  absl::StatusOr<uint64_t> found = find();
+  if (found.ok()) return found;
+  return Within(absl::StrCat("external data '", Printable(tensor.location), "'"), found.status());
+}
+
+absl::Status ExternalData::Read(uint64_t offset, size_t size, void* destination) const {
+  if (file_) return file_->ReadAt(offset, size, destination);
+  resolved_.copy(static_cast<char*>(destination), size, offset);
+  return absl::OkStatus();
 }
 
 }  // namespace tenon::onnx

@@ -10,33 +10,36 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "core/base/file.h"
 #include "core/onnx/messages.h"
+#include "core/onnx/resolver.h"
 
 namespace tenon::onnx {
 
 class ExternalData {
  public:
-  struct Range {
-    const File* file;  // Valid until the next Find.
-    uint64_t offset;
-  };
-
-  // An empty path is a model in memory, which cannot have external data.
-  explicit ExternalData(std::string model_path) : model_path_(std::move(model_path)) {}
+  // An empty path is a model in memory. A resolver takes the place of the folder.
+  ExternalData(std::string model_path, Resolver resolver)
+      : model_path_(std::move(model_path)), resolver_(std::move(resolver)) {}
 
   // Checks that the tensor's `size` bytes are there, so that nothing is allocated in vain.
-  absl::StatusOr<Range> Find(const TensorMessage& tensor, size_t size);
+  // Gives their offset.
+  absl::StatusOr<uint64_t> Find(const TensorMessage& tensor, size_t size);
+  // Copies what the latest Find has found.
+  absl::Status Read(uint64_t offset, size_t size, void* destination) const;
 
  private:
   absl::Status Open(const std::string& location);
 
   std::string model_path_;
+  Resolver resolver_;
   // Only the last file stays open: a model may have one for each tensor.
   std::string location_;
   std::optional<File> file_;
+  std::string_view resolved_;
 };
 
 }  // namespace tenon::onnx

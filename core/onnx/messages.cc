@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/onnx/fields.h"
+#include "core/onnx/text.h"
 
 // The field numbers are those of onnx.proto.
 namespace tenon::onnx {
@@ -13,7 +14,7 @@ using Kind = AttributeMessage::Kind;
 
 std::string Domain(std::string name) { return name == "ai.onnx" ? "" : std::move(name); }
 
-void ParseExternalEntry(Fields fields, TensorMessage& tensor) {
+std::pair<std::string_view, std::string_view> ParseEntry(Fields fields) {
   std::string_view key;
   std::string_view value;
   while (fields.Next()) {
@@ -28,6 +29,11 @@ void ParseExternalEntry(Fields fields, TensorMessage& tensor) {
         fields.Skip();
     }
   }
+  return {key, value};
+}
+
+void ParseExternalEntry(Fields fields, TensorMessage& tensor) {
+  const auto [key, value] = ParseEntry(fields);
   if (key == "location") tensor.location = value;
   if (key == "offset") tensor.offset = value;
   if (key == "length") tensor.length = value;
@@ -362,6 +368,23 @@ ModelMessage ParseModel(Source& source) {
       case Delimited(8):
         Parse(fields.Message(), model.opsets.emplace_back());
         break;
+      case Delimited(2):
+        model.metadata.producer = fields.Text();
+        break;
+      case Delimited(3):
+        model.metadata.producer_version = fields.Text();
+        break;
+      case Varint(5):
+        model.metadata.version = fields.Int();
+        break;
+      case Delimited(6):
+        model.metadata.description = fields.Text();
+        break;
+      case Delimited(14): {
+        const auto [key, value] = ParseEntry(fields.Message());
+        model.metadata.entries.emplace_back(Printable(key), Printable(value));
+        break;
+      }
       default:
         fields.Skip();
     }

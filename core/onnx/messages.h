@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/onnx/metadata.h"
 #include "core/onnx/source.h"
 
 namespace tenon::onnx {
@@ -139,6 +140,7 @@ struct ModelMessage {
   std::vector<OpsetMessage> opsets;
   std::optional<GraphMessage> graph;
   std::vector<FunctionMessage> functions;
+  Metadata metadata;
 };
 
 // Both throw what protozero throws on bytes that are no protobuf, or NestedTooDeeply.

@@ -86,7 +86,8 @@ absl::StatusOr<Graph> ReadModel(Source& source, const std::string& path, std::st
   TENON_RETURN_IF_ERROR(Within(subject, InlineFunctions(model)));
   const absl::StatusOr<int64_t> opset = DefaultOpset(model, *model.graph);
   TENON_RETURN_IF_ERROR(Within(subject, opset.status()));
-  TensorReader tensors(source, path, allocator);
+  if (options.metadata != nullptr) *options.metadata = std::move(model.metadata);
+  TensorReader tensors(source, path, allocator, options.resolver);
   const OperatorSet catalog;
   absl::StatusOr<Graph> graph = ImportGraph(
       *model.graph, *opset, tensors, options.operators != nullptr ? *options.operators : catalog);

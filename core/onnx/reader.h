@@ -9,19 +9,23 @@
 #include <string_view>
 
 #include "core/graph/graph.h"
+#include "core/onnx/metadata.h"
+#include "core/onnx/resolver.h"
 #include "core/ops/user_op.h"
 
 namespace tenon::onnx {
 
 struct ReadOptions {
   const OperatorSet* operators = nullptr;  // Null: the catalog alone.
+  Metadata* metadata = nullptr;            // Receives it.
+  Resolver resolver;
 };
 
 // External data is read from the model's folder. Errors name the path.
 absl::StatusOr<Graph> ReadModelFile(const std::string& path, const AllocatorPtr& allocator,
                                     const ReadOptions& options = {});
 
-// Refuses external data, as there is no folder to find it in.
+// External data needs a resolver, as there is no folder to find it in.
 absl::StatusOr<Graph> ReadModelBytes(std::string_view bytes, const AllocatorPtr& allocator,
                                      const ReadOptions& options = {});
 

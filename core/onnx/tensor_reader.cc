@@ -86,9 +86,9 @@ absl::Status CheckRank(size_t rank) {
 
 absl::StatusOr<Tensor> TensorReader::ReadExternal(const TensorMessage& message,
                                                   const Layout& layout) {
-  TENON_ASSIGN_OR_RETURN(const ExternalData::Range range, external_.Find(message, layout.bytes()));
+  TENON_ASSIGN_OR_RETURN(const uint64_t offset, external_.Find(message, layout.bytes()));
   TENON_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Allocate(allocator_, layout));
-  TENON_RETURN_IF_ERROR(range.file->ReadAt(range.offset, layout.bytes(), tensor.view().data));
+  TENON_RETURN_IF_ERROR(external_.Read(offset, layout.bytes(), tensor.view().data));
   return tensor;
 }
 

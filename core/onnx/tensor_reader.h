@@ -20,8 +20,11 @@ absl::Status CheckRank(size_t rank);
 class TensorReader {
  public:
   // `model_path` is empty for bytes in memory.
-  TensorReader(const Source& source, std::string model_path, AllocatorPtr allocator)
-      : source_(source), external_(std::move(model_path)), allocator_(std::move(allocator)) {}
+  TensorReader(const Source& source, std::string model_path, AllocatorPtr allocator,
+               Resolver resolver = {})
+      : source_(source),
+        external_(std::move(model_path), std::move(resolver)),
+        allocator_(std::move(allocator)) {}
 
   absl::StatusOr<Tensor> Read(const TensorMessage& message);
   absl::StatusOr<Tensor> Read(const SparseTensorMessage& message);

@@ -34,6 +34,16 @@ absl::Status OverrideShape(Graph& graph, const InputShape& wanted) {
   return absl::OkStatus();
 }
 
+absl::Status AddOutput(Graph& graph, const std::string& name) {
+  if (std::ranges::count(graph.outputs, name, &Port::name) != 0) return absl::OkStatus();
+  const auto found = std::ranges::find(graph.values, name, &Value::name);
+  if (name.empty() || found == graph.values.end())
+    return NotFoundError("the model has no value '", name, "' outside its subgraphs");
+  graph.outputs.push_back(
+      {.name = name, .value = static_cast<ValueId>(found - graph.values.begin())});
+  return absl::OkStatus();
+}
+
 absl::Status RunPasses(const ContextPtr& context, Graph& graph, const Policy& policy,
                        bool keep_originals) {
   // Naive, so that a folded constant needs no checking and is the same on every CPU.
@@ -62,6 +72,8 @@ absl::StatusOr<ModelPtr> Model::Create(ContextPtr context, Graph graph,
   TENON_RETURN_IF_ERROR(model->policy_.Validate());
   model->keeps_weights_ = options.keep_weights || context->NeedsWeightsKept(model->policy_);
   for (const InputShape& shape : options.shapes) TENON_RETURN_IF_ERROR(OverrideShape(graph, shape));
+  for (const std::string& name : options.extra_outputs)
+    TENON_RETURN_IF_ERROR(AddOutput(graph, name));
 
   TENON_RETURN_IF_ERROR(Decompose(graph, context->allocator()));
   if (options.passes)

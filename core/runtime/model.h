@@ -24,6 +24,7 @@ struct ModelOptions {
   std::vector<InputShape> shapes;
   bool passes = true;
   bool keep_weights = false;
+  std::vector<std::string> extra_outputs;  // Names of values.
 };
 
 class Model;

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "core/base/status.h"
@@ -16,17 +17,18 @@ class StepObserver;
 struct RunScope {
   using Clock = std::chrono::steady_clock;
 
-  // Asked before each step and each trip of a loop.
+  // Asked before each step. A loop's body has a step for each of its outputs.
   absl::Status CheckGoesOn() const {
     if (cancelled != nullptr && cancelled->load(std::memory_order_relaxed)) {
       return CancelledError("the run was cancelled");
     }
-    if (deadline && Clock::now() >= *deadline) return CancelledError("the run passed its deadline");
+    if (deadline && Clock::now() >= *deadline)
+      return absl::DeadlineExceededError("the run passed its deadline");
     return absl::OkStatus();
   }
 
   StepObserver* observer = nullptr;
-  const std::atomic<bool>* cancelled = nullptr;
+  std::shared_ptr<const std::atomic<bool>> cancelled;
   std::optional<Clock::time_point> deadline;
   // How many random steps have run. Each takes the next stream of numbers.
   uint64_t draws = 0;

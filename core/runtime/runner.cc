@@ -33,11 +33,18 @@ Runner::Runner(ModelPtr model, Threads threads, bool time_steps)
       time_steps_(time_steps),
       frame_(program_, model_->context()->allocator()),
       output_buffers_(model_->outputs().size()),
+      steps_(NewSteps()),
+      own_inputs_(model_->inputs().size()),
       arena_after_(program_.stretches.size()),
       holders_(model_->outputs().size()) {
-  steps_.reserve(program_.steps.size());
   ran_.reserve(program_.steps.size());
-  for (const Step& step : program_.steps) steps_.emplace_back(step, steps_.size(), threads_);
+}
+
+std::vector<PlannedStep> Runner::NewSteps() const {
+  std::vector<PlannedStep> steps;
+  steps.reserve(program_.steps.size());
+  for (const Step& step : program_.steps) steps.emplace_back(step, steps.size(), threads_);
+  return steps;
 }
 
 absl::StatusOr<std::unique_ptr<Runner>> Runner::Create(ModelPtr model,
@@ -86,8 +93,11 @@ absl::Status Runner::Bind(std::span<const NamedView> inputs, std::span<const Nam
   TENON_RETURN_IF_ERROR(SortByPort(model_->outputs(), "output", outputs, outputs_,
                                    [](const Port&, const NamedView&) {}));
   for (size_t i = 0; i < ports.size(); ++i) {
-    TENON_RETURN_IF_ERROR(
-        CheckAgainstPort(ports[i], inputs_[i], frame_.sequence(ports[i].value).get()));
+    const Sequence* sequence = frame_.sequence(ports[i].value).get();
+    const bool given =
+        inputs_[i].present() || std::ranges::count(inputs, ports[i].name, &NamedView::name) != 0;
+    if (!given) inputs_[i] = own_inputs_[i].view;
+    TENON_RETURN_IF_ERROR(CheckAgainstPort(ports[i], inputs_[i], sequence));
   }
   for (const NamedView& output : outputs) {
     if (!output.view.present())
@@ -173,10 +183,18 @@ bool Runner::IsPlanned(size_t stretch) const {
 }
 
 absl::Status Runner::Plan(size_t stretch) {
+  TENON_RETURN_IF_ERROR(PlanSteps(stretch));
+  const size_t live_bytes = stretch == 0 ? 0 : arena_after_[stretch - 1].high_water();
+  TENON_RETURN_IF_ERROR(frame_.GrowArena(arena_after_[stretch].high_water(), live_bytes));
+  planned_stretches_ = stretch + 1;
+  return absl::OkStatus();
+}
+
+absl::Status Runner::PlanSteps(size_t stretch) {
   planned_stretches_ = stretch;
   ArenaPlanner& arena = arena_after_[stretch];
   arena = stretch == 0 ? ArenaPlanner() : arena_after_[stretch - 1];
-  const size_t live_bytes = arena.high_water();
+
   const PlanningState state{program_, frame_, arena, outputs_};
   const auto [begin, end] = program_.stretches[stretch];
   for (size_t index = begin; index < end; ++index) {
@@ -189,17 +207,17 @@ absl::Status Runner::Plan(size_t stretch) {
     const absl::Status status = steps_[index].Plan(state);
     if (!status.ok()) return Within(step.node->Describe(), status);
   }
-  TENON_RETURN_IF_ERROR(frame_.GrowArena(arena.high_water(), live_bytes));
-  planned_stretches_ = stretch + 1;
+
   return absl::OkStatus();
 }
 
 absl::Status Runner::RunStep(size_t index, size_t stretch, RunScope& scope) {
   StepObserver* observer = scope.observer;
   PlannedStep& step = steps_[index];
-  ran_.push_back({index, 0});
+
   bool reshaped = false;
   const Clock::time_point start = time_steps_ ? Clock::now() : Clock::time_point();
+  ran_.push_back({index, start, 0});
   const auto finish = [&] {
     if (reshaped) planned_stretches_ = stretch + 1;
     if (time_steps_)
@@ -208,7 +226,7 @@ absl::Status Runner::RunStep(size_t index, size_t stretch, RunScope& scope) {
   if (step.mode() == Mode::kInterpreted) {
     TENON_RETURN_IF_ERROR(step.Interpret(frame_, scope, reshaped));
     finish();
-    return absl::OkStatus();
+    return observer != nullptr ? observer->Produced(step, frame_) : absl::OkStatus();
   }
   const bool launches = step.mode() == Mode::kLaunch;
   if (!launches && observer == nullptr) return absl::OkStatus();
@@ -231,7 +249,9 @@ absl::Status Runner::RunStep(size_t index, size_t stretch, RunScope& scope) {
     TENON_RETURN_IF_ERROR(step.Run(frame_, scope, reshaped));
     finish();
   }
-  return observer != nullptr ? observer->After(step) : absl::OkStatus();
+  if (observer == nullptr) return absl::OkStatus();
+  TENON_RETURN_IF_ERROR(observer->After(step));
+  return observer->Produced(step, frame_);
 }
 
 absl::StatusOr<size_t> Runner::HeldOutput(std::string_view name) const {
@@ -260,6 +280,10 @@ absl::StatusOr<Tensor> Runner::TakeOutput(std::string_view name) {
   TENON_ASSIGN_OR_RETURN(const View view, Output(name));
   holders_[index] = Holder::kCaller;
   return Tensor(output_buffers_.Take(index), view);
+}
+
+uint64_t Runner::StartNanoseconds(size_t index) const {
+  return std::chrono::nanoseconds(ran_[index].start - ran_[0].start).count();
 }
 
 StepReport Runner::Report(size_t index) const {

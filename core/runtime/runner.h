@@ -28,6 +28,12 @@ struct RunnerOptions {
   bool time_steps = false;
 };
 
+struct MemoryPlan {
+  size_t arena_bytes = 0;
+  size_t output_bytes = 0;
+  bool complete = false;  // Otherwise it ends where shapes start to depend on data.
+};
+
 // Sees each step that is not skipped, with its real operands. An error stops the run.
 class StepObserver {
  public:
@@ -35,6 +41,10 @@ class StepObserver {
   // The inputs may be overwritten by After.
   virtual absl::Status Before(const PlannedStep& /*step*/) { return absl::OkStatus(); }
   virtual absl::Status After(const PlannedStep& /*step*/) { return absl::OkStatus(); }
+  // Last, and also for an interpreted step, which the two above do not see.
+  virtual absl::Status Produced(const PlannedStep& /*step*/, const Frame& /*frame*/) {
+    return absl::OkStatus();
+  }
 };
 
 class Runner {
@@ -55,6 +65,21 @@ class Runner {
   absl::Status Run(std::span<const NamedView> inputs, std::span<const NamedView> outputs = {},
                    StepObserver* observer = nullptr);
 
+  // A dense buffer that stands in for the input whenever a run is not given it. It is zeroed when
+  // its shape changes.
+  absl::StatusOr<View> OwnInput(std::string_view name, const Dims& shape);
+
+  // Both take zeros of these shapes, else the Runner's own input, else zeros of the declared shape.
+  absl::Status Warm(std::span<const InputShape> shapes);
+  absl::StatusOr<MemoryPlan> PlanMemory(std::span<const InputShape> shapes);
+  // Frees all but its own inputs.
+  void Trim();
+
+  void SetCancelFlag(std::shared_ptr<const std::atomic<bool>> flag) {
+    scope_.cancelled = std::move(flag);
+  }
+  void SetDeadline(std::optional<RunScope::Clock::time_point> when) { scope_.deadline = when; }
+
   // So that the outputs of an earlier run never pass for those of one that failed.
   void ForgetRun();
 
@@ -70,13 +95,25 @@ class Runner {
   // The steps of the latest run.
   size_t step_count() const { return ran_.size(); }
   StepReport Report(size_t index) const;
+  bool times_steps() const { return time_steps_; }
+  uint64_t StartNanoseconds(size_t index) const;  // After the first step's start.
   size_t arena_bytes() const { return frame_.arena_bytes(); }
 
  private:
   enum class Holder : uint8_t { kNobody, kRunner, kCaller };
+  struct OwnedInput {
+    Buffer buffer;
+    View view;
+  };
+  struct StandIns {
+    std::vector<Buffer> memory;
+    std::vector<NamedView> inputs;
+  };
 
   Runner(ModelPtr model, Threads threads, bool time_steps);
 
+  std::vector<PlannedStep> NewSteps() const;
+  absl::StatusOr<StandIns> MakeStandIns(std::span<const InputShape> shapes) const;
   void PlaceOperands();
   absl::Status Bind(std::span<const NamedView> inputs, std::span<const NamedView> outputs);
   absl::Status Execute(StepObserver* observer);
@@ -84,6 +121,8 @@ class Runner {
   absl::Status TuneBound(TuneCallback progress);
   bool IsPlanned(size_t stretch) const;
   absl::Status Plan(size_t stretch);
+  // Leaves the stretch unplanned, as the arena has yet to grow.
+  absl::Status PlanSteps(size_t stretch);
   absl::Status RunStep(size_t index, size_t stretch, RunScope& scope);
   absl::StatusOr<size_t> HeldOutput(std::string_view name) const;
 
@@ -94,6 +133,7 @@ class Runner {
   Frame frame_;
   OutputBuffers output_buffers_;
   std::vector<PlannedStep> steps_;
+  std::vector<OwnedInput> own_inputs_;
 
   // The caller's views in the model's order: of this run, and those that the plan is for.
   std::vector<View> inputs_;
@@ -109,6 +149,7 @@ class Runner {
   std::vector<Holder> holders_;
   struct Ran {
     size_t step;
+    RunScope::Clock::time_point start;
     uint64_t nanoseconds;
   };
   std::vector<Ran> ran_;

@@ -82,6 +82,34 @@ int main(void) {
   REFUSED(tenon_runner_run_values(NULL, NULL, 0, NULL, 0));
   REFUSED(tenon_runner_take_value(NULL, "y", NULL));
 
+  char* text = NULL;
+  tenon_text_release(NULL);
+  tenon_canceller_release(NULL);
+  REFUSED(tenon_canceller_create(NULL));
+  REFUSED(tenon_canceller_cancel(NULL));
+  REFUSED(tenon_runner_set_canceller(NULL, NULL));
+  REFUSED(tenon_runner_set_deadline(NULL, 0));
+  REFUSED(tenon_runner_input(NULL, "x", 0, NULL, &view));
+  REFUSED(tenon_runner_warm(NULL, NULL, 0));
+  REFUSED(tenon_runner_plan(NULL, NULL, 0, NULL));
+  REFUSED(tenon_runner_trim(NULL));
+  REFUSED(tenon_runner_profile(NULL, TENON_PROFILE_TABLE, &text));
+  REFUSED(tenon_runner_run_observed(NULL, NULL, 0, NULL, NULL));
+  REFUSED(tenon_runner_dump(NULL, NULL, 0, "folder"));
+  REFUSED(tenon_model_metadata(NULL, 0, NULL, NULL));
+  REFUSED(tenon_model_graphviz(NULL, &text));
+  REFUSED(tenon_model_graphviz(NULL, NULL));
+
+  tenon_dlpack_release(NULL);
+  REFUSED(tenon_view_slice(NULL, 0, 0, 0, 1, &view));
+  REFUSED(tenon_view_reshape(NULL, 0, NULL, &view));
+  REFUSED(tenon_view_permute(NULL, NULL, &view));
+  REFUSED(tenon_view_copy(NULL, NULL, NULL));
+  REFUSED(tenon_view_fill(NULL, NULL, NULL));
+  REFUSED(tenon_tensor_concat(NULL, NULL, 1, 0, &tensor));
+  REFUSED(tenon_view_from_dlpack(NULL, &view));
+  REFUSED(tenon_tensor_into_dlpack(NULL, NULL));
+
   REFUSED(tenon_runner_verify(NULL, NULL, 0, NULL, NULL));
   REFUSED(tenon_op_check(NULL, NULL, 0, NULL, 0, NULL, NULL));
 

@@ -1,12 +1,15 @@
-"""The `tenon` command and the similarity example, on real models."""
+"""The `tenon` command and the sentence examples, on real models."""
 
 import re
+import socket
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from tests.models import compare, hub, samples, zoo
-from tests.models.programs import run
+from tests.models.programs import program, run
 from tests.models.zoo import MODELS
 
 
@@ -76,12 +79,38 @@ def test_similarity_fetches_its_model_and_ranks_by_meaning():
     assert scores[sentences[2]] > 0.5 > max(scores[sentences[0]], scores[sentences[1]])
 
 
-def test_similarity_scores_match_onnx_runtime():
+def embeddings():
     inputs = MODELS["minilm"].inputs(len(samples.SENTENCES))
     (tokens,) = compare.onnx_runtime_outputs(MODELS["minilm"].path(), inputs)
     sums = (tokens * inputs["attention_mask"][..., None]).sum(axis=1)
-    query, *others = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+
+
+def test_similarity_scores_match_onnx_runtime():
+    query, *others = embeddings()
     expected = dict(zip(samples.SENTENCES[1:], others @ query, strict=True))
     folder = hub.download(hub.MINILM, "tokenizer.json").parent
     # It prints three decimals.
     assert ranking("--model", folder, *samples.SENTENCES) == pytest.approx(expected, abs=6e-4)
+
+
+def test_the_embedding_server_answers_several_clients_at_once():
+    folder = hub.download(hub.MINILM, "tokenizer.json").parent
+    command = [program("embedding-server"), "--model", folder, "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+
+        def ask(sentence):
+            with socket.create_connection(("127.0.0.1", port)) as client:
+                client.sendall(b"\xff\n" + sentence.encode() + b"\r\n")
+                client.shutdown(socket.SHUT_WR)
+                refusal, answer = client.makefile().readlines()
+            assert refusal.startswith("error: invalid utf-8")
+            return np.array(answer.split(), np.float32)
+
+        try:
+            port = int(server.stdout.readline().rpartition(":")[2])
+            with ThreadPoolExecutor(len(samples.SENTENCES)) as clients:
+                answers = np.stack(list(clients.map(ask, samples.SENTENCES)))
+        finally:
+            server.kill()
+    compare.assert_close([answers], [embeddings()])

@@ -30,6 +30,7 @@ tenon_py_binary(
         "pitfalls_test",
         "quantised_test",
         "random_test",
+        "runner_controls_test",
         "single_ops_test",
         "storage_test",
     ]

@@ -22,3 +22,9 @@ tenon_py_test(
     srcs = ["remap_test.py"],
     data = [":tenon"],
 )
+
+tenon_py_test(
+    name = "exchange_test",
+    srcs = ["exchange_test.py"],
+    data = [":tenon"],
+)

@@ -32,6 +32,7 @@ class Status(IntEnum):
     CANCELLED = 6
     INTERNAL = 7
     IO_ERROR = 8
+    DEADLINE_EXCEEDED = 9
 
 
 class Backend(IntEnum):

@@ -20,6 +20,7 @@ EXTERNAL_INCLUDES = [
     "com_google_absl",
     "com_google_googletest/googlemock/include",
     "com_google_googletest/googletest/include",
+    "dlpack/include",
     "highway",
     "protozero/include",
     "pthreadpool/include",

@@ -10,17 +10,23 @@ extern "C" {
 
 typedef struct tenon_model tenon_model;
 
-// Replaces the declared shape of an input. A dimension of -1 is free.
+// The shape of an input.
 typedef struct tenon_input_shape {
   const char* name;
   int32_t rank;
   int64_t shape[TENON_MAX_RANK];
 } tenon_input_shape;
 
+// Gives all the bytes of the external data at a location, such as "model.onnx_data". They must
+// last until its next call, or the end of the load. The location is relative, and has no way out of
+// its folder through "..". Any result but TENON_OK fails the load with that code.
+typedef tenon_status (*tenon_resolver)(void* user_data, const char* location, const void** data,
+                                       size_t* size);
+
 typedef struct tenon_model_options {
   size_t struct_size;
-  const tenon_policy* policy;  // Replaces the context's.
-  const tenon_input_shape* shapes;
+  const tenon_policy* policy;       // Replaces the context's.
+  const tenon_input_shape* shapes;  // Replace those that are declared. A dimension of -1 is free.
   size_t shape_count;
   // Nonzero turns folding and fusion off. With the naive backend too, a Runner is a plain
   // reference interpreter.
@@ -28,6 +34,11 @@ typedef struct tenon_model_options {
   // Nonzero keeps the weights beside their packed form, which tuning and verifying need. A tuning
   // cache file or a policy with `profile` implies it.
   int32_t keep_weights;
+  // Names of inner tensors, which become outputs after the model's own. No fusion hides them.
+  const char* const* extra_outputs;
+  size_t extra_output_count;
+  tenon_resolver resolver;  // Takes the place of the model's folder.
+  void* resolver_user_data;
 } tenon_model_options;
 
 // Reads an ONNX file, and its external data from the same folder. If anything is unsupported, the
@@ -35,7 +46,7 @@ typedef struct tenon_model_options {
 tenon_status tenon_model_load(const tenon_context* context, const char* path,
                               const tenon_model_options* options, tenon_model** model);
 
-// Reads an ONNX model without external data from memory.
+// Reads an ONNX model from memory. External data needs a resolver.
 tenon_status tenon_model_from_bytes(const tenon_context* context, const void* bytes, size_t size,
                                     const tenon_model_options* options, tenon_model** model);
 
@@ -49,11 +60,21 @@ typedef struct tenon_model_info {
   size_t struct_size;
   size_t input_count;
   size_t output_count;
+  // What the file says about itself; "" or 0 where it says nothing.
+  const char* producer;
+  const char* producer_version;
+  const char* description;
+  int64_t version;
+  size_t metadata_count;
 } tenon_model_info;
 
 tenon_status tenon_model_describe(const tenon_model* model, tenon_model_info* info);
 tenon_status tenon_model_input(const tenon_model* model, size_t index, tenon_port_info* info);
 tenon_status tenon_model_output(const tenon_model* model, size_t index, tenon_port_info* info);
+
+// One of the file's `metadata_props`, in its order.
+tenon_status tenon_model_metadata(const tenon_model* model, size_t index, const char** key,
+                                  const char** value);
 
 #ifdef __cplusplus
 }

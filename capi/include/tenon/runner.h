@@ -33,13 +33,42 @@ tenon_status tenon_runner_run_into(tenon_runner* runner, const tenon_named_view*
                                    size_t input_count, const tenon_named_view* outputs,
                                    size_t output_count);
 
+// A dense buffer of the Runner's own, in the input's declared dtype, for the caller to fill. Every
+// run that is not given the input then reads it. It keeps its place and contents until this is
+// called with another shape, which zeroes it.
+tenon_status tenon_runner_input(tenon_runner* runner, const char* name, int32_t rank,
+                                const int64_t* shape, tenon_view* view);
+
 // An output of the latest run that did not go to the caller's buffer: dense, row-major, and valid
-// until the Runner is next run or released.
+// until the Runner is next run, warmed, trimmed or released.
 tenon_status tenon_runner_output(const tenon_runner* runner, const char* name, tenon_view* view);
 
 // Moves such an output out of the Runner, without a copy.
 tenon_status tenon_runner_take_output(tenon_runner* runner, const char* name,
                                       tenon_tensor** tensor);
+
+// Reserves memory and starts threads by running once on zeros of these shapes, which should be the
+// largest to come. An input that is not listed is the Runner's own, if it has one, and otherwise
+// zeros of its declared shape. It leaves no outputs.
+tenon_status tenon_runner_warm(tenon_runner* runner, const tenon_input_shape* shapes,
+                               size_t shape_count);
+
+typedef struct tenon_memory_plan {
+  size_t struct_size;
+  size_t arena_bytes;  // The peak of the values between steps and of the kernels' scratch memory.
+  size_t output_bytes;
+  // Zero if the model has control flow or shapes that depend on data. The sizes then cover only the
+  // steps before those.
+  int32_t complete;
+} tenon_memory_plan;
+
+// What a run on these shapes would need beside its inputs and the model, without running or
+// reserving it. Inputs are as for tenon_runner_warm, and it too leaves no outputs.
+tenon_status tenon_runner_plan(tenon_runner* runner, const tenon_input_shape* shapes,
+                               size_t shape_count, tenon_memory_plan* plan);
+
+// Gives back the arena, the outputs and the kernels' state. The Runner's own inputs stay.
+tenon_status tenon_runner_trim(tenon_runner* runner);
 
 typedef struct tenon_runner_info {
   size_t struct_size;

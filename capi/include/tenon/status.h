@@ -16,14 +16,15 @@ extern "C" {
 typedef int32_t tenon_status;
 enum {
   TENON_OK = 0,
-  TENON_INVALID = 1,         // The argument or file is wrong.
-  TENON_UNSUPPORTED = 2,     // It may be valid, but Tenon cannot run it.
-  TENON_NOT_FOUND = 3,       // No file, input, output or algorithm has that name.
-  TENON_OUT_OF_MEMORY = 4,   // An allocation failed or would pass the context's memory limit.
-  TENON_LIMIT_EXCEEDED = 5,  // A size is past one of Tenon's limits, or past the workspace limit.
-  TENON_CANCELLED = 6,       // The caller stopped the work.
-  TENON_INTERNAL = 7,        // A fault in Tenon.
-  TENON_IO_ERROR = 8         // The system could not read or write a file.
+  TENON_INVALID = 1,           // The argument or file is wrong.
+  TENON_UNSUPPORTED = 2,       // It may be valid, but Tenon cannot run it.
+  TENON_NOT_FOUND = 3,         // No file, input, output or algorithm has that name.
+  TENON_OUT_OF_MEMORY = 4,     // An allocation failed or would pass the context's memory limit.
+  TENON_LIMIT_EXCEEDED = 5,    // A size is past one of Tenon's limits, or past the workspace limit.
+  TENON_CANCELLED = 6,         // The caller stopped the work.
+  TENON_INTERNAL = 7,          // A fault in Tenon.
+  TENON_IO_ERROR = 8,          // The system could not read or write a file.
+  TENON_DEADLINE_EXCEEDED = 9  // A run passed its deadline.
 };
 
 // The message of this thread's latest failed call, or "". Valid until the next one fails.

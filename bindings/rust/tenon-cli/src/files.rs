@@ -50,7 +50,7 @@ pub fn write(path: &Path, tensor: &Tensor) -> Result<()> {
 }
 
 /// A reader sees the old file or the new one, and a failure keeps the old one.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // A link is followed, and a device or pipe is written to, not replaced.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let permissions = match fs::metadata(&path) {

@@ -16,6 +16,7 @@ pub const TENON_LIMIT_EXCEEDED: tenon_status = 5;
 pub const TENON_CANCELLED: tenon_status = 6;
 pub const TENON_INTERNAL: tenon_status = 7;
 pub const TENON_IO_ERROR: tenon_status = 8;
+pub const TENON_DEADLINE_EXCEEDED: tenon_status = 9;
 unsafe extern "C" {
     pub fn tenon_last_error() -> *const ::core::ffi::c_char;
 }
@@ -192,107 +193,6 @@ impl Default for tenon_attribute {
         }
     }
 }
-unsafe extern "C" {
-    pub fn tenon_catalog_count() -> usize;
-}
-unsafe extern "C" {
-    pub fn tenon_catalog_name(index: usize) -> *const ::core::ffi::c_char;
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct tenon_operator_info {
-    pub struct_size: usize,
-    pub summary: *const ::core::ffi::c_char,
-    pub input_count: usize,
-    pub output_count: usize,
-    pub attribute_count: usize,
-    pub algorithm_count: usize,
-}
-impl Default for tenon_operator_info {
-    fn default() -> Self {
-        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
-}
-unsafe extern "C" {
-    pub fn tenon_catalog_describe(
-        op: *const ::core::ffi::c_char,
-        info: *mut tenon_operator_info,
-    ) -> tenon_status;
-}
-pub type tenon_operand_flags = u32;
-pub const TENON_OPERAND_OPTIONAL: tenon_operand_flags = 1;
-pub const TENON_OPERAND_VARIADIC: tenon_operand_flags = 2;
-pub const TENON_OPERAND_SHAPING: tenon_operand_flags = 4;
-pub const TENON_OPERAND_WEIGHT: tenon_operand_flags = 8;
-pub const TENON_OPERAND_DESTINATION: tenon_operand_flags = 64;
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct tenon_operand_info {
-    pub struct_size: usize,
-    pub name: *const ::core::ffi::c_char,
-    pub flags: tenon_operand_flags,
-    pub dtypes: u64,
-}
-impl Default for tenon_operand_info {
-    fn default() -> Self {
-        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
-}
-unsafe extern "C" {
-    pub fn tenon_catalog_input(
-        op: *const ::core::ffi::c_char,
-        index: usize,
-        info: *mut tenon_operand_info,
-    ) -> tenon_status;
-}
-unsafe extern "C" {
-    pub fn tenon_catalog_output(
-        op: *const ::core::ffi::c_char,
-        index: usize,
-        info: *mut tenon_operand_info,
-    ) -> tenon_status;
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct tenon_attribute_info {
-    pub struct_size: usize,
-    pub name: *const ::core::ffi::c_char,
-    pub type_: tenon_attribute_type,
-    pub required: i32,
-    pub default_value: *const ::core::ffi::c_char,
-    pub choices: *const ::core::ffi::c_char,
-}
-impl Default for tenon_attribute_info {
-    fn default() -> Self {
-        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
-}
-unsafe extern "C" {
-    pub fn tenon_catalog_attribute(
-        op: *const ::core::ffi::c_char,
-        index: usize,
-        info: *mut tenon_attribute_info,
-    ) -> tenon_status;
-}
-unsafe extern "C" {
-    pub fn tenon_catalog_algorithm(
-        op: *const ::core::ffi::c_char,
-        index: usize,
-        info: *mut tenon_algorithm_info,
-    ) -> tenon_status;
-}
 #[repr(C)]
 #[derive(Debug)]
 pub struct tenon_context {
@@ -380,93 +280,6 @@ unsafe extern "C" {
     pub fn tenon_context_describe(
         context: *const tenon_context,
         info: *mut tenon_context_info,
-    ) -> tenon_status;
-}
-#[repr(C)]
-#[derive(Debug)]
-pub struct tenon_op {
-    _unused: [u8; 0],
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct tenon_op_options {
-    pub struct_size: usize,
-    pub threads: i32,
-    pub keep_weights: i32,
-    pub policy: *const tenon_policy,
-    pub constants: *const tenon_view,
-    pub constant_count: usize,
-}
-impl Default for tenon_op_options {
-    fn default() -> Self {
-        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
-}
-unsafe extern "C" {
-    pub fn tenon_op_create(
-        context: *const tenon_context,
-        name: *const ::core::ffi::c_char,
-        attributes: *const tenon_attribute,
-        attribute_count: usize,
-        options: *const tenon_op_options,
-        op: *mut *mut tenon_op,
-    ) -> tenon_status;
-}
-unsafe extern "C" {
-    pub fn tenon_op_release(op: *mut tenon_op);
-}
-unsafe extern "C" {
-    pub fn tenon_op_output_shapes(
-        op: *mut tenon_op,
-        inputs: *const tenon_view,
-        input_count: usize,
-        outputs: *mut tenon_view,
-        output_count: usize,
-    ) -> tenon_status;
-}
-unsafe extern "C" {
-    pub fn tenon_op_prepare(
-        op: *mut tenon_op,
-        inputs: *const tenon_view,
-        input_count: usize,
-        outputs: *const tenon_view,
-        output_count: usize,
-        workspace_bytes: *mut usize,
-    ) -> tenon_status;
-}
-unsafe extern "C" {
-    pub fn tenon_op_run(
-        op: *mut tenon_op,
-        inputs: *const tenon_view,
-        input_count: usize,
-        outputs: *mut tenon_view,
-        output_count: usize,
-        workspace: *mut ::core::ffi::c_void,
-        workspace_bytes: usize,
-    ) -> tenon_status;
-}
-unsafe extern "C" {
-    pub fn tenon_op_step(op: *const tenon_op, info: *mut tenon_step_info) -> tenon_status;
-}
-unsafe extern "C" {
-    pub fn tenon_op_list_algorithms(
-        op: *mut tenon_op,
-        inputs: *const tenon_view,
-        input_count: usize,
-        outputs: *const tenon_view,
-        output_count: usize,
-        count: *mut usize,
-    ) -> tenon_status;
-}
-unsafe extern "C" {
-    pub fn tenon_op_algorithm(
-        op: *const tenon_op,
-        index: usize,
-        info: *mut tenon_algorithm_info,
     ) -> tenon_status;
 }
 #[repr(C)]
@@ -630,6 +443,14 @@ impl Default for tenon_input_shape {
         }
     }
 }
+pub type tenon_resolver = ::core::option::Option<
+    unsafe extern "C" fn(
+        user_data: *mut ::core::ffi::c_void,
+        location: *const ::core::ffi::c_char,
+        data: *mut *const ::core::ffi::c_void,
+        size: *mut usize,
+    ) -> tenon_status,
+>;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct tenon_model_options {
@@ -639,6 +460,10 @@ pub struct tenon_model_options {
     pub shape_count: usize,
     pub disable_passes: i32,
     pub keep_weights: i32,
+    pub extra_outputs: *const *const ::core::ffi::c_char,
+    pub extra_output_count: usize,
+    pub resolver: tenon_resolver,
+    pub resolver_user_data: *mut ::core::ffi::c_void,
 }
 impl Default for tenon_model_options {
     fn default() -> Self {
@@ -677,11 +502,25 @@ unsafe extern "C" {
     pub fn tenon_model_release(model: *mut tenon_model);
 }
 #[repr(C)]
-#[derive(Debug, Default, Copy, Clone)]
+#[derive(Debug, Copy, Clone)]
 pub struct tenon_model_info {
     pub struct_size: usize,
     pub input_count: usize,
     pub output_count: usize,
+    pub producer: *const ::core::ffi::c_char,
+    pub producer_version: *const ::core::ffi::c_char,
+    pub description: *const ::core::ffi::c_char,
+    pub version: i64,
+    pub metadata_count: usize,
+}
+impl Default for tenon_model_info {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
 }
 unsafe extern "C" {
     pub fn tenon_model_describe(
@@ -701,6 +540,14 @@ unsafe extern "C" {
         model: *const tenon_model,
         index: usize,
         info: *mut tenon_port_info,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_model_metadata(
+        model: *const tenon_model,
+        index: usize,
+        key: *mut *const ::core::ffi::c_char,
+        value: *mut *const ::core::ffi::c_char,
     ) -> tenon_status;
 }
 #[repr(C)]
@@ -777,6 +624,15 @@ unsafe extern "C" {
     ) -> tenon_status;
 }
 unsafe extern "C" {
+    pub fn tenon_runner_input(
+        runner: *mut tenon_runner,
+        name: *const ::core::ffi::c_char,
+        rank: i32,
+        shape: *const i64,
+        view: *mut tenon_view,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
     pub fn tenon_runner_output(
         runner: *const tenon_runner,
         name: *const ::core::ffi::c_char,
@@ -789,6 +645,32 @@ unsafe extern "C" {
         name: *const ::core::ffi::c_char,
         tensor: *mut *mut tenon_tensor,
     ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_runner_warm(
+        runner: *mut tenon_runner,
+        shapes: *const tenon_input_shape,
+        shape_count: usize,
+    ) -> tenon_status;
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct tenon_memory_plan {
+    pub struct_size: usize,
+    pub arena_bytes: usize,
+    pub output_bytes: usize,
+    pub complete: i32,
+}
+unsafe extern "C" {
+    pub fn tenon_runner_plan(
+        runner: *mut tenon_runner,
+        shapes: *const tenon_input_shape,
+        shape_count: usize,
+        plan: *mut tenon_memory_plan,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_runner_trim(runner: *mut tenon_runner) -> tenon_status;
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -808,6 +690,220 @@ unsafe extern "C" {
         runner: *const tenon_runner,
         index: usize,
         info: *mut tenon_step_info,
+    ) -> tenon_status;
+}
+#[repr(C)]
+#[derive(Debug)]
+pub struct tenon_canceller {
+    _unused: [u8; 0],
+}
+unsafe extern "C" {
+    pub fn tenon_canceller_create(canceller: *mut *mut tenon_canceller) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_canceller_release(canceller: *mut tenon_canceller);
+}
+unsafe extern "C" {
+    pub fn tenon_canceller_cancel(canceller: *const tenon_canceller) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_runner_set_canceller(
+        runner: *mut tenon_runner,
+        canceller: *const tenon_canceller,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_runner_set_deadline(
+        runner: *mut tenon_runner,
+        nanoseconds_from_now: u64,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_catalog_count() -> usize;
+}
+unsafe extern "C" {
+    pub fn tenon_catalog_name(index: usize) -> *const ::core::ffi::c_char;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tenon_operator_info {
+    pub struct_size: usize,
+    pub summary: *const ::core::ffi::c_char,
+    pub input_count: usize,
+    pub output_count: usize,
+    pub attribute_count: usize,
+    pub algorithm_count: usize,
+}
+impl Default for tenon_operator_info {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn tenon_catalog_describe(
+        op: *const ::core::ffi::c_char,
+        info: *mut tenon_operator_info,
+    ) -> tenon_status;
+}
+pub type tenon_operand_flags = u32;
+pub const TENON_OPERAND_OPTIONAL: tenon_operand_flags = 1;
+pub const TENON_OPERAND_VARIADIC: tenon_operand_flags = 2;
+pub const TENON_OPERAND_SHAPING: tenon_operand_flags = 4;
+pub const TENON_OPERAND_WEIGHT: tenon_operand_flags = 8;
+pub const TENON_OPERAND_DESTINATION: tenon_operand_flags = 64;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tenon_operand_info {
+    pub struct_size: usize,
+    pub name: *const ::core::ffi::c_char,
+    pub flags: tenon_operand_flags,
+    pub dtypes: u64,
+}
+impl Default for tenon_operand_info {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn tenon_catalog_input(
+        op: *const ::core::ffi::c_char,
+        index: usize,
+        info: *mut tenon_operand_info,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_catalog_output(
+        op: *const ::core::ffi::c_char,
+        index: usize,
+        info: *mut tenon_operand_info,
+    ) -> tenon_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tenon_attribute_info {
+    pub struct_size: usize,
+    pub name: *const ::core::ffi::c_char,
+    pub type_: tenon_attribute_type,
+    pub required: i32,
+    pub default_value: *const ::core::ffi::c_char,
+    pub choices: *const ::core::ffi::c_char,
+}
+impl Default for tenon_attribute_info {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn tenon_catalog_attribute(
+        op: *const ::core::ffi::c_char,
+        index: usize,
+        info: *mut tenon_attribute_info,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_catalog_algorithm(
+        op: *const ::core::ffi::c_char,
+        index: usize,
+        info: *mut tenon_algorithm_info,
+    ) -> tenon_status;
+}
+#[repr(C)]
+#[derive(Debug)]
+pub struct tenon_op {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tenon_op_options {
+    pub struct_size: usize,
+    pub threads: i32,
+    pub keep_weights: i32,
+    pub policy: *const tenon_policy,
+    pub constants: *const tenon_view,
+    pub constant_count: usize,
+}
+impl Default for tenon_op_options {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn tenon_op_create(
+        context: *const tenon_context,
+        name: *const ::core::ffi::c_char,
+        attributes: *const tenon_attribute,
+        attribute_count: usize,
+        options: *const tenon_op_options,
+        op: *mut *mut tenon_op,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_op_release(op: *mut tenon_op);
+}
+unsafe extern "C" {
+    pub fn tenon_op_output_shapes(
+        op: *mut tenon_op,
+        inputs: *const tenon_view,
+        input_count: usize,
+        outputs: *mut tenon_view,
+        output_count: usize,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_op_prepare(
+        op: *mut tenon_op,
+        inputs: *const tenon_view,
+        input_count: usize,
+        outputs: *const tenon_view,
+        output_count: usize,
+        workspace_bytes: *mut usize,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_op_run(
+        op: *mut tenon_op,
+        inputs: *const tenon_view,
+        input_count: usize,
+        outputs: *mut tenon_view,
+        output_count: usize,
+        workspace: *mut ::core::ffi::c_void,
+        workspace_bytes: usize,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_op_step(op: *const tenon_op, info: *mut tenon_step_info) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_op_list_algorithms(
+        op: *mut tenon_op,
+        inputs: *const tenon_view,
+        input_count: usize,
+        outputs: *const tenon_view,
+        output_count: usize,
+        count: *mut usize,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_op_algorithm(
+        op: *const tenon_op,
+        index: usize,
+        info: *mut tenon_algorithm_info,
     ) -> tenon_status;
 }
 #[repr(C)]
@@ -968,6 +1064,118 @@ unsafe extern "C" {
         input_count: usize,
         options: *const tenon_verify_options,
         report: *mut tenon_verify_report,
+    ) -> tenon_status;
+}
+#[repr(C)]
+#[derive(Debug)]
+pub struct DLManagedTensorVersioned {
+    _unused: [u8; 0],
+}
+unsafe extern "C" {
+    pub fn tenon_view_from_dlpack(
+        managed: *const DLManagedTensorVersioned,
+        view: *mut tenon_view,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_tensor_into_dlpack(
+        tensor: *mut tenon_tensor,
+        managed: *mut *mut DLManagedTensorVersioned,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_dlpack_release(managed: *mut DLManagedTensorVersioned);
+}
+unsafe extern "C" {
+    pub fn tenon_view_slice(
+        view: *const tenon_view,
+        axis: i32,
+        begin: i64,
+        end: i64,
+        step: i64,
+        result: *mut tenon_view,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_view_reshape(
+        view: *const tenon_view,
+        rank: i32,
+        shape: *const i64,
+        result: *mut tenon_view,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_view_permute(
+        view: *const tenon_view,
+        axes: *const i32,
+        result: *mut tenon_view,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_view_copy(
+        context: *const tenon_context,
+        source: *const tenon_view,
+        destination: *const tenon_view,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_view_fill(
+        context: *const tenon_context,
+        destination: *const tenon_view,
+        value: *const tenon_view,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_tensor_concat(
+        context: *const tenon_context,
+        views: *const tenon_view,
+        view_count: usize,
+        axis: i32,
+        tensor: *mut *mut tenon_tensor,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_text_release(text: *mut ::core::ffi::c_char);
+}
+unsafe extern "C" {
+    pub fn tenon_model_graphviz(
+        model: *const tenon_model,
+        text: *mut *mut ::core::ffi::c_char,
+    ) -> tenon_status;
+}
+pub type tenon_profile_format = i32;
+pub const TENON_PROFILE_TABLE: tenon_profile_format = 0;
+pub const TENON_PROFILE_TRACE: tenon_profile_format = 1;
+unsafe extern "C" {
+    pub fn tenon_runner_profile(
+        runner: *const tenon_runner,
+        format: tenon_profile_format,
+        text: *mut *mut ::core::ffi::c_char,
+    ) -> tenon_status;
+}
+pub type tenon_step_callback = ::core::option::Option<
+    unsafe extern "C" fn(
+        user_data: *mut ::core::ffi::c_void,
+        step: *const tenon_step_info,
+        outputs: *const tenon_named_view,
+        output_count: usize,
+    ) -> i32,
+>;
+unsafe extern "C" {
+    pub fn tenon_runner_run_observed(
+        runner: *mut tenon_runner,
+        inputs: *const tenon_named_view,
+        input_count: usize,
+        callback: tenon_step_callback,
+        user_data: *mut ::core::ffi::c_void,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_runner_dump(
+        runner: *mut tenon_runner,
+        inputs: *const tenon_named_view,
+        input_count: usize,
+        folder: *const ::core::ffi::c_char,
     ) -> tenon_status;
 }
 #[repr(C)]

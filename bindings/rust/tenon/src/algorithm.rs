@@ -135,8 +135,15 @@ impl Step {
         let mut info = sized!(tenon_step_info);
         check(describe(&mut info))?;
         // SAFETY: the caller's promise.
+        Ok(unsafe { Self::from_raw(&info) })
+    }
+
+    /// # Safety
+    /// The strings are valid.
+    pub(crate) unsafe fn from_raw(info: &sys::tenon_step_info) -> Self {
+        // SAFETY: the caller's promise.
         let text = |text| unsafe { ffi::copy_text(text) };
-        Ok(Self {
+        Self {
             node: text(info.node),
             op: text(info.op),
             algorithm: text(info.algorithm),
@@ -144,6 +151,6 @@ impl Step {
             workspace_bytes: info.workspace_bytes,
             copied_bytes: info.copied_bytes,
             time: Duration::from_nanos(info.nanoseconds),
-        })
+        }
     }
 }

@@ -29,9 +29,11 @@ pub enum ErrorKind {
     Internal,
     /// The system could not read or write a file.
     Io,
+    /// A run passed its deadline.
+    DeadlineExceeded,
 }
 
-const KINDS: [(sys::tenon_status, ErrorKind); 7] = [
+const KINDS: [(sys::tenon_status, ErrorKind); 8] = [
     (sys::TENON_INVALID, ErrorKind::Invalid),
     (sys::TENON_UNSUPPORTED, ErrorKind::Unsupported),
     (sys::TENON_NOT_FOUND, ErrorKind::NotFound),
@@ -39,6 +41,7 @@ const KINDS: [(sys::tenon_status, ErrorKind); 7] = [
     (sys::TENON_LIMIT_EXCEEDED, ErrorKind::LimitExceeded),
     (sys::TENON_CANCELLED, ErrorKind::Cancelled),
     (sys::TENON_IO_ERROR, ErrorKind::Io),
+    (sys::TENON_DEADLINE_EXCEEDED, ErrorKind::DeadlineExceeded),
 ];
 
 /// A failure and a message that names its cause. Every handle stays usable after one.

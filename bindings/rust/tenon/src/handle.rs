@@ -19,6 +19,7 @@ impl<T> Handle<T> {
         release: unsafe extern "C" fn(*mut T),
         create: impl FnOnce(*mut *mut T) -> tenon_sys::tenon_status,
     ) -> Result<Self> {
+        crate::check_version()?;
         // Owned before the check, which may resume a panic.
         let mut handle = Self { raw: ptr::null_mut(), release };
         check(create(&raw mut handle.raw))?;

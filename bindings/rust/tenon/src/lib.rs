@@ -21,9 +21,11 @@ mod ffi;
 mod algorithm;
 mod attribute;
 mod callback;
+mod cancel;
 pub mod catalog;
 pub mod check;
 mod context;
+mod dlpack;
 mod dtype;
 mod error;
 mod frame;
@@ -31,8 +33,10 @@ mod graph;
 mod handle;
 mod hooks;
 mod image_view;
+mod input_shapes;
 mod interop;
 mod layout;
+mod metadata;
 mod model;
 mod named_views;
 mod op;
@@ -40,8 +44,13 @@ mod op_builder;
 pub mod ops;
 mod outputs;
 mod policy;
+mod pool;
 mod port;
+mod rearrange;
+mod report;
+mod resolver;
 mod runner;
+mod runner_memory;
 mod shape;
 mod tensor;
 mod tune;
@@ -53,19 +62,24 @@ mod view_mut;
 
 pub use algorithm::{Algorithm, AlgorithmAttributes, Step};
 pub use attribute::{Attribute, Attributes};
+pub use cancel::Canceller;
 pub use context::{Context, ContextBuilder, MemoryUse};
+pub use dlpack::DlPack;
 pub use dtype::{DType, Element};
 pub use error::{Error, ErrorKind, Result};
 pub use frame::{Frame, PixelFormat, Plane, YuvMatrix, YuvRange};
 pub use graph::{Graph, Node};
 pub use image_view::ImageLayout;
+pub use metadata::Metadata;
 pub use model::{Model, ModelBuilder};
 pub use op::Op;
 pub use op_builder::OpBuilder;
 pub use outputs::Outputs;
 pub use policy::{Backend, Policy};
+pub use pool::{PendingRun, RunnerPool};
 pub use port::{Dim, Port};
 pub use runner::{Runner, RunnerOptions};
+pub use runner_memory::MemoryPlan;
 pub use shape::{MAX_RANK, Shape};
 pub use tensor::Tensor;
 pub use tune::TuneStep;
@@ -86,4 +100,19 @@ pub fn version() -> (u32, u32, u32) {
     // SAFETY: the call has no preconditions.
     let version = unsafe { tenon_sys::tenon_version() };
     (version / 1_000_000, version / 1000 % 1000, version % 1000)
+}
+
+/// A library from `TENON_LIB_DIR` may be older than the headers that these crates were made from.
+fn check_version() -> Result<()> {
+    use tenon_sys::{TENON_VERSION_MAJOR, TENON_VERSION_MINOR};
+
+    let (major, minor, patch) = version();
+    if (major, minor) >= (TENON_VERSION_MAJOR, TENON_VERSION_MINOR) {
+        return Ok(());
+    }
+    let needed = format!("{TENON_VERSION_MAJOR}.{TENON_VERSION_MINOR}");
+    let message = format!(
+        "the crate needs libtenon {needed} or later, but {major}.{minor}.{patch} is linked"
+    );
+    Err(Error::new(ErrorKind::Unsupported, message))
 }

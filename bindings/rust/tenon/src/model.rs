@@ -1,5 +1,6 @@
 //! Loaded models.
 
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,7 +8,8 @@ use tenon_sys as sys;
 
 use crate::error::check;
 use crate::handle::Handle;
-use crate::shape::raw_shape;
+use crate::input_shapes::InputShapes;
+use crate::resolver::Resolver;
 use crate::{Context, Graph, Policy, Port, Result, Runner, RunnerOptions, ffi, policy};
 
 /// Immutable, independent of its source, and shared by its clones and by any number of [`Runner`]s.
@@ -32,7 +34,7 @@ impl Model {
         Self::builder().load(path)
     }
 
-    /// Reads an ONNX model without external data.
+    /// Reads an ONNX model from memory. External data needs [`ModelBuilder::load_bytes_with`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::builder().load_bytes(bytes)
     }
@@ -79,6 +81,7 @@ pub struct ModelBuilder {
     context: Context,
     policy: Option<Policy>,
     shapes: Vec<(String, Vec<Option<usize>>)>,
+    extra_outputs: Vec<String>,
     disable_passes: bool,
     keep_weights: bool,
 }
@@ -97,6 +100,12 @@ impl ModelBuilder {
     /// Replaces the declared shape of an input. A dimension of `None` is free.
     pub fn input_shape(mut self, name: &str, shape: &[Option<usize>]) -> Self {
         self.shapes.push((name.into(), shape.into()));
+        self
+    }
+
+    /// Makes an inner tensor an output, after the model's own. No fusion hides it.
+    pub fn extra_output(mut self, name: &str) -> Self {
+        self.extra_outputs.push(name.into());
         self
     }
 
@@ -128,6 +137,25 @@ impl ModelBuilder {
         })
     }
 
+    /// As [`load_bytes`](Self::load_bytes), where `resolve` gives all the bytes of the external data
+    /// at a location such as `"model.onnx_data"`. That is relative, and has no way out of its folder
+    /// through `..`.
+    pub fn load_bytes_with<B: AsRef<[u8]>>(
+        &self,
+        bytes: &[u8],
+        resolve: impl FnMut(&str) -> io::Result<B>,
+    ) -> Result<Model> {
+        let (data, size) = (bytes.as_ptr().cast(), bytes.len());
+        let mut resolver = Resolver::new(resolve);
+        let model = self.create(|options, out| {
+            let mut options = *options;
+            resolver.install(&mut options);
+            // SAFETY: the bytes and the resolver outlast the call, and the model needs neither.
+            unsafe { sys::tenon_model_from_bytes(self.context.raw(), data, size, &options, out) }
+        });
+        model.map_err(|error| resolver.explain(error))
+    }
+
     /// As [`Model::from_graph`].
     pub fn compile(&self, graph: &Graph) -> Result<Model> {
         // SAFETY: the graph is borrowed for the call, and the model does not depend on it.
@@ -140,18 +168,19 @@ impl ModelBuilder {
         &self,
         create: impl FnOnce(&sys::tenon_model_options, *mut *mut sys::tenon_model) -> i32,
     ) -> Result<Model> {
-        let names = self.shapes.iter().map(|(name, _)| ffi::c_string(name));
-        let names = names.collect::<Result<Vec<_>>>()?;
-        let mut shapes = Vec::new();
-        for (name, (_, dims)) in names.iter().zip(&self.shapes) {
-            let (rank, shape) = raw_shape(dims.iter().copied())?;
-            shapes.push(sys::tenon_input_shape { name: name.as_ptr(), rank, shape });
+        let mut shapes = InputShapes::default();
+        for (name, dims) in &self.shapes {
+            shapes.push(name, dims.iter().copied())?;
         }
+        let names = ffi::c_strings(&self.extra_outputs)?;
+        let extra_outputs = ffi::pointers(&names);
         let handle = policy::with_raw(self.policy.as_ref(), |policy| {
             let options = sized!(tenon_model_options {
                 policy: policy,
-                shapes: shapes.as_ptr(),
-                shape_count: shapes.len(),
+                shapes: shapes.raw.as_ptr(),
+                shape_count: shapes.raw.len(),
+                extra_outputs: extra_outputs.as_ptr(),
+                extra_output_count: extra_outputs.len(),
                 disable_passes: self.disable_passes.into(),
                 keep_weights: self.keep_weights.into(),
             });

@@ -16,7 +16,7 @@ use crate::{Context, DType, Element, Error, Result, Shape, View, ViewMut};
 pub struct Tensor {
     raw: sys::tenon_view,
     dtype: DType,
-    _handle: Handle<sys::tenon_tensor>,
+    pub(crate) handle: Handle<sys::tenon_tensor>,
 }
 
 // SAFETY: no other handle shares the memory, and C can release it on any thread.
@@ -126,7 +126,7 @@ impl Tensor {
         let mut raw = sys::tenon_view::default();
         // SAFETY: the handle is live.
         check(unsafe { sys::tenon_tensor_view(handle.get(), &mut raw) })?;
-        Ok(Self { raw, dtype: DType::from_raw(raw.dtype)?, _handle: handle })
+        Ok(Self { raw, dtype: DType::from_raw(raw.dtype)?, handle })
     }
 }
 

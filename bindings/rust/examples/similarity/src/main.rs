@@ -1,18 +1,15 @@
 //! Ranks sentences by their similarity to a query, with all-MiniLM-L6-v2 on Tenon.
 
-mod embedder;
-mod hub;
-
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Parser;
+use similarity::encoder::{self, Encoder};
 
-use crate::embedder::{Embedder, MODEL_FILE, TOKENIZER_FILE};
-
-const REPOSITORY: &str = "Xenova/all-MiniLM-L6-v2";
+/// Bounds the memory, however many sentences there are.
+const MAX_BATCH: usize = 32;
 const DEFAULT_QUERY: &str = "How do I make my program run faster?";
 const DEFAULT_SENTENCES: [&str; 5] = [
     "The bakery on the corner sells warm bread at dawn.",
@@ -56,16 +53,15 @@ fn rank(cli: Cli) -> Result<String> {
         Some(query) => [query].into_iter().chain(&cli.sentences).map(String::as_str).collect(),
         None => [DEFAULT_QUERY].into_iter().chain(DEFAULT_SENTENCES).collect(),
     };
-    let folder = match cli.model {
-        Some(folder) => folder,
-        None => hub::fetch(REPOSITORY, &[TOKENIZER_FILE, MODEL_FILE]).with_context(|| {
-            format!(
-                "cannot fetch {REPOSITORY}. Without a network, pass --model DIR, where DIR holds \
-                 its {MODEL_FILE} and {TOKENIZER_FILE}"
-            )
-        })?,
-    };
-    let embeddings = Embedder::load(&folder)?.embed(&texts)?;
+    let encoder = Encoder::load(&cli.model.map_or_else(encoder::fetch, Ok)?)?;
+    let mut runner = encoder.model.runner()?;
+    let mut embeddings = Vec::new();
+    for sentences in texts.chunks(MAX_BATCH) {
+        let batch = encoder.tokenize(sentences)?;
+        let outputs =
+            runner.run(batch.inputs()?.iter().map(|(name, tensor)| (name, tensor.view())))?;
+        embeddings.extend(batch.embeddings(&outputs)?);
+    }
 
     let cosine = |other: &Vec<f32>| other.iter().zip(&embeddings[0]).map(|(a, b)| a * b).sum();
     let mut ranked: Vec<(f32, _)> = embeddings.iter().map(cosine).zip(&texts).skip(1).collect();

@@ -1,14 +1,15 @@
 //! `tenon bench`
 
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tenon::{Model, RunnerOptions, Step};
 
 use crate::inputs::{Inputs, ModelArgs};
 use crate::options::Common;
-use crate::print;
 use crate::timing::{self, TimingArgs, Timings};
+use crate::{files, print};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -20,6 +21,9 @@ pub struct Args {
     /// Also time each step, in runs of their own
     #[arg(long)]
     profile: bool,
+    /// Write one more run's steps to this file, as a trace for Perfetto
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
 }
 
 pub fn execute(args: &Args, common: &Common) -> Result<()> {
@@ -34,6 +38,10 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
     let mut report = timings.to_json(load, &context)?;
     let profile = args.profile.then(|| profile(&model, &inputs, &timings)).transpose()?;
 
+    if let Some(path) = &args.trace {
+        write_trace(&model, &inputs, path)?;
+    }
+
     if args.timing.json {
         report["steps"] = match profile {
             None => runner.steps()?.iter().map(timing::step_to_json).collect(),
@@ -46,6 +54,14 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
         print_profile(steps)?;
     }
     timing::print_summary(&report)
+}
+
+fn write_trace(model: &Model, inputs: &Inputs, path: &Path) -> Result<()> {
+    let mut runner = model.runner_with(RunnerOptions::new().time_steps(true))?;
+    // The first run also plans.
+    (0..2).try_for_each(|_| runner.run_retained(inputs.views()))?;
+    files::replace(path, runner.profile_trace()?.as_bytes())
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Each step and its median time in milliseconds.

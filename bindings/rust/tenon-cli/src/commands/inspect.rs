@@ -13,9 +13,17 @@ use crate::print;
 pub struct Args {
     /// An ONNX file
     model: PathBuf,
+    /// Print the optimised graph in Graphviz's DOT language instead
+    #[arg(long)]
+    graphviz: bool,
 }
 
 pub fn execute(args: &Args, common: &Common) -> Result<()> {
+    if args.graphviz {
+        let model = common.model(&common.context()?).load(&args.model)?;
+        say!("{}", model.graphviz()?.trim_end());
+        return Ok(());
+    }
     let graph = Graph::load(&common.context()?, &args.model)?;
     print_ports("input", graph.inputs()?)?;
     print_ports("output", graph.outputs()?)?;

@@ -24,12 +24,18 @@ pub struct Args {
     /// The classes' names, one a line
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
+    /// Write every step's outputs to this new folder, as .npy files
+    #[arg(long, value_name = "DIR")]
+    dump: Option<PathBuf>,
 }
 
 pub fn execute(args: &Args, common: &Common) -> Result<()> {
     let labels = args.labels.as_deref().map(labels::read).transpose()?;
     let model = common.model(&common.context()?).load(&args.source.model)?;
     let inputs = args.source.read(&model)?;
+    if let Some(folder) = &args.dump {
+        model.runner()?.dump(inputs.views(), folder)?;
+    }
     let outputs = model.runner()?.run(inputs.views())?;
 
     if let Some(folder) = &args.output_dir {

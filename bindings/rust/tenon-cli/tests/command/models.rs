@@ -34,6 +34,21 @@ fn bench_reports_times_and_steps() {
 }
 
 #[test]
+fn a_model_can_be_drawn_traced_and_dumped() {
+    let scratch = with_convolution();
+    scratch.prints("inspect conv.onnx --graphviz", &["digraph", "Conv+Relu"]);
+    scratch.exits(0, "bench conv.onnx --runs 1 --trace trace.json");
+    let trace: serde_json::Value = serde_json::from_slice(&scratch.read("trace.json")).unwrap();
+    assert_eq!(trace["traceEvents"][0]["name"], "Conv+Relu");
+
+    scratch.write_floats("x.npy", "1, 8, 3, 3", &[1.0; 72]);
+    scratch.exits(0, "run conv.onnx --input x=x.npy --no-passes --dump steps --output-dir out");
+    let (shape, sums) = scratch.read_npy::<f32>("steps/00000_c.npy");
+    let clamped = sums.iter().map(|sum| sum.max(0.0)).collect();
+    assert_eq!((shape, clamped), scratch.read_npy::<f32>("out/y.npy"));
+}
+
+#[test]
 fn options_steer_the_algorithm() {
     let scratch = with_convolution();
     let step = |option| {

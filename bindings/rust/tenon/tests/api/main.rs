@@ -2,12 +2,16 @@
 
 mod algorithms;
 mod context;
+mod controls;
 mod frames;
 mod images;
 mod interop;
 mod models;
 mod ops;
+mod pool;
 mod preprocess;
+mod rearranging;
+mod reports;
 mod user_ops;
 mod values;
 mod views;

@@ -1,25 +1,36 @@
 //! Sentences to unit vectors: tokenize, run the encoder, and average its tokens.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
-use tenon::{Model, Runner, View};
+use anyhow::{Context, Result, anyhow, bail};
+use tenon::{Model, Outputs, Tensor};
 use tokenizers::{Encoding, PaddingParams, Tokenizer, TruncationParams};
 
-pub const MODEL_FILE: &str = "onnx/model.onnx";
-pub const TOKENIZER_FILE: &str = "tokenizer.json";
+use crate::hub;
+
+const REPOSITORY: &str = "Xenova/all-MiniLM-L6-v2";
+const MODEL_FILE: &str = "onnx/model.onnx";
+const TOKENIZER_FILE: &str = "tokenizer.json";
 
 /// The length at which the model's authors cut their inputs.
 const MAX_TOKENS: usize = 256;
-/// Bounds the memory, however many sentences there are.
-const MAX_BATCH: usize = 32;
 
-pub struct Embedder {
-    tokenizer: Tokenizer,
-    runner: Runner,
+/// Gives the folder in Hugging Face's cache.
+pub fn fetch() -> Result<PathBuf> {
+    hub::fetch(REPOSITORY, &[TOKENIZER_FILE, MODEL_FILE]).with_context(|| {
+        format!(
+            "cannot fetch {REPOSITORY}. Without a network, pass --model DIR, where DIR holds \
+             its {MODEL_FILE} and {TOKENIZER_FILE}"
+        )
+    })
 }
 
-impl Embedder {
+pub struct Encoder {
+    tokenizer: Tokenizer,
+    pub model: Model,
+}
+
+impl Encoder {
     pub fn load(folder: &Path) -> Result<Self> {
         let path = folder.join(TOKENIZER_FILE);
         let failed = |error| anyhow!("cannot load {}: {error}", path.display());
@@ -31,31 +42,35 @@ impl Embedder {
         // Files that are downloaded one by one tend to land in one folder.
         let flat = Some(folder.join("model.onnx")).filter(|path| path.exists());
         let model = Model::load(flat.unwrap_or_else(|| folder.join(MODEL_FILE)))?;
-        Ok(Self { tokenizer, runner: model.runner()? })
+        Ok(Self { tokenizer, model })
     }
 
-    pub fn embed(&mut self, sentences: &[&str]) -> Result<Vec<Vec<f32>>> {
-        let mut embeddings = Vec::new();
-        for batch in sentences.chunks(MAX_BATCH) {
-            let encodings = self.tokenizer.encode_batch(batch.into(), true);
-            embeddings.extend(self.embed_batch(&encodings.map_err(anyhow::Error::from_boxed)?)?);
-        }
-        Ok(embeddings)
+    pub fn tokenize(&self, sentences: &[&str]) -> Result<Batch> {
+        let encodings = self.tokenizer.encode_batch(sentences.into(), true);
+        Ok(Batch(encodings.map_err(anyhow::Error::from_boxed)?))
+    }
+}
+
+/// Sentences as tokens, padded to one length.
+pub struct Batch(Vec<Encoding>);
+
+impl Batch {
+    fn column(&self, field: fn(&Encoding) -> &[u32]) -> Vec<i64> {
+        self.0.iter().flat_map(field).map(|&value| value.into()).collect()
     }
 
-    fn embed_batch(&mut self, encodings: &[Encoding]) -> Result<Vec<Vec<f32>>> {
-        let column = |field: fn(&Encoding) -> &[u32]| -> Vec<i64> {
-            encodings.iter().flat_map(field).map(|&value| value.into()).collect()
-        };
-        let (ids, types) = (column(Encoding::get_ids), column(Encoding::get_type_ids));
-        let mask = column(Encoding::get_attention_mask);
-        let shape = [encodings.len(), encodings[0].len()];
+    pub fn inputs(&self) -> Result<[(&'static str, Tensor); 3]> {
+        let shape = [self.0.len(), self.0.first().map_or(0, Encoding::len)];
+        let tensor = |field| Tensor::from_slice(&self.column(field), shape);
+        Ok([
+            ("input_ids", tensor(Encoding::get_ids)?),
+            ("attention_mask", tensor(Encoding::get_attention_mask)?),
+            ("token_type_ids", tensor(Encoding::get_type_ids)?),
+        ])
+    }
 
-        let outputs = self.runner.run([
-            ("input_ids", View::new(&ids, shape)?),
-            ("attention_mask", View::new(&mask, shape)?),
-            ("token_type_ids", View::new(&types, shape)?),
-        ])?;
+    pub fn embeddings(&self, outputs: &Outputs) -> Result<Vec<Vec<f32>>> {
+        let mask = self.column(Encoding::get_attention_mask);
         let states = outputs.get("last_hidden_state")?;
         let [_, tokens @ (1..), width @ (1..)] = *states.shape() else {
             bail!("expected [sentences, tokens, width] from the model, got {states:?}");

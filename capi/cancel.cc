@@ -1,0 +1,50 @@
+#include "tenon/cancel.h"
+
+#include <chrono>
+#include <memory>
+
+#include "capi/internal/boundary.h"
+#include "capi/internal/handles.h"
+
+namespace tenon::capi {
+
+extern "C" tenon_status tenon_canceller_create(tenon_canceller** canceller) {
+  return CallCreating(canceller, []() -> absl::StatusOr<std::shared_ptr<std::atomic<bool>>> {
+    return std::make_shared<std::atomic<bool>>(false);
+  });
+}
+
+extern "C" void tenon_canceller_release(tenon_canceller* canceller) { delete canceller; }
+
+extern "C" tenon_status tenon_canceller_cancel(const tenon_canceller* canceller) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(canceller);
+    *canceller->raised = true;
+    return absl::OkStatus();
+  });
+}
+
+extern "C" tenon_status tenon_runner_set_canceller(tenon_runner* runner,
+                                                   const tenon_canceller* canceller) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(runner);
+    runner->runner->SetCancelFlag(canceller != nullptr ? canceller->raised : nullptr);
+    return absl::OkStatus();
+  });
+}
+
+extern "C" tenon_status tenon_runner_set_deadline(tenon_runner* runner,
+                                                  uint64_t nanoseconds_from_now) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(runner);
+    // Over a century, and the sum below cannot overflow.
+    constexpr uint64_t kNever = uint64_t{1} << 62U;
+    std::optional<RunScope::Clock::time_point> deadline;
+    if (nanoseconds_from_now < kNever)
+      deadline = RunScope::Clock::now() + std::chrono::nanoseconds(nanoseconds_from_now);
+    runner->runner->SetDeadline(deadline);
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace tenon::capi

@@ -1,0 +1,34 @@
+// Stopping a run early. A Runner looks before each step, within loops too, so a step that has begun
+// is finished. A stopped run leaves no outputs, and the Runner usable.
+#ifndef TENON_CANCEL_H_
+#define TENON_CANCEL_H_
+
+#include "tenon/runner.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// A flag that is raised once and stays so. Any number of Runners may watch one.
+typedef struct tenon_canceller tenon_canceller;
+
+tenon_status tenon_canceller_create(tenon_canceller** canceller);
+void tenon_canceller_release(tenon_canceller* canceller);
+
+// From any thread. It does not wait for the runs to end.
+tenon_status tenon_canceller_cancel(const tenon_canceller* canceller);
+
+// Once it is raised, this Runner's runs fail with TENON_CANCELLED. NULL removes it.
+tenon_status tenon_runner_set_canceller(tenon_runner* runner, const tenon_canceller* canceller);
+
+#define TENON_NO_DEADLINE UINT64_MAX
+
+// From that long after this call, this Runner's runs fail with TENON_DEADLINE_EXCEEDED, until
+// another deadline is set.
+tenon_status tenon_runner_set_deadline(tenon_runner* runner, uint64_t nanoseconds_from_now);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // TENON_CANCEL_H_

@@ -1,0 +1,19 @@
+load("//tools/cc:rules.bzl", "tenon_cc_library")
+
+tenon_cc_library(
+    name = "report",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//capi:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//core/base",
+        "//core/ops",
+        "//core/runtime",
+        "//core/select",
+        "//core/tensor",
+        "@com_google_absl//absl/strings:str_format",
+    ],
+)

@@ -1,0 +1,107 @@
+// What a Runner holds between runs: its own inputs, and reserving, foreseeing and giving back.
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "core/runtime/runner.h"
+
+namespace tenon {
+namespace {
+
+absl::StatusOr<Layout> LayoutFor(const Port& port, const Dims& shape) {
+  TENON_RETURN_IF_ERROR(Within(absl::StrCat("input '", port.name, "'"), CheckShape(shape)));
+  if (port.dtype == DType::kUndefined)
+    return InvalidError("input '", port.name, "' has no declared dtype");
+  const Layout layout = Layout::Dense(port.dtype, shape);
+  TENON_RETURN_IF_ERROR(CheckAgainstPort(port, View{layout}, nullptr));
+  return layout;
+}
+
+absl::StatusOr<View> Zeros(const Layout& layout, Buffer& buffer, const AllocatorPtr& allocator) {
+  TENON_RETURN_IF_ERROR(buffer.Reserve(allocator, layout.bytes()));
+  std::fill_n(buffer.data(), layout.bytes(), std::byte{0});
+  return View{layout, buffer.data(), kSpareBytes};
+}
+
+}  // namespace
+
+absl::StatusOr<View> Runner::OwnInput(std::string_view name, const Dims& shape) {
+  TENON_ASSIGN_OR_RETURN(const size_t index, FindPort(model_->inputs(), "input", name));
+  OwnedInput& own = own_inputs_[index];
+  if (own.view.present() && own.view.shape == shape) return own.view;
+  TENON_ASSIGN_OR_RETURN(const Layout layout, LayoutFor(model_->inputs()[index], shape));
+  own.view = View();
+  TENON_ASSIGN_OR_RETURN(own.view, Zeros(layout, own.buffer, frame_.allocator()));
+  return own.view;
+}
+
+absl::StatusOr<Runner::StandIns> Runner::MakeStandIns(std::span<const InputShape> shapes) const {
+  StandIns result;
+  const auto add = [&](const Port& port, const Dims& shape) -> absl::Status {
+    TENON_ASSIGN_OR_RETURN(const Layout layout, LayoutFor(port, shape));
+    TENON_ASSIGN_OR_RETURN(const View zeros,
+                           Zeros(layout, result.memory.emplace_back(), frame_.allocator()));
+    result.inputs.push_back({port.name, zeros});
+    return absl::OkStatus();
+  };
+  const std::span<const Port> ports = model_->inputs();
+  for (const InputShape& given : shapes) {
+    TENON_ASSIGN_OR_RETURN(const size_t index, FindPort(ports, "input", given.name));
+    TENON_RETURN_IF_ERROR(add(ports[index], given.shape));
+  }
+  for (size_t i = 0; i < ports.size(); ++i) {
+    const Port& port = ports[i];
+    const bool given = std::ranges::find(shapes, port.name, &InputShape::name) != shapes.end();
+    if (given || port.optional || own_inputs_[i].view.present()) continue;
+    if (!port.shape || std::ranges::count(*port.shape, Port::kFree) != 0)
+      return InvalidError("input '", port.name, "' has a free dimension, so it needs a shape");
+    TENON_RETURN_IF_ERROR(add(port, *port.shape));
+  }
+  return result;
+}
+
+absl::Status Runner::Warm(std::span<const InputShape> shapes) {
+  ForgetRun();
+  TENON_ASSIGN_OR_RETURN(const StandIns stand_ins, MakeStandIns(shapes));
+  const uint64_t draws = scope_.draws;
+  absl::Status status = Run(stand_ins.inputs);
+  scope_.draws = draws;
+  ForgetRun();
+  return status;
+}
+
+absl::StatusOr<MemoryPlan> Runner::PlanMemory(std::span<const InputShape> shapes) {
+  ForgetRun();
+  TENON_ASSIGN_OR_RETURN(const StandIns stand_ins, MakeStandIns(shapes));
+  TENON_RETURN_IF_ERROR(Bind(stand_ins.inputs, {}));
+  MemoryPlan plan{.complete = program_.stretches.size() <= 1};
+  if (program_.stretches.empty()) return plan;
+  TENON_RETURN_IF_ERROR(PlanSteps(0));
+  plan.arena_bytes = arena_after_[0].high_water();
+  for (size_t index = 0; index < program_.stretches[0].end; ++index) {
+    const PlannedStep::Mode mode = steps_[index].mode();
+    if (mode == PlannedStep::Mode::kInterpreted) plan.complete = false;
+    if (mode != PlannedStep::Mode::kLaunch) continue;
+    for (const ValueId value : program_.steps[index].node->outputs) {
+      if (program_.values[value].output != ValuePlan::kNotOutput)
+        plan.output_bytes += frame_.slot(value).layout.bytes();
+    }
+  }
+  return plan;
+}
+
+void Runner::Trim() {
+  ForgetRun();
+  // All that can fail comes first.
+  std::vector<PlannedStep> steps = NewSteps();
+  Frame frame(program_, frame_.allocator());
+  output_buffers_ = OutputBuffers(holders_.size());
+  steps_ = std::move(steps);
+  frame_ = std::move(frame);
+  planned_inputs_.clear();
+  planned_outputs_.clear();
+  planned_stretches_ = 0;
+}
+
+}  // namespace tenon

@@ -1,0 +1,134 @@
+"""What an embedding program asks of a model, on files that only the onnx package can write."""
+
+import ctypes
+import itertools
+import json
+import re
+import threading
+
+import numpy as np
+import onnx
+import pytest
+from onnx import helper
+
+from tests.onnx.graphs import model_of, runner_of
+from tests.python import abi, arrays
+from tests.python.abi import Status, TenonError, call
+from tests.python.tenon import Model, Runner
+
+HEADER = '<ir_version: 10, opset_import: ["": 21]>'
+LOOP = """
+g (int64 trips, float[2] x) => (float[2] y) {
+  y = Loop(trips, , x) <body = b (int64 i, bool go, float[2] v) => (bool on, float[2] w) { %s }>
+}"""
+BODIES = ["on = Identity(go) w = Neg(v)", "on = Identity(go) w = Identity(v)"]
+X = np.float32([1, 2])
+FOR_EVER, TWICE = ({"trips": np.array(trips, np.int64), "x": X} for trips in (2**63 - 1, 2))
+AWKWARD = '../a"]; \\N &lt; \x1b[2J\u009b\né'
+
+
+def loop(body):
+    return runner_of(onnx.parser.parse_model(HEADER + LOOP % body))
+
+
+def stops(runner, status):
+    with pytest.raises(TenonError) as stop:
+        runner.run(FOR_EVER)
+    assert stop.value.status == status
+
+
+def text_of(function, *arguments):
+    text = ctypes.c_char_p()
+    call(function, *arguments, ctypes.byref(text))
+    result = text.value.decode()
+    abi.library().tenon_text_release(text)
+    return result
+
+
+def dump(runner, inputs, folder):
+    views = [abi.NamedView(name.encode(), arrays.view_of(x)) for name, x in inputs.items()]
+    call("tenon_runner_dump", runner, (abi.NamedView * len(views))(*views), len(views), folder)
+    return {path.name: np.load(path) for path in sorted(folder.iterdir())}
+
+
+def awkward(tmp_path):
+    nodes = [
+        helper.make_node("Transpose", ["x"], [AWKWARD], AWKWARD),
+        helper.make_node("Cast", [AWKWARD], ["narrow"], to=onnx.TensorProto.BFLOAT16),
+        helper.make_node("Cast", ["narrow"], ["whole"], to=onnx.TensorProto.INT32),
+        helper.make_node("NonZero", ["whole"], ["where"]),
+        helper.make_node("Size", ["where"], ["y"]),
+    ]
+    inputs = {"x": np.float32([[0, 1, 2], [3, 0, 5]])}
+    onnx.save(model_of(nodes, inputs, {}), tmp_path / "model.onnx")
+    model = Model(tmp_path / "model.onnx")
+    return model, Runner(model, time_steps=True), inputs
+
+
+@pytest.mark.parametrize("body", BODIES)
+def test_an_endless_loop_stops_at_its_deadline(body):
+    runner = loop(body)
+    call("tenon_runner_set_deadline", runner, 20_000_000)
+    stops(runner, Status.DEADLINE_EXCEEDED)
+    call("tenon_runner_set_deadline", runner, 2**64 - 1)
+    np.testing.assert_array_equal(runner.run(TWICE)[0], X)
+
+
+@pytest.mark.parametrize("body", BODIES)
+def test_an_endless_loop_is_cancelled_from_another_thread(body):
+    runner, canceller = loop(body), ctypes.c_void_p()
+    call("tenon_canceller_create", ctypes.byref(canceller))
+    call("tenon_runner_set_canceller", runner, canceller)
+    timer = threading.Timer(0.02, call, ["tenon_canceller_cancel", canceller])
+    timer.start()
+    stops(runner, Status.CANCELLED)
+    timer.join()
+    abi.library().tenon_canceller_release(canceller)
+    stops(runner, Status.CANCELLED)
+    call("tenon_runner_set_canceller", runner, None)
+    np.testing.assert_array_equal(runner.run(TWICE)[0], X)
+
+
+def test_a_dump_holds_each_value_and_stays_in_its_folder(tmp_path):
+    _, runner, inputs = awkward(tmp_path)
+    files = dump(runner, inputs, tmp_path / "new" / "dump é")
+    assert all(re.fullmatch(r"\d{5}_[\w-]+\.npy", name, re.ASCII) for name in files)
+    turned, narrow, whole, where, *_, size = files.values()
+    np.testing.assert_array_equal(turned, inputs["x"].T, strict=True)
+    np.testing.assert_array_equal(narrow, inputs["x"].T, strict=True)
+    np.testing.assert_array_equal(whole, inputs["x"].T.astype(np.int32), strict=True)
+    np.testing.assert_array_equal(where, np.array(np.nonzero(whole)), strict=True)
+    np.testing.assert_array_equal(size, np.array(8), strict=True)
+    with pytest.raises(TenonError, match="is not empty"):
+        dump(runner, inputs, tmp_path / "new")
+    with pytest.raises(TenonError, match=r"cannot make the folder '.*model\.onnx"):
+        dump(runner, inputs, tmp_path / "model.onnx")
+
+
+def test_a_dump_follows_each_trip_of_a_loop(tmp_path):
+    files = dump(loop(BODIES[0]), TWICE, tmp_path)
+    assert [x.tolist() for name, x in files.items() if name.endswith("_w.npy")] == [[-1, -2], [1, 2]]
+    assert list(files)[-1].endswith("_y.npy")
+
+
+def test_a_trace_has_each_step_in_order_under_its_own_name(tmp_path):
+    _, runner, inputs = awkward(tmp_path)
+    runner.run(inputs)
+    events = json.loads(text_of("tenon_runner_profile", runner, 1))["traceEvents"]
+    assert [(event["args"]["node"], event["name"], event["cat"]) for event in events] == [
+        (step.node, step.op, step.algorithm) for step in runner.steps()
+    ]
+    assert events[0]["args"]["node"] == AWKWARD
+    spans = [(round(event["ts"] * 1e3), round(event["dur"] * 1e3)) for event in events]
+    assert all(sum(earlier) <= later[0] for earlier, later in itertools.pairwise(spans))
+
+
+def test_names_stay_text_in_a_table_and_in_graphviz(tmp_path):
+    model, runner, inputs = awkward(tmp_path)
+    runner.run(inputs)
+    table = text_of("tenon_runner_profile", runner, 0)
+    assert len(table.splitlines()) == 1 + len(runner.steps())
+    assert r'../a"]; \N &lt; \x1b[2J\x9b\x0aé' in table
+    graph = text_of("tenon_model_graphviz", model)
+    assert r'"Transpose" + "\n" + "../a\"]; \\N &amp;lt; \\x1b[2J\\x9b\\x0aé"]' in graph
+    assert "n_0 -> n_1;" in graph
