@@ -14,6 +14,9 @@ void CapTargets() {
     // Better targets have lower bits.
     const int64_t best = cap == Isa::kAvx2 ? HWY_AVX2 : HWY_SSE2;
     hwy::DisableTargets(best - 1);
+    // SupportedTargets lifts the cap until the next Update, so it may run only here, while other
+    // threads wait.
+    hwy::GetChosenTarget().Update(hwy::SupportedTargets());
     return true;
   }();
 }
