@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/kernels/simd/dispatch.h"
+#include "core/kernels/simd/wide_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/activation_rows.cc"

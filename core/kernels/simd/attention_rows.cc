@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/kernels/simd/dispatch.h"
+#include "core/kernels/simd/wide_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/attention_rows.cc"

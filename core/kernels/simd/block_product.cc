@@ -17,8 +17,6 @@ namespace {
 
 using enum BlockProductParams::Input;
 
-constexpr int64_t kPieceDepth = 256;
-
 struct Packed : PackedWeights {
   // By panel: a row of scales and a row of zero points for each block. Then the bias.
   Buffer reals;
@@ -79,12 +77,13 @@ class BlockProductKernel : public Kernel {
   explicit BlockProductKernel(const KernelResources& resources)
       : packed_(*static_cast<const Packed*>(resources.packed)),
         threads_(resources.threads.count()),
-        width_(BestGemmRows().panel_width) {}
+        width_(BestGemmRows().panel_width),
+        piece_depth_(MaxPanelDepth(width_)) {}
 
   absl::StatusOr<size_t> Prepare(const Problem& problem) override {
     const auto& params = problem.params<BlockProductParams>();
     grid_ = ProductGrid(params.rows, params.k, params.n, 192, threads_);
-    return threads_ * kPieceDepth * width_ * sizeof(float);
+    return threads_ * piece_depth_ * width_ * sizeof(float);
   }
 
   absl::Status Run(const KernelArgs& args) override {
@@ -94,9 +93,9 @@ class BlockProductKernel : public Kernel {
     const float* bias = reinterpret_cast<const float*>(packed_.reals.data()) +
                         2 * RoundUp(params.n, width_) * params.blocks;
     grid_.ForEach(args.threads, [&](const ProductGrid::Cell& cell) {
-      float* piece = reinterpret_cast<float*>(args.workspace) + cell.thread * kPieceDepth * width_;
-      for (int64_t k = 0; k < params.k; k += kPieceDepth) {
-        const int64_t depth = std::min(kPieceDepth, params.k - k);
+      float* piece = reinterpret_cast<float*>(args.workspace) + cell.thread * piece_depth_ * width_;
+      for (int64_t k = 0; k < params.k; k += piece_depth_) {
+        const int64_t depth = std::min(piece_depth_, params.k - k);
         for (int64_t column = cell.begin; column < cell.end; column += width_) {
           Expand(params, column, k, depth, piece);
           const Rows c = y.At(cell.row, column);
@@ -117,7 +116,7 @@ class BlockProductKernel : public Kernel {
  private:
   void Expand(const BlockProductParams& params, int64_t column, int64_t first, int64_t depth,
               float* to) const {
-    const int64_t step = std::min(params.block_size, kPieceDepth);
+    const int64_t step = std::min(params.block_size, piece_depth_);
     const uint8_t* codes = reinterpret_cast<const uint8_t*>(packed_.codes.data()) +
                            column * (params.blocks * params.block_size * params.bits / 8);
     for (int64_t k = first; k < first + depth; k += step, to += step * width_) {
@@ -131,6 +130,7 @@ class BlockProductKernel : public Kernel {
   const Packed& packed_;
   int threads_;
   int64_t width_;
+  int64_t piece_depth_;
   ProductGrid grid_;
 };
 

@@ -1,6 +1,7 @@
 #include "core/kernels/simd/block_product_rows.h"
 
 #include "core/kernels/simd/dispatch.h"
+#include "core/kernels/simd/wide_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/block_product_rows.cc"

@@ -107,7 +107,8 @@ class DepthwiseKernel : public ProductKernel, private DepthwiseStages {
   void Fill(const Place& input, float* to) const override {
     const int64_t width = sweep_.window().input[1];
     if (width == 0) return;
-    if (!packed_.expansion) return gather_(image_.At(input.line * width, input.channel), width, to);
+    if (!packed_.expansion)
+      return gather_(image_.At(input.line * width, input.channel), width, input.channels, to);
     packed_.expansion->MultiplyPanel(image_.At(input.line * width, 0), width, input.channel,
                                      {{to, slab_width_}, {}, params_.expand_activation});
   }

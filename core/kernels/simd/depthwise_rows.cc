@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/kernels/simd/dispatch.h"
+#include "core/kernels/simd/wide_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/depthwise_rows.cc"
@@ -79,19 +80,20 @@ void Convolve(const DepthwiseLine& line) {
   line.stride == 1 ? ConvolveBy<1>(line) : ConvolveBy<2>(line);
 }
 
-void Gather(ConstRows pixels, int64_t count, float* to) {
+void Gather(ConstRows pixels, int64_t count, int64_t channels, float* to) {
+  const bool reads_both = kPanel <= GemmRows::kOverrun || channels > kLanes;
   for (; count > 0; --count, pixels.data += pixels.stride, to += kPanel) {
     // For the next slab, which no hardware prefetcher foresees.
     PrefetchToL2(pixels.data + kPanel);
+    if (kPanelLines == 2) PrefetchToL2(pixels.data + kPanel + kLanes);
     Store(Load(pixels.data), to);
-    Store(Load(pixels.data + kLanes), to + kLanes);
+    Store(reads_both ? Load(pixels.data + kLanes) : hn::Zero(kFloatTag), to + kLanes);
   }
 }
 
 }  // namespace
 
 const DepthwiseRows* FindDepthwiseRows() {
-  static_assert(kPanel <= GemmRows::kOverrun);
   static constexpr DepthwiseRows kFunctions = {Convolve, Gather};
   return &kFunctions;
 }

@@ -32,8 +32,9 @@ struct DepthwiseLine {
 
 struct DepthwiseRows {
   void (*convolve)(const DepthwiseLine& line);
-  // Makes such an input from a slab of each of some pixels, and may read a whole slab of each.
-  void (*gather)(ConstRows pixels, int64_t count, float* to);
+  // Makes such an input from a slab of each of some pixels. It may read GemmRows::kOverrun
+  // floats past the slab's `channels`.
+  void (*gather)(ConstRows pixels, int64_t count, int64_t channels, float* to);
 };
 
 // For the best instruction set that is allowed.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/kernels/simd/dispatch.h"
+#include "core/kernels/simd/wide_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/gemm_rows.cc"
@@ -25,12 +26,17 @@ struct Lookahead {
 template <int kRows, typename T>
 HWY_INLINE void PrefetchRows(RowsOf<T> rows) {
   TENON_UNROLL
-  for (int i = 0; i < kRows; ++i, Forget(rows.data += rows.stride)) __builtin_prefetch(rows.data);
+  for (int i = 0; i < kRows; ++i, Forget(rows.data += rows.stride)) {
+    __builtin_prefetch(rows.data);
+    if (kPanelLines == 2) __builtin_prefetch(rows.data + kLanes);
+  }
 }
 
 template <int kRows, int kVectors>
 HWY_NOINLINE void MultiplyTiles(const GemmBlock& block, int64_t row, int64_t tiles, int64_t column,
                                 Lookahead& lookahead) {
+  // For every four steps of depth. Only few tiles have more to fetch, and those are rarely full.
+  constexpr int kFetches = (kRows < kTileRows ? 2 : 1) * kPanelLines;
   const int64_t depth = block.depth;
   const int64_t panel_stride = depth * kPanel;
   const int64_t step = lookahead.step;
@@ -53,9 +59,8 @@ HWY_NOINLINE void MultiplyTiles(const GemmBlock& block, int64_t row, int64_t til
          a.Advance(4), Forget(b += 4 * kPanel)) {
       TENON_UNROLL
       for (int k = 0; k < 4; ++k) {
-        if (kVectors <= 2 && k == 0) PrefetchToL2(next);
-        // Only few tiles have more than a line each to fetch, and those are rarely full.
-        if (kVectors <= 2 && kRows < kTileRows && k == 2) PrefetchToL2(next + step / 2);
+        if (kVectors <= 2 && k * kFetches % 4 == 0)
+          PrefetchToL2(next + step / kFetches * (k * kFetches / 4));
         tile.Add(a, k, b + k * kPanel, panel_stride);
       }
       Forget(next += step);
@@ -88,7 +93,7 @@ void MultiplyPanel(const GemmBlock& block, int64_t column) {
   const int64_t distance = std::max<int64_t>(block.depth * kPanel, 2048);
   Lookahead lookahead = {
       reinterpret_cast<const char*>(block.panels + column * block.depth) + distance * sizeof(float),
-      std::min<int64_t>((4 * kPanel * sizeof(float) + tiles - 1) / tiles, 2 * kLine)};
+      std::min<int64_t>((4 * kPanel * sizeof(float) + tiles - 1) / tiles, 2 * kPanelLines * kLine)};
   ForEachTileHeight(block.rows, [&]<int kRows>(int64_t first, int64_t count) HWY_ATTR {
     MultiplyTiles<kRows, kVectors>(block, first, count, column, lookahead);
   });
@@ -169,7 +174,8 @@ void CopyScaled(ConstRows from, const float* factors, Rows to, int64_t rows, int
 
 const GemmRows* FindGemmRows() {
   static_assert(kTileRows == GemmRows::kTileRows);
-  static constexpr GemmRows kFunctions = {kPanel, Multiply, Copy, CopyScaled};
+  static_assert(kLanes <= GemmRows::kOverrun && kPanel <= GemmRows::kMaxPanelWidth);
+  static constexpr GemmRows kFunctions = {HWY_TARGET, kPanel, Multiply, Copy, CopyScaled};
   return &kFunctions;
 }
 

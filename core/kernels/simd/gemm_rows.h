@@ -38,7 +38,9 @@ struct GemmRows {
   static constexpr int64_t kTileRows = 6;
   // How far `copy` may read and write past the end of a row, in elements.
   static constexpr int64_t kOverrun = 16;
+  static constexpr int64_t kMaxPanelWidth = 32;
 
+  int64_t target;  // Highway's bit for the instruction set.
   int64_t panel_width;
   void (*multiply)(const GemmBlock& block);
   void (*copy)(ConstRows from, Rows to, int64_t rows, int64_t columns);
@@ -48,6 +50,9 @@ struct GemmRows {
 
 // For the best instruction set that is allowed.
 const GemmRows& BestGemmRows();
+
+// The most depth at which a panel leaves half of a 32 KB L1 cache to the other operand.
+constexpr int64_t MaxPanelDepth(int64_t panel_width) { return panel_width > 16 ? 128 : 256; }
 
 }  // namespace tenon::simd
 

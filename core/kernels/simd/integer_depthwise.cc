@@ -113,7 +113,7 @@ constexpr Algorithm kIntegerDepthwise = {
     .operators = {"QLinearConv"},
     .attributes = kReproducible,
     .arrange = ArrangeChannelsLast,
-    .overread = GemmRows::kOverrun,
+    .overread = GemmRows::kMaxPanelWidth,
     .packer = &kPacker,
     .create = Create<IntegerDepthwiseKernel>,
 };

@@ -33,6 +33,7 @@ absl::StatusOr<IntegerMatrix> IntegerMatrix::Pack(const uint8_t* codes, bool is_
                                                   std::span<const double> zeros,
                                                   const AllocatorPtr& allocator) {
   const int64_t width = BestGemmRows().panel_width;
+  const bool saturates = BestIntegerRows().saturates;
   const int64_t row_bytes = 4 * width;
   const int64_t depth = std::ssize(offsets);
   IntegerMatrix matrix;
@@ -73,7 +74,7 @@ absl::StatusOr<IntegerMatrix> IntegerMatrix::Pack(const uint8_t* codes, bool is_
       matrix.rows_before_.push_back(std::ssize(matrix.moves_));
       for (int64_t i = 0; i < quads; ++i, next += row_bytes) {
         std::copy_n(&piece[i * row_bytes], row_bytes, next);
-        if (SplitOff(next, next + row_bytes, row_bytes)) {
+        if (saturates && SplitOff(next, next + row_bytes, row_bytes)) {
           matrix.moves_.push_back(0);
           next += row_bytes;
         }

@@ -3,6 +3,7 @@
 // Two neighbouring weights of one sign whose sum passes 128 could saturate the byte instructions.
 // Trained weights rarely have such a pair. Where one does, its second weight moves to an extra row,
 // which meets the same codes again. So sums are exact, at a cost that depends on the weights.
+// VNNI does not saturate, and needs no extra rows.
 #ifndef TENON_CORE_KERNELS_SIMD_INTEGER_MATRIX_H_
 #define TENON_CORE_KERNELS_SIMD_INTEGER_MATRIX_H_
 

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "core/kernels/simd/dispatch.h"
+#include "core/kernels/simd/wide_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/integer_rows.cc"
@@ -21,6 +22,7 @@ constexpr hn::Repartition<uint8_t, FloatTag> kCodeTag;
 constexpr hn::Repartition<int8_t, FloatTag> kWeightTag;
 constexpr hn::Repartition<int16_t, FloatTag> kShortTag;
 constexpr int64_t kRowBytes = 4 * kPanel;
+constexpr bool kHasVnni = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL;
 
 void Copy(RowsOf<const uint8_t> codes, bool is_signed, RowsOf<uint8_t> to, int64_t rows,
           int64_t columns) {
@@ -37,10 +39,17 @@ using Shorts = hn::Vec<decltype(kShortTag)>;
 
 // Adds one quad of codes times a row of weights, of which `left` is the first half. With twelve
 // sums there is no register for the second, and no slack that would let a compiler find this form.
-HWY_INLINE void AddQuad(const uint8_t* codes, Weights left, const int8_t* weights, Shorts ones,
-                        Ints& left_sum, Ints& right_sum) {
+HWY_INLINE void AddQuad(const uint8_t* codes, Weights left, const int8_t* weights,
+                        [[maybe_unused]] Shorts ones, Ints& left_sum, Ints& right_sum) {
   const int8_t* right = weights + kRowBytes / 2;
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  int32_t quad = 0;
+  std::memcpy(&quad, codes, sizeof(quad));
+  // As in AddProduct, this keeps each sum in its register.
+  asm("vpdpbusd %3, %2, %0; vpdpbusd %4, %2, %1"
+      : "+&v"(left_sum.raw), "+v"(right_sum.raw)
+      : "v"(hn::Set(kIntTag, quad).raw), "v"(left.raw), "v"(hn::LoadU(kWeightTag, right).raw));
+#elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
   Ints first;
   Ints second;
   asm("vpbroadcastd %4, %3; vpmaddubsw %5, %3, %2; vpmaddubsw %6, %3, %3;"
@@ -83,6 +92,7 @@ HWY_NOINLINE const int8_t* MultiplyTiles(const IntegerPanel& panel, int64_t firs
     const int8_t* weights = panel.weights;
     for (const uint8_t move : panel.moves) {
       PrefetchToL2(next += step);
+      if (kPanelLines == 2 && kRows < kTileRows) PrefetchToL2(next + step / 2);
       AddRow(codes, weights, ones, sums);
       codes.Advance(move);
       Forget(weights += kRowBytes);
@@ -197,7 +207,8 @@ void StoreFloats(const float* sums, int64_t rows, int64_t columns, float scale,
 }  // namespace
 
 const IntegerRows* FindIntegerRows() {
-  static constexpr IntegerRows kFunctions = {Copy, Multiply, StoreSums, ToFloats, StoreFloats};
+  static constexpr IntegerRows kFunctions = {!kHasVnni, Copy,     Multiply,
+                                             StoreSums, ToFloats, StoreFloats};
   return &kFunctions;
 }
 

@@ -47,6 +47,7 @@ struct IntegerPanel {
 };
 
 struct IntegerRows {
+  bool saturates;  // Whether `multiply` needs such small weights.
   // Copies codes, and makes signed ones unsigned by adding 128. It overruns rows by up to 32.
   void (*copy)(RowsOf<const uint8_t> codes, bool is_signed, RowsOf<uint8_t> to, int64_t rows,
                int64_t columns);

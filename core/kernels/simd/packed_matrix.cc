@@ -7,7 +7,6 @@
 namespace tenon::simd {
 namespace {
 
-constexpr int64_t kMaxBlockDepth = 256;
 // An activation follows each strip of this many sums, while they are in the L1 cache.
 constexpr int64_t kStripColumns = 64;
 
@@ -41,7 +40,7 @@ absl::StatusOr<PackedMatrix> PackedMatrix::Pack(const MatrixSource& source,
   const int64_t depth = matrix.depth_ = std::ssize(source.offsets);
   matrix.columns_ = source.columns;
   matrix.padded_columns_ = RoundUp(source.columns, width);
-  matrix.block_depth_ = RoundUp<int64_t>(CeilDiv(depth, CeilDiv(depth, kMaxBlockDepth)), 16);
+  matrix.block_depth_ = RoundUp<int64_t>(CeilDiv(depth, CeilDiv(depth, MaxPanelDepth(width))), 16);
   TENON_RETURN_IF_ERROR(
       matrix.values_.Reserve(allocator, (1 + depth) * matrix.padded_columns_ * sizeof(float)));
   auto* bias = reinterpret_cast<float*>(matrix.values_.data());

@@ -33,7 +33,7 @@ class PackedMatrix {
 
   int64_t depth() const { return depth_; }
   int64_t columns() const { return columns_; }
-  // Of every block but the last. It depends on the depth alone.
+  // Of every block but the last. It depends on the depth and the instruction set alone.
   int64_t block_depth() const { return block_depth_; }
 
   // Adds the block that starts at `k`, in the columns [begin, end); `begin` starts a panel. The

@@ -1,16 +1,10 @@
 #include "core/kernels/simd/target.h"
 
-#include <cstdint>
-
-#include "core/kernels/simd/dispatch.h"
+#include "core/kernels/simd/gemm_rows.h"
 #include "hwy/targets.h"
 
 namespace tenon::simd {
 
-std::string_view TargetName() {
-  CapTargets();
-  const int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
-  return hwy::TargetName(targets & -targets);  // The best has the lowest bit.
-}
+std::string_view TargetName() { return hwy::TargetName(BestGemmRows().target); }
 
 }  // namespace tenon::simd

@@ -6,7 +6,8 @@
 
 namespace tenon::simd {
 
-// Highway's name for it, such as "SSE2" or "AVX2".
+// Highway's name for that of the products: "SSE2", "AVX2", "AVX3" or "AVX3_DL". Kernels that do not
+// include wide_targets.h stop at AVX2.
 std::string_view TargetName();
 
 }  // namespace tenon::simd

@@ -25,6 +25,8 @@ namespace tenon::simd::HWY_NAMESPACE {
 // Two vectors by six rows fill 12 of 16 registers, and leave room for the operands.
 inline constexpr int64_t kPanel = 2 * kLanes;
 inline constexpr int kTileRows = 6;
+// The cache lines that a row of a panel takes.
+inline constexpr int kPanelLines = (kPanel + 15) / 16;
 
 HWY_INLINE Floats Load(const float* from) { return hn::LoadU(kFloatTag, from); }
 HWY_INLINE void Store(Floats values, float* to) { hn::StoreU(values, kFloatTag, to); }

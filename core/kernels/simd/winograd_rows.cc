@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/kernels/simd/dispatch.h"
+#include "core/kernels/simd/wide_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/winograd_rows.cc"

@@ -1,5 +1,6 @@
 // The products at sizes that cross their blocks, which the property test's small cases do not.
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "gtest/gtest.h"
@@ -120,6 +121,49 @@ TEST(IntegerProductTest, ABiasAtTheLimitOfI32DoesNotWrap) {
        .inputs = {Codes(DType::kI8, {1, 8, 5, 5}, {}, false), scale(1e-4), zero,
                   Codes(DType::kI8, {6, 8, 3, 3}, {}, true), scale(1e-4), zero, scale(1), zero,
                   Codes(DType::kI32, {6}, Generator::Values({2147483647, -2147483648}), true)}});
+}
+
+// Around each vector of a panel, for vectors of up to 16 lanes.
+TEST(PanelTest, EndsAnywhere) {
+  const CheckInput scale = Codes(DType::kF32, {}, Generator::Values({0.01}), true);
+  const CheckInput zero = Codes(DType::kI8, {}, Generator::Values({3}), true);
+  for (const int64_t width : {1, 15, 16, 17, 31, 32, 33, 48, 49}) {
+    SCOPED_TRACE(width);
+    ExpectMatchesNaive("simd.gemm", {.op = Op("FusedMatMul", {{"activation", "Gelu"}}),
+                                     .inputs = {F32({7, 5}), Weights({5, width}), Weights({width}),
+                                                F32({7, width})}});
+    ExpectMatchesNaive("simd.attention",
+                       {.op = Op("Attention", {{"is_causal", int64_t{1}}}),
+                        .inputs = {F32({1, 1, width, 3}), F32({1, 1, 50, 3}), F32({1, 1, 50, 2})}});
+    for (const auto& [algorithm, groups] :
+         {std::pair("simd.depthwise", width), std::pair("simd.winograd_4x3", int64_t{1})}) {
+      ExpectMatchesNaive(algorithm, {.op = Op("Conv", {kPadded, {"group", groups}}),
+                                     .inputs = {ChannelsLast({1, width, 2, 8}),
+                                                Weights({width, width / groups, 3, 3})}});
+    }
+    const CheckInput image = {Layout::ChannelsLast(DType::kI8, {1, width, 2, 8})};
+    for (const auto& [algorithm, groups] :
+         {std::pair("simd.integer_depthwise", width), std::pair("simd.integer_conv", int64_t{1})}) {
+      ExpectMatchesNaive(
+          algorithm, {.op = Op("QLinearConv", {kPadded, {"group", groups}}),
+                      .inputs = {image, scale, zero,
+                                 Codes(DType::kI8, {width, width / groups, 3, 3}, {}, true), scale,
+                                 zero, scale, zero}});
+    }
+  }
+}
+
+TEST(BlockProductTest, CrossesPiecesOfDepth) {
+  for (const int64_t block : {32, 256}) {
+    ExpectMatchesNaive(
+        "simd.matmul_nbits",
+        {.op = Op("com.microsoft.MatMulNBits", {{"K", int64_t{512}},
+                                                {"N", int64_t{37}},
+                                                {"bits", int64_t{4}},
+                                                {"block_size", block}}),
+         .inputs = {F32({3, 512}), Codes(DType::kU8, {37, 512 / block, block / 2}, {}, true),
+                    Weights({37, 512 / block})}});
+  }
 }
 
 TEST(AttentionKernelTest, CarriesItsMaximumOverBlocksOfKeys) {

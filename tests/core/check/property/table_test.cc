@@ -67,7 +67,10 @@ TEST(InstructionSet, IsTheBestThatTheCapAllows) {
   EXPECT_GE(ActiveIsa(), std::min(cap, __builtin_cpu_supports("avx2") ? Isa::kAvx2 : Isa::kSse2));
 
   EXPECT_EQ(simd::TargetName() == "SSE2", ActiveIsa() == Isa::kSse2);
-  EXPECT_EQ(simd::TargetName() == "AVX2", ActiveIsa() >= Isa::kAvx2);
+  EXPECT_EQ(simd::TargetName() == "AVX2", ActiveIsa() == Isa::kAvx2);
+  // The first CPUs with VNNI lack the rest of AVX3_DL, for which VBMI2 stands here.
+  const std::string_view widest = __builtin_cpu_supports("avx512vbmi2") ? "AVX3_DL" : "AVX3";
+  EXPECT_EQ(simd::TargetName() == widest, ActiveIsa() == Isa::kAvx512);
   EXPECT_EQ(xnn_host_has_feature("avx2"), ActiveIsa() >= Isa::kAvx2);
   EXPECT_FALSE(xnn_host_has_feature("avx512f") && cap != Isa::kAvx512);
 }
