@@ -1,10 +1,8 @@
 """Writes docs/operators.md from the library's catalog."""
 
-from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
-from tests.python import abi, tenon
+from tests.python import abi, catalog, tenon
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/operators.md"
 HEADER = """\
@@ -30,15 +28,6 @@ GROUPS = {
 FOOTER = "\n*Plain* is every dtype but the [storage ones](onnx.md#storage-dtypes).\n"
 OPTIONAL, VARIADIC = 1, 2
 
-Info = TypeVar("Info", bound=abi.Sized)
-
-
-def _listed(function: str, op: str, count: int, make: Callable[[], Info]) -> Iterator[Info]:
-    for index in range(count):
-        info = make()
-        abi.call(function, op, index, info)
-        yield info
-
 
 def _dtypes(bits: int) -> str:
     numbers, words = {number for number in range(64) if bits >> number & 1}, []
@@ -50,12 +39,9 @@ def _dtypes(bits: int) -> str:
 
 
 def _row(op: str) -> str:
-    info = abi.OperatorInfo()
-    abi.call("tenon_catalog_describe", op, info)
-    inputs = list(_listed("tenon_catalog_input", op, info.input_count, abi.OperandInfo))
-    attributes = _listed("tenon_catalog_attribute", op, info.attribute_count, abi.AttributeInfo)
-    algorithms = _listed("tenon_catalog_algorithm", op, info.algorithm_count, abi.AlgorithmInfo)
-    names = [each.name.decode() for each in algorithms]
+    info = catalog.describe(op)
+    inputs, attributes = info.inputs, info.attributes
+    names = [each.name.decode() for each in info.algorithms]
     cells = [
         op,
         " ".join(

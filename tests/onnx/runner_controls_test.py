@@ -107,7 +107,10 @@ def test_a_dump_holds_each_value_and_stays_in_its_folder(tmp_path):
 
 def test_a_dump_follows_each_trip_of_a_loop(tmp_path):
     files = dump(loop(BODIES[0]), TWICE, tmp_path)
-    assert [x.tolist() for name, x in files.items() if name.endswith("_w.npy")] == [[-1, -2], [1, 2]]
+    assert [x.tolist() for name, x in files.items() if name.endswith("_w.npy")] == [
+        [-1, -2],
+        [1, 2],
+    ]
     assert list(files)[-1].endswith("_y.npy")
 
 

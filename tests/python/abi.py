@@ -194,7 +194,13 @@ class OperandInfo(Sized):
 
 
 class AttributeInfo(Sized):
-    _fields_ = (("name", c_char_p), ("type", c_int32), ("required", c_int32))
+    _fields_ = (
+        ("name", c_char_p),
+        ("type", c_int32),
+        ("required", c_int32),
+        ("default_value", c_char_p),
+        ("choices", c_char_p),
+    )
 
 
 class AlgorithmInfo(Sized):

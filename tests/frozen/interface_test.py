@@ -1,0 +1,35 @@
+import pytest
+
+from tests.frozen import interface
+
+
+def test_nothing_has_changed_or_gone():
+    assert sorted(interface.recorded() - interface.current()) == []
+
+
+def test_all_that_is_new_is_recorded():
+    """Otherwise run: tools/bazel run //tests/frozen:record"""
+    assert sorted(interface.current() - interface.recorded()) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "breaks"),
+    [
+        ("TENON_INVALID: tenon_status = 1", "TENON_INVALID: tenon_status = 99", True),
+        ("pub fn tenon_version(", "pub fn tenon_release(", True),
+        ("pub fn tenon_version(", "pub fn tenon_version(which: i32", True),
+        ("pub type tenon_status = i32", "pub type tenon_status = i64", True),
+        ("pub time_steps: i32,", "pub time_steps: i64,", True),
+        ("pub time_steps: i32,", "pub more: i32, pub time_steps: i32,", True),
+        ("pub view: tenon_view,\n}", "pub view: tenon_view, pub more: i32,}", True),
+        ("pub time_steps: i32,", "pub time_steps: i32, pub more: i32,", False),
+        ("(status: tenon_status)", "(code: tenon_status)", False),
+    ],
+)
+def test_a_break_is_told_from_an_addition(old, new, breaks):
+    source = interface.BINDINGS.read_text()
+    assert old in source
+    lost = set(interface.declarations(source)) - set(
+        interface.declarations(source.replace(old, new))
+    )
+    assert bool(lost) == breaks
