@@ -137,6 +137,8 @@ RowFunction FindCast(DType from, DType to) {
       {DType::kBool, VectorRow<uint8_t, int32_t, FromInteger>, VectorRow<int32_t, uint8_t, ToBool>},
       {DType::kI32, VectorRow<int32_t, int32_t, FromInteger>, VectorRow<int32_t, int32_t, ToI32>},
       {DType::kI64, ScalarRow<int64_t, float>, ScalarRow<float, int64_t>},
+      // Exporters write such casts without knowing the dtype.
+      {DType::kF32, ScalarRow<float, float>, ScalarRow<float, float>},
   };
   for (const Conversions& entry : kTable) {
     if (from == entry.dtype && to == DType::kF32) return entry.to_f32;

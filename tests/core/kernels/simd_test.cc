@@ -71,6 +71,13 @@ TEST(SimdCastTest, WidensEveryHalfFloat) {
   }
 }
 
+TEST(SimdCastTest, KeepsF32AsItIs) {
+  CheckInput input = F32({3, 37});
+  input.specials = Specials::kDefined;
+  ExpectMatchesNaive("simd.cast", {.op = Op("Cast", {{"to", static_cast<int64_t>(DType::kF32)}}),
+                                   .inputs = {input}});
+}
+
 TEST(SimdCastTest, NarrowsAtAndBesideEveryTie) {
   std::vector<uint32_t> codes;
   for (uint32_t high = 0; high < 1U << 20; ++high) {
