@@ -36,7 +36,9 @@ def test_export(folder, name, exporter):
     compare.assert_close(outputs, [expected])
     compare.assert_close(outputs, compare.onnx_runtime_outputs(path, inputs))
     heavy = [step for step in runner.steps() if compare.HEAVY & set(step.op.split("+"))]
-    assert len(heavy) == {"resnet18": 21, "mobilenet_v2": 53}[name]
+    # A fused bottleneck is one step for up to three convolutions.
+    parts = [part for step in heavy for part in step.op.split("+") if part in compare.HEAVY]
+    assert len(parts) == {"resnet18": 21, "mobilenet_v2": 53}[name]
     assert [step for step in heavy if step.algorithm == "naive"] == []
 
 
