@@ -105,7 +105,7 @@ def test_the_embedding_server_answers_several_clients_at_once():
                 client.shutdown(socket.SHUT_WR)
                 refusal, answer = client.makefile().readlines()
             assert refusal.startswith("error: invalid utf-8")
-            return np.array(answer.split(), np.float32)
+            return np.array(answer.split(), np.float64)
 
         try:
             port = int(server.stdout.readline().rpartition(":")[2])

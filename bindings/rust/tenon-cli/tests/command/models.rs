@@ -41,7 +41,7 @@ fn a_model_can_be_drawn_traced_and_dumped() {
     let trace: serde_json::Value = serde_json::from_slice(&scratch.read("trace.json")).unwrap();
     assert_eq!(trace["traceEvents"][0]["name"], "Conv+Relu");
 
-    scratch.write_floats("x.npy", "1, 8, 3, 3", &[1.0; 72]);
+    scratch.write_floats("x.npy", "1, 8, 12, 12", &[1.0; 8 * 12 * 12]);
     scratch.exits(0, "run conv.onnx --input x=x.npy --no-passes --dump steps --output-dir out");
     let (shape, sums) = scratch.read_npy::<f32>("steps/00000_c.npy");
     let clamped = sums.iter().map(|sum| sum.max(0.0)).collect();
