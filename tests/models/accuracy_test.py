@@ -110,3 +110,18 @@ def test_quantised_minilm_is_as_close_to_f32_as_in_onnx_runtime(batch, length):
     ran = {(step.op, step.algorithm) for step in runner.steps()}
     assert {name for op, name in ran if "MatMulInteger" in op} == {"simd.integer_matmul"}
     assert {name for op, name in ran if op == "DynamicQuantizeLinear"} == {"simd.dynamic_quantize"}
+
+
+@pytest.mark.parametrize(
+    ("name", "algorithms"),
+    [
+        ("resnet18", {"simd.winograd_4x3", "simd.winograd_2x3", "simd.conv"}),
+        ("resnet50", {"simd.winograd_4x3", "simd.winograd_2x3", "simd.conv"}),
+        ("mobilenet_v2", {"simd.bottleneck", "simd.depthwise", "simd.conv"}),
+        ("mobilenet_v3_large", {"simd.bottleneck", "simd.depthwise", "simd.conv"}),
+        ("efficientnet_b0", {"simd.bottleneck", "simd.depthwise", "simd.conv"}),
+        ("minilm", {"simd.gemm", "simd.fused_attention", "simd.layer_norm"}),
+    ],
+)
+def test_runs_the_algorithms_that_its_speed_rests_on(name, algorithms):
+    assert algorithms <= {step.algorithm for step in steps_of(name, 1)}

@@ -43,3 +43,7 @@ def test_is_as_close_to_f32_as_in_onnx_runtime(name, form, per_channel):
         # wide enough for an answer that ignores the photograph. This one is not.
         assert np.linalg.norm(ours - theirs) < 0.5 * np.linalg.norm(theirs - theirs.mean(axis=0))
         pair.assert_ran_fast_kernels()
+        # Dequantising and convolving in f32 would pass all of the above.
+        convolutions = {step.algorithm for step in pair.ours.steps() if "Conv" in step.op}
+        depthwise = {"simd.integer_depthwise"} if name == "mobilenet_v2" else set()
+        assert convolutions == {"simd.integer_conv"} | depthwise
