@@ -78,6 +78,11 @@ impl Runner {
         inputs: impl IntoIterator<Item = (impl AsRef<str>, impl Into<View<'a>>)>,
     ) -> Result<Outputs> {
         self.run_retained(inputs)?;
+        self.take_outputs()
+    }
+
+    /// Moves out, without a copy, the outputs that the latest run left in the Runner.
+    pub fn take_outputs(&mut self) -> Result<Outputs> {
         let runner = self.handle.get_mut();
         // SAFETY: the name ends in NUL, and the call makes a tensor.
         Outputs::take_all(self.model.outputs(), |name| unsafe {

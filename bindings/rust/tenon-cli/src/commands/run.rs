@@ -33,10 +33,12 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
     let labels = args.labels.as_deref().map(labels::read).transpose()?;
     let model = common.model(&common.context()?).load(&args.source.model)?;
     let inputs = args.source.read(&model)?;
-    if let Some(folder) = &args.dump {
-        model.runner()?.dump(inputs.views(), folder)?;
+    let mut runner = model.runner()?;
+    match &args.dump {
+        Some(folder) => runner.dump(inputs.views(), folder)?,
+        None => runner.run_retained(inputs.views())?,
     }
-    let outputs = model.runner()?.run(inputs.views())?;
+    let outputs = runner.take_outputs()?;
 
     if let Some(folder) = &args.output_dir {
         std::fs::create_dir_all(folder)
