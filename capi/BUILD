@@ -49,7 +49,7 @@ tenon_cc_library(
         "//core/runtime",
         "//core/select",
         "//core/tensor",
-        "@dlpack",
+        "@tenon_dlpack//:dlpack",
     ],
 )
 
@@ -69,10 +69,10 @@ cc_import(
 
 cc_binary(
     name = "libtenon.so",
-    linkopts = SYSTEM_LIBRARIES + [
-        "-Wl,-soname,libtenon.so",
-        "-Wl,--no-undefined",
-    ],
+    linkopts = SYSTEM_LIBRARIES + ["-Wl,-soname,libtenon.so"] + select({
+        "//tools/toolchains:asan": [],  # The program brings the sanitizer's runtime.
+        "//conditions:default": ["-Wl,--no-undefined"],
+    }),
     linkshared = True,
     deps = [":whole_archive"],
 )

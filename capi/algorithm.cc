@@ -1,16 +1,14 @@
 #include "tenon/algorithm.h"
 
-#include <array>
-
 #include "capi/internal/boundary.h"
+#include "capi/internal/thread_text.h"
 #include "core/kernels/algorithm_attributes.h"
 
 const char* tenon_algorithm_attributes_text(tenon_algorithm_attributes attributes) {
-  thread_local std::array<char, 512> text;  // All 32 bits take under 400.
-  text = {};
+  const char* text = "";
   tenon::capi::Call([&] {
-    tenon::AttributesText(attributes).copy(text.data(), text.size() - 1);
+    text = (tenon::capi::TextOfThisThread().attributes = tenon::AttributesText(attributes)).c_str();
     return absl::OkStatus();
   });
-  return text.data();
+  return text;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "capi/internal/boundary.h"
+#include "core/base/lasting.h"
 #include "core/ops/catalog.h"
 #include "core/select/table.h"
 
@@ -21,13 +22,13 @@ static_assert(uint32_t{TENON_OPERAND_OPTIONAL} == kOptional &&
 std::span<const char* const> PublicNames() {
   std::span<const char* const> result;
   Call([&] {
-    static const auto& names = *new auto([] {
+    static const auto& names = LastingResult([] {
       std::vector<const char*> all;
       for (const OpDef* def : AllOpDefs()) {
         if (!def->Is(kPrivate)) all.push_back(def->name.data());
       }
       return all;
-    }());
+    });
     result = names;
     return absl::OkStatus();
   });

@@ -6,24 +6,13 @@
 
 #include "capi/internal/boundary.h"
 #include "capi/internal/handles.h"
+#include "capi/internal/thread_text.h"
 #include "capi/internal/views.h"
 #include "core/check/checker.h"
 #include "core/check/verify.h"
 
 namespace tenon::capi {
 namespace {
-
-// The strings of this thread's latest report, which may outlast its handles.
-struct ReportText {
-  std::string failure;
-  std::string failed_node;
-  std::string non_finite_node;
-};
-
-ReportText& LatestText() {
-  thread_local ReportText text;
-  return text;
-}
 
 tenon_check_errors WriteErrors(const Errors& errors) {
   return {errors.largest, errors.mean, errors.bias};
@@ -138,7 +127,8 @@ extern "C" tenon_status tenon_op_check(const tenon_op* op, const tenon_check_inp
 
     Checker checker(ContextPtr(bound, &bound->context()));
     TENON_ASSIGN_OR_RETURN(const CheckReport result, checker.Check(spec));
-    const ReportText& text = LatestText() = {result.failure};
+    ThreadText& text = TextOfThisThread();
+    text.failure = result.failure;
     return WriteSized(tenon_check_report{.passed = result.passed() ? 1 : 0,
                                          .algorithm = CString(result.algorithm->name),
                                          .errors = WriteErrors(result.errors),
@@ -152,14 +142,14 @@ extern "C" tenon_status tenon_runner_verify(tenon_runner* runner, const tenon_na
                                             size_t input_count, const tenon_verify_options* options,
                                             tenon_verify_report* report) {
   return Call([&]() -> absl::Status {
-    TENON_REQUIRE(runner);
+    TENON_RETURN_IF_ERROR(BeginRun(runner, inputs, input_count));
     TENON_REQUIRE(report);
-    TENON_RETURN_IF_ERROR(ReadNamedViews("input", inputs, input_count, runner->inputs));
     TENON_ASSIGN_OR_RETURN(const tenon_verify_options read, ReadSized(options));
     TENON_ASSIGN_OR_RETURN(const VerifyReport result,
                            Verify(*runner->runner, runner->inputs,
                                   [&](const VerifiedStep& step) { return Notify(read, step); }));
-    ReportText& text = LatestText() = {};
+    ThreadText& text = TextOfThisThread();
+    text.failure.clear();
     tenon_verify_report summary{.step_count = result.step_count,
                                 .failed_count = result.failed_count};
     if (result.first_failed) {

@@ -13,7 +13,9 @@ namespace {
 
 absl::StatusOr<ContextPtr> CreateContext(const tenon_context_options& given,
                                          std::shared_ptr<void> owner) {
-  ContextOptions options{.threads = given.threads, .memory_limit = given.memory_limit};
+  ContextOptions options{.threads = given.threads,
+                         .pin_threads = given.pin_threads != 0,
+                         .memory_limit = given.memory_limit};
   if (const tenon_allocator* allocator = given.allocator) {
     options.allocator = {allocator->allocate, allocator->deallocate, allocator->user_data};
   }

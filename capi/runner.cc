@@ -57,8 +57,9 @@ extern "C" tenon_status tenon_runner_take_output(tenon_runner* runner, const cha
   });
 }
 
-extern "C" tenon_status tenon_runner_input(tenon_runner* runner, const char* name, int32_t rank,
-                                           const int64_t* shape, tenon_view* view) {
+extern "C" tenon_status tenon_runner_input_buffer(tenon_runner* runner, const char* name,
+                                                  int32_t rank, const int64_t* shape,
+                                                  tenon_view* view) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
     TENON_REQUIRE(name);

@@ -41,8 +41,7 @@ extern "C" tenon_status tenon_op_tune(tenon_op* op, const tenon_view* inputs, si
 extern "C" tenon_status tenon_runner_tune(tenon_runner* runner, const tenon_named_view* inputs,
                                           size_t input_count, const tenon_tune_options* options) {
   return Call([&]() -> absl::Status {
-    TENON_REQUIRE(runner);
-    TENON_RETURN_IF_ERROR(ReadNamedViews("input", inputs, input_count, runner->inputs));
+    TENON_RETURN_IF_ERROR(BeginRun(runner, inputs, input_count));
     TENON_ASSIGN_OR_RETURN(const tenon_tune_options read, ReadSized(options));
     return runner->runner->Tune(runner->inputs, Reporter{read});
   });

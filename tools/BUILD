@@ -1,4 +1,5 @@
 exports_files([
+    "bazel",
     "cache_dir.sh",
     "cargo",
     "python",

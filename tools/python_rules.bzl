@@ -1,9 +1,10 @@
 """Python tests and programs, run through tools/python in its pinned environment."""
 
+_ASAN = Label("//tools/toolchains:asan")
 _PYTHON = Label("//tools:python")
 _ENVIRONMENT = Label("//tools:python_environment")
 
-def tenon_py_test(name, srcs, data = [], args = [], **kwargs):
+def tenon_py_test(name, srcs, data = [], args = [], tags = [], **kwargs):
     """Runs pytest, outside the sandbox because the environment lives in the user's cache.
 
     Args:
@@ -11,14 +12,23 @@ def tenon_py_test(name, srcs, data = [], args = [], **kwargs):
       srcs: The files that hold the tests.
       data: The modules that they import and the files that they read.
       args: More arguments for pytest.
+      tags: More tags.
       **kwargs: Passed to sh_test.
     """
     native.sh_test(
         name = name,
         srcs = [_PYTHON],
         args = ["-m", "pytest"] + ["$(rootpath %s)" % src for src in srcs] + args,
-        data = srcs + data + [_ENVIRONMENT],
+        data = srcs + data + [_ENVIRONMENT] + select({
+            _ASAN: ["@tenon_clang//:runtime/asan.so"],
+            "//conditions:default": [],
+        }),
+        env = select({
+            _ASAN: {"TENON_ASAN_RUNTIME": "$(rootpath @tenon_clang//:runtime/asan.so)"},
+            "//conditions:default": {},
+        }),
         local = True,
+        tags = tags + ["python"],
         **kwargs
     )
 

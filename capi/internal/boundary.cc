@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "capi/internal/thread_text.h"
 #include "core/base/float_mode.h"
 
 namespace tenon::capi {
@@ -16,7 +17,6 @@ namespace {
 // No struct will grow this large; such a size comes from one that was not initialised.
 constexpr size_t kLargestStruct = 4096;
 
-thread_local std::string last_message;
 thread_local const char* last_error = "";
 
 constexpr std::pair<tenon_status, absl::StatusCode> kCodes[] = {
@@ -40,8 +40,7 @@ tenon_status CodeOf(const absl::Status& status) {
 
 tenon_status Fail(tenon_status code, std::string_view message) noexcept {
   try {
-    last_message = message;
-    last_error = last_message.c_str();
+    last_error = (TextOfThisThread().error = message).c_str();
   } catch (const std::bad_alloc&) {
     last_error = "out of memory";
   }

@@ -7,10 +7,10 @@ tenon_cc_library(
     linkopts = ["-pthread"],
     visibility = ["//core:tensor_users"],
     deps = [
-        "@com_google_absl//absl/container:inlined_vector",
-        "@com_google_absl//absl/functional:function_ref",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/status:statusor",
-        "@com_google_absl//absl/strings",
+        "@tenon_abseil//absl/container:inlined_vector",
+        "@tenon_abseil//absl/functional:function_ref",
+        "@tenon_abseil//absl/status",
+        "@tenon_abseil//absl/status:statusor",
+        "@tenon_abseil//absl/strings",
     ],
 )

@@ -9,7 +9,14 @@
 
 namespace tenon {
 
+// From the baseline up.
+#if defined(__x86_64__)
 enum class Isa { kSse2, kAvx2, kAvx512 };
+#elif defined(__aarch64__)
+enum class Isa { kNeon };
+#else
+#error "Tenon supports x86-64 and aarch64 only."
+#endif
 
 std::string_view IsaName(Isa isa);
 
@@ -22,10 +29,8 @@ Isa MaxAllowedIsa();
 // Refuses a TENON_MAX_ISA that names no instruction set.
 absl::Status CheckIsaSetting();
 
+// Tells one design of CPU from another.
 std::string CpuModelName();
-
-// The cores in the affinity mask, lowered to the cgroup's CPU quota. `root` is for tests.
-int AvailableCores(const std::string& root = "");
 
 }  // namespace tenon
 

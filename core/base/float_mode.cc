@@ -14,7 +14,18 @@ FloatMode FloatMode::FlushDenormals() { return FloatMode(kAllMasked | kFlushBoth
 void FloatMode::Apply() const { __builtin_ia32_ldmxcsr(static_cast<uint32_t>(bits_)); }
 
 #else
-#error "Tenon supports x86-64 only."
+
+constexpr uint64_t kFlushBoth = 1 << 24;
+
+FloatMode FloatMode::Current() {
+  uint64_t bits = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(bits));
+  return FloatMode(bits);
+}
+FloatMode FloatMode::Standard() { return FloatMode(0); }
+FloatMode FloatMode::FlushDenormals() { return FloatMode(kFlushBoth); }
+void FloatMode::Apply() const { asm volatile("msr fpcr, %0" : : "r"(bits_) : "memory"); }
+
 #endif
 
 }  // namespace tenon

@@ -10,6 +10,7 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <utility>
 #include <vector>
 
 #include "core/base/arithmetic.h"
@@ -30,11 +31,21 @@ bool SpinUntil(Predicate done) {
       if (done()) return true;
 #if defined(__x86_64__)
       __builtin_ia32_pause();
+#else
+      asm volatile("yield");
 #endif
     }
     sched_yield();
   } while (std::chrono::steady_clock::now() < deadline);
   return false;
+}
+
+// A refusal, as for a core that has since gone offline, leaves the thread free.
+void Pin(pthread_t thread, int core) {
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  CPU_SET(core, &mask);
+  pthread_setaffinity_np(thread, sizeof(mask), &mask);
 }
 
 // A counter that one thread can wait on. It holds no lock, so it survives a fork.
@@ -75,7 +86,7 @@ struct ThreadPool::State {
 
   static constexpr uint32_t kOpen = 1U << 31;
 
-  explicit State(int max_threads) : lanes(max_threads) {}
+  State(int max_threads, std::vector<int> cores) : lanes(max_threads), cores(std::move(cores)) {}
 
   void Work(int thread) {
     for (int i = 0; i < job_threads; ++i) {
@@ -130,12 +141,14 @@ struct ThreadPool::State {
       start_failed = pthread_create(&lane.thread, nullptr, WorkerMain, &lane) != 0;
       if (start_failed) break;
       pthread_setname_np(lane.thread, "tenon");
+      if (!cores.empty()) Pin(lane.thread, cores[started % cores.size()]);
       ++started;
     }
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
 
-  std::vector<Lane> lanes;   // Lane 0 is the caller's.
+  std::vector<Lane> lanes;  // Lane 0 is the caller's.
+  std::vector<int> cores;
   pid_t process = getpid();  // The one that has the workers.
   std::atomic<bool> stopping = false;
 
@@ -151,8 +164,8 @@ struct ThreadPool::State {
   Signal drained;
 };
 
-ThreadPool::ThreadPool(int max_threads)
-    : state_(std::make_unique<State>(std::clamp(max_threads, 1, kMaxThreads))) {}
+ThreadPool::ThreadPool(int max_threads, std::vector<int> cores)
+    : state_(std::make_unique<State>(std::clamp(max_threads, 1, kMaxThreads), std::move(cores))) {}
 
 ThreadPool::~ThreadPool() {
   if (state_->process != getpid()) return;  // A forked child has no workers to stop.

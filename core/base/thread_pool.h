@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 
@@ -22,7 +23,8 @@ class ThreadPool {
  public:
   static constexpr int kMaxThreads = 1024;
 
-  explicit ThreadPool(int max_threads);
+  // Worker n is pinned to cores[n % size], which leaves the first core to the caller.
+  explicit ThreadPool(int max_threads, std::vector<int> cores = {});
   ~ThreadPool();
 
   int max_threads() const;

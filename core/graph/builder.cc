@@ -95,6 +95,8 @@ absl::Status GraphBuilder::AddConstant(std::string name, Tensor tensor) {
 
 absl::Status GraphBuilder::Append(Node node, std::span<const std::string> inputs,
                                   std::span<const std::string> outputs) {
+  if (graph_.nodes.size() == kMaxNodes)
+    return LimitError("the graph has more than the limit of ", kMaxNodes, " nodes");
   std::vector<std::string_view> named;
   for (const std::string& output : outputs) {
     if (output.empty()) continue;

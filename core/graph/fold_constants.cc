@@ -14,11 +14,25 @@ namespace {
 constexpr int64_t kSpareBudget = 16 << 20;
 constexpr int64_t kNegligibleBytes = 256;
 
+// A load cannot be cancelled, so its work has budgets too. Most operators take a step for each
+// element; for the rest there is only a generous bound.
+constexpr int64_t kSpareElements = int64_t{1} << 28;
+constexpr int64_t kPassesOverConstants = 16;
+constexpr int64_t kProductSteps = int64_t{1} << 32;
+
+bool MayOutgrowItsOperands(const Operator& op) {
+  return op.def().Is(kSumsProducts) || op.def().Is(kDataDependentShape) || op.Has("kernel_shape") ||
+         op.name() == "LRN";
+}
+
 class Folder {
  public:
   Folder(Rewriter& rewriter, Evaluator evaluate)
       : rewriter_(rewriter), evaluate_(evaluate), layouts_(rewriter.graph().values.size()) {
-    for (const Value& value : rewriter.graph().values) budget_ += Bytes(value.constant.view());
+    for (const Value& value : rewriter.graph().values) {
+      budget_ += Bytes(value.constant.view());
+      elements_ += kPassesOverConstants * Bytes(value.constant.view());
+    }
     for (const Port& port : rewriter.graph().inputs) {
       if (port.kind == Port::Kind::kTensor && !port.optional && port.shape &&
           !port.shape->contains(Port::kFree)) {
@@ -39,7 +53,7 @@ class Folder {
     std::vector<Tensor> inputs;
     if (!may_fold || node.op.def().Is(kRandom) || !GatherInputs(node, inputs)) return;
     const int64_t growth = Growth(node);
-    if (growth > std::max(budget_, kNegligibleBytes)) return;
+    if (growth > std::max(budget_, kNegligibleBytes) || !SpendWork(node)) return;
     const absl::StatusOr<std::vector<Tensor>> outputs =
         evaluate_(node.op, inputs, node.outputs.size());
     if (!outputs.ok() || outputs->size() != node.outputs.size()) return;
@@ -88,11 +102,37 @@ class Folder {
     return growth;
   }
 
+  bool SpendWork(const Node& node) {
+    int64_t outputs = 0;
+    int64_t largest_input = 0;
+    int64_t inputs = 0;
+    int64_t combinations = 1;
+    for (const Layout& output : problem_.outputs) outputs = SaturatingAdd(outputs, output.count());
+    for (size_t i = 0; i < problem_.inputs.size(); ++i) {
+      const View& input = problem_.inputs[i];
+      if (!input.present() || (node.op.def().input(i).flags & kLayoutOnly) != 0) continue;
+      largest_input = std::max(largest_input, input.count());
+      inputs = SaturatingAdd(inputs, input.count());
+      combinations = SaturatingMul(combinations, input.count());
+    }
+    const bool outgrows = MayOutgrowItsOperands(node.op);
+    if (Is(node, "Gather") || node.op.def().alias != nullptr)
+      inputs = 0;  // They read what they write.
+    const int64_t work = outgrows ? std::max(combinations, SaturatingMul(outputs, largest_input))
+                                  : SaturatingAdd(inputs, outputs);
+    int64_t& left = outgrows ? product_steps_ : elements_;
+    if (work > std::max(left, kNegligibleBytes)) return false;
+    left -= work;
+    return true;
+  }
+
   Rewriter& rewriter_;
   Evaluator evaluate_;
   std::vector<Layout> layouts_;  // Of the values that have the same shape in every run.
   Problem problem_;
   int64_t budget_ = kSpareBudget;
+  int64_t elements_ = kSpareElements;
+  int64_t product_steps_ = kProductSteps;
 };
 
 }  // namespace

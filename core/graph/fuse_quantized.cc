@@ -14,7 +14,6 @@ namespace tenon {
 namespace {
 
 constexpr std::string_view kDequantize = "DequantizeLinear";
-constexpr int64_t kDeepestExactSum = INT32_MAX / (255 * 255);
 
 // A float operator on its way to one on codes.
 class Rewrite {
@@ -171,7 +170,10 @@ absl::Status FuseBefore(Rewriter& rewriter, Node& quantize) {
       output->zero == (output->dtype == DType::kU8 ? 0 : -128)) {
     parts.insert(parts.begin(), rewriter.Producer(parts[0]->inputs[0]));
   }
-  if (parts[0] == nullptr || !rewriter.IsSelfContained(parts)) return absl::OkStatus();
+  // The cheap tests come first, since a wide node may be the producer for any number of these.
+  if (parts[0] == nullptr || parts[0]->outputs.size() != 1 ||
+      rewriter.Readers(parts[0]->outputs[0]) != 1 || !rewriter.IsSelfContained(parts))
+    return absl::OkStatus();
   return Rewrite(rewriter, parts, &quantize).Apply();
 }
 

@@ -2,6 +2,7 @@
 #ifndef TENON_CORE_GRAPH_GRAPH_H_
 #define TENON_CORE_GRAPH_GRAPH_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,6 +17,9 @@ namespace tenon {
 using ValueId = int32_t;
 // An optional input that was left out. Every output has a value, wanted or not.
 inline constexpr ValueId kNoValue = -1;
+
+// Of one graph. The largest real models have some tens of thousands.
+inline constexpr size_t kMaxNodes = 1'000'000;
 
 struct Value {
   std::string name;

@@ -26,7 +26,8 @@ bool IsLengthOf(const Rewriter& rewriter, ValueId value, ValueId data, int64_t a
 
 std::optional<std::vector<int64_t>> ConstantTarget(const Rewriter& rewriter, const Node& reshape) {
   const Node* concat = rewriter.Producer(reshape.inputs[1], "Concat");
-  if (concat == nullptr || concat->op.Int("axis") != 0 || reshape.op.Flag("allowzero"))
+  if (concat == nullptr || concat->inputs.size() > kMaxRank || concat->op.Int("axis") != 0 ||
+      reshape.op.Flag("allowzero"))
     return std::nullopt;
   std::vector<int64_t> target;
   for (const ValueId part : concat->inputs) {

@@ -6,6 +6,7 @@
 
 #include "core/ops/problem.h"
 #include "core/ops/softmax.h"
+#include "core/ops/window.h"
 
 namespace tenon {
 
@@ -32,6 +33,21 @@ inline void ArrangeSoftmax(Problem& problem) {
   std::rotate(place, place + 1, order.end());
   problem.outputs[0] = Layout::InOrder(input.dtype, input.shape, order);
   input.strides = problem.outputs[0].strides;
+}
+
+// Fast pools sum in f32, and a longer sum would drift.
+inline constexpr int64_t kMostAveragedTaps = 1024;
+
+// Whether it has no gaps, and covers some input wherever it lies.
+inline bool IsSolid(const Window& window) {
+  for (int axis = 0; axis < window.rank(); ++axis) {
+    if (window.dilations[axis] != 1 || window.input[axis] == 0 ||
+        window.pads_begin[axis] >= window.kernel[axis] ||
+        window.Source(axis, window.output[axis] - 1, 0) >= window.input[axis]) {
+      return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace tenon

@@ -16,7 +16,7 @@ tenon_cc_library(
         exclude = PUBLIC_HEADERS,
     ),
     hdrs = PUBLIC_HEADERS,
-    implementation_deps = ["@protozero"],
+    implementation_deps = ["@tenon_protozero//:protozero"],
     visibility = ["//core:runtime_users"],
     deps = [
         "//core/base",

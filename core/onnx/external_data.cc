@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstdlib>
@@ -9,6 +10,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "core/onnx/other_formats.h"
 #include "core/onnx/text.h"
 
 namespace tenon::onnx {
@@ -93,6 +95,10 @@ absl::StatusOr<uint64_t> ExternalData::Find(const TensorMessage& tensor, size_t 
     if (length != size) return InvalidError("expected a length of ", size, " bytes, got ", length);
     const uint64_t whole = file_ ? file_->size() : resolved_.size();
     if (offset > whole || size > whole - offset) {
+      std::string start(std::min<uint64_t>(whole, kSignatureBytes), '\0');
+      TENON_RETURN_IF_ERROR(Read(0, start.size(), start.data()));
+      if (start.starts_with(kLfsSignature))
+        return InvalidError("it is ", DescribeOtherFormat(start));
       return InvalidError("the file is cut off: expected ", size, " bytes at offset ", offset,
                           ", but it has ", whole, " in all");
     }

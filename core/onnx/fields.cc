@@ -35,7 +35,10 @@ std::string_view Fields::Bytes() {
 
 std::string Fields::Text() { return Printable(Bytes()); }
 
-Fields Fields::Message() { return {source_, Payload()}; }
+Fields Fields::Message() {
+  source_.CountMessage();
+  return {source_, Payload()};
+}
 
 std::string_view Fields::Deferred() {
   const std::string_view bytes = Payload();

@@ -1,4 +1,5 @@
 #include "core/onnx/functions.h"
+#include "core/onnx/footprint.h"
 
 #include <algorithm>
 #include <map>
@@ -10,14 +11,27 @@
 namespace tenon::onnx {
 namespace {
 
-constexpr size_t kMaxInlinedNodes = 1'000'000;
+// Calls multiply: a few hundred bytes can stand for any number of nodes, names and attributes.
+class Budget {
+ public:
+  void Spend(size_t bytes) {
+    spent_ += bytes;
+    if (spent_ > size_t{512} << 20)
+      throw PastLimit("has functions that expand past the limit of 512 MiB");
+  }
+
+ private:
+  size_t spent_ = 0;
+};
 
 // One call: turns the function's names and attribute references into the caller's.
 class Call {
  public:
-  Call(const FunctionMessage& function, const NodeMessage& caller, std::string prefix)
-      : function_(function), caller_(caller), prefix_(std::move(prefix)) {
+  Call(const FunctionMessage& function, const NodeMessage& caller, std::string prefix,
+       Budget& budget)
+      : function_(function), caller_(caller), prefix_(std::move(prefix)), budget_(budget) {
     for (size_t i = 0; i < function.inputs.size(); ++i) {
+      budget_.Spend(sizeof(std::string) + function.inputs[i].size());
       names_[function.inputs[i]] = i < caller.inputs.size() ? caller.inputs[i] : "";
     }
     for (size_t i = 0; i < caller.outputs.size(); ++i) {
@@ -26,6 +40,7 @@ class Call {
   }
 
   void Adapt(NodeMessage& node) const {
+    budget_.Spend(prefix_.size());
     if (!node.name.empty()) node.name = prefix_ + node.name;
     for (std::string& name : node.inputs) Rename(name);
     for (std::string& name : node.outputs) Rename(name);
@@ -35,6 +50,7 @@ class Call {
         for (GraphMessage& graph : attribute.graphs) Adapt(graph);
         attributes.push_back(std::move(attribute));
       } else if (const AttributeMessage* value = Find(attribute.reference)) {
+        budget_.Spend(Footprint(*value));
         attributes.emplace_back(*value).name = attribute.name;
       }
     }
@@ -54,6 +70,7 @@ class Call {
     if (name.empty()) return;
     const auto bound = names_.find(name);
     name = bound != names_.end() ? bound->second : prefix_ + name;
+    budget_.Spend(name.size());
   }
 
   const AttributeMessage* Find(const std::string& name) const {
@@ -67,6 +84,7 @@ class Call {
   const FunctionMessage& function_;
   const NodeMessage& caller_;
   std::string prefix_;
+  Budget& budget_;
   std::map<std::string, std::string> names_;
 };
 
@@ -91,9 +109,6 @@ class Inliner {
       return LimitError("functions and subgraphs nest deeper than the limit of ", kMaxNesting,
                         " at ", node.op_type, "; a function may be calling itself");
     }
-    if (depth > 0 && ++inlined_ > kMaxInlinedNodes) {
-      return LimitError("functions expand to more than the limit of ", kMaxInlinedNodes, " nodes");
-    }
     const auto found = functions_.find({node.domain, node.op_type, node.overload});
     if (found == functions_.end()) {
       for (AttributeMessage& attribute : node.attributes) {
@@ -105,8 +120,10 @@ class Inliner {
     }
     const FunctionMessage& function = *found->second;
     TENON_RETURN_IF_ERROR(CheckCall(function, node));
-    const Call call(function, node, absl::StrCat(function.name, "#", ++calls_, "/"));
-    for (NodeMessage inner : function.nodes) {
+    const Call call(function, node, absl::StrCat(function.name, "#", ++calls_, "/"), budget_);
+    for (const NodeMessage& original : function.nodes) {
+      budget_.Spend(Footprint(original));
+      NodeMessage inner = original;
       call.Adapt(inner);
       TENON_RETURN_IF_ERROR(Append(std::move(inner), depth + 1, nodes));
     }
@@ -131,7 +148,7 @@ class Inliner {
   }
 
   std::map<std::tuple<std::string, std::string, std::string>, const FunctionMessage*> functions_;
-  size_t inlined_ = 0;
+  Budget budget_;
   size_t calls_ = 0;
 };
 

@@ -13,6 +13,7 @@
 #include "core/onnx/batched_scan.h"
 #include "core/onnx/captures.h"
 #include "core/onnx/node_editor.h"
+#include "core/onnx/text.h"
 #include "core/onnx/upgrade.h"
 #include "core/ops/catalog.h"
 #include "core/ops/control.h"
@@ -69,10 +70,13 @@ absl::Status ReadPort(const ValueInfoMessage& info, Port& port) {
   return absl::OkStatus();
 }
 
+// It is copied into the name of each value that an upgrade adds, so it is kept short.
 std::string NodeName(const NodeMessage& node, size_t index) {
-  if (!node.name.empty()) return node.name;
+  constexpr size_t kLongest = 1024;
   const auto named = std::ranges::find_if_not(node.outputs, &std::string::empty);
-  return named != node.outputs.end() ? *named : absl::StrCat(node.op_type, "_", index);
+  if (node.name.empty() && named == node.outputs.end())
+    return absl::StrCat(node.op_type, "_", index);
+  return Printable(std::string_view(node.name.empty() ? *named : node.name).substr(0, kLongest));
 }
 
 class Importer {
@@ -98,7 +102,7 @@ class Importer {
       TENON_RETURN_IF_ERROR(AddInitializer(tensor.values.name, tensors_.Read(tensor)));
     }
     for (const ValueInfoMessage& input : graph_.inputs) TENON_RETURN_IF_ERROR(AddInput(input));
-    for (const std::string& name : captures) TENON_RETURN_IF_ERROR(AddInput({name}));
+    for (const std::string& name : captures) TENON_RETURN_IF_ERROR(AddBodyInput(name));
     for (size_t i = 0; i < graph_.nodes.size(); ++i) {
       TENON_RETURN_IF_ERROR(AddNode(graph_.nodes[i], NodeName(graph_.nodes[i], i)));
     }
@@ -112,11 +116,14 @@ class Importer {
     return AddConstant(name, std::move(tensor), "initializer");
   }
 
+  // What a subgraph declares is an inner shape, and never refuses a model.
+  absl::Status AddBodyInput(const std::string& name) {
+    return builder_.AddInput({.name = name, .kind = Port::Kind::kAny, .optional = true});
+  }
+
   absl::Status AddInput(const ValueInfoMessage& info) {
     if (initializers_.contains(info.name)) return absl::OkStatus();
-    // What a subgraph declares is an inner shape, and never refuses a model.
-    if (is_body_)
-      return builder_.AddInput({.name = info.name, .kind = Port::Kind::kAny, .optional = true});
+    if (is_body_) return AddBodyInput(info.name);
     Port port;
     absl::Status status = ReadPort(info, port);
     if (info.shape) status.Update(CheckRank(info.shape->size()));

@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "core/graph/graph.h"
 #include "core/onnx/fields.h"
 #include "core/onnx/text.h"
 
@@ -277,10 +278,14 @@ void Parse(Fields fields, ValueInfoMessage& value) {
 }
 
 void Parse(Fields fields, GraphMessage& graph, int depth) {
-  if (depth > kMaxNesting) throw NestedTooDeeply();
+  if (depth > kMaxNesting)
+    throw PastLimit(absl::StrCat("nests subgraphs deeper than the limit of ", kMaxNesting));
   while (fields.Next()) {
     switch (fields.key()) {
       case Delimited(1):
+        if (graph.nodes.size() == kMaxNodes)
+          throw PastLimit(
+              absl::StrCat("has more than the limit of ", kMaxNodes, " nodes in a graph"));
         Parse(fields.Message(), graph.nodes.emplace_back(), depth);
         break;
       case Delimited(5):

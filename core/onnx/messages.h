@@ -4,7 +4,7 @@
 #define TENON_CORE_ONNX_MESSAGES_H_
 
 #include <cstdint>
-#include <exception>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,9 +17,6 @@ namespace tenon::onnx {
 
 // Of subgraphs, types and function calls. It bounds the recursion of all that walks them.
 inline constexpr int kMaxNesting = 64;
-
-// Thrown by the parser past that.
-struct NestedTooDeeply : std::exception {};
 
 // Where the elements are, by field number.
 enum class DataField : uint8_t {
@@ -143,7 +140,7 @@ struct ModelMessage {
   Metadata metadata;
 };
 
-// Both throw what protozero throws on bytes that are no protobuf, or NestedTooDeeply.
+// Both throw what protozero throws on bytes that are no protobuf, or PastLimit.
 ModelMessage ParseModel(Source& source);
 TensorMessage ParseTensor(Source& source);
 

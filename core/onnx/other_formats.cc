@@ -17,7 +17,7 @@ constexpr std::string_view kPickle = "a Python pickle, as older PyTorch saves; e
 constexpr std::string_view kWebPage = "a web page; download the file itself";
 
 constexpr auto kSignatures = std::to_array<Signature>({
-    {0, "version https://git-lfs", "a Git LFS pointer; fetch the real file with `git lfs pull`"},
+    {0, kLfsSignature, "a Git LFS pointer; fetch the real file with `git lfs pull`"},
     {4, "TFL3", "a TensorFlow Lite (.tflite) model; convert it to ONNX"},
     {4, "ORTM", "in ONNX Runtime's own (.ort) format; use the .onnx file that it was made from"},
     // The top half of the header's length, and the start of the header.

@@ -7,6 +7,8 @@
 
 namespace tenon::onnx {
 
+inline constexpr std::string_view kLfsSignature = "version https://git-lfs";
+
 inline constexpr size_t kSignatureBytes = 64;
 
 // What a file that starts with these bytes is, and what to do about it. Empty if it is none known.

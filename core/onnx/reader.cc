@@ -26,8 +26,8 @@ auto Catching(std::string_view subject, const Read& read) -> decltype(read()) {
     return read();
   } catch (const protozero::exception&) {
     return InvalidError(subject, " is cut off or damaged: it is not a valid protobuf message");
-  } catch (const NestedTooDeeply&) {
-    return LimitError(subject, " nests subgraphs deeper than the limit of ", kMaxNesting);
+  } catch (const PastLimit& limit) {
+    return LimitError(subject, " ", limit.what());
   } catch (const std::bad_alloc&) {
     return OutOfMemoryError("out of memory while reading ", subject);
   }

@@ -49,6 +49,13 @@ void Source::Defer(std::string_view part) {
   if (part.size() <= kBlockBytes) Load(part);
 }
 
+void Source::CountMessage() {
+  constexpr size_t kMaxMessages = 4'000'000;
+  if (++messages_ <= kMaxMessages) return;
+  throw PastLimit(absl::StrCat("has more than the limit of ", kMaxMessages,
+                               " nodes, attributes, tensors and other messages"));
+}
+
 absl::Status Source::Copy(std::string_view part, void* destination) const {
   if (file_ && part.size() > kBlockBytes) {
     return file_->ReadAt(part.data() - bytes_.data(), part.size(), destination);

@@ -9,12 +9,18 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
 #include "core/base/file.h"
 
 namespace tenon::onnx {
+
+// Thrown while parsing. The text follows the model's name.
+struct PastLimit : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 class Source {
  public:
@@ -31,6 +37,9 @@ class Source {
   void Defer(std::string_view part);
   absl::Status Copy(std::string_view part, void* destination) const;
 
+  // Two bytes of a file can stand for hundreds in memory, so the messages have a limit.
+  void CountMessage();
+
   const absl::Status& status() const { return status_; }
 
  private:
@@ -38,6 +47,7 @@ class Source {
   std::shared_ptr<char> memory_;  // What `bytes_` points to, unless that is borrowed.
   std::optional<File> file_;
   size_t loaded_end_ = 0;
+  size_t messages_ = 0;
   absl::Status status_;
 };
 

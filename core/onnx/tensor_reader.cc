@@ -14,7 +14,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "elements are copied as they are stored");
 
-// A few bytes of a sparse tensor can ask for any size. This is what a dense one could hold.
+// A few bytes of a sparse tensor can ask for any size. This is what a file could hold as dense
+// ones.
 constexpr size_t kMaxSparseBytes = size_t{1} << 31;
 
 DataField TypedFieldOf(DType dtype) {
@@ -154,9 +155,9 @@ absl::StatusOr<Tensor> TensorReader::Read(const SparseTensorMessage& message) {
   TENON_ASSIGN_OR_RETURN(const Layout layout, ReadLayout(message.values.dtype, message.dims));
   if (kPacked.contains(layout.dtype))
     return UnsupportedError("sparse tensors of ", layout.dtype, " are not supported");
-  if (layout.bytes() > kMaxSparseBytes) {
-    return LimitError("a sparse tensor may expand to ", kMaxSparseBytes, " bytes, but ", layout,
-                      " needs ", layout.bytes());
+  sparse_bytes_ += layout.bytes();
+  if (sparse_bytes_ > kMaxSparseBytes) {
+    return LimitError("with ", layout, ", sparse tensors expand to more than the limit of 2 GiB");
   }
   TENON_ASSIGN_OR_RETURN(const Tensor values, Read(message.values));
   std::vector<int64_t> positions;

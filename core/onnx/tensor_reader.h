@@ -39,6 +39,7 @@ class TensorReader {
   const Source& source_;
   ExternalData external_;
   AllocatorPtr allocator_;
+  size_t sparse_bytes_ = 0;
 };
 
 }  // namespace tenon::onnx

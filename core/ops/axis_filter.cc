@@ -11,11 +11,6 @@ int64_t Inside(double pixel, int64_t length) {
   return static_cast<int64_t>(std::clamp(pixel, 0.0, static_cast<double>(length - 1)));
 }
 
-double CubicWeight(double distance, double a) {
-  if (distance <= 1) return ((a + 2) * distance - (a + 3)) * distance * distance + 1;
-  return distance < 2 ? a * (((distance - 5) * distance + 8) * distance - 4) : 0;
-}
-
 double Stretch(const AxisFilter& filter) {
   return filter.antialias ? std::max(filter.spacing, 1.0) : 1;
 }
@@ -36,6 +31,16 @@ double Weight(const AxisFilter& filter, double distance) {
 }
 
 }  // namespace
+
+double CubicWeight(double distance, double a) {
+  if (distance <= 1) return ((a + 2) * distance - (a + 3)) * distance * distance + 1;
+  return distance < 2 ? a * (((distance - 5) * distance + 8) * distance - 4) : 0;
+}
+
+absl::Status AxisFilter::CheckReach() const {
+  if (kind == FilterKind::kNearest || Reach(*this) <= 0x1p22) return absl::OkStatus();
+  return LimitError("the filter reaches further than the limit of 2^22 pixels");
+}
 
 bool AxisFilter::Extrapolates(int64_t output) const {
   const double position = Position(output);

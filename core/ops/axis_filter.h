@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/base/status.h"
+
 namespace tenon {
 
 // These two are in the order of their attributes' choices.
@@ -18,6 +20,9 @@ struct FilterTaps {
   std::vector<double> weights;
 };
 
+// Keys' cubic convolution kernel.
+double CubicWeight(double distance, double a);
+
 struct AxisFilter {
   static AxisFilter Unchanged(int64_t length) { return {length, length}; }
 
@@ -28,6 +33,8 @@ struct AxisFilter {
   bool IsUnchanged() const {
     return source_length == length && step == divisor && start == 0 && spacing == 1;
   }
+  // The taps of one output are kept on the heap, outside the memory limit.
+  absl::Status CheckReach() const;
   // Whether the output is Resize's extrapolation value.
   bool Extrapolates(int64_t output) const;
   int64_t NearestPixel(int64_t output) const;
@@ -39,8 +46,8 @@ struct AxisFilter {
   double step = 1;
   double start = 0;
   double divisor = 1;
-  double spacing =
-      1;  // Source pixels for each output: the width of an area or antialiasing filter.
+  // Source pixels for each output: the width of an area or antialiasing filter.
+  double spacing = 1;
 
   FilterKind kind = FilterKind::kNearest;
   NearestRule nearest_rule = NearestRule::kRoundPreferCeil;

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/ops/sampling.h"
 #include "core/ops/validation.h"
 
 namespace tenon {
@@ -70,7 +71,7 @@ absl::Status InferBlur(Problem& problem) {
 constexpr OpDef kOps[] = {
     {.name = "GaussianBlur",
      .summary = "Blurs an image with a Gaussian kernel.",
-     .inputs = {{"src", kHalfFloats | DTypeSet{DType::kF32, DType::kU8, DType::kI8, DType::kU16}}},
+     .inputs = {{"src", kPixels}},
      .outputs = {{"dst"}},
      .attributes = {{"kernel_shape", AttributeType::kInts, "0"},
                     {"sigma", AttributeType::kFloats, "0"},

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "core/base/lasting.h"
 #include "core/ops/attention.h"
 #include "core/ops/blur.h"
 #include "core/ops/bottleneck.h"
@@ -17,7 +18,6 @@
 #include "core/ops/einsum.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/grid_sample.h"
-#include "core/ops/image.h"
 #include "core/ops/indexing.h"
 #include "core/ops/maps.h"
 #include "core/ops/matmul.h"
@@ -34,6 +34,7 @@
 #include "core/ops/random.h"
 #include "core/ops/recurrent.h"
 #include "core/ops/reduce.h"
+#include "core/ops/remap.h"
 #include "core/ops/resize.h"
 #include "core/ops/shape.h"
 #include "core/ops/signal.h"
@@ -46,7 +47,7 @@
 namespace tenon {
 
 std::span<const OpDef* const> AllOpDefs() {
-  static const auto& defs = *new auto([] {
+  static const auto& defs = LastingResult([] {
     std::vector<const OpDef*> all;
     for (const std::span<const OpDef> family : std::initializer_list<std::span<const OpDef>>{
              // clang-format off
@@ -63,7 +64,6 @@ std::span<const OpDef* const> AllOpDefs() {
              DetectionOps(),
              EinsumOps(),
              GridSampleOps(),
-             ImageOps(),
              IndexingOps(),
              MapOps(),
              MatMulOps(),
@@ -81,6 +81,7 @@ std::span<const OpDef* const> AllOpDefs() {
              RandomOps(),
              RecurrentOps(),
              ReduceOps(),
+             RemapOps(),
              ReshapeOps(),
              ResizeOps(),
              ShapeOps(),
@@ -97,7 +98,7 @@ std::span<const OpDef* const> AllOpDefs() {
     }
     std::ranges::sort(all, {}, &OpDef::name);
     return all;
-  }());
+  });
   return defs;
 }
 

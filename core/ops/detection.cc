@@ -34,6 +34,8 @@ absl::Status InferRoiAlign(Problem& problem) {
   if (op.Int("sampling_ratio") < 0) {
     return InvalidError("'sampling_ratio' must not be negative, got ", op.Int("sampling_ratio"));
   }
+  if (op.Int("sampling_ratio") > 1024)
+    return LimitError("'sampling_ratio' is above the limit of 1024: ", op.Int("sampling_ratio"));
   problem.SetOutput(0, x.dtype,
                     {regions, x.shape[1], op.Int("output_height"), op.Int("output_width")});
   return absl::OkStatus();

@@ -48,7 +48,6 @@ constexpr Operands kTwoBools = {{"A", kBools}, {"B", kBools, kLikeFirst}};
 constexpr Operands kManyNumbers = {{"data", kNumbers, kVariadic | kLikeFirst}};
 constexpr Operands kManyFloats = {{"data", kFloats, kVariadic | kLikeFirst}};
 constexpr Operands kC = {{"C"}};
-constexpr DTypeSet kPReluDTypes = kFloats | kIndices | DTypeSet{DType::kU32, DType::kU64};
 
 // clang-format off
 constexpr OpDef kOps[] = {
@@ -74,7 +73,7 @@ constexpr OpDef kOps[] = {
     {"Mul", "A * B.", kTwoNumbers, kC, {}, Infer<kMul>},
     {"Or", "Logical or.", kTwoBools, kC, {}, Infer<kOr>},
     {"PRelu", "X above 0, else slope * X.",
-     {{"X", kPReluDTypes}, {"slope", kPReluDTypes, kLikeFirst}}, {{"Y"}}, {}, InferPRelu},
+     {{"X", kWideNumbers}, {"slope", kWideNumbers, kLikeFirst}}, {{"Y"}}, {}, InferPRelu},
     {"Pow", "X to the power of Y.", {{"X", kFloats | kIndices}, {"Y", kNumbers}}, {{"Z"}}, {},
      Infer<kPow>},
     {"Sub", "A - B.", kTwoNumbers, kC, {}, Infer<kSub>},

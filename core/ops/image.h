@@ -1,5 +1,4 @@
-// Remap(src, map, dst?), RemapBackwardData(map, dy) and RemapBackwardMap(src, map, dy). The map is
-// f32 (N or 1, height, width, 2), x then y, in source pixels with whole numbers at pixel centres.
+// What the image operators share: formats, sizes, borders and interpolation.
 #ifndef TENON_CORE_OPS_IMAGE_H_
 #define TENON_CORE_OPS_IMAGE_H_
 
@@ -56,8 +55,6 @@ struct SamplingParams {
   ImageFormat format = ImageFormat::kNhwc;
   std::span<const float> border_values;  // The Operator's: one, or one for each channel.
 };
-
-std::span<const OpDef> ImageOps();
 
 }  // namespace tenon
 

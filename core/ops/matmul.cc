@@ -63,10 +63,9 @@ absl::Status InferDeterminant(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr DTypeSet kDTypes = kFloats | kIndices | DTypeSet{DType::kU32, DType::kU64};
-constexpr OperandSpec kA = {"A", kDTypes};
-constexpr OperandSpec kB = {"B", kDTypes, kWeight | kLikeFirst};
-constexpr OperandSpec kC = {"C", kDTypes, kOptional | kWeight | kLikeFirst};
+constexpr OperandSpec kA = {"A", kWideNumbers};
+constexpr OperandSpec kB = {"B", kWideNumbers, kWeight | kLikeFirst};
+constexpr OperandSpec kC = {"C", kWideNumbers, kOptional | kWeight | kLikeFirst};
 
 constexpr OpDef kOps[] = {
     {.name = "MatMul",

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "core/base/lasting.h"
 #include "core/ops/user_op.h"
 
 namespace tenon {
@@ -126,7 +127,7 @@ struct ValuePrinter {
 
 template <typename T>
 const T& ValueOrZero(const AttributeValue& value) {
-  static const T& zero = *new T();
+  static const T& zero = MakeLasting<T>();
   const T* held = std::get_if<T>(&value);
   return held != nullptr ? *held : zero;
 }
@@ -178,7 +179,7 @@ absl::Status Operator::Assign(std::span<const Attribute> attributes) {
 }
 
 const AttributeValue& Operator::Value(std::string_view name) const {
-  static const auto& unset = *new AttributeValue();
+  static const auto& unset = MakeLasting<AttributeValue>();
   const auto spec = std::ranges::find(specs_, name, &AttributeSpec::name);
   return spec == specs_.end() ? unset : values_[spec - specs_.begin()];
 }

@@ -14,13 +14,8 @@ enum class Fit { kStretch, kLetterbox, kCrop };
 
 // Beyond this, f32 cannot tell one pixel from the next.
 constexpr double kMaxCoordinate = 0x1p24;
-constexpr int64_t kMaxSamples = int64_t{1} << 20;
+constexpr int64_t kMaxSamples = int64_t{1} << 16;
 constexpr DTypeSet kOutputDTypes = {DType::kF32, DType::kF16, DType::kU8, DType::kI8};
-
-struct Size {
-  int64_t height = 0;
-  int64_t width = 0;
-};
 
 struct Interval {
   Interval Centre(double new_length) const {
@@ -62,10 +57,10 @@ PlacedAxis Place(const Operator& op, Interval interval, int64_t source_length, i
   return {filter, margin + first, spacing, interval.start - static_cast<double>(margin) * spacing};
 }
 
-Placement Place(const Operator& op, Region region, Size source, Size output) {
+Placement Place(const Operator& op, Region region, ImageSize source, ImageSize output) {
   const double y_zoom = static_cast<double>(output.height) / region.y.length;
   const double x_zoom = static_cast<double>(output.width) / region.x.length;
-  Size content = output;
+  ImageSize content = output;
   if (op.Choice<Fit>("fit") == Fit::kLetterbox) {
     const double zoom = std::min(y_zoom, x_zoom);
     content = {std::max<int64_t>(std::llround(region.y.length * zoom), 1),
@@ -90,7 +85,8 @@ absl::StatusOr<Region> ReadRegion(const View& regions, int64_t index) {
                       "within 2^24 of 0, got ", x0, ", ", y0, ", ", x1, ", ", y1);
 }
 
-absl::Status PlaceAll(const Problem& problem, Size source, Size output, PreprocessParams& params) {
+absl::Status PlaceAll(const Problem& problem, ImageSize source, ImageSize output,
+                      PreprocessParams& params) {
   const View& regions = problem.inputs[PreprocessParams::kRegions];
   if (regions.present() && (regions.rank() != 2 || regions.shape[1] != 4)) {
     return InvalidError("input 'regions' must be (N, 4), got ", regions.shape);
@@ -107,18 +103,22 @@ absl::Status PlaceAll(const Problem& problem, Size source, Size output, Preproce
       TENON_ASSIGN_OR_RETURN(region, ReadRegion(regions, i));
     }
     params.placements.push_back(Place(*problem.op, region, source, output));
-    params.placements.back().frame = regions.present() ? 0 : i;
+    Placement& placed = params.placements.back();
+    placed.frame = regions.present() ? 0 : i;
+    for (const AxisFilter* filter : {&placed.x.filter, &placed.y.filter}) {
+      if (filter->length != 0) TENON_RETURN_IF_ERROR(filter->CheckReach());
+    }
   }
   return absl::OkStatus();
 }
 
 // The size of the image that regions are cut from.
-absl::StatusOr<Size> SourceSize(const View& map, const ColorParams& color) {
-  if (!map.present()) return Size{color.height, color.width};
+absl::StatusOr<ImageSize> SourceSize(const View& map, const ColorParams& color) {
+  if (!map.present()) return ImageSize{color.height, color.width};
   if (map.rank() != 4 || map.shape[0] != 1 || map.shape[3] != 2 || map.empty()) {
     return InvalidError("input 'map' must be (1, height, width, 2) and not empty, got ", map.shape);
   }
-  return Size{map.shape[1], map.shape[2]};
+  return ImageSize{map.shape[1], map.shape[2]};
 }
 
 absl::StatusOr<std::array<float, 3>> PerChannel(const Operator& op, std::string_view name,
@@ -170,9 +170,9 @@ absl::Status InferPreprocess(Problem& problem) {
     if (value < 0 || value > 255) return InvalidError("pad_value must be 0 to 255, got ", value);
   }
   params.format = op.Choice<ImageFormat>("format");
-  TENON_ASSIGN_OR_RETURN(const Size source,
+  TENON_ASSIGN_OR_RETURN(const ImageSize source,
                          SourceSize(problem.inputs[PreprocessParams::kMap], params.color));
-  const Size output = {op.Ints("size")[0], op.Ints("size")[1]};
+  const ImageSize output = {op.Ints("size")[0], op.Ints("size")[1]};
   TENON_RETURN_IF_ERROR(PlaceAll(problem, source, output, params));
 
   const int64_t count = std::ssize(params.placements);

@@ -27,6 +27,8 @@ struct QuantizedBinaryParams {
 };
 
 inline constexpr DTypeSet kByteCodes = {DType::kU8, DType::kI8};
+// The most products of such codes whose sum always fits i32.
+inline constexpr int64_t kDeepestExactSum = INT32_MAX / (255 * 255);
 
 // Passes a zero point that is absent.
 absl::Status CheckZeroPoint(const Problem& problem, size_t zero_point, DType codes);

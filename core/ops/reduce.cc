@@ -52,11 +52,10 @@ absl::Status InferArg(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr DTypeSet kSummable = kFloats | kIndices | DTypeSet{DType::kU32, DType::kU64};
 constexpr OperandSpec kAxes = {"axes", {DType::kI64}, kOptional | kShaping};
 
 using Operands = std::initializer_list<OperandSpec>;
-constexpr Operands kIn = {{"data", kSummable}, kAxes};
+constexpr Operands kIn = {{"data", kWideNumbers}, kAxes};
 constexpr Operands kAnyIn = {{"data"}, kAxes};
 constexpr Operands kOut = {{"reduced"}};
 

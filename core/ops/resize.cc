@@ -45,7 +45,7 @@ absl::Status CheckList(std::string_view name, const View& list, int64_t count) {
 
 absl::StatusOr<int64_t> WholeLength(double length) {
   if (length <= static_cast<double>(kMaxElements)) return static_cast<int64_t>(length);
-  return LimitError("an output axis of length ", length, " is too long");
+  return LimitError("an output axis of length ", length, " is above the limit of 2^44 elements");
 }
 
 // 3 / 0.6f is just below 5, though whoever wrote 0.6 meant the tie. So a scale is read as the first
@@ -87,6 +87,7 @@ absl::Status FromSizes(const View& sizes, const Dims& lengths, AspectPolicy poli
   const std::vector<int64_t> values = ToIntegers(sizes);
   for (int i = 0; i < lengths.size(); ++i) {
     if (values[i] < 0) return InvalidError("sizes must not be negative, got ", values[i]);
+    TENON_RETURN_IF_ERROR(WholeLength(static_cast<double>(values[i])).status());
     if (lengths[i] == 0 && (values[i] != 0 || policy != AspectPolicy::kStretch)) {
       return InvalidError("the source is empty: an axis of length 0 cannot become ", values[i]);
     }
@@ -233,6 +234,7 @@ absl::Status InferResize(Problem& problem) {
     filter.exclude_outside = op.Flag("exclude_outside");
 
     Place(op.Choice<Transform>("coordinate_transformation_mode"), target, filter);
+    if (target.length != 0) TENON_RETURN_IF_ERROR(filter.CheckReach());
     shape[axes[i]] = target.length;
   }
   params.rows_first = op.String("round_passes") == "pillow" && LosesMostlyRows(x.shape, shape);

@@ -1,6 +1,5 @@
 #include "core/ops/validation.h"
 
-#include <numeric>
 #include <vector>
 
 namespace tenon {
@@ -30,12 +29,6 @@ absl::StatusOr<Dims> NormalizeAxes(const Dims& axes, int rank) {
     normalized.push_back(axis);
   }
   return normalized;
-}
-
-Dims AllAxes(int rank) {
-  Dims axes = Dims::Filled(rank, 0);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
 }
 
 absl::StatusOr<Dims> ReadDims(const Problem& problem, size_t input) {

@@ -26,8 +26,6 @@ void SetParams(Problem& problem, Params params) {
 absl::StatusOr<int> NormalizeAxis(int64_t axis, int rank);
 // Keeps their order, and refuses an axis that is named twice.
 absl::StatusOr<Dims> NormalizeAxes(const Dims& axes, int rank);
-// 0, 1, ..., rank - 1.
-Dims AllAxes(int rank);
 
 // The values of a kShaping input that has a number for each of some axes. Empty if it is absent.
 absl::StatusOr<Dims> ReadDims(const Problem& problem, size_t input);

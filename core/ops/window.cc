@@ -155,4 +155,15 @@ Window WholeWindow(const Dims& input) {
           .pads_end = zeros};
 }
 
+Window WithRank(Window window, int rank) {
+  while (window.rank() < rank) {
+    for (Dims* ones :
+         {&window.input, &window.output, &window.kernel, &window.strides, &window.dilations})
+      ones->insert(0, 1);
+    window.pads_begin.insert(0, 0);
+    window.pads_end.insert(0, 0);
+  }
+  return window;
+}
+
 }  // namespace tenon

@@ -54,6 +54,9 @@ Window WholeWindow(const Dims& input);
 inline constexpr AttributeSpec kAutoPadAttribute = {"auto_pad", AttributeType::kString, "NOTSET",
                                                     "NOTSET,SAME_UPPER,SAME_LOWER,VALID"};
 
+// A window with leading axes of length 1 added, up to a rank.
+Window WithRank(Window window, int rank);
+
 }  // namespace tenon
 
 #endif  // TENON_CORE_OPS_WINDOW_H_

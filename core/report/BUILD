@@ -14,6 +14,6 @@ tenon_cc_library(
         "//core/runtime",
         "//core/select",
         "//core/tensor",
-        "@com_google_absl//absl/strings:str_format",
+        "@tenon_abseil//absl/strings:str_format",
     ],
 )

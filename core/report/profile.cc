@@ -31,7 +31,7 @@ absl::StatusOr<std::string> ProfileTable(const Runner& runner) {
     total += Microseconds(step.nanoseconds);
     op_width = std::max(op_width, step.op.size());
   }
-  const int width = static_cast<int>(op_width);
+  const int width = static_cast<int>(std::min<size_t>(op_width, 100));
   std::string text = absl::StrFormat("%12s  %6s  %-24s  %-*s  %s\n", "microseconds", "share",
                                      "algorithm", width, "operator", "node");
   for (const StepReport& step : steps) {

@@ -13,11 +13,17 @@ void ArenaPlanner::BeginStep(size_t step) {
 }
 
 size_t ArenaPlanner::Allocate(size_t size, size_t last_step) {
-  size = RoundUp(size, kAlignment);
+  // Saturates, so that offsets cannot wrap; no arena of that size is ever granted.
+  size = high_water_ < kImpossibleBytes ? RoundUp(std::min(size, kImpossibleBytes), kAlignment)
+                                        : kAlignment;
+  if (live_.size() == kMostBlocks) {
+    floor_ = live_[kMostBlocks / 2 - 1].end;
+    live_.erase(live_.begin(), live_.begin() + kMostBlocks / 2);
+  }
   auto next = live_.end();
-  size_t offset = live_.empty() ? 0 : live_.back().end;
+  size_t offset = live_.empty() ? floor_ : live_.back().end;
   size_t tightest = SIZE_MAX;
-  size_t gap_begin = 0;
+  size_t gap_begin = floor_;
   for (auto block = live_.begin(); block != live_.end(); ++block) {
     const size_t gap = block->offset - gap_begin;
     if (gap >= size && gap < tightest) {
@@ -37,10 +43,13 @@ size_t ArenaPlanner::IndexOf(size_t offset) const {
 }
 
 void ArenaPlanner::Extend(size_t offset, size_t last_step) {
+  if (offset < floor_) return;
   Block& block = live_[IndexOf(offset)];
   block.last_step = std::max(block.last_step, last_step);
 }
 
-size_t ArenaPlanner::LastStep(size_t offset) const { return live_[IndexOf(offset)].last_step; }
+size_t ArenaPlanner::LastStep(size_t offset) const {
+  return offset < floor_ ? SIZE_MAX : live_[IndexOf(offset)].last_step;
+}
 
 }  // namespace tenon

@@ -29,9 +29,16 @@ class ArenaPlanner {
     size_t last_step;
   };
 
+  // Each step looks through the live blocks, so past this many the lower half is forgotten. Real
+  // models keep far fewer, or keep them to the end anyway.
+  static constexpr size_t kMostBlocks = 1024;
+
+  static constexpr size_t kImpossibleBytes = size_t{1} << 60;
+
   size_t IndexOf(size_t offset) const;
 
   std::vector<Block> live_;  // By offset.
+  size_t floor_ = 0;         // Blocks below it are forgotten, and so never freed.
   size_t high_water_ = 0;
 };
 

@@ -45,17 +45,24 @@ absl::Status GiveEachOutputAStep(Graph& graph) {
 
 // A subgraph can fold and pack a constant only if it holds it as one.
 void MoveCapturedConstantsInside(const Graph& graph, Node& node) {
+  size_t moved = 0;
   for (size_t from_end = node.captures; from_end > 0; --from_end) {
-    const Tensor& constant = graph.values[node.inputs[node.inputs.size() - from_end]].constant;
-    if (!constant.present()) continue;
+    const auto input = node.inputs.end() - from_end;
+    const Tensor& constant = graph.values[*input].constant;
     for (Graph& body : node.bodies) {
       const auto port = body.inputs.end() - from_end;
       body.values[port->value].constant = constant;
-      body.inputs.erase(port);
+      if (!constant.present()) std::iter_swap(port - moved, port);
     }
-    node.inputs.erase(node.inputs.end() - from_end);
-    --node.captures;
+    if (constant.present()) {
+      ++moved;
+    } else {
+      std::iter_swap(input - moved, input);
+    }
   }
+  for (Graph& body : node.bodies) body.inputs.resize(body.inputs.size() - moved);
+  node.inputs.resize(node.inputs.size() - moved);
+  node.captures -= moved;
 }
 
 absl::Status CompileBodies(Program& program, BodyCompiler compile) {

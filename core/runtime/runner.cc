@@ -116,7 +116,7 @@ void Runner::PlaceOperands() {
   if (!std::ranges::equal(inputs_, planned_inputs_, SamePlacement) ||
       !std::ranges::equal(outputs_, planned_outputs_, SamePlacement)) {
     planned_stretches_ = 0;
-    profiled_ = false;
+    autotuned_ = false;
     planned_inputs_ = inputs_;
     planned_outputs_ = outputs_;
     for (size_t i = 0; i < ports.size(); ++i) {
@@ -133,7 +133,7 @@ void Runner::PlaceOperands() {
 absl::Status Runner::Run(std::span<const NamedView> inputs, std::span<const NamedView> outputs,
                          StepObserver* observer) {
   TENON_RETURN_IF_ERROR(Bind(inputs, outputs));
-  if (model_->policy().profile && !model_->policy().reproducible && !profiled_) {
+  if (model_->policy().autotune && !model_->policy().reproducible && !autotuned_) {
     const absl::Status status = TuneBound([](const TuneProgress&) { return true; });
     model_->context()->tuning_cache().SaveIfChanged();
     // Its last pass was a run with the winners.

@@ -143,7 +143,7 @@ class Runner {
   uint64_t planned_cache_revision_ = 0;
   size_t planned_stretches_ = 0;
   std::vector<ArenaPlanner> arena_after_;  // Each planned stretch.
-  bool profiled_ = false;
+  bool autotuned_ = false;
   RunScope scope_;
 
   std::vector<Holder> holders_;

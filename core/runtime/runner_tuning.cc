@@ -62,7 +62,7 @@ absl::Status Runner::TuneBound(TuneCallback progress) {
   do {
     status = Execute(++passes <= kMostPasses ? &tuner : nullptr);
   } while (status.ok() && tuner.NeedsAnotherPass());
-  profiled_ = status.ok();
+  autotuned_ = status.ok();
   return status;
 }
 

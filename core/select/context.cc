@@ -1,14 +1,18 @@
 #include "core/select/context.h"
 
 #include <mutex>
+#include <vector>
 
+#include "core/base/cores.h"
 #include "core/base/cpu.h"
+#include "core/base/lasting.h"
 
 namespace tenon {
 
 Context::Context(const ContextOptions& options)
     : allocator_(std::make_shared<Allocator>(options.allocator, options.memory_limit)),
-      pool_(options.threads == 0 ? AvailableCores() : options.threads),
+      pool_(options.threads == 0 ? AvailableCores() : options.threads,
+            options.pin_threads ? AllowedCores() : std::vector<int>()),
       policy_(options.policy),
       tuning_cache_(
           options.tuning_cache,
@@ -30,14 +34,7 @@ absl::StatusOr<ContextPtr> Context::Default() {
     std::mutex mutex;
     ContextPtr context;
   };
-  // Let go at exit or unloading, so that its threads stop; but other threads may still call here.
-  static Shared& shared = *new Shared();
-  static const struct Release {
-    ~Release() {
-      const std::scoped_lock lock(shared.mutex);
-      shared.context.reset();
-    }
-  } release;
+  static Shared& shared = MakeLasting<Shared>();
   const std::scoped_lock lock(shared.mutex);
   if (shared.context == nullptr) {
     TENON_ASSIGN_OR_RETURN(shared.context, Create());
@@ -47,7 +44,7 @@ absl::StatusOr<ContextPtr> Context::Default() {
 
 bool Context::NeedsWeightsKept(const Policy& policy) const {
   return policy.workspace_limit.has_value() ||
-         (!policy.reproducible && (policy.profile || tuning_cache_.has_file()));
+         (!policy.reproducible && (policy.autotune || tuning_cache_.has_file()));
 }
 
 }  // namespace tenon

@@ -15,6 +15,7 @@ namespace tenon {
 
 struct ContextOptions {
   int threads = 0;  // 0: the cores that this process may use.
+  bool pin_threads = false;
   Allocator::Hooks allocator;
   size_t memory_limit = 0;
   Policy policy;

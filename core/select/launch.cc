@@ -6,13 +6,6 @@
 #include "core/base/arithmetic.h"
 
 namespace tenon {
-namespace {
-
-Layout Compacted(const Layout& layout, DType dtype) {
-  return Layout::InOrder(dtype, layout.shape, layout.StrideOrder());
-}
-
-}  // namespace
 
 Launch::Launch(BoundOpPtr op, Candidate candidate, Threads threads)
     : op_(std::move(op)),
@@ -31,13 +24,12 @@ void Launch::Arrange(const Problem& problem, std::span<const View> outputs) {
   arranged_ = problem;
   for (size_t i = 0; i < arranged_.inputs.size(); ++i) {
     View& input = arranged_.inputs[i];
-    if (KernelReads(i) && LacksRoom(input))
-      input = {Compacted(input, input.dtype), nullptr, kSpareBytes};
+    if (KernelReads(i) && LacksRoom(input)) input = {input.Compacted(), nullptr, kSpareBytes};
   }
   for (size_t i = 0; i < outputs.size(); ++i) {
     const View& output = outputs[i];
     if (!output.present()) continue;
-    arranged_.outputs[i] = LacksRoom(output) ? Compacted(output, output.dtype) : output.layout();
+    arranged_.outputs[i] = LacksRoom(output) ? output.Compacted() : output.layout();
   }
   if (candidate_.widened) Widen(arranged_);
   if (algorithm().arrange != nullptr && !nothing_to_do_) algorithm().arrange(arranged_);

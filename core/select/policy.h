@@ -31,7 +31,7 @@ struct Policy {
   AlgorithmAttributes required = 0;
   AlgorithmAttributes forbidden = 0;
   bool reproducible = false;
-  bool profile = false;
+  bool autotune = false;
   std::optional<size_t> workspace_limit;
 };
 

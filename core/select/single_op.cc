@@ -89,7 +89,7 @@ absl::Status SingleOp::Select(std::span<const View> outputs) {
     }
   }
   prepared_ = true;
-  profiled_ = false;
+  autotuned_ = false;
   return absl::OkStatus();
 }
 
@@ -130,7 +130,7 @@ absl::Status SingleOp::RunGathered(std::span<View> outputs, std::span<std::byte>
 
   const Policy& policy = bound_->policy();
   // With the caller's workspace, a winner that needs more would make the reported size a lie.
-  if (policy.profile && !policy.reproducible && !profiled_ && workspace.data() == nullptr) {
+  if (policy.autotune && !policy.reproducible && !autotuned_ && workspace.data() == nullptr) {
     TENON_RETURN_IF_ERROR(TuneSelected(outputs).status());
     bound_->context().tuning_cache().SaveIfChanged();
   }
@@ -204,7 +204,7 @@ absl::Status SingleOp::Tune(std::span<const View> inputs, std::span<const View> 
 absl::StatusOr<TuneOutcome> SingleOp::TuneSelected(std::span<const View> outputs) {
   TENON_ASSIGN_OR_RETURN(const TuneOutcome outcome, tenon::Tune(operation_, inputs_));
   TENON_RETURN_IF_ERROR(Select(outputs));
-  profiled_ = true;
+  autotuned_ = true;
   return outcome;
 }
 

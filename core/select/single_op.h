@@ -72,7 +72,7 @@ class SingleOp {
 
   // What `operation_` was selected for.
   bool prepared_ = false;
-  bool profiled_ = false;
+  bool autotuned_ = false;
   uint64_t runs_ = 0;
   std::vector<View> prepared_inputs_;
   std::vector<View> prepared_outputs_;

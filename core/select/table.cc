@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "core/base/lasting.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/naive/algorithms.h"
 #include "core/kernels/simd/algorithms.h"
@@ -33,27 +34,26 @@ Backend BackendOf(const Algorithm& algorithm) {
   return algorithm.name.starts_with("xnnpack.") ? Backend::kXnnpack : Backend::kNaive;
 }
 
-// The tables are never destroyed, since other threads may still run while the process exits.
 std::span<const Algorithm* const> AllAlgorithms() {
-  static const auto& algorithms = *new auto([] {
+  static const auto& algorithms = LastingResult([] {
     std::vector<const Algorithm*> all;
     for (const auto& list : {simd::Algorithms(), xnnpack::Algorithms(), naive::Algorithms()}) {
       all.insert(all.end(), list.begin(), list.end());
     }
     return all;
-  }());
+  });
   return algorithms;
 }
 
 std::span<const Algorithm* const> AlgorithmsFor(const OpDef& def) {
   if (def.Is(kUserDefined)) return kUserAlgorithms;
-  static const auto& by_operator = *new auto([] {
+  static const auto& by_operator = LastingResult([] {
     std::map<std::string_view, std::vector<const Algorithm*>> index;
     for (const Algorithm* algorithm : AllAlgorithms()) {
       for (const std::string_view name : algorithm->operators) index[name].push_back(algorithm);
     }
     return index;
-  }());
+  });
   const auto found = by_operator.find(def.name);
   if (found == by_operator.end()) return {};
   return found->second;

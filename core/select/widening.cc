@@ -6,8 +6,7 @@ namespace tenon {
 namespace {
 
 void WidenLayout(Layout& layout) {
-  if (IsHalfFloat(layout))
-    layout = Layout::InOrder(DType::kF32, layout.shape, layout.StrideOrder());
+  if (IsHalfFloat(layout)) layout = Layout{DType::kF32, layout.shape, layout.strides}.Compacted();
 }
 
 }  // namespace

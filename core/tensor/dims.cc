@@ -1,5 +1,7 @@
 #include "core/tensor/dims.h"
 
+#include <numeric>
+
 #include "absl/strings/str_join.h"
 #include "core/base/arithmetic.h"
 
@@ -66,6 +68,12 @@ Dims IndexAt(const Dims& shape, int64_t position) {
     position /= shape[axis];
   }
   return index;
+}
+
+Dims AllAxes(int rank) {
+  Dims axes = Dims::Filled(rank, 0);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
 }
 
 }  // namespace tenon

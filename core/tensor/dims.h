@@ -107,6 +107,9 @@ inline bool NextIndex(const Dims& shape, Dims& index) {
 // The index of the element at a row-major position.
 Dims IndexAt(const Dims& shape, int64_t position);
 
+// 0, 1, ..., rank - 1.
+Dims AllAxes(int rank);
+
 }  // namespace tenon
 
 #endif  // TENON_CORE_TENSOR_DIMS_H_

@@ -87,6 +87,8 @@ inline constexpr DTypeSet kUnsignedIntegers = {DType::kU8, DType::kU16, DType::k
 inline constexpr DTypeSet kIntegers = kSignedIntegers | kUnsignedIntegers;
 inline constexpr DTypeSet kIndices = {DType::kI32, DType::kI64};
 inline constexpr DTypeSet kNumbers = kFloats | kIntegers;
+// What ONNX allows for most sums and products.
+inline constexpr DTypeSet kWideNumbers = kFloats | kIndices | DTypeSet{DType::kU32, DType::kU64};
 inline constexpr DTypeSet kBools = {DType::kBool};
 // Those that operators compute with.
 inline constexpr DTypeSet kPlainDTypes = kNumbers | kBools;

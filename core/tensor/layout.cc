@@ -2,21 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
 
 #include "core/base/arithmetic.h"
 
 namespace tenon {
-namespace {
-
-Dims AxesInOrder(int rank) {
-  Dims axes = Dims::Filled(rank, 0);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
-
-}  // namespace
-
 Layout Layout::Dense(DType dtype, const Dims& shape) {
   Layout layout{dtype, shape, shape};
   int64_t stride = 1;
@@ -38,7 +27,7 @@ Layout Layout::InOrder(DType dtype, const Dims& shape, const Dims& order) {
 }
 
 Layout Layout::ChannelsLast(DType dtype, const Dims& shape) {
-  Dims order = AxesInOrder(shape.size());
+  Dims order = AllAxes(shape.size());
   if (order.size() > 2) std::rotate(order.begin() + 1, order.begin() + 2, order.end());
   return InOrder(dtype, shape, order);
 }
@@ -78,8 +67,7 @@ bool Layout::IsDense() const {
   }
   return true;
 }
-bool Layout::IsChannelsLast() const { return *this == ChannelsLast(dtype, shape); }
-bool Layout::IsCompact() const { return *this == InOrder(dtype, shape, StrideOrder()); }
+bool Layout::IsCompact() const { return *this == Compacted(); }
 
 bool Layout::MayOverlapItself() const {
   if (empty()) return false;

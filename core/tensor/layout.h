@@ -46,9 +46,10 @@ struct Layout {
   Dims StrideOrder() const;
 
   bool IsDense() const;
-  bool IsChannelsLast() const;
+
   // Dense in some order of its axes.
   bool IsCompact() const;
+  Layout Compacted() const { return InOrder(dtype, shape, StrideOrder()); }
   // May say true of an exotic interleaving that does not overlap.
   bool MayOverlapItself() const;
   // Refuses a packed dtype with strides.

@@ -1,4 +1,4 @@
-load("//tools/cc:rules.bzl", "C99_COPTS", "tenon_cc_test")
+load("//tools/cc:rules.bzl", "C99_COPTS")
 
 cc_library(
     name = "harness",
@@ -7,6 +7,7 @@ cc_library(
     hdrs = ["harness.h"],
     copts = C99_COPTS,
     linkstatic = True,
+    visibility = ["//tests/packages:__pkg__"],
     deps = ["//capi"],
 )
 
@@ -29,6 +30,11 @@ PROGRAMS = [source.removesuffix("_test.c") for source in glob(["*_test.c"])]
         srcs = ["silent.sh"],
         args = ["$(rootpath :%s)" % name],
         data = [name],
+        tags = ["threaded"] if name in [
+            "context",
+            "first_use",
+            "model",
+        ] else [],
     )
     for name in PROGRAMS
 ]
@@ -54,14 +60,5 @@ sh_test(
         "//capi:libtenon.a",
         "//capi:libtenon.so",
     ],
-)
-
-tenon_cc_test(
-    name = "own_abseil_test",
-    srcs = ["own_abseil_test.cc"],
-    deps = [
-        "//capi",
-        "@com_google_absl//absl/status",
-        "@com_google_absl//absl/strings",
-    ],
+    tags = ["unsanitized"],
 )

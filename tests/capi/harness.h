@@ -7,6 +7,10 @@
 
 #include "tenon/tenon.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define CHECK(condition) check((condition), #condition, __FILE__, __LINE__)
 #define CHECK_OK(call) check_status((call), TENON_OK, "", #call, __FILE__, __LINE__)
 #define CHECK_ERROR(call, code, text) check_status((call), code, text, #call, __FILE__, __LINE__)
@@ -27,5 +31,9 @@ bytes chain_model(const char* const* operators, size_t count);
 // Gives a path in the test's scratch folder, valid until the next call.
 const char* scratch_path(const char* name);
 const char* write_file(const char* name, const void* data, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif  // TENON_TESTS_CAPI_HARNESS_H_

@@ -89,7 +89,7 @@ int main(void) {
   REFUSED(tenon_canceller_cancel(NULL));
   REFUSED(tenon_runner_set_canceller(NULL, NULL));
   REFUSED(tenon_runner_set_deadline(NULL, 0));
-  REFUSED(tenon_runner_input(NULL, "x", 0, NULL, &view));
+  REFUSED(tenon_runner_input_buffer(NULL, "x", 0, NULL, &view));
   REFUSED(tenon_runner_warm(NULL, NULL, 0));
   REFUSED(tenon_runner_plan(NULL, NULL, 0, NULL));
   REFUSED(tenon_runner_trim(NULL));

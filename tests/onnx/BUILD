@@ -62,3 +62,13 @@ tenon_py_test(
         "//tests/python:tenon",
     ],
 )
+
+filegroup(
+    name = "small_models",
+    testonly = True,
+    srcs = SUITE + [
+        "random_graph.py",
+        "small_models.py",
+    ],
+    visibility = ["//tests:__subpackages__"],
+)

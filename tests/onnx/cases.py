@@ -69,6 +69,9 @@ class Case:
     def nodes(self) -> list[onnx.NodeProto]:
         return list(_nodes(self.graph))
 
+    def first_inputs(self) -> list[Datum]:
+        return _data(self.folder / "test_data_set_0", "input", self.graph.input)
+
     def check(self, mode: Mode) -> None:
         """Raises TenonError if Tenon refuses the case, and AssertionError on a wrong answer."""
         model = Model(self.folder / "model.onnx", mode.context, passes=mode.passes)

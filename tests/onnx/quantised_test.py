@@ -163,3 +163,13 @@ def test_products_and_sums_stay_in_codes():
     for name in ("Add", "Mul"):
         g.expect(g.quantise(g.op(name, x, g.input(7, zero=5))), ["quantized_binary"])
         g.expect(g.quantise(g.op(name, x, x)), ["quantized_binary"])
+
+
+def test_a_sum_that_passes_i32_keeps_its_sign():
+    one, zero = F32(1), U8(0)
+    names = ["x", "one", "zero", "w", "one", "zero", "scale", "zero"]
+    feed = {"x": np.full((1, 40000), 255, U8)}
+    constants = {"one": one, "zero": zero, "w": np.full((40000, 1), 255, U8), "scale": F32(2.601e7)}
+    arrays = {name: np.asarray(value) for name, value in constants.items()}
+    model = model_of([helper.make_node("QLinearMatMul", names, ["y"])], feed, arrays)
+    assert runner_of(model).run(feed)[0].tolist() == [[100]]

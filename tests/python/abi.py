@@ -119,6 +119,7 @@ class Policy(Sized):
 class ContextOptions(Sized):
     _fields_ = (
         ("threads", c_int32),
+        ("pin_threads", c_int32),
         ("allocator", c_void_p),
         ("memory_limit", c_size_t),
         ("policy", POINTER(Policy)),

@@ -59,12 +59,16 @@ class Context(_Handle):
         algorithm: str = "",
         reproducible: bool = False,
         tuning_cache: Path | None = None,
+        allocator: ctypes.Structure | None = None,
     ) -> None:
         forced = algorithm.encode() or None
         policy = abi.Policy(algorithm=forced, backend=backend, reproducible=reproducible)
         cache = bytes(tuning_cache) if tuning_cache else None
         options = abi.ContextOptions(
-            threads=threads, policy=ctypes.pointer(policy), tuning_cache=cache
+            threads=threads,
+            allocator=ctypes.addressof(allocator) if allocator else None,
+            policy=ctypes.pointer(policy),
+            tuning_cache=cache,
         )
         super().__init__("tenon_context_create", options)
 

@@ -8,7 +8,14 @@ filegroup(
         "//capi:libtenon_a",
         "//tools:cache_dir.sh",
         "//tools:cargo",
-    ],
+    ] + select({
+        "//tools/toolchains:asan": ["@tenon_clang//:runtime/%s.a" % name for name in [
+            "asan",
+            "asan_cxx",
+            "asan_static",
+        ]],
+        "//conditions:default": [],
+    }),
     visibility = ["//tests:__subpackages__"],
 )
 
@@ -23,5 +30,8 @@ sh_test(
     ],
     data = [":cargo"],
     local = True,
-    tags = ["cpu:2"],
+    tags = [
+        "cpu:2",
+        "unemulated",
+    ],
 )

@@ -28,10 +28,10 @@ COMMON_HEADERS = [
 ]
 
 ABSEIL = [
-    "@com_google_absl//absl/container:inlined_vector",
-    "@com_google_absl//absl/functional:function_ref",
-    "@com_google_absl//absl/status:statusor",
-    "@com_google_absl//absl/strings",
+    "@tenon_abseil//absl/container:inlined_vector",
+    "@tenon_abseil//absl/functional:function_ref",
+    "@tenon_abseil//absl/status:statusor",
+    "@tenon_abseil//absl/strings",
 ]
 
 precompiled_header(
@@ -50,7 +50,13 @@ precompiled_header(
         "random",
         "thread",
     ],
-    deps = ABSEIL + ["@com_google_googletest//:gtest"],
+    deps = ABSEIL + ["@tenon_googletest//:gtest"],
 )
 
 exports_files(["seal.sh"])
+
+filegroup(
+    name = "build_files",
+    srcs = glob(["**"]),
+    visibility = ["//:__pkg__"],
+)

@@ -3,6 +3,9 @@
 load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
 
+# Without the time stamps of its sources, the file serves another checkout too.
+_CLANG_FLAGS = ["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"]
+
 def _precompiled_header_impl(ctx):
     toolchain = find_cpp_toolchain(ctx)
     features = cc_common.configure_features(
@@ -13,7 +16,7 @@ def _precompiled_header_impl(ctx):
     )
     deps = cc_common.merge_cc_infos(cc_infos = [dep[CcInfo] for dep in ctx.attr.deps]).compilation_context
 
-    # The compiler looks for NAME.h.gch beside NAME.h, and reads NAME.h if the flags differ.
+    # GCC looks for NAME.h.gch beside NAME.h, and reads NAME.h if the flags differ.
     header = ctx.actions.declare_file(ctx.label.name + ".h")
     compiled = ctx.actions.declare_file(ctx.label.name + ".h.gch")
     ctx.actions.write(header, "".join([
@@ -33,7 +36,8 @@ def _precompiled_header_impl(ctx):
     action = {"action_name": ACTION_NAMES.cpp_compile, "feature_configuration": features}
     ctx.actions.run(
         executable = cc_common.get_tool_for_action(**action),
-        arguments = ["-xc++-header"] + cc_common.get_memory_inefficient_command_line(variables = variables, **action),
+        arguments = ["-xc++-header"] + (_CLANG_FLAGS if toolchain.compiler == "clang" else []) +
+                    cc_common.get_memory_inefficient_command_line(variables = variables, **action),
         env = cc_common.get_environment_variables(variables = variables, **action),
         use_default_shell_env = True,
         inputs = depset([header], transitive = [deps.headers, toolchain.all_files]),

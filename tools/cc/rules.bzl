@@ -18,10 +18,18 @@ TEST_COPTS = LIBRARY_COPTS + ["-O0", "-U_FORTIFY_SOURCE"]
 _LIBRARY_PRELUDE = Label("//tools/cc:library_prelude")
 _TEST_PRELUDE = Label("//tools/cc:test_prelude")
 
-def tenon_cc_library(name, copts = [], **kwargs):
+def _including(prelude):
+    """GCC finds a precompiled header by itself; Clang needs its path."""
+    return select({
+        Label("//tools/toolchains:clang"): ["-include-pch", "$(execpath %s)" % prelude],
+        "//conditions:default": ["-include", prelude.name + ".h"],
+    })
+
+def tenon_cc_library(name, **kwargs):
     native.cc_library(
         name = name,
-        copts = LIBRARY_COPTS + ["-include", "library_prelude.h"] + copts,
+        copts = LIBRARY_COPTS + _including(_LIBRARY_PRELUDE),
+        additional_compiler_inputs = [_LIBRARY_PRELUDE],
         implementation_deps = [_LIBRARY_PRELUDE] + kwargs.pop("implementation_deps", []),
         linkstatic = True,
         **kwargs
@@ -31,17 +39,26 @@ def tenon_test_library(name, deps = [], **kwargs):
     native.cc_library(
         name = name,
         testonly = True,
-        copts = TEST_COPTS + ["-include", "test_prelude.h"],
+        copts = TEST_COPTS + _including(_TEST_PRELUDE),
         linkstatic = True,
-        deps = deps + [_TEST_PRELUDE, Label("@com_google_googletest//:gtest")],
+        deps = deps + [_TEST_PRELUDE, Label("@tenon_googletest//:gtest")],
         **kwargs
     )
 
 def tenon_cc_test(name, deps = [], **kwargs):
     native.cc_test(
         name = name,
-        copts = TEST_COPTS + ["-include", "test_prelude.h"],
-        deps = deps + [_TEST_PRELUDE, Label("@com_google_googletest//:gtest_main")],
+        copts = TEST_COPTS + _including(_TEST_PRELUDE),
+        deps = deps + [_TEST_PRELUDE, Label("@tenon_googletest//:gtest_main")],
+        **kwargs
+    )
+
+def tenon_cc_binary(name, deps = [], **kwargs):
+    native.cc_binary(
+        name = name,
+        testonly = True,
+        copts = TEST_COPTS + _including(_TEST_PRELUDE),
+        deps = deps + [_TEST_PRELUDE],
         **kwargs
     )
 

@@ -2,10 +2,29 @@
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
 
+_CXXOPT = "//command_line_option:cxxopt"
+_MODE = "//command_line_option:compilation_mode"
+_PIC = "//command_line_option:force_pic"
+
+def _as_in_bazelrc_impl(settings, _attr):
+    cxxopt, mode = settings[_CXXOPT], str(settings[_MODE])
+    return {
+        _CXXOPT: cxxopt if cxxopt[-1:] == ["-std=c++20"] else cxxopt + ["-std=c++20"],
+        _MODE: "opt" if mode == "fastbuild" else mode,
+        _PIC: True,
+    }
+
+# Another workspace does not read Tenon's .bazelrc, and would get unoptimised kernels.
+_as_in_bazelrc = transition(
+    implementation = _as_in_bazelrc_impl,
+    inputs = [_CXXOPT, _MODE],
+    outputs = [_CXXOPT, _MODE, _PIC],
+)
+
 def _sealed_archive_impl(ctx):
     toolchain = find_cpp_toolchain(ctx)
     inputs = []
-    for linker_input in ctx.attr.library[CcInfo].linking_context.linker_inputs.to_list():
+    for linker_input in ctx.attr.library[0][CcInfo].linking_context.linker_inputs.to_list():
         for library in linker_input.libraries:
             if library.alwayslink:
                 inputs += library.pic_objects
@@ -37,7 +56,7 @@ sealed_archive = rule(
     implementation = _sealed_archive_impl,
     attrs = {
         "exports": attr.label(allow_single_file = True, doc = "One symbol on each line."),
-        "library": attr.label(providers = [CcInfo], mandatory = True),
+        "library": attr.label(providers = [CcInfo], mandatory = True, cfg = _as_in_bazelrc),
         "out": attr.output(mandatory = True),
         "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
         "_seal": attr.label(default = ":seal.sh", allow_single_file = True, executable = True, cfg = "exec"),

@@ -16,16 +16,16 @@ CLANG_TIDY = f"{sysconfig.get_path('platlib')}/clang_tidy/data/bin/clang-tidy"
 PINS = "third_party/dependencies.bzl"
 PROJECT_INCLUDES = [".", "capi/include", "third_party/cpuinfo"]
 EXTERNAL_INCLUDES = [
-    "com_github_google_benchmark/include",
-    "com_google_absl",
-    "com_google_googletest/googlemock/include",
-    "com_google_googletest/googletest/include",
-    "dlpack/include",
-    "highway",
-    "protozero/include",
-    "pthreadpool/include",
-    "xnnpack/include",
-    "xnnpack/src",
+    "tenon_benchmark/include",
+    "tenon_abseil",
+    "tenon_googletest/googlemock/include",
+    "tenon_googletest/googletest/include",
+    "tenon_dlpack/include",
+    "tenon_highway",
+    "tenon_protozero/include",
+    "tenon_pthreadpool/include",
+    "tenon_xnnpack/include",
+    "tenon_xnnpack/src",
 ]
 WARNINGS = ["-Wall", "-Wextra", "-Wno-missing-field-initializers"]
 

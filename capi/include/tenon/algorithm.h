@@ -28,7 +28,7 @@ enum {
   TENON_BACKEND_SIMD = 3
 };
 
-// The order of choice is `algorithm`, the tuning cache, and then profiling or the heuristic.
+// The order of choice is `algorithm`, the tuning cache, and then autotuning or the heuristic.
 typedef struct tenon_policy {
   size_t struct_size;
   // Forces an algorithm by name. An op fails if it does not apply; a model uses it on each node
@@ -37,10 +37,10 @@ typedef struct tenon_policy {
   tenon_backend backend;
   tenon_algorithm_attributes required;   // An algorithm must have all of these,
   tenon_algorithm_attributes forbidden;  // and none of these.
-  // Nonzero: the same bits for every run, thread count and batch. Ignores the cache and `profile`.
+  // Nonzero: the same bits for every run, thread count and batch. Ignores the cache and `autotune`.
   int32_t reproducible;
   // Nonzero: a run first tunes the shapes that the context's cache does not know.
-  int32_t profile;
+  int32_t autotune;
   int32_t has_workspace_limit;
   size_t workspace_limit;  // In bytes, for each operator.
 } tenon_policy;

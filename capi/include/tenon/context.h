@@ -32,6 +32,9 @@ typedef struct tenon_context_options {
   // The most threads that work on one call, the caller included. By default, as many as the
   // affinity mask and the cgroup's CPU quota allow. Threads start when they are first needed.
   int32_t threads;
+  // Nonzero keeps each worker on one core of the creating thread's affinity mask, from the second
+  // core on. The calling thread is never pinned.
+  int32_t pin_threads;
   const tenon_allocator* allocator;  // Copied.
   size_t memory_limit;               // In bytes; 0 for none.
   const tenon_policy* policy;        // The default for models and ops.

@@ -32,7 +32,7 @@ typedef struct tenon_model_options {
   // reference interpreter.
   int32_t disable_passes;
   // Nonzero keeps the weights beside their packed form, which tuning and verifying need. A tuning
-  // cache file or a policy with `profile` implies it.
+  // cache file or a policy with `autotune` implies it.
   int32_t keep_weights;
   // Names of inner tensors, which become outputs after the model's own. No fusion hides them.
   const char* const* extra_outputs;

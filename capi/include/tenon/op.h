@@ -15,7 +15,7 @@ typedef struct tenon_op_options {
   size_t struct_size;
   int32_t threads;  // Capped by the context, which is the default. 1 starts no thread.
   // Nonzero keeps the constants beside their packed form, so that every algorithm can be listed,
-  // tuned and checked. A tuning cache file or a policy with `profile` implies it.
+  // tuned and checked. A tuning cache file or a policy with `autotune` implies it.
   int32_t keep_weights;
   const tenon_policy* policy;  // Replaces the context's.
   // Inputs that never change, by position, with a zeroed view at every other one. They are copied

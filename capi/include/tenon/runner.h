@@ -36,8 +36,8 @@ tenon_status tenon_runner_run_into(tenon_runner* runner, const tenon_named_view*
 // A dense buffer of the Runner's own, in the input's declared dtype, for the caller to fill. Every
 // run that is not given the input then reads it. It keeps its place and contents until this is
 // called with another shape, which zeroes it.
-tenon_status tenon_runner_input(tenon_runner* runner, const char* name, int32_t rank,
-                                const int64_t* shape, tenon_view* view);
+tenon_status tenon_runner_input_buffer(tenon_runner* runner, const char* name, int32_t rank,
+                                       const int64_t* shape, tenon_view* view);
 
 // An output of the latest run that did not go to the caller's buffer: dense, row-major, and valid
 // until the Runner is next run, warmed, trimmed or released.

@@ -17,8 +17,8 @@ extern "C" {
 // The linked library's TENON_VERSION. It serves programs built against this or an older one.
 uint32_t tenon_version(void);
 
-// The static name of the instruction set in use: "sse2", "avx2" or "avx512" on x86-64. The
-// environment variable TENON_MAX_ISA, read once, caps it.
+// The static name of the instruction set in use: "sse2", "avx2" or "avx512" on x86-64, and "neon"
+// on aarch64. The environment variable TENON_MAX_ISA, read once, caps it.
 const char* tenon_isa(void);
 
 #ifdef __cplusplus

@@ -25,6 +25,7 @@ absl::Status RunConv(const KernelArgs& args) {
     const int64_t x_origin = index[0] * x.strides[0] + group * depth * x.strides[1];
     const int64_t w_origin = channel * w.strides[0];
     double sum = bias.GetOr({channel}, 0);
+    if (depth == 0) return sum;  // Empty weights may still have any number of taps.
     ForEachTap(params.window, index, [&](const Dims& tap, const Dims& source) {
       if (gate.view().present()) {
         const Reals pixels(x);

@@ -30,7 +30,7 @@ absl::Status RunConvTranspose(const KernelArgs& args) {
   const DotFunction<double> dot = RealDotFor(x.dtype);
   const int64_t depth = params.group_input_channels();
   const int64_t width = params.group_output_channels();
-  const Dims taps = Collapsed(w.shape, {0, 1});
+  const Dims taps = depth == 0 ? Dims{0} : Collapsed(w.shape, {0, 1});
   ForEachIndex(args.threads, y.view().shape, [&](const Dims& index) {
     Dims source = index;
     source[1] = index[1] / width * depth;

@@ -55,6 +55,7 @@ absl::Status RunSuppression(const KernelArgs& args) {
                                                       : -std::numeric_limits<double>::infinity();
   auto* const candidates = reinterpret_cast<int64_t*>(args.workspace);
   auto* const selected = args.outputs[0].as<int64_t>();
+  if (most == 0) return absl::OkStatus();
   int64_t rows = 0;
   ForEachIndex(scores.view().shape.slice(0, 2), [&](const Dims& group) {
     const auto score = [&](int64_t box) { return scores.Get({group[0], group[1], box}); };
@@ -94,7 +95,7 @@ class Bin {
                       : std::max(std::ceil(static_cast<float>(size)), 0.0F);
     step_ = size / count;
     start_ = from * scale - (half_pixel ? 0.5 : 0) + static_cast<double>(bin) * size + step_ / 2;
-    end = ConvertElement<int64_t>(count);
+    end = std::isfinite(count) ? ConvertElement<int64_t>(count) : 0;
     // However wild a region is, only the samples near the source are visited.
     if (step_ > 0) {
       begin = std::clamp<int64_t>(ConvertElement<int64_t>((-1 - start_) / step_), 0, end);

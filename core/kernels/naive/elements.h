@@ -10,6 +10,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "core/base/thread_pool.h"
+#include "core/kernels/algorithm.h"
 #include "core/tensor/element.h"
 #include "core/tensor/view.h"
 
@@ -91,6 +92,11 @@ Dims Collapsed(Dims shape, const Dims& axes);
 void CopyElement(const View& from, const Dims& from_index, const View& to, const Dims& to_index);
 // Sets every element to the single one of `value`, or to zero if that is absent.
 void Fill(const View& view, const View& value);
+
+// An absent view if the output was not asked for.
+inline View OptionalOutput(const KernelArgs& args, size_t output) {
+  return output < args.outputs.size() ? args.outputs[output] : View();
+}
 
 }  // namespace tenon::naive
 

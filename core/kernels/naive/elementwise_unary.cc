@@ -1,9 +1,9 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <numbers>
 #include <type_traits>
 
+#include "core/kernels/naive/activations.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
 #include "core/ops/elementwise.h"
@@ -14,18 +14,6 @@ namespace {
 using enum UnaryKind;
 
 // The comparisons in this file are turned so that NaN passes through.
-double ClampToUnit(double x) {
-  if (x < 0) return 0;
-  return x > 1 ? 1 : x;
-}
-
-double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
-
-double Softplus(double x) { return (x < 0 ? 0 : x) + std::log1p(std::exp(-std::abs(x))); }
-
-double GeluTanh(double x) {
-  return 0.5 * x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
-}
 
 double Shrink(double x, double lambda, double bias) {
   if (x < -lambda) return x + bias;
@@ -49,31 +37,31 @@ double Apply(const UnaryParams& params, double x) {
     case kCelu: return x < 0 ? alpha * std::expm1(x / alpha) : x;
     case kCos: return std::cos(x);
     case kCosh: return std::cosh(x);
-    case kElu: return x < 0 ? alpha * std::expm1(x) : x;
+    case kElu: return Elu(x, alpha);
     case kErf: return std::erf(x);
     case kExp: return std::exp(x);
     case kFloor: return std::floor(x);
-    case kGelu: return 0.5 * x * std::erfc(-x / std::numbers::sqrt2);
+    case kGelu: return Gelu(x);
     case kGeluTanh: return GeluTanh(x);
-    case kHardSigmoid: return ClampToUnit(alpha * x + beta);
-    case kHardSwish: return x * ClampToUnit(x / 6 + 0.5);
+    case kHardSigmoid: return HardSigmoid(x, alpha, beta);
+    case kHardSwish: return HardSwish(x);
     case kIsInf: return std::isinf(x) ? (x < 0 ? alpha : beta) : 0;
     case kIsNaN: return std::isnan(x) ? 1 : 0;
-    case kLeakyRelu: return x < 0 ? alpha * x : x;
+    case kLeakyRelu: return LeakyRelu(x, alpha);
     case kLog: return std::log(x);
     case kMish: return x * std::tanh(Softplus(x));
     case kNeg: return -x;
     case kReciprocal: return 1 / x;
     case kRelu: return x < 0 ? 0 : x;
     case kRound: return std::nearbyint(x);
-    case kSelu: return beta * (x < 0 ? alpha * std::expm1(x) : x);
+    case kSelu: return beta * Elu(x, alpha);
     case kShrink: return Shrink(x, alpha, beta);
     case kSigmoid: return Sigmoid(x);
     case kSign: return std::abs(x) > 0 ? std::copysign(1, x) : x;
     case kSin: return std::sin(x);
     case kSinh: return std::sinh(x);
     case kSoftplus: return Softplus(x);
-    case kSoftsign: return x / (1 + std::abs(x));
+    case kSoftsign: return Softsign(x);
     case kSqrt: return std::sqrt(x);
     case kSwish: return x * Sigmoid(alpha * x);
     case kTan: return std::tan(x);

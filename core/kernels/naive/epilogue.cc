@@ -1,9 +1,8 @@
 #include "core/kernels/naive/epilogue.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 
+#include "core/kernels/naive/activations.h"
 #include "core/kernels/naive/elements.h"
 
 namespace tenon::naive {
@@ -15,19 +14,19 @@ double Activate(const Activation& activation, double x) {
       if (x < activation.min) x = activation.min;
       return x > activation.max ? activation.max : x;
     case kGelu:
-      return x / 2 * std::erfc(-x / std::numbers::sqrt2);
+      return Gelu(x);
     case kGeluTanh:
-      return x / 2 * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
+      return GeluTanh(x);
     case kHardSigmoid:
-      return std::clamp(activation.slope * x + activation.offset, 0.0, 1.0);
+      return HardSigmoid(x, activation.slope, activation.offset);
     case kHardSwish:
-      return x * std::clamp(x / 6 + 0.5, 0.0, 1.0);
+      return HardSwish(x);
     case kLeakyRelu:
-      return x < 0 ? activation.slope * x : x;
+      return LeakyRelu(x, activation.slope);
     case kSigmoid:
-      return 1 / (1 + std::exp(-x));
+      return Sigmoid(x);
     case kSwish:
-      return x / (1 + std::exp(-x));
+      return x * Sigmoid(x);
   }
   return x;
 }

@@ -81,7 +81,7 @@ absl::Status RunTopK(const KernelArgs& args) {
   const int direction = args.problem.op->Flag("largest") ? -1 : 1;
   const View& input = args.inputs[0];
   const int64_t k = args.outputs[0].shape[axis];
-  const Integers indices(args.outputs.size() > 1 ? args.outputs[1] : View());
+  const Integers indices(OptionalOutput(args, 1));
   WithWideType(input.dtype, [&]<typename Wide>() {
     const Elements<Wide> x(input);
     ForEachIndex(Collapsed(input.shape, {axis}), [&](const Dims& fiber) {

@@ -29,7 +29,7 @@ absl::Status RunMaxPool(const KernelArgs& args) {
   const auto& params = args.problem.params<PoolParams>();
   const Reals x(args.inputs[0]);
   const Reals y(args.outputs[0]);
-  const Integers indices(args.outputs.size() > 1 ? args.outputs[1] : View());
+  const Integers indices(OptionalOutput(args, 1));
   const View numbering = {Numbering(params, x.view().shape)};
   ForEachIndex(args.threads, y.view().shape, [&](const Dims& index) {
     double largest = -std::numeric_limits<double>::infinity();

@@ -106,6 +106,7 @@ absl::Status RunIntegerConv(const KernelArgs& args) {
     const int64_t group = index[1] / params.group_output_channels();
     const int64_t x_zero = terms.LeftZero(index);
     const int64_t w_zero = terms.RightZero(index);
+    if (depth == 0) return terms.Store(index, 0);
     int64_t sum = 0;
     ForEachTap(params.window, index, [&](const Dims& tap, const Dims& source) {
       const int64_t x_origin = x.view().OffsetOf(source) + index[0] * x.view().strides[0];

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/kernels/bounds.h"
+#include "core/kernels/naive/activations.h"
 #include "core/kernels/naive/dot.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
@@ -24,25 +25,25 @@ double Activate(const GateActivation& activation, double x) {
     case kTanh:
       return std::tanh(x);
     case kSigmoid:
-      return 1 / (1 + std::exp(-x));
+      return Sigmoid(x);
     case kAffine:
       return alpha * x + beta;
     case kLeakyRelu:
-      return x < 0 ? alpha * x : x;
+      return LeakyRelu(x, alpha);
     case kThresholdedRelu:
-      return x < alpha ? 0 : x;
+      return x < alpha ? 0 : x;  // Unlike the operator, it keeps alpha itself, as ONNX has it.
     case kScaledTanh:
       return alpha * std::tanh(beta * x);
     case kHardSigmoid:
-      return std::clamp(alpha * x + beta, 0.0, 1.0);
+      return HardSigmoid(x, alpha, beta);
     case kElu:
-      return x < 0 ? alpha * std::expm1(x) : x;
+      return Elu(x, alpha);
     case kSoftsign:
-      return x / (1 + std::abs(x));
+      return Softsign(x);
     case kSoftplus:
       break;
   }
-  return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x)));
+  return Softplus(x);
 }
 
 // A task is one direction of one sample. Its scratch holds three vectors of the hidden size.

@@ -1,4 +1,5 @@
 #include "core/kernels/naive/sampler.h"
+#include "core/ops/axis_filter.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,12 +8,6 @@ namespace tenon::naive {
 namespace {
 
 constexpr double kA = -0.75;
-
-// Keys' cubic convolution kernel, at a distance of up to 2.
-double CubicWeight(double distance) {
-  if (distance <= 1) return ((kA + 2) * distance - (kA + 3)) * distance * distance + 1;
-  return kA * (((distance - 5) * distance + 8) * distance - 4);
-}
 
 double CubicSlope(double distance) {
   if (distance <= 1) return (3 * (kA + 2) * distance - 2 * (kA + 3)) * distance;
@@ -59,7 +54,7 @@ AxisTaps TapsAt(const SamplingParams& params, double position, int64_t length) {
     // The distance grows with the position for taps before it, and shrinks for those after.
     const double direction = step <= 0 ? 1 : -1;
     if (params.interpolation == Interpolation::kCubic) {
-      taps[i].weight = CubicWeight(distance);
+      taps[i].weight = CubicWeight(distance, kA);
       taps[i].slope = direction * CubicSlope(distance);
     } else if (step == 0 || step == 1) {
       taps[i].weight = 1 - distance;

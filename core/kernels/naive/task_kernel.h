@@ -46,11 +46,6 @@ class TaskKernel : public Kernel {
   int64_t size_ = 0;
 };
 
-// An absent view if the output was not asked for.
-inline View OptionalOutput(const KernelArgs& args, size_t output) {
-  return output < args.outputs.size() ? args.outputs[output] : View();
-}
-
 }  // namespace tenon::naive
 
 #endif  // TENON_CORE_KERNELS_NAIVE_TASK_KERNEL_H_

@@ -27,7 +27,7 @@ tenon_cc_library(
     ],
     implementation_deps = [
         ":textual",
-        "@highway",
+        "@tenon_highway//:highway",
     ],
     visibility = [
         "//core/select:__pkg__",

@@ -8,14 +8,15 @@
 namespace tenon::simd {
 
 bool DepthwiseFilter::Fits(const Operator& op, const Dims& weights) {
-  // A line is kept with its padding, which a huge dilation would blow up.
-  constexpr int64_t kLargestDilation = 256;
+  // A window's lines are kept with their padding, which huge values would blow up.
+  const auto within = [&](std::string_view name, int64_t most) {
+    return std::ranges::all_of(op.Ints(name), [&](int64_t value) { return value <= most; });
+  };
   const std::span<const int64_t> strides = op.Ints("strides");
-  const std::span<const int64_t> dilations = op.Ints("dilations");
   return (weights.size() == 3 || weights.size() == 4) && weights[0] == op.Int("group") &&
          weights[1] == 1 && weights.slice(2).product() <= kMaxTaps &&
-         (strides.empty() || strides.back() <= 2) &&
-         (dilations.empty() || dilations.back() <= kLargestDilation);
+         (strides.empty() || strides.back() <= 2) && within("dilations", 256) &&
+         within("pads", 1 << 16);
 }
 
 absl::StatusOr<DepthwiseFilter> DepthwiseFilter::Pack(const float* weights, const float* bias,

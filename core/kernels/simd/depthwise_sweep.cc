@@ -6,7 +6,6 @@
 
 #include "core/base/arithmetic.h"
 #include "core/kernels/simd/depthwise_rows.h"
-#include "core/kernels/simd/unfolder.h"
 
 namespace tenon::simd {
 namespace {

@@ -8,6 +8,7 @@
 namespace tenon::simd {
 
 void CapTargets() {
+#if HWY_ARCH_X86  // Elsewhere there is one target.
   [[maybe_unused]] static const bool capped = [] {
     const Isa cap = MaxAllowedIsa();
     if (cap == Isa::kAvx512) return false;
@@ -19,6 +20,7 @@ void CapTargets() {
     hwy::GetChosenTarget().Update(hwy::SupportedTargets());
     return true;
   }();
+#endif
 }
 
 }  // namespace tenon::simd

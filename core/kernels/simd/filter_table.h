@@ -11,6 +11,8 @@ namespace tenon::simd {
 
 // Offsets are 32 bits wide, so a frame or sample of this many elements is left to naive.
 inline constexpr int64_t kMaxSample = int64_t{1} << 28;
+// Of the pixels that tables are made for. They are on the heap, outside the memory limit.
+inline constexpr int64_t kMaxTableLength = int64_t{1} << 22;
 
 struct FilterTable {
   struct Entry {

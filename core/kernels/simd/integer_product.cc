@@ -13,6 +13,7 @@
 #include "core/kernels/simd/product_grid.h"
 #include "core/kernels/simd/scratch.h"
 #include "core/kernels/simd/unfolder.h"
+#include "core/ops/quantize.h"
 
 namespace tenon::simd {
 namespace {
@@ -49,8 +50,16 @@ Layout MatrixOf(const Constants& constants) {
                                      : WeightsOf(constants).layout();
 }
 
+// Sums wrap in i32, which is right only where that is the result.
+bool SumsFit(const Constants& constants, int64_t columns) {
+  const bool gives_sums =
+      constants.op.name() == "MatMulInteger" || constants.op.name() == "ConvInteger";
+  return gives_sums || WeightsOf(constants).count() <= kDeepestExactSum * columns;
+}
+
 bool AcceptsMatrix(const Constants& constants) {
   return WeightsOf(constants).rank() == 2 && !constants.op.Flag("transA") &&
+         SumsFit(constants, MatrixOf(constants).shape[1]) &&
          ColumnTerms::AreConstant(constants, MatrixOf(constants).shape[1]);
 }
 
@@ -66,7 +75,8 @@ bool AcceptsFilters(const Constants& constants) {
   const View& w = WeightsOf(constants);
   const int64_t groups = constants.op.Int("group");
   return w.rank() >= 3 && w.rank() <= 2 + Unfolder::kMaxAxes && groups >= 1 &&
-         w.shape[0] % groups == 0 && ColumnTerms::AreConstant(constants, w.shape[0]);
+         w.shape[0] % groups == 0 && SumsFit(constants, w.shape[0]) &&
+         ColumnTerms::AreConstant(constants, w.shape[0]);
 }
 
 absl::StatusOr<PackedWeightsPtr> PackFilters(const Constants& constants,

@@ -14,24 +14,12 @@ namespace tenon::simd {
 namespace {
 
 bool Applies(const Problem& problem) {
-  // Sums are in f32, and a longer one would drift.
-  constexpr int64_t kMostTaps = 1024;
   const auto& params = problem.params<PoolParams>();
   const Window& window = params.window;
   const bool sums = params.kind == PoolKind::kAverage;
   if (!IsF32(problem) && (sums || !kByteCodes.contains(problem.inputs[0].dtype))) return false;
-  if (problem.outputs.size() != 1 || window.rank() > 2 ||
-      (sums && window.kernel.product() > kMostTaps))
-    return false;
-  // The window must be solid, and must cover some input wherever it lies.
-  for (int axis = 0; axis < window.rank(); ++axis) {
-    if (window.dilations[axis] != 1 || window.input[axis] == 0 ||
-        window.pads_begin[axis] >= window.kernel[axis] ||
-        window.Source(axis, window.output[axis] - 1, 0) >= window.input[axis]) {
-      return false;
-    }
-  }
-  return true;
+  return problem.outputs.size() == 1 && window.rank() <= 2 && IsSolid(window) &&
+         (!sums || window.kernel.product() <= kMostAveragedTaps);
 }
 
 // The part of the input under a window, along one axis.

@@ -24,6 +24,16 @@ bool Applies(const Problem& problem) {
   const View& map = problem.inputs[PreprocessParams::kMap];
   const auto fits = [](const Layout& image) { return image.shape.slice(1).product() < kMaxSample; };
   if (!fits(problem.inputs[0]) || !fits(problem.outputs[0])) return false;
+  // Each sample has tables as long as its sides.
+  int64_t entries = 0;
+  for (const Placement& placement : problem.params<PreprocessParams>().placements) {
+    for (const AxisFilter* filter : {&placement.x.filter, &placement.y.filter})
+      entries +=
+          filter->length +
+          std::min(filter->source_length,
+                   static_cast<int64_t>(filter->spacing * static_cast<double>(filter->length)));
+  }
+  if (entries > kMaxTableLength) return false;
   return !map.present() || (fits(map) && color.width >= kMinLensWidth &&
                             std::max(color.height, color.width) <= kMaxLensSide);
 }

@@ -39,6 +39,7 @@ bool IsPlanar(const Problem& problem) {
   for (const int64_t axis : axes) {
     if (axis == PlaneStack::kNone) continue;
     const AxisFilter& filter = problem.params<ResizeParams>().axes[axis];
+    if (std::max(filter.length, filter.source_length) > kMaxTableLength) return false;
     if (filter.Extrapolates(0) || filter.Extrapolates(filter.length - 1)) return false;
   }
   // No row can be longer than a sample, which also keeps the batch size out of the answer.
@@ -59,9 +60,16 @@ bool Filters(const Problem& problem) {
 }
 
 void Arrange(Problem& problem) {
+  Layout& in = problem.inputs[0];
+  Layout& out = problem.outputs[0];
+  // A batch that is not outermost may be part of each row, which could then outgrow 32 bits.
+  if (std::max(in.count(), out.count()) >= kMaxSample && in.StrideOrder()[0] != 0) {
+    in = Layout::Dense(in.dtype, in.shape);
+    out = Layout::Dense(out.dtype, out.shape);
+  }
   const Dims axes = ResizedAxes(problem);
-  PlaneStack::Arrange(problem.inputs[0], problem.outputs[0], static_cast<int>(axes[0]),
-                      static_cast<int>(axes[1]), problem.params<ResizeParams>().round_passes);
+  PlaneStack::Arrange(in, out, static_cast<int>(axes[0]), static_cast<int>(axes[1]),
+                      problem.params<ResizeParams>().round_passes);
 }
 
 struct Geometry {

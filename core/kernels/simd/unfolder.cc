@@ -6,17 +6,6 @@
 
 namespace tenon::simd {
 
-Window WithRank(Window window, int rank) {
-  while (window.rank() < rank) {
-    for (Dims* ones :
-         {&window.input, &window.output, &window.kernel, &window.strides, &window.dilations})
-      ones->insert(0, 1);
-    window.pads_begin.insert(0, 0);
-    window.pads_end.insert(0, 0);
-  }
-  return window;
-}
-
 Unfolder::Unfolder(const ConvParams& params)
     : window_(WithRank(params.window, kMaxAxes)),
       batch_(params.batch),
@@ -38,7 +27,7 @@ void Unfolder::VisitLine(Piece piece, int64_t line, int64_t x, int64_t tap, int6
   };
   if (begin != end)
     visit({piece.row + begin, end - begin, piece.column, piece.columns, source(begin),
-           step * channels_});
+           std::min(step, width) * channels_});
 
   const auto visit_edge = [&](int64_t i) {
     const auto column_of = [&](int64_t pixel) {

@@ -11,9 +11,6 @@
 
 namespace tenon::simd {
 
-// A window with leading axes of length 1 added, up to a rank.
-Window WithRank(Window window, int rank);
-
 class Unfolder {
  public:
   static constexpr int kMaxAxes = 3;

@@ -13,7 +13,7 @@ tenon_cc_library(
     deps = [
         "//core/kernels:algorithm",
         "//third_party:cpuinfo",
-        "@pthreadpool//:interface",
+        "@tenon_pthreadpool//:interface",
     ],
     alwayslink = True,
 )
@@ -33,7 +33,7 @@ tenon_cc_library(
     hdrs = ["algorithms.h"],
     implementation_deps = [
         ":callbacks",
-        "@xnnpack",
+        "@tenon_xnnpack//:xnnpack",
     ],
     visibility = [
         "//core/select:__pkg__",

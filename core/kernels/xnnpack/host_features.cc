@@ -5,6 +5,7 @@
 
 #include "core/base/cpu.h"
 
+#if defined(__x86_64__)
 extern "C" bool xnn_host_has_feature(const char* name) {
   using tenon::Isa;
   struct Feature {
@@ -36,3 +37,6 @@ extern "C" bool xnn_host_has_feature(const char* name) {
   }
   return false;
 }
+#else
+extern "C" bool xnn_host_has_feature(const char* /*name*/) { return false; }
+#endif

@@ -14,19 +14,13 @@ namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-// The window must be solid, and must cover some input wherever it lies.
 bool FitsEitherPool(const Problem& problem) {
   const Window& window = problem.params<PoolParams>().window;
   if (!IsF32(problem) || problem.outputs.size() != 1 || !PlaneWindow::CanHold(window)) return false;
   for (int axis = 0; axis < window.rank(); ++axis) {
-    const int64_t kernel = window.kernel[axis];
-    const int64_t pad_end = window.pads_end[axis] + window.Overhang(axis);
-    if (window.dilations[axis] != 1 || window.input[axis] == 0 ||
-        window.pads_begin[axis] >= kernel || pad_end >= kernel) {
-      return false;
-    }
+    if (window.pads_end[axis] + window.Overhang(axis) >= window.kernel[axis]) return false;
   }
-  return true;
+  return IsSolid(window);
 }
 
 // XNNPACK refuses a single tap, and a stride that skips input.
@@ -37,10 +31,8 @@ bool FitsMaxPool(const Problem& problem) {
 }
 
 bool FitsAveragePool(const Problem& problem) {
-  // Its sums are in f32, and a longer one would drift.
-  constexpr int64_t kMostTaps = 1024;
   const auto& params = problem.params<PoolParams>();
-  if (!FitsEitherPool(problem) || params.window.kernel.product() > kMostTaps) return false;
+  if (!FitsEitherPool(problem) || params.window.kernel.product() > kMostAveragedTaps) return false;
   if (params.count_include_pad && params.window.HasPadding()) return false;
   // With padding, it gives wrong averages of some images that are hardly taller than the window.
   const auto [y, x] = PlaneWindow::Of(params.window);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/base/allocator.h"
+#include "core/base/cores.h"
 #include "core/base/cpu.h"
 #include "core/base/file.h"
 #include "gmock/gmock.h"

@@ -12,6 +12,7 @@
 #include <thread>
 #include <vector>
 
+#include "core/base/cores.h"
 #include "core/base/float_mode.h"
 #include "gtest/gtest.h"
 
@@ -78,6 +79,17 @@ TEST(ThreadPool, StartsOnlyTheThreadsThatAreAskedFor) {
 }
 
 // A worker that spins or yields for ever is never in state S, and the test then times out.
+TEST(ThreadPool, PinsWorkersOnlyOnRequestAndNeverTheCaller) {
+  const std::vector<int> all = AllowedCores();
+  for (const bool pinned : {false, true}) {
+    ThreadPool pool(3, pinned ? all : std::vector<int>());
+    Rendezvous(Threads(&pool, 3), [&](int64_t /*index*/, int thread) {
+      EXPECT_EQ(AllowedCores(),
+                pinned && thread != 0 ? std::vector{all[thread % all.size()]} : all);
+    });
+  }
+}
+
 TEST(ThreadPool, AnIdleWorkerSleepsAndWakesForTheNextJob) {
   ThreadPool pool(2);
   const pid_t caller = gettid();

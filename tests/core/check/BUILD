@@ -1,4 +1,12 @@
-load("//tools/cc:rules.bzl", "tenon_cc_test")
+load("//tools/cc:rules.bzl", "tenon_cc_test", "tenon_test_library")
+
+tenon_test_library(
+    name = "cases",
+    srcs = glob(["cases/*.cc"]),
+    hdrs = glob(["cases/*.h"]),
+    visibility = ["//tests/fuzz:__pkg__"],
+    deps = ["//core/check"],
+)
 
 tenon_cc_test(
     name = "check_test",
@@ -12,12 +20,13 @@ tenon_cc_test(
 tenon_cc_test(
     name = "property_test",
     srcs = glob([
-        "cases/*",
         "property/*",
     ]),
     args = ["uncapped"],
     env = {"TENON_MAX_ISA": ""},
+    tags = ["threaded"],
     deps = [
+        ":cases",
         "//core/check",
         "//core/kernels/simd",
     ],
@@ -30,6 +39,7 @@ tenon_cc_test(
         srcs = [":property_test"],
         args = [isa],
         env = {"TENON_MAX_ISA": isa},
+        target_compatible_with = ["@platforms//cpu:x86_64"],
     )
     for isa in [
         "sse2",

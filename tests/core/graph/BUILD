@@ -4,7 +4,7 @@ tenon_test_library(
     name = "test_graph",
     srcs = ["test_graph.cc"],
     hdrs = ["test_graph.h"],
-    visibility = ["//tests/core:__subpackages__"],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//core/base",
         "//core/graph",

@@ -93,7 +93,7 @@ TEST(SparseInitializer, BecomesDense) {
   ExpectInvalid(ReadSparse({2, 2}, {0, 3, 1, 0}, {2, 3}).status(), "index 3 is outside");
   ExpectInvalid(ReadSparse({1}, {1}, {2, 3}).status(), "expected integer indices");
   ExpectError(ReadSparse({2}, {1, 5}, {1LL << 40}).status(), absl::StatusCode::kOutOfRange,
-              "may expand");
+              "the limit of 2 GiB");
 }
 
 }  // namespace

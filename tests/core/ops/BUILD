@@ -4,6 +4,7 @@ tenon_test_library(
     name = "op_case",
     srcs = ["op_case.cc"],
     hdrs = ["op_case.h"],
+    visibility = ["//tests/docs:__pkg__"],
     deps = [
         "//core/base",
         "//core/ops",

@@ -51,7 +51,7 @@ TEST(Resize, Errors) {
       {"Resize", {}, {x, {}, List(kF32, {2})}, "must have the shape [2], got [1]"},
       {"Resize", {}, {x, {}, List(kF32, {1, 0})}, "positive and finite"},
       {"Resize", {}, {x, {}, List(kF32, {1, kNaN})}, "positive and finite"},
-      {"Resize", {}, {x, {}, List(kF32, {1, 1e30})}, "too long", absl::StatusCode::kOutOfRange},
+      {"Resize", {}, {x, {}, List(kF32, {1, 1e30})}, "2^44", absl::StatusCode::kOutOfRange},
       {"Resize", {}, {x, {}, {}, Sizes({2, -1})}, "must not be negative"},
       {"Resize", {}, {{kF32, {2, 0}}, {}, {}, Sizes({2, 3})}, "the source is empty"},
       {"Resize", {{"mode", "linear"}}, {{kBool, {2}}, {}, {}, Sizes({3})}, "only in the mode"},

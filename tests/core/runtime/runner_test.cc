@@ -251,10 +251,10 @@ TEST(Runner, AForcedAlgorithmRunsWhereItApplies) {
   EXPECT_THAT(runner.Steps(), testing::Not(HasSubstr("Conv:naive")));
 }
 
-TEST(Runner, TheProfilePolicyTunesEachNewShapeOnce) {
+TEST(Runner, AutotuningTunesEachNewShapeOnce) {
   const Graph graph = SmallNetwork();
   const TestRunner plain(graph, Plain());
-  const TestRunner runner(graph, {.policy = Policy{.profile = true}});
+  const TestRunner runner(graph, {.policy = Policy{.autotune = true}});
   std::vector<uint64_t> entries;
   for (const int64_t batch : {1, 2, 1, 2}) {
     const std::vector<Tensor> inputs = SmallInputs(batch);

@@ -127,8 +127,8 @@ TEST_F(Tuning, AnEntryThatDoesNotApplyIsPassedOver) {
   EXPECT_EQ(Ran(Open()), heuristic);
 }
 
-TEST_F(Tuning, TheProfilePolicyTunesAtTheFirstRun) {
-  const std::string_view ran = Ran(Open(), {.profile = true});
+TEST_F(Tuning, AutotuningTunesAtTheFirstRun) {
+  const std::string_view ran = Ran(Open(), {.autotune = true});
   EXPECT_EQ(ParseCache(Must(ReadFile(path))).entries.begin()->second, ran);
 }
 
@@ -156,7 +156,7 @@ TEST_F(Tuning, ANewerFormatAndAnotherKindOfFileAreLeftUntouched) {
     warnings.clear();
     EXPECT_THAT(Tune(Open()).status().message(), HasSubstr(fault));
     EXPECT_THAT(warnings, ElementsAre(HasSubstr(fault)));
-    EXPECT_NE(Ran(Open(), {.profile = true}), "naive");
+    EXPECT_NE(Ran(Open(), {.autotune = true}), "naive");
     EXPECT_THAT(warnings.back(), HasSubstr("is left untouched"));
     EXPECT_EQ(Must(ReadFile(path)), text);
   }

@@ -49,7 +49,7 @@ TEST(Layout, ChannelsLastIsAnOrderOfStrides) {
 TEST(Layout, IgnoresStridesThatMeanNothing) {
   const Layout pooled{kF32, {1, 8, 1, 1}, {-7, 1, 99, 0}};
   EXPECT_TRUE(pooled.IsDense());
-  EXPECT_TRUE(pooled.IsChannelsLast());
+  EXPECT_EQ(pooled, Layout::ChannelsLast(pooled.dtype, pooled.shape));
   EXPECT_TRUE(Layout({kF32, {0, 3}, {5, 7}}).IsDense());
 }
 

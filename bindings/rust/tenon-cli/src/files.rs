@@ -26,6 +26,10 @@ pub fn read(path: &Path) -> Result<Data> {
     let decode = |bytes: Vec<u8>| {
         ensure!(!bytes.is_empty(), "the file is empty");
         ensure!(!bytes.starts_with(b"PK\x03\x04"), "it is a zip or .npz archive; pass one .npy");
+        ensure!(
+            !bytes.starts_with(b"version https://git-lfs"),
+            "it is a Git LFS pointer; fetch the real file with `git lfs pull`"
+        );
         if bytes.starts_with(npy::MAGIC) {
             Ok(Data::Tensor(npy::decode(&bytes)?.into()))
         } else if let Ok(format) = image::guess_format(&bytes) {

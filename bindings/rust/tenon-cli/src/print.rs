@@ -15,11 +15,26 @@ macro_rules! say {
 macro_rules! note {
     ($($argument:tt)*) => {{
         use std::io::Write;
-        let _ = writeln!(std::io::stderr(), $($argument)*);
+        let text = $crate::print::escape_controls(&format!($($argument)*), "\n");
+        let _ = writeln!(std::io::stderr(), "{text}");
     }};
 }
 
+/// A model's names must not steer the terminal.
+pub fn escape_controls(text: &str, kept: &str) -> String {
+    let mut plain = String::new();
+    for c in text.chars() {
+        if c.is_control() && !kept.contains(c) {
+            plain += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            plain.push(c);
+        }
+    }
+    plain
+}
+
 pub fn line(text: fmt::Arguments) -> Result<()> {
+    let text = escape_controls(&text.to_string(), "\n");
     match writeln!(io::stdout(), "{text}") {
         // The reader has seen enough, but files and the exit code are still owed.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -27,15 +42,20 @@ pub fn line(text: fmt::Arguments) -> Result<()> {
     }
 }
 
+/// A longer cell just sticks out.
+const WIDEST_COLUMN: usize = 100;
+
 /// Prints aligned columns. Those whose heading starts with `>` align to the right.
 pub fn table<const N: usize>(
     headings: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> Result<()> {
     let titles = headings.map(|heading| heading.trim_start_matches('>').to_owned());
+    let rows = rows.into_iter().map(|row| row.map(|cell| escape_controls(&cell, "")));
     let rows: Vec<_> = std::iter::once(titles).chain(rows).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|i| rows.iter().map(|row| row[i].chars().count()).max().unwrap_or(0));
+    let widths: [usize; N] = std::array::from_fn(|i| {
+        rows.iter().map(|row| row[i].chars().count()).max().unwrap_or(0).min(WIDEST_COLUMN)
+    });
     for row in &rows {
         let cells = row.iter().zip(widths).zip(headings).map(|((cell, width), heading)| {
             if heading.starts_with('>') {
@@ -72,5 +92,5 @@ pub fn progress_bar(task: &'static str) -> ProgressBar {
 pub fn advance(bar: &ProgressBar, index: usize, count: usize, name: &str) {
     bar.set_length(count as u64);
     bar.set_position(index as u64 + 1);
-    bar.set_message(name.to_owned());
+    bar.set_message(escape_controls(name, ""));
 }

@@ -47,7 +47,7 @@ pub struct tenon_policy {
     pub required: tenon_algorithm_attributes,
     pub forbidden: tenon_algorithm_attributes,
     pub reproducible: i32,
-    pub profile: i32,
+    pub autotune: i32,
     pub has_workspace_limit: i32,
     pub workspace_limit: usize,
 }
@@ -241,6 +241,7 @@ pub type tenon_log_callback = ::core::option::Option<
 pub struct tenon_context_options {
     pub struct_size: usize,
     pub threads: i32,
+    pub pin_threads: i32,
     pub allocator: *const tenon_allocator,
     pub memory_limit: usize,
     pub policy: *const tenon_policy,
@@ -624,7 +625,7 @@ unsafe extern "C" {
     ) -> tenon_status;
 }
 unsafe extern "C" {
-    pub fn tenon_runner_input(
+    pub fn tenon_runner_input_buffer(
         runner: *mut tenon_runner,
         name: *const ::core::ffi::c_char,
         rank: i32,

@@ -69,6 +69,7 @@ impl Context {
 #[must_use]
 pub struct ContextBuilder {
     threads: usize,
+    pin_threads: bool,
     memory_limit: usize,
     policy: Option<Policy>,
     tuning_cache: Option<PathBuf>,
@@ -80,6 +81,12 @@ impl ContextBuilder {
     /// and the CPU quota allow.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
+    }
+
+    /// Keeps each worker on one core of this thread's affinity mask, from the second core on. The
+    /// calling thread is never pinned.
+    pub fn pin_threads(self, pin_threads: bool) -> Self {
+        Self { pin_threads, ..self }
     }
 
     /// Fails any allocation that would pass this many bytes in all. The default, 0, sets no limit.
@@ -117,6 +124,7 @@ impl ContextBuilder {
             let mut allocator = sys::tenon_allocator::default();
             let mut options = sized!(tenon_context_options {
                 threads: ffi::thread_count(self.threads),
+                pin_threads: self.pin_threads.into(),
                 memory_limit: self.memory_limit,
                 policy: policy,
                 tuning_cache: ffi::pointer_or_null(&tuning_cache),

@@ -31,6 +31,8 @@ pub enum ErrorKind {
     Io,
     /// A run passed its deadline.
     DeadlineExceeded,
+    /// A pool's queue is full. The same run may succeed later.
+    Busy,
 }
 
 const KINDS: [(sys::tenon_status, ErrorKind); 8] = [

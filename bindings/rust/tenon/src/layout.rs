@@ -66,16 +66,3 @@ pub(crate) fn layout(dtype: i32, dims: &[usize], strides: &[isize]) -> Result<te
     let strides = std::array::from_fn(|axis| strides.get(axis).map_or(0, |&stride| stride as i64));
     Ok(tenon_view { dtype, rank, shape, strides, ..Default::default() })
 }
-
-pub(crate) fn permute(view: &mut tenon_view, axes: &[usize]) -> Result<()> {
-    let rank = view.rank as usize;
-    if axes.len() != rank || !(0..rank).all(|axis| axes.contains(&axis)) {
-        return Err(Error::invalid(format!("expected an order of {rank} axes, got {axes:?}")));
-    }
-    let source = *view;
-    for (to, &from) in axes.iter().enumerate() {
-        view.shape[to] = source.shape[from];
-        view.strides[to] = source.strides[from];
-    }
-    Ok(())
-}

@@ -34,6 +34,10 @@ impl NamedViews {
         Ok(&self.views)
     }
 
+    pub fn contains(&self, name: &str) -> bool {
+        !self.views.is_empty() && self.names.split(|&c| c == 0).any(|own| own == name.as_bytes())
+    }
+
     /// As [`fill`](Self::fill), for memory that is borrowed during `'a`.
     pub fn inputs<'a>(
         &mut self,

@@ -61,7 +61,7 @@ impl<'a> OpBuilder<'a> {
     /// Makes constants of those `inputs` that the operator's fastest algorithms pack, and leaves
     /// absent views in their place.
     pub fn take_weights(self, inputs: &mut [View<'a>]) -> Result<Self> {
-        let operands = catalog::describe(&self.name)?.inputs;
+        let operands = self.described()?.map(|operator| operator.inputs).unwrap_or_default();
         let constants = inputs.iter_mut().zip(operands).map(|(input, operand)| {
             if operand.weight { std::mem::replace(input, View::absent()) } else { View::absent() }
         });
@@ -73,7 +73,8 @@ impl<'a> OpBuilder<'a> {
         Self { keep_weights, ..self }
     }
 
-    /// How many outputs [`Op::run`] gives. By default, those that are not optional.
+    /// How many outputs [`Op::run`] gives. By default, those that are not optional, or one for an
+    /// operator of the user's.
     pub fn output_count(self, count: usize) -> Self {
         Self { output_count: Some(count), ..self }
     }
@@ -109,8 +110,18 @@ impl<'a> OpBuilder<'a> {
         })?;
         let output_count = match self.output_count {
             Some(count) => count,
-            None => catalog::describe(&self.name)?.outputs.iter().filter(|o| !o.optional).count(),
+            None => {
+                self.described()?.map_or(1, |op| op.outputs.iter().filter(|o| !o.optional).count())
+            }
         };
         Ok(Op { handle, context: self.context.clone(), output_count })
+    }
+
+    /// The catalog lacks the user's operators.
+    fn described(&self) -> Result<Option<catalog::Operator>> {
+        match catalog::describe(&self.name) {
+            Err(error) if error.kind() == crate::ErrorKind::NotFound => Ok(None),
+            found => found.map(Some),
+        }
     }
 }

@@ -1,7 +1,9 @@
 //! What a run gives back.
 
+use std::collections::HashSet;
 use std::ffi::CStr;
 
+use crate::named_views::NamedViews;
 use crate::{Error, ErrorKind, Port, Result, Tensor, ffi};
 
 /// A run's outputs, in the model's order. They own their memory and outlive the Runner.
@@ -9,15 +11,23 @@ use crate::{Error, ErrorKind, Port, Result, Tensor, ffi};
 pub struct Outputs<T = Tensor>(Vec<(String, T)>);
 
 impl<T> Outputs<T> {
-    pub(crate) fn take_all(ports: &[Port], take: impl Fn(&CStr) -> Result<T>) -> Result<Self> {
-        let mut outputs = Self(Vec::new());
-        for port in ports {
-            // A file may list an output twice.
-            if outputs.iter().all(|(name, _)| name != port.name) {
-                outputs.0.push((port.name.clone(), take(&ffi::c_string(&port.name)?)?));
+    /// `lent` are the buffers of the latest `run_into`, whose outputs the Runner may not have.
+    pub(crate) fn take_all(
+        ports: &[Port],
+        lent: &NamedViews,
+        take: impl Fn(&CStr) -> Result<T>,
+    ) -> Result<Self> {
+        let mut outputs = Vec::new();
+        // A file may list an output twice.
+        let mut seen = HashSet::new();
+        for port in ports.iter().filter(|port| seen.insert(&port.name)) {
+            match take(&ffi::c_string(&port.name)?) {
+                Ok(output) => outputs.push((port.name.clone(), output)),
+                Err(error) if error.kind() == ErrorKind::Invalid && lent.contains(&port.name) => {}
+                Err(error) => return Err(error),
             }
         }
-        Ok(outputs)
+        Ok(Self(outputs))
     }
 
     /// The output of that name.

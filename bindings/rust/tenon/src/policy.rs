@@ -20,7 +20,7 @@ pub enum Backend {
     Simd = sys::TENON_BACKEND_SIMD,
 }
 
-/// The order of choice: a forced algorithm, the tuning cache, then profiling or the heuristic.
+/// The order of choice: a forced algorithm, the tuning cache, then autotuning or the heuristic.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Policy {
@@ -29,7 +29,7 @@ pub struct Policy {
     required: AlgorithmAttributes,
     forbidden: AlgorithmAttributes,
     reproducible: bool,
-    profile: bool,
+    autotune: bool,
     workspace_limit: Option<usize>,
 }
 
@@ -65,8 +65,8 @@ impl Policy {
     }
 
     /// A run first tunes the shapes that the context's cache does not know.
-    pub fn profile(self, profile: bool) -> Self {
-        Self { profile, ..self }
+    pub fn autotune(self, autotune: bool) -> Self {
+        Self { autotune, ..self }
     }
 
     /// The most scratch memory for any one operator.
@@ -88,7 +88,7 @@ pub(crate) fn with_raw<R>(
         required: policy.required.0,
         forbidden: policy.forbidden.0,
         reproducible: policy.reproducible.into(),
-        profile: policy.profile.into(),
+        autotune: policy.autotune.into(),
         has_workspace_limit: policy.workspace_limit.is_some().into(),
         workspace_limit: policy.workspace_limit.unwrap_or(0),
     }))

@@ -55,7 +55,7 @@ impl RunnerPool {
     }
 
     /// Queues a run at once. If the queue is full, the future fails as
-    /// [`LimitExceeded`](ErrorKind::LimitExceeded); pass `Arc<Tensor>`s to keep the inputs for
+    /// [`Busy`](ErrorKind::Busy); pass `Arc<Tensor>`s to keep the inputs for
     /// another try.
     pub fn run<N: Into<String>, T: Into<Arc<Tensor>>>(
         &self,

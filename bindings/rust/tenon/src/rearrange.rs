@@ -8,7 +8,7 @@ use tenon_sys as sys;
 use crate::error::check;
 use crate::shape::raw_shape;
 use crate::view_mut::settle_bools;
-use crate::{Element, Result, Tensor, View, ViewMut};
+use crate::{Element, Error, Result, Tensor, View, ViewMut};
 
 fn slice(view: &mut sys::tenon_view, axis: usize, range: Range<usize>, step: isize) -> Result<()> {
     let [begin, end] = [range.start, range.end].map(|index| index.try_into().unwrap_or(i64::MAX));
@@ -23,6 +23,18 @@ fn reshape(view: &mut sys::tenon_view, shape: &[usize]) -> Result<()> {
     check(unsafe { sys::tenon_view_reshape(view, rank, shape.as_ptr(), view) })
 }
 
+fn permute(view: &mut sys::tenon_view, axes: &[usize]) -> Result<()> {
+    let rank = view.rank as usize;
+    if axes.len() != rank {
+        return Err(Error::invalid(format!("expected an order of {rank} axes, got {axes:?}")));
+    }
+    let axes: [i32; sys::TENON_MAX_RANK as usize] =
+        std::array::from_fn(|i| axes.get(i).map_or(0, |&axis| axis.try_into().unwrap_or(i32::MAX)));
+    let view = ptr::from_mut(view);
+    // SAFETY: as above, and there is an axis for each of the view's.
+    check(unsafe { sys::tenon_view_permute(view, axes.as_ptr(), view) })
+}
+
 macro_rules! rearrangements {
     ($view:ident) => {
         impl $view<'_> {
@@ -35,6 +47,12 @@ macro_rules! rearrangements {
             pub fn stepped(mut self, axis: usize, step: isize) -> Result<Self> {
                 let length = self.shape().get(axis).copied().unwrap_or(0);
                 slice(&mut self.raw, axis, 0..length, step).map(|()| self)
+            }
+
+            /// The same elements with axis `i` taken from `axes[i]`. Permuting channels-last data by
+            /// `[0, 3, 1, 2]` gives the N, C, H, W that convolutions take, without a copy.
+            pub fn permuted(mut self, axes: impl AsRef<[usize]>) -> Result<Self> {
+                permute(&mut self.raw, axes.as_ref()).map(|()| self)
             }
 
             /// The same elements in row-major order. If no strides can express that, it is

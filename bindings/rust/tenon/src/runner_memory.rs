@@ -29,7 +29,7 @@ impl Runner {
         let mut raw = sys::tenon_view::default();
         // SAFETY: the name ends in NUL, and `shape` has `rank` dimensions.
         check(unsafe {
-            sys::tenon_runner_input(
+            sys::tenon_runner_input_buffer(
                 self.handle.get_mut(),
                 name.as_ptr(),
                 rank,

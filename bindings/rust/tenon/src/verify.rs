@@ -15,7 +15,7 @@ use crate::{Result, Runner, View, ffi};
 pub struct VerifyStep {
     /// Its place among the steps.
     pub index: usize,
-    /// No fewer than the steps that will run.
+    /// An estimate of the steps: fallbacks may not run, and loops repeat.
     pub count: usize,
     /// The node's name.
     pub node: String,

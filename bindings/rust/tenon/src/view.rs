@@ -7,7 +7,7 @@ use std::{fmt, slice};
 use tenon_sys as sys;
 
 use crate::dtype::check_bools;
-use crate::layout::{dense, dense_strides, permute, strided};
+use crate::layout::{dense, dense_strides, strided};
 use crate::{DType, Element, Error, Result, Shape};
 
 /// A tensor in someone else's memory, with any strides.
@@ -76,13 +76,6 @@ impl<'a> View<'a> {
     /// The distance between neighbours on each axis, in elements.
     pub fn strides(&self) -> impl ExactSizeIterator<Item = isize> + use<> {
         self.raw.strides.into_iter().take(self.raw.rank as usize).map(|stride| stride as isize)
-    }
-
-    /// The same elements with axis `i` taken from `axes[i]`. Permuting channels-last data by
-    /// `[0, 3, 1, 2]` gives the N, C, H, W that convolutions take, without a copy.
-    pub fn permuted(mut self, axes: impl AsRef<[usize]>) -> Result<Self> {
-        permute(&mut self.raw, axes.as_ref())?;
-        Ok(self)
     }
 
     /// The elements of a row-major view without gaps, whose dtype must be `T`'s.

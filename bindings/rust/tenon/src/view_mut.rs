@@ -6,7 +6,7 @@ use std::{fmt, slice};
 
 use tenon_sys as sys;
 
-use crate::layout::{dense, permute, strided};
+use crate::layout::{dense, strided};
 use crate::{Element, Result, Shape, View};
 
 /// An output in the caller's memory, with any strides that keep its elements apart.
@@ -53,12 +53,6 @@ impl<'a> ViewMut<'a> {
     /// The dimensions. A run sets them where they depend on the data, as NonZero's do.
     pub fn shape(&self) -> Shape {
         Shape::of(&self.raw)
-    }
-
-    /// As [`View::permuted`].
-    pub fn permuted(mut self, axes: impl AsRef<[usize]>) -> Result<Self> {
-        permute(&mut self.raw, axes.as_ref())?;
-        Ok(self)
     }
 
     /// The same elements, for reading.

@@ -3,6 +3,7 @@
 #ifndef TENON_TESTS_CORE_CHECK_CASES_FAMILIES_H_
 #define TENON_TESTS_CORE_CHECK_CASES_FAMILIES_H_
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
@@ -42,6 +43,18 @@ using CaseGenerators = std::vector<CaseGenerator>;
 #define TENON_DECLARE_CASE_FAMILY(Family) CaseGenerators Family();
 TENON_FOR_EACH_CASE_FAMILY(TENON_DECLARE_CASE_FAMILY)
 #undef TENON_DECLARE_CASE_FAMILY
+
+inline const CaseGenerator* GeneratorFor(const OpDef& def) {
+#define TENON_CALL_CASE_FAMILY(Family) Family(),
+  static const std::vector<CaseGenerators> families = {
+      TENON_FOR_EACH_CASE_FAMILY(TENON_CALL_CASE_FAMILY)};
+  for (const CaseGenerators& family : families) {
+    for (const CaseGenerator& generator : family) {
+      if (std::ranges::count(generator.operators, def.name) != 0) return &generator;
+    }
+  }
+  return nullptr;
+}
 
 // The others run as models, which tests/onnx covers.
 inline std::vector<const OpDef*> OpDefsWithKernels() {

@@ -54,18 +54,6 @@ std::string ShapelessKey(const CheckCase& spec) {
   return key;
 }
 
-const CaseGenerator* GeneratorFor(const OpDef& def) {
-#define TENON_CALL_CASE_FAMILY(Family) Family(),
-  static const std::vector<CaseGenerators> families = {
-      TENON_FOR_EACH_CASE_FAMILY(TENON_CALL_CASE_FAMILY)};
-  for (const CaseGenerators& family : families) {
-    for (const CaseGenerator& generator : family) {
-      if (std::ranges::count(generator.operators, def.name) != 0) return &generator;
-    }
-  }
-  return nullptr;
-}
-
 // The cases of one algorithm on one operator.
 class Campaign {
  public:

@@ -55,6 +55,7 @@ TEST(Table, EachOperatorHasDistinctNamesAndEndsInNaiveForAnyLayout) {
   }
 }
 
+#if defined(__x86_64__)
 // Each Bazel test names its cap as an argument too, so losing the variable cannot go unseen.
 TEST(InstructionSet, IsTheBestThatTheCapAllows) {
   const std::vector<std::string> arguments = testing::internal::GetArgvs();
@@ -74,6 +75,12 @@ TEST(InstructionSet, IsTheBestThatTheCapAllows) {
   EXPECT_EQ(xnn_host_has_feature("avx2"), ActiveIsa() >= Isa::kAvx2);
   EXPECT_FALSE(xnn_host_has_feature("avx512f") && cap != Isa::kAvx512);
 }
+#else
+TEST(InstructionSet, IsNeon) {
+  EXPECT_EQ(IsaName(ActiveIsa()), "neon");
+  EXPECT_EQ(simd::TargetName(), "NEON_WITHOUT_AES");
+}
+#endif
 
 }  // namespace
 }  // namespace tenon::test

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/check/layouts.h"
+#include "tests/core/check/property/layouts.h"
 
 namespace tenon::test {
 namespace {

@@ -99,3 +99,50 @@ fn a_closed_pipe_is_no_failure() {
     let output = scratch.command("ops").stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }
+
+#[test]
+fn a_full_disk_is_reported() {
+    let scratch = Scratch::new();
+    scratch.fails("op Relu x.npy --output /dev/full", &["/dev/full", "No space left"]);
+    let full = std::fs::File::create("/dev/full").unwrap();
+    let output = scratch.command("inspect relu.onnx").stdout(full).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    crate::assert_holds(&String::from_utf8_lossy(&output.stderr), &["No space left"]);
+}
+
+#[test]
+fn a_write_that_fails_halfway_leaves_the_old_file_and_no_other() {
+    let scratch = Scratch::new();
+    scratch.write_floats("x.npy", "2000, 2", &[1.0; 4000]);
+    scratch.write("y.npy", "old");
+    let tenon = scratch.command("run relu.onnx --input x.npy --output-dir .");
+    let output = std::process::Command::new("sh")
+        .args(["-c", "trap '' XFSZ; ulimit -f 4; exec \"$@\"", "sh"])
+        .arg(tenon.get_program())
+        .args(tenon.get_args())
+        .current_dir(&scratch.0)
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    crate::assert_holds(&String::from_utf8_lossy(&output.stderr), &["y.npy", "too large"]);
+    assert_eq!(scratch.read("y.npy"), b"old");
+    assert_eq!(std::fs::read_dir(&scratch.0).unwrap().count(), 3);
+}
+
+#[test]
+fn a_git_lfs_pointer_given_as_an_input_is_named() {
+    let scratch = Scratch::new();
+    scratch.write("x.npy", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n");
+    scratch.fails("run relu.onnx --input x.npy", &["x.npy", "git lfs pull"]);
+}
+
+#[test]
+fn a_name_neither_steers_the_terminal_nor_breaks_a_table() {
+    let scratch = Scratch::new();
+    let name = format!("\x1b[2J\n{}", "x".repeat(70_000));
+    let graph = onnx::Graph::default().input(&name, onnx::F32, &[2]).node("Relu", &[&name], "y");
+    scratch.write("m.onnx", graph.output("y").encode());
+    let table = scratch.prints("inspect m.onnx", &["\\u001b[2J\\u000axxx"]);
+    let notes = scratch.exits(0, "verify m.onnx").stderr;
+    assert!(notes.contains("generated") && !(table + &notes).contains('\x1b'));
+}

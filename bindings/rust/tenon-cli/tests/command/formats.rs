@@ -93,3 +93,23 @@ fn a_jpeg_is_cropped_normalised_and_classified() {
     scratch.write("a.jpg", [&file[..2], &thumbnail, &file[2..file.len() - 100]].concat());
     scratch.fails(run, &["a.jpg", "cut off"]);
 }
+
+#[test]
+fn paths_may_have_spaces_and_accents() {
+    let scratch = Scratch::new();
+    std::fs::create_dir(scratch.0.path().join("mes modèles")).unwrap();
+    scratch.write("mes modèles/réseau 1.onnx", scratch.read("relu.onnx"));
+    scratch.write("mes modèles/entrée 1.npy", scratch.read("x.npy"));
+    let arguments = [
+        "mes modèles/réseau 1.onnx",
+        "--input=x=mes modèles/entrée 1.npy",
+        "--output-dir=ö ut/ß",
+        "--dump=dump é",
+        "--cache=mes modèles/mémo 1",
+    ];
+    let output = scratch.command("run").args(arguments).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let expected = (vec![2, 2], vec![1f32, 0.0, 3.0, 4.0]);
+    assert_eq!(scratch.read_npy("ö ut/ß/y.npy"), expected);
+    assert_eq!(scratch.read_npy("dump é/00000_y.npy"), expected);
+}

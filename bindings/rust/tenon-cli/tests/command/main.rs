@@ -47,7 +47,11 @@ impl Scratch {
     }
 
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tenon"));
+        // Under `cargo test --target`, the command needs the same emulator as this test.
+        let emulator = std::env::var("TENON_EMULATOR").unwrap_or_default();
+        let mut words = emulator.split_whitespace().chain([env!("CARGO_BIN_EXE_tenon")]);
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words);
         command.args(line.split(' ')).current_dir(&self.0);
         command
     }

@@ -39,7 +39,7 @@ impl Queue {
         if state.jobs.len() >= self.limit.saturating_add(state.idle_runners) {
             let message =
                 format!("every Runner is busy, and the queue of {} runs is full", self.limit);
-            return Err(Error::new(ErrorKind::LimitExceeded, message));
+            return Err(Error::new(ErrorKind::Busy, message));
         }
         state.jobs.push_back(job.clone());
         self.changed.notify_one();

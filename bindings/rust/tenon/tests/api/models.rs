@@ -103,3 +103,16 @@ fn threads_share_a_model() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn the_outputs_that_did_not_go_to_a_buffer_can_be_taken() -> Result<()> {
+    let mut graph = add_relu(&Context::default())?;
+    graph.add_output("x")?;
+    let mut runner = Model::from_graph(&graph)?.runner()?;
+    let mut y = [0f32; 4];
+    runner.run_into([("x", View::new(&X, [2, 2])?)], [("y", ViewMut::new(&mut y, [2, 2])?)])?;
+    let outputs = runner.take_outputs()?;
+    assert_eq!((y, outputs.iter().len()), (Y, 1));
+    assert_eq!(outputs.get("x")?.as_slice::<f32>()?, X);
+    Ok(())
+}

@@ -6,7 +6,7 @@ use std::task::{self, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::Instant;
 
-use tenon::ErrorKind::{DeadlineExceeded, Invalid, LimitExceeded, NotFound};
+use tenon::ErrorKind::{Busy, DeadlineExceeded, Invalid, NotFound};
 use tenon::{
     Attributes, Context, DType, Graph, Model, Outputs, PendingRun, Result, RunnerPool, Tensor,
     UserError, UserInput, UserOp, View, ViewMut,
@@ -94,7 +94,7 @@ fn runners_work_at_once_and_the_queue_is_bounded() -> Result<()> {
     let mut runs = [1, 2, 3].map(|value| pool.run(x(value)));
     assert_eq!(arrivals.iter().take(2).sum::<i64>(), 1 + 2);
     assert!(runs.iter_mut().all(is_pending));
-    assert_error(wait(pool.run(x(4))), LimitExceeded, &["queue of 1 runs is full"]);
+    assert_error(wait(pool.run(x(4))), Busy, &["queue of 1 runs is full"]);
     drop(pool);
     open(&opener, 6);
     assert_eq!(runs.map(wait), [Ok(-1), Ok(-2), Ok(-3)]);

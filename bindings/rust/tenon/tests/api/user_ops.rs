@@ -49,6 +49,8 @@ fn a_user_op_runs_fails_and_panics_in_a_model() -> Result<()> {
     let context = Context::builder().build()?;
     context.add_op("com.example.Repeat", Repeat)?;
     assert_error(Context::default().add_op("a.B", Repeat), ErrorKind::Invalid, &["shared context"]);
+    let mut op = tenon::Op::builder("com.example.Repeat").context(&context).build()?;
+    assert_eq!(op.run(&[View::scalar(&2i64)])?[0].as_slice::<f32>()?, [1.5; 2]);
     let mut graph = Graph::new(&context)?;
     graph.add_input("count", DType::I64, None)?;
     graph.add_node(

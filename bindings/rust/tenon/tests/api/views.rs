@@ -64,7 +64,7 @@ fn four_bit_elements_are_packed() -> Result<()> {
     assert_eq!(tenon::ops::cast(&wide, DType::I4)?.as_bytes(), [0xf1, 0x07]);
     assert_error(Tensor::from_bytes(DType::U4, [3], &[0; 3]), Invalid, &["2 bytes"]);
     let square = Tensor::zeros(DType::U4, [2, 2])?;
-    assert_error(Tensor::from_view(square.view().permuted([1, 0])?), Invalid, &["dense"]);
+    assert_error(square.view().permuted([1, 0]), Invalid, &["dense"]);
     Ok(())
 }
 

@@ -1,11 +1,11 @@
 // Awkward layouts for a given dtype and shape. They compose in the order in which they are listed.
-#ifndef TENON_CORE_CHECK_LAYOUTS_H_
-#define TENON_CORE_CHECK_LAYOUTS_H_
+#ifndef TENON_TESTS_CORE_CHECK_PROPERTY_LAYOUTS_H_
+#define TENON_TESTS_CORE_CHECK_PROPERTY_LAYOUTS_H_
 
 #include "core/base/random.h"
 #include "core/tensor/layout.h"
 
-namespace tenon {
+namespace tenon::test {
 
 // Compact, with the axes in a random order.
 Layout WithPermutedAxes(const Layout& layout, Random& random);
@@ -22,6 +22,6 @@ Layout WithBroadcastAxis(Layout layout, Random& random);
 // Any mix of the above.
 Layout RandomLayout(Layout layout, bool may_broadcast, Random& random);
 
-}  // namespace tenon
+}  // namespace tenon::test
 
-#endif  // TENON_CORE_CHECK_LAYOUTS_H_
+#endif  // TENON_TESTS_CORE_CHECK_PROPERTY_LAYOUTS_H_

@@ -1,5 +1,7 @@
 //! Links libtenon.a from `TENON_LIB_DIR`, or builds it from the sources in `source/`.
 
+mod offline;
+
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -45,9 +47,18 @@ fn use_prebuilt(folder: PathBuf) -> Result<PathBuf, String> {
 
 fn build_with_bazel() -> Result<PathBuf, String> {
     let (target, host) = (cargo_variable("TARGET")?, cargo_variable("HOST")?);
-    if target != host {
-        return Err(format!("cannot build Tenon for {target} on {host}. Build there, {WAY_OUT}"));
-    }
+    let (config, compiler) = match target.as_str() {
+        "x86_64-unknown-linux-gnu" | "aarch64-unknown-linux-gnu" if target == host => {
+            (None, env::var("CC").unwrap_or_else(|_| "gcc".into()))
+        }
+        "aarch64-unknown-linux-gnu" => (Some("--config=aarch64"), "aarch64-linux-gnu-gcc".into()),
+        _ => {
+            return Err(format!(
+                "cannot build Tenon for {target} on {host}. Build for x86-64 or aarch64 Linux \
+                 with glibc, {WAY_OUT}"
+            ));
+        }
+    };
     // Links in a checkout and copies in a package, so neither has to search for the sources.
     let source = Path::new(&cargo_variable("CARGO_MANIFEST_DIR")?).join("source");
     let launcher = source.join("tools/bazel");
@@ -56,17 +67,20 @@ fn build_with_bazel() -> Result<PathBuf, String> {
     }
     println!("cargo::rerun-if-changed={}", source.display());
     println!("cargo::rerun-if-env-changed=CC");
-    require_cxx_compiler()?;
+    require_cxx_compiler(&compiler)?;
 
     let out = PathBuf::from(cargo_variable("OUT_DIR")?);
+    let work = out.join("bazel");
     let status = Command::new(&launcher)
         .current_dir(&source)
+        .envs(offline::is_requested().then_some(("TENON_OFFLINE", "1")))
         // Without a server, nothing outlives this script.
         .arg("--batch")
-        .arg(format!("--output_base={}", out.join("bazel").display()))
+        .arg(format!("--output_base={}", work.join("base").display()))
         .args(["build", "--compilation_mode=opt", "--curses=no"])
-        .arg(format!("--symlink_prefix={}", out.join("link-").display()))
+        .arg(format!("--symlink_prefix={}", work.join("link-").display()))
         .arg(format!("--jobs={}", cargo_variable("NUM_JOBS")?))
+        .args(config)
         .arg("//capi:libtenon_a")
         // Cargo reads this script's stdout as instructions.
         .stdout(std::io::stderr())
@@ -78,20 +92,23 @@ fn build_with_bazel() -> Result<PathBuf, String> {
 
     // Bazel's own folder also holds libtenon.so and objects, which the linker must not find.
     let folder = out.join("lib");
-    let built = out.join("link-bin/capi").join(ARCHIVE);
+    let built = work.join("link-bin/capi").join(ARCHIVE);
     std::fs::create_dir_all(&folder)
         .and_then(|()| std::fs::write(folder.join(ARCHIVE), std::fs::read(&built)?))
         .map_err(|error| format!("cannot copy {built:?} to {folder:?}: {error}"))?;
+    // Hundreds of megabytes, which Bazel's disk cache also has. Failing to free them harms nothing.
+    let _ = std::fs::remove_dir_all(work);
     Ok(folder)
 }
 
 /// Bazel would find this out only after it has been installed and has fetched every source.
-fn require_cxx_compiler() -> Result<(), String> {
-    let compiler = env::var("CC").unwrap_or_else(|_| "gcc".into());
+fn require_cxx_compiler(compiler: &str) -> Result<(), String> {
     let flags = ["-x", "c++", "-std=c++20", "-fsyntax-only", "-include", "span", "/dev/null"];
-    match Command::new(&compiler).args(flags).output() {
+    match Command::new(compiler).args(flags).output() {
         Ok(output) if output.status.success() => Ok(()),
-        _ => Err(format!("`{compiler}` cannot compile C++20. Install g++, set CC, {WAY_OUT}")),
+        _ => Err(format!(
+            "`{compiler}` cannot compile C++20. Install it with its C++ part, {WAY_OUT}"
+        )),
     }
 }
 

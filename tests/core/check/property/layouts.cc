@@ -1,4 +1,4 @@
-#include "core/check/layouts.h"
+#include "tests/core/check/property/layouts.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -6,7 +6,7 @@
 
 #include "core/base/arithmetic.h"
 
-namespace tenon {
+namespace tenon::test {
 
 Layout WithPermutedAxes(const Layout& layout, Random& random) {
   Dims order = layout.StrideOrder();
@@ -52,4 +52,4 @@ Layout RandomLayout(Layout layout, bool may_broadcast, Random& random) {
   return layout;
 }
 
-}  // namespace tenon
+}  // namespace tenon::test

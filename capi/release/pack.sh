@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Lays the files out as an installation prefix, and packs that. The same files give the same bytes.
+# Usage: pack.sh STRIP CPU OUT FILE...
+set -euo pipefail
+strip=$1 cpu=$2 out=$3
+shift 3
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+for file in "$@"; do
+  case $file in
+    *.h) folder=include/tenon ;;
+    *.a | *.so) folder=lib ;;
+    *.pc) folder=lib/pkgconfig ;;
+    *.cmake) folder=lib/cmake/tenon ;;
+    */tenon_*/LICENSE*) folder=share/doc/tenon/third-party/$(basename "$(dirname "$file")" | cut -d_ -f2) ;;
+    *) folder=share/doc/tenon ;;
+  esac
+  install -D --mode=644 --target-directory="$scratch/$folder" "$file"
+done
+
+version=$(awk '/^#define TENON_VERSION_(MAJOR|MINOR|PATCH)/ { print $3 }' \
+  "$scratch/include/tenon/version.h" | paste -sd.)
+sed -i "s/@VERSION@/$version/" "$scratch"/lib/{pkgconfig/*,cmake/tenon/*}
+"$strip" "$scratch/lib/libtenon.so"
+tar --create --directory "$scratch" --transform "s/^\./tenon-$version-linux-$cpu/" \
+  --sort=name --mtime=2000-01-01Z --owner=0 --group=0 --numeric-owner --mode=u+w,go=rX . |
+  gzip --no-name >"$out"
