@@ -1,5 +1,5 @@
 load("//tools:python_rules.bzl", "tenon_py_binary", "tenon_py_test")
-load("//tools/cc:rules.bzl", "TEST_COPTS")
+load("//tools/cc:rules.bzl", "tenon_cc_binary")
 
 filegroup(
     name = "comparison",
@@ -65,19 +65,26 @@ tenon_py_binary(
     module = "tests.bench.images",
 )
 
-cc_binary(
+tenon_cc_binary(
     name = "kernels",
-    testonly = True,
     srcs = [
         "kernel_cases.cc",
         "kernel_cases.h",
         "kernels.cc",
     ],
-    copts = TEST_COPTS,
     deps = [
         "//core/check",
         "//core/ops",
         "//core/select",
-        "@com_github_google_benchmark//:benchmark",
+        "@tenon_benchmark//:benchmark",
+    ],
+)
+
+tenon_cc_binary(
+    name = "growth",
+    srcs = ["growth.cc"],
+    deps = [
+        "//tests/limits:long_models",
+        "@tenon_benchmark//:benchmark",
     ],
 )
