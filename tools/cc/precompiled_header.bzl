@@ -3,7 +3,7 @@
 load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
 
-# Without the time stamps of its sources, the file serves another checkout too.
+# Without the time stamps of its sources, and with PWD as below, the file serves any checkout.
 _CLANG_FLAGS = ["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"]
 
 def _precompiled_header_impl(ctx):
@@ -38,7 +38,7 @@ def _precompiled_header_impl(ctx):
         executable = cc_common.get_tool_for_action(**action),
         arguments = ["-xc++-header"] + (_CLANG_FLAGS if toolchain.compiler == "clang" else []) +
                     cc_common.get_memory_inefficient_command_line(variables = variables, **action),
-        env = cc_common.get_environment_variables(variables = variables, **action),
+        env = cc_common.get_environment_variables(variables = variables, **action) | {"PWD": "/proc/self/cwd"},
         use_default_shell_env = True,
         inputs = depset([header], transitive = [deps.headers, toolchain.all_files]),
         outputs = [compiled],

@@ -19,7 +19,7 @@ _LIBRARY_PRELUDE = Label("//tools/cc:library_prelude")
 _TEST_PRELUDE = Label("//tools/cc:test_prelude")
 
 def _including(prelude):
-    """GCC finds a precompiled header by itself; Clang needs its path."""
+    """GCC finds a precompiled header by itself; Clang needs its path, and our own toolchain."""
     return select({
         Label("//tools/toolchains:clang"): ["-include-pch", "$(execpath %s)" % prelude],
         "//conditions:default": ["-include", prelude.name + ".h"],

@@ -10,7 +10,7 @@ platform(
 
 config_setting(
     name = "clang",
-    flag_values = {"@bazel_tools//tools/cpp:compiler": "clang"},
+    define_values = {"tenon_toolchain": "clang"},
 )
 
 config_setting(

@@ -84,7 +84,8 @@ def _installed_toolchain_impl(ctx):
         name = ctx.name,
         cpu = ctx.attr.cpu or ctx.os.arch.replace("amd64", "x86_64"),
         family = ctx.attr.family,
-        includes = _include_folders(ctx, compiler),
+        # Where a precompiled header of Clang's says that its sources are.
+        includes = _include_folders(ctx, compiler) + ["/proc/self/cwd"],
         tools = tools | {"cpp": compiler, "gcc": compiler, "gcov": "/bin/false", "llvm-cov": "/bin/false"},
     ))
 

@@ -152,10 +152,11 @@ TEST(ThreadPoolDeathTest, WorksAfterAFork) {
 TEST(ThreadPoolDeathTest, AForkedChildStopsTheWorkersThatItStarts) {
   auto pool = std::make_unique<ThreadPool>(3);
   const auto child = [&] {
+    const int64_t before = ThreadsInProcess();  // An emulator or a sanitizer has its own.
     Rendezvous(Threads(pool.get(), 3), [](int64_t, int) {});
     pool.reset();
     // A joined thread may stay listed for a moment.
-    while (ThreadsInProcess() != 1) std::this_thread::yield();
+    while (ThreadsInProcess() != before) std::this_thread::yield();
     _exit(0);
   };
   EXPECT_EXIT(child(), testing::ExitedWithCode(0), "");

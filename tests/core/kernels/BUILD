@@ -21,6 +21,7 @@ tenon_cc_test(
         name = "kernels_%s_test" % isa,
         srcs = [":kernels_test"],
         env = {"TENON_MAX_ISA": isa},
+        target_compatible_with = ["@platforms//cpu:x86_64"],
     )
     for isa in [
         "sse2",
