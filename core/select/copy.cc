@@ -2,21 +2,12 @@
 
 #include <utility>
 
+#include "core/kernels/function_kernel.h"
 #include "core/ops/catalog.h"
 #include "core/select/table.h"
 
 namespace tenon {
 namespace {
-
-class FunctionKernel : public Kernel {
- public:
-  explicit FunctionKernel(RunFunction run) : run_(run) {}
-  absl::StatusOr<size_t> Prepare(const Problem& /*problem*/) override { return 0; }
-  absl::Status Run(const KernelArgs& args) override { return run_(args); }
-
- private:
-  RunFunction run_;
-};
 
 absl::StatusOr<Operator> CopyOperator(DType from, DType to) {
   if (from == to) return MakeOperator("Identity");
@@ -25,11 +16,6 @@ absl::StatusOr<Operator> CopyOperator(DType from, DType to) {
 }
 
 }  // namespace
-
-std::unique_ptr<Kernel> MakeKernel(const Algorithm& algorithm, const KernelResources& resources) {
-  if (algorithm.create != nullptr) return algorithm.create(resources);
-  return std::make_unique<FunctionKernel>(algorithm.run);
-}
 
 absl::Status Copy::Prepare(const Layout& from, const Layout& to, const KernelResources& resources) {
   if (op_ == nullptr || from.dtype != from_.dtype || to.dtype != to_.dtype) {

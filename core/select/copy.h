@@ -8,9 +8,6 @@
 
 namespace tenon {
 
-// One way to call an algorithm, whether it has a Kernel or just a function.
-std::unique_ptr<Kernel> MakeKernel(const Algorithm& algorithm, const KernelResources& resources);
-
 class Copy {
  public:
   // Uses the first algorithm that takes both layouts as they are.

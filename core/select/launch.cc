@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/arithmetic.h"
+#include "core/kernels/function_kernel.h"
 
 namespace tenon {
 

@@ -26,15 +26,6 @@
 
 namespace tenon {
 
-template <typename T>
-inline constexpr DType kDTypeOf = DType::kUndefined;
-
-#define TENON_DECLARE_DTYPE_OF(name, type) \
-  template <>                              \
-  inline constexpr DType kDTypeOf<type> = DType::name;
-TENON_FOR_EACH_DTYPE(TENON_DECLARE_DTYPE_OF)
-#undef TENON_DECLARE_DTYPE_OF
-
 // Calls `body`, a `[&]<typename T>() -> absl::Status`, with the dtype's element type. It is
 // instantiated for kAllowed alone, and any other dtype is an error.
 template <DTypeSet kAllowed = kPlainDTypes, typename Body>

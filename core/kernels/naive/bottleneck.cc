@@ -1,10 +1,10 @@
 #include "core/ops/bottleneck.h"
 
+#include "core/kernels/function_kernel.h"
 #include "core/kernels/naive/dot.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/epilogue.h"
 #include "core/kernels/naive/families.h"
-#include "core/kernels/naive/scratch_kernel.h"
 #include "core/kernels/naive/taps.h"
 
 namespace tenon::naive {

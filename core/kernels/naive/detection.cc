@@ -6,10 +6,10 @@
 #include <limits>
 #include <span>
 
+#include "core/kernels/function_kernel.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
 #include "core/kernels/naive/indices.h"
-#include "core/kernels/naive/scratch_kernel.h"
 
 namespace tenon::naive {
 namespace {

@@ -5,10 +5,10 @@
 #include <numeric>
 #include <span>
 
+#include "core/kernels/function_kernel.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
 #include "core/kernels/naive/indices.h"
-#include "core/kernels/naive/scratch_kernel.h"
 
 namespace tenon::naive {
 namespace {

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <limits>
 
+#include "core/kernels/function_kernel.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
-#include "core/kernels/naive/scratch_kernel.h"
 #include "core/kernels/naive/task_kernel.h"
 
 namespace tenon::naive {

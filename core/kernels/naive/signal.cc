@@ -4,9 +4,9 @@
 #include <complex>
 #include <numbers>
 
+#include "core/kernels/function_kernel.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
-#include "core/kernels/naive/scratch_kernel.h"
 
 namespace tenon::naive {
 namespace {

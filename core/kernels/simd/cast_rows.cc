@@ -19,10 +19,6 @@ namespace {
 
 // Every element travels as the 32 bits of a lane. Half floats are converted with integer
 // arithmetic, because the instructions for them are not on every CPU and keep NaN's payload.
-using IntTag = hn::RebindToSigned<FloatTag>;
-using Ints = hn::Vec<IntTag>;
-constexpr IntTag kIntTag;
-
 constexpr int32_t kInfinityBits = 0x7f800000;
 constexpr int32_t kNanBits = 0x7fc00000;
 constexpr int32_t kBiasDifference = (127 - 15) << 23;

@@ -17,10 +17,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
 
-using IntTag = hn::RebindToSigned<FloatTag>;
-using Ints = hn::Vec<IntTag>;
-inline constexpr IntTag kIntTag;
-
 // Up to a vector's worth of the `count` that remain.
 template <typename Code>
 HWY_INLINE Floats LoadCodes(const Code* codes, int64_t count) {

@@ -25,6 +25,10 @@ using Floats = hn::Vec<FloatTag>;
 inline constexpr FloatTag kFloatTag;
 inline constexpr int64_t kLanes = hn::MaxLanes(kFloatTag);
 
+using IntTag = hn::RebindToSigned<FloatTag>;
+using Ints = hn::Vec<IntTag>;
+inline constexpr IntTag kIntTag;
+
 HWY_INLINE Floats Splat(float value) { return hn::Set(kFloatTag, value); }
 
 // The coefficients start at the highest power.

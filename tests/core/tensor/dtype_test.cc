@@ -10,6 +10,15 @@
 namespace tenon {
 namespace {
 
+template <typename T>
+inline constexpr DType kDTypeOf = DType::kUndefined;
+
+#define TENON_DECLARE_DTYPE_OF(name, type) \
+  template <>                              \
+  inline constexpr DType kDTypeOf<type> = DType::name;
+TENON_FOR_EACH_DTYPE(TENON_DECLARE_DTYPE_OF)
+#undef TENON_DECLARE_DTYPE_OF
+
 TEST(DispatchDType, GivesEachDTypeItsElementType) {
   for (const DType dtype : kPlainDTypes.members()) {
     DType seen = DType::kUndefined;
