@@ -23,14 +23,18 @@ class LastingObject {
   LastingObject* earlier_ = nullptr;
 };
 
+// Not local to MakeLasting, where Clang 16 would drop the constructor's arguments.
+template <typename T>
+struct Lasting : LastingObject {
+  template <typename... Arguments>
+  explicit Lasting(Arguments&&... arguments) : value(std::forward<Arguments>(arguments)...) {}
+  T value;
+};
+
 // For a function's static reference.
 template <typename T, typename... Arguments>
 T& MakeLasting(Arguments&&... arguments) {
-  struct Holder : LastingObject {
-    explicit Holder(Arguments&&... arguments) : value(std::forward<Arguments>(arguments)...) {}
-    T value;
-  };
-  auto holder = std::make_unique<Holder>(std::forward<Arguments>(arguments)...);
+  auto holder = std::make_unique<Lasting<T>>(std::forward<Arguments>(arguments)...);
   T& value = holder->value;
   LastingObject::KeepUntilUnloaded(std::move(holder));
   return value;
