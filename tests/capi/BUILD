@@ -7,7 +7,6 @@ cc_library(
     hdrs = ["harness.h"],
     copts = C99_COPTS,
     linkstatic = True,
-    visibility = ["//tests/packages:__pkg__"],
     deps = ["//capi"],
 )
 

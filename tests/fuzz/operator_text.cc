@@ -52,7 +52,7 @@ absl::StatusOr<Tensor> ParseTensor(Words words, const AllocatorPtr& allocator) {
 
 absl::StatusOr<AttributeValue> ParseValue(AttributeType type, Words words,
                                           const AllocatorPtr& allocator) {
-  const std::string first = words.empty() ? "" : words[0];
+  std::string first = words.empty() ? "" : words[0];
   switch (type) {
     case AttributeType::kInt:
     case AttributeType::kDType:

@@ -1,5 +1,6 @@
 load("//tools:python_rules.bzl", "tenon_py_test")
-load("//tools/cc:rules.bzl", "tenon_cc_test")
+load("//tools/cc:rules.bzl", "tenon_cc_library")
+load(":archives.bzl", "archives")
 
 filegroup(
     name = "outside",
@@ -16,6 +17,7 @@ SOURCES = glob([
     "plugin/*",
 ]) + [
     ":outside",
+    ":own_archives",
     "//:build_files",
     "//bindings/rust:sources",
     "//capi/release",
@@ -39,12 +41,16 @@ SOURCES = glob([
     }.items()
 ]
 
-tenon_cc_test(
-    name = "own_libraries_test",
-    srcs = ["own_libraries_test.cc"],
+archives(
+    name = "own_archives",
+    library = ":own_libraries",
+)
+
+tenon_cc_library(
+    name = "own_libraries",
+    srcs = ["own_libraries.cc"],
     deps = [
-        "//capi",
-        "//tests/capi:harness",
+        "//capi:headers",
         "@tenon_abseil//absl/status",
         "@tenon_abseil//absl/strings",
         "@tenon_pthreadpool//:shim",

@@ -5,6 +5,8 @@ import shlex
 import shutil
 from pathlib import Path
 
+import onnx
+import onnx.parser
 import pytest
 
 from tests.packages.outside import ANSWER, CHECKOUT, HERE, Outside
@@ -85,6 +87,19 @@ def test_a_plugin_leaves_nothing_behind(user, package):
     assert late[:2] == early[:2]
     assert late[0] == 2, "threads"
     assert late[2] - early[2] < 1000, "less than a byte of heap for each round"
+
+
+def test_a_program_keeps_its_own_abseil_and_xnnpack(user):
+    own = [Path(p).absolute() for p in Path("tests/packages/own_archives.txt").read_text().split()]
+    compile_with(user, "tenon-static", "-Wl,--start-group", *own, "-Wl,--end-group", "-o", "own")
+    graph = "softmax (float[1, 3] x) => (y) { y = Softmax(x) }"
+    model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": 21]> {graph}')
+    onnx.save(model, user.folder / "softmax.onnx")
+    assert user.run("./own", "softmax.onnx").splitlines() == [
+        "XNNPACK: 0.09003 0.24473 0.66524, own allocator",
+        "xnnpack.softmax: 0.09003 0.24473 0.66524, other allocator",
+    ]
+    assert re.search("UNKNOWN: Tenon: .*lost.onnx", user.attempt("./own", "lost.onnx").stdout)
 
 
 @pytest.fixture(scope="module")

@@ -21,16 +21,27 @@ _as_in_bazelrc = transition(
     outputs = [_CXXOPT, _MODE, _PIC],
 )
 
-def _sealed_archive_impl(ctx):
-    toolchain = find_cpp_toolchain(ctx)
-    inputs = []
-    for linker_input in ctx.attr.library[0][CcInfo].linking_context.linker_inputs.to_list():
+def files_to_link(target):
+    """What a linker needs of a C++ target.
+
+    Args:
+      target: It has CcInfo.
+
+    Returns:
+      Its archives and its dependencies', with objects in place of those that are always linked.
+    """
+    files = []
+    for linker_input in target[CcInfo].linking_context.linker_inputs.to_list():
         for library in linker_input.libraries:
             if library.alwayslink:
-                inputs += library.pic_objects
+                files += library.pic_objects
             else:
-                inputs.append(library.pic_static_library or library.static_library)
+                files.append(library.pic_static_library or library.static_library)
+    return files
 
+def _sealed_archive_impl(ctx):
+    toolchain = find_cpp_toolchain(ctx)
+    inputs = files_to_link(ctx.attr.library[0])
     merged = ctx.actions.declare_file(ctx.label.name + ".pic.o")
     arguments = ctx.actions.args()
     arguments.add_all([

@@ -13,7 +13,7 @@ fn main() {
     unsafe {
         assert_eq!(tenon_model_load(null(), path.as_ptr(), null(), &mut model), TENON_OK);
         assert_eq!(tenon_runner_create(model, null(), &mut runner), TENON_OK);
-        assert_eq!(tenon_runner_input(runner, c"x".as_ptr(), 2, [1, 3].as_ptr(), &mut x), TENON_OK);
+        assert_eq!(tenon_runner_input_buffer(runner, c"x".as_ptr(), 2, [1, 3].as_ptr(), &mut x), TENON_OK);
         x.data.cast::<[f32; 3]>().write([1.0, -2.0, 3.0]);
         assert_eq!(tenon_runner_run(runner, null(), 0), TENON_OK);
         assert_eq!(tenon_runner_output(runner, c"y".as_ptr(), &mut y), TENON_OK);

@@ -2,6 +2,8 @@
 // thread-local data. Prints what the process holds after a few rounds, and again at the end.
 // Usage: host PLUGIN MODEL
 
+#define _XOPEN_SOURCE 600
+
 #include <dirent.h>
 #include <dlfcn.h>
 #include <malloc.h>
