@@ -43,11 +43,13 @@ SOURCES = glob([
 
 archives(
     name = "own_archives",
+    testonly = True,
     library = ":own_libraries",
 )
 
 tenon_cc_library(
     name = "own_libraries",
+    testonly = True,
     srcs = ["own_libraries.cc"],
     deps = [
         "//capi:headers",
