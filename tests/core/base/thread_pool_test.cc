@@ -1,6 +1,6 @@
 #include "core/base/thread_pool.h"
 
-#include <sys/resource.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -165,11 +165,15 @@ TEST(ThreadPoolDeathTest, AForkedChildStopsTheWorkersThatItStarts) {
 TEST(ThreadPoolDeathTest, WorksWhenThreadsCannotStart) {
   const auto child = [] {
     ThreadPool pool(ThreadPool::kMaxThreads);
-    const rlimit too_small_for_the_stacks{256 << 20, 256 << 20};
-    setrlimit(RLIMIT_AS, &too_small_for_the_stacks);
+    pool.Run(3, 5000, [](int64_t, int) {});
+    const auto started = ThreadsInProcess();
+    pthread_attr_t impossible;
+    pthread_attr_init(&impossible);
+    pthread_attr_setstacksize(&impossible, size_t{1} << 60);
+    pthread_setattr_default_np(&impossible);
     std::atomic<int> sum = 0;
     pool.Run(ThreadPool::kMaxThreads, 5000, [&](int64_t, int) { ++sum; });
-    _exit(sum == 5000 ? 0 : 1);
+    _exit(sum == 5000 && ThreadsInProcess() == started ? 0 : 1);
   };
   EXPECT_EXIT(child(), testing::ExitedWithCode(0), "");
 }

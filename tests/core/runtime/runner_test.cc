@@ -4,6 +4,7 @@
 #include <new>
 #include <thread>
 
+#include "absl/base/config.h"
 #include "gmock/gmock.h"
 #include "tests/core/runtime/test_runner.h"
 
@@ -11,6 +12,10 @@ namespace {
 std::atomic<size_t> heap_calls = 0;
 }  // namespace
 
+#if defined(ABSL_HAVE_ADDRESS_SANITIZER) || defined(ABSL_HAVE_THREAD_SANITIZER)
+// A sanitizer has its own operator new, and calls this from it.
+extern "C" void __sanitizer_malloc_hook(const volatile void*, size_t) { ++heap_calls; }
+#else
 void* operator new(size_t size) {
   ++heap_calls;
   if (void* data = std::malloc(size)) return data;
@@ -18,6 +23,7 @@ void* operator new(size_t size) {
 }
 void operator delete(void* data) noexcept { std::free(data); }
 void operator delete(void* data, size_t /*size*/) noexcept { std::free(data); }
+#endif
 
 namespace tenon::test {
 namespace {

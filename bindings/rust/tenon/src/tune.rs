@@ -77,7 +77,7 @@ fn tune(
     mut progress: impl FnMut(TuneStep) -> ControlFlow<()>,
     call: impl FnOnce(&sys::tenon_tune_options) -> sys::tenon_status,
 ) -> Result<()> {
-    let mut progress = Progress(&mut |step: &sys::tenon_tune_step| {
+    let mut report = |step: &sys::tenon_tune_step| {
         // SAFETY: the step's strings live during the callback.
         let text = |text| unsafe { ffi::copy_text(text) };
         progress(TuneStep {
@@ -91,7 +91,8 @@ fn tune(
             heuristic_time: Duration::from_nanos(step.heuristic_nanoseconds),
             winner_time: Duration::from_nanos(step.winner_nanoseconds),
         })
-    });
+    };
+    let mut progress = Progress(&mut report);
     check(call(&sized!(tenon_tune_options {
         progress: Some(Progress::call),
         user_data: progress.user_data(),

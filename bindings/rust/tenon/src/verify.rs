@@ -68,7 +68,7 @@ impl Runner {
     ) -> Result<VerifyReport> {
         // SAFETY: a step's strings live during the callback, and the report's until the next check.
         let text = |text| unsafe { ffi::copy_text(text) };
-        let mut progress = Progress(&mut |step: &sys::tenon_verify_step| {
+        let mut report = |step: &sys::tenon_verify_step| {
             progress(VerifyStep {
                 index: step.index,
                 count: step.count,
@@ -80,7 +80,8 @@ impl Runner {
                 failure: (step.passed == 0).then(|| text(step.failure)),
                 first_non_finite: step.first_non_finite != 0,
             })
-        });
+        };
+        let mut progress = Progress(&mut report);
         let options = sized!(tenon_verify_options {
             progress: Some(Progress::call),
             user_data: progress.user_data(),
