@@ -57,7 +57,7 @@ std::vector<LargeCase> Cases() {
   const Layout bytes = Layout::Dense(DType::kU8, {kRows, kColumns});
   const Layout floats = Layout::Dense(DType::kF32, {kRows, kColumns});
   const Layout planes = Layout::ChannelsLast(DType::kF32, {1, 16, kRows, kColumns / 16});
-  const Layout frames = Layout::Dense(DType::kU8, {2, kRows / 2, kColumns / 4, 4});
+  const Layout frames = Layout::Dense(DType::kU8, {16, kRows / 16, kColumns / 4, 4});
   const auto ones = [](const Dims& shape) { return Random(shape, 1, 1); };
   return {
       {"Relu", floats, {}, {}, 7},
