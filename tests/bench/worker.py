@@ -12,6 +12,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from tests.bench.stopwatch import Stopwatch
@@ -21,6 +22,9 @@ PATIENCE_SECONDS = 600
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
+
+# Not sys.executable, which would lack a sanitizer's runtime.
+LAUNCHER = Path(__file__).resolve().parents[2] / "tools/python"
 
 
 class EngineError(Exception):
@@ -68,7 +72,7 @@ class Worker:
         self._connection, theirs = multiprocessing.Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-m", __name__, self.engine, str(theirs.fileno())],
+                [LAUNCHER, "-m", __name__, self.engine, str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 stdout=sys.stderr,  # Keeps an engine's chatter out of the report.
                 env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # NumPy's pool spins at first.

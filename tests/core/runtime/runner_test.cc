@@ -1,5 +1,6 @@
 #include <atomic>
 #include <cstdlib>
+#include <latch>
 #include <map>
 #include <new>
 #include <thread>
@@ -67,7 +68,11 @@ std::string ExpectSecondRunAllocatesNothing(const Graph& graph, const std::vecto
                                             const std::vector<Tensor>& second,
                                             const ModelOptions& options = {}) {
   CountingAllocator allocator;
-  const TestRunner runner(graph, options, allocator.NewContext());
+  const ContextPtr context = allocator.NewContext();
+  // A sanitizer allocates as a thread starts, which must not happen during the count.
+  std::latch both(2);
+  context->threads().ParallelFor(2, [&](int64_t, int) { both.arrive_and_wait(); });
+  const TestRunner runner(graph, options, context);
   const std::vector<NamedView> named = runner.Named(second);
   runner.Run(first);
   allocator.calls_left = 0;
