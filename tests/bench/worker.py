@@ -15,6 +15,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
+from tests.bench.engines import TENON
 from tests.bench.stopwatch import Stopwatch
 
 PR_SET_PDEATHSIG = 1
@@ -23,7 +24,6 @@ PATIENCE_SECONDS = 600
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
-# Not sys.executable, which would lack a sanitizer's runtime.
 LAUNCHER = Path(__file__).resolve().parents[2] / "tools/python"
 
 
@@ -69,10 +69,12 @@ class Worker:
             self._process = None
 
     def _start(self) -> subprocess.Popen[bytes]:
+        # The launcher loads a sanitizer's runtime, which Tenon may need and OpenVINO cannot bear.
+        python = LAUNCHER if self.engine == TENON else Path(sys.executable)
         self._connection, theirs = multiprocessing.Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                [LAUNCHER, "-m", __name__, self.engine, str(theirs.fileno())],
+                [python, "-m", __name__, self.engine, str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 stdout=sys.stderr,  # Keeps an engine's chatter out of the report.
                 env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # NumPy's pool spins at first.
