@@ -65,7 +65,10 @@ TEST(InstructionSet, IsTheBestThatTheCapAllows) {
   if (std::ranges::count(arguments, "sse2") != 0) cap = Isa::kSse2;
   EXPECT_EQ(MaxAllowedIsa(), cap);
   EXPECT_LE(ActiveIsa(), cap);
-  EXPECT_GE(ActiveIsa(), std::min(cap, __builtin_cpu_supports("avx2") ? Isa::kAvx2 : Isa::kSse2));
+  Isa offered = __builtin_cpu_supports("avx2") ? Isa::kAvx2 : Isa::kSse2;
+  // Every CPU with AVX-512BW has DQ and VL too.
+  if (__builtin_cpu_supports("avx512bw")) offered = Isa::kAvx512;
+  EXPECT_GE(ActiveIsa(), std::min(cap, offered));
 
   EXPECT_EQ(simd::TargetName() == "SSE2", ActiveIsa() == Isa::kSse2);
   EXPECT_EQ(simd::TargetName() == "AVX2", ActiveIsa() == Isa::kAvx2);
