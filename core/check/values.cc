@@ -17,7 +17,8 @@ bool AllFinite(const View& view) {
 }
 
 bool NeedsFinite(const OpDef& def, size_t input) {
-  return def.Is(kNeedsFiniteInput) &&
+  return (def.Is(kSumsProducts) || def.name.ends_with("Pool") || def.name.starts_with("QLinear") ||
+          def.name == "DynamicQuantizeLinear") &&
          (input == 0 || (def.input(input).flags & (kLikeFirst | kWeight)) != 0);
 }
 

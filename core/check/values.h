@@ -14,7 +14,7 @@ namespace tenon {
 bool AllFinite(const View& view);
 
 // Whether a NaN or infinity in that input leaves outputs unspecified. That goes for the data and
-// the weights of a kNeedsFiniteInput operator, but not for such inputs as Remap's coordinates.
+// the weights of a product or pool, but not for such inputs as Remap's coordinates.
 bool NeedsFinite(const OpDef& def, size_t input);
 
 // A dense copy; converting is for floats alone. An absent view gives an absent tensor.

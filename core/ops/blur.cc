@@ -79,7 +79,7 @@ constexpr OpDef kOps[] = {
                      "replicate,constant,reflect,reflect_101,wrap"},
                     {"format", AttributeType::kString, "nhwc", "nhwc,nchw"}},
      .infer = InferBlur,
-     .traits = kSumsProducts | kNeedsFiniteInput | kRoundsToCodes},
+     .traits = kSumsProducts | kRoundsToCodes},
 };
 
 }  // namespace

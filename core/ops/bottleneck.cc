@@ -67,7 +67,7 @@ constexpr OpDef kOps[] = {
       {"expand_activation", AttributeType::kString, "Clip", kActivationKind.choices},
       {"expand_min", kFloat, "-inf"}, {"expand_max", kFloat, "inf"}, {"expand_slope", kFloat, "0"},
       {"expand_offset", kFloat, "0"}},
-     InferBottleneck, nullptr, kPrivate | kSumsProducts | kNeedsFiniteInput},
+     InferBottleneck, nullptr, kPrivate | kSumsProducts},
 };
 // clang-format on
 

@@ -40,7 +40,7 @@ constexpr OpDef kOps[] = {
                     {"pads", kInts},
                     {"strides", kInts}},
      .infer = InferConv,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
     {.name = "FusedConv",
      .summary = "Conv, then Add of a residual, then an activation.",
      .inputs = {kX, kW, kB, kResidual, {"gate", kFloats, kOptional | kLikeFirst}},
@@ -57,7 +57,7 @@ constexpr OpDef kOps[] = {
                     kActivationSlope,
                     kActivationOffset},
      .infer = InferConv,
-     .traits = kPrivate | kSumsProducts | kNeedsFiniteInput},
+     .traits = kPrivate | kSumsProducts},
 };
 
 }  // namespace

@@ -56,7 +56,7 @@ constexpr OpDef kOps[] = {
                     {"pads", kInts},
                     {"strides", kInts}},
      .infer = InferConvTranspose,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
 };
 
 }  // namespace

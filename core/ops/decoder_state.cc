@@ -101,7 +101,7 @@ constexpr OpDef kOps[] = {
      .outputs = {{"output"}, {"present_state"}},
      .attributes = {{"activation", kString, "none", "none,silu,swish"}},
      .infer = InferCausalConv,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
     {.name = "LinearAttention",
      .summary = "Attention through a recurrent state, with optional decay and delta rule.",
      .inputs = {{"query", kFloats},
@@ -117,7 +117,7 @@ constexpr OpDef kOps[] = {
                     {"scale", kFloat, "0"},
                     {"update_rule", kString, "gated_delta", "linear,gated,delta,gated_delta"}},
      .infer = InferLinearAttention,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
 };
 
 }  // namespace

@@ -54,7 +54,7 @@ constexpr OpDef kOps[] = {
      {{"coordinate_transformation_mode", kString, "half_pixel", "half_pixel,output_half_pixel"},
       {"mode", kString, "avg", "avg,max"}, {"output_height", kInt, "1"},
       {"output_width", kInt, "1"}, {"sampling_ratio", kInt, "0"}, {"spatial_scale", kFloat, "1"}},
-     InferRoiAlign, nullptr, kSumsProducts | kNeedsFiniteInput},
+     InferRoiAlign, nullptr, kSumsProducts},
 };
 // clang-format on
 

@@ -128,7 +128,7 @@ constexpr OpDef kOps[] = {
      .outputs = {{"Output"}},
      .attributes = {{"equation", AttributeType::kString, kRequired}},
      .infer = InferEinsum,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
 };
 
 }  // namespace

@@ -62,7 +62,7 @@ constexpr OpDef kOps[] = {
      .outputs = {{"grid"}},
      .attributes = {{"align_corners", AttributeType::kInt, "0"}},
      .infer = InferAffineGrid,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
     {.name = "GridSample",
      .summary = "Reads X at the grid's points, whose coordinates run from -1 to 1.",
      .inputs = {{"X"}, {"grid", kFloats}},
@@ -71,7 +71,7 @@ constexpr OpDef kOps[] = {
                     {"mode", AttributeType::kString, "linear", "nearest,linear,cubic"},
                     {"padding_mode", AttributeType::kString, "zeros", "zeros,border,reflection"}},
      .infer = InferGridSample,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
 };
 
 }  // namespace

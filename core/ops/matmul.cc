@@ -73,7 +73,7 @@ constexpr OpDef kOps[] = {
      .inputs = {kA, kB},
      .outputs = {{"Y"}},
      .infer = InferMatMul,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
     {.name = "Gemm",
      .summary = "alpha * A x B + beta * C, for matrices that may be transposed.",
      .inputs = {kA, kB, kC},
@@ -83,7 +83,7 @@ constexpr OpDef kOps[] = {
                     {"transA", kInt, "0"},
                     {"transB", kInt, "0"}},
      .infer = InferGemm,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
     {.name = "FusedMatMul",
      .summary = "MatMul by a matrix, then Add of a bias and a residual, then an activation.",
      .inputs = {{"A", kFloats}, kB, kC, kResidual},
@@ -95,13 +95,13 @@ constexpr OpDef kOps[] = {
                     kActivationSlope,
                     kActivationOffset},
      .infer = InferFusedMatMul,
-     .traits = kPrivate | kSumsProducts | kNeedsFiniteInput},
+     .traits = kPrivate | kSumsProducts},
     {.name = "Det",
      .summary = "The determinant of each matrix.",
      .inputs = {{"X", kFloats}},
      .outputs = {{"Y"}},
      .infer = InferDeterminant,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
 };
 
 }  // namespace

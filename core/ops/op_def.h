@@ -78,14 +78,12 @@ enum OpTraits : uint32_t {
   kExact = 8,
   // Errors scale with the typical output, not with each one.
   kSumsProducts = 16,
-  // A NaN or infinite input leaves that sample's outputs unspecified.
-  kNeedsFiniteInput = 32,
   // Integer outputs are rounded from floats, so algorithms may differ by one code at a near tie.
-  kRoundsToCodes = 64,
+  kRoundsToCodes = 32,
   // Its outputs depend on KernelArgs::draw, so they are never worked out ahead.
-  kRandom = 128,
+  kRandom = 64,
   // It belongs to a UserOp.
-  kUserDefined = 256,
+  kUserDefined = 128,
 };
 
 // An output that is input 0 seen through other strides.

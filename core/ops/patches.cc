@@ -55,7 +55,7 @@ constexpr OpDef kOps[] = {
      {{"Y"}},
      {{"dilations", kInts}, {"group", kInt, "1"}, {"kernel_shape", kInts},
       {"offset_group", kInt, "1"}, {"pads", kInts}, {"strides", kInts}},
-     InferDeformConv, nullptr, kSumsProducts | kNeedsFiniteInput},
+     InferDeformConv, nullptr, kSumsProducts},
 };
 // clang-format on
 

@@ -104,7 +104,7 @@ constexpr OpDef kOps[] = {
      InferDequantize},
     {"DynamicQuantizeLinear", "Floats to u8 codes that span their range.", {{"x", {DType::kF32}}},
      {{"y"}, {"y_scale"}, {"y_zero_point"}}, {}, InferDynamicQuantize, nullptr,
-     kExact | kNeedsFiniteInput},
+     kExact},
     {"com.microsoft.QLinearAdd", "Add from codes to codes.", kBinaryInputs, {{"C"}}, {},
      InferBinary, nullptr, kRoundsToCodes},
     {"com.microsoft.QLinearMul", "Mul from codes to codes.", kBinaryInputs, {{"C"}}, {},

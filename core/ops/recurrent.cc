@@ -157,7 +157,7 @@ constexpr OpDef kOps[] = {
      .outputs = {kY, kFinalH},
      .attributes = {kAlphas, kBetas, kNames, kClip, kDirection, kHiddenSize, kLayout},
      .infer = InferRecurrent<CellKind::kRnn, 1>,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
     {.name = "GRU",
      .summary = "A layer of gated recurrent units.",
      .inputs = {kX, kW, kR, kB, kLengths, kInitialH},
@@ -171,7 +171,7 @@ constexpr OpDef kOps[] = {
                     kLayout,
                     {"linear_before_reset", kInt, "0"}},
      .infer = InferRecurrent<CellKind::kGru, 3>,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
     {.name = "LSTM",
      .summary = "A long short-term memory layer.",
      .inputs = {kX,
@@ -192,7 +192,7 @@ constexpr OpDef kOps[] = {
                     {"input_forget", kInt, "0"},
                     kLayout},
      .infer = InferRecurrent<CellKind::kLstm, 4>,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
 };
 
 }  // namespace

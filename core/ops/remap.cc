@@ -54,14 +54,14 @@ constexpr OpDef kOps[] = {
      .outputs = {{"dsrc"}},
      .attributes = {kBorderSpec, kBorderValueSpec, kFormatSpec, kInterpolationSpec, kSizeSpec},
      .infer = InferBackwardData,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
     {.name = "RemapBackwardMap",
      .summary = "The gradient of Remap by its map.",
      .inputs = {{"src", kGradients}, {"map", {DType::kF32}}, {"dy", kGradients, kLikeFirst}},
      .outputs = {{"dmap"}},
      .attributes = {kBorderSpec, kBorderValueSpec, kFormatSpec, kInterpolationSpec},
      .infer = InferBackwardMap,
-     .traits = kSumsProducts | kNeedsFiniteInput},
+     .traits = kSumsProducts},
 };
 
 }  // namespace

@@ -269,7 +269,7 @@ constexpr OpDef kOps[] = {
                      "round_prefer_floor,round_prefer_ceil,floor,ceil,opset_10"},
                     {"round_passes", AttributeType::kString, "none", "none,columns_first,pillow"}},
      .infer = InferResize,
-     .traits = kSumsProducts | kNeedsFiniteInput | kRoundsToCodes},
+     .traits = kSumsProducts | kRoundsToCodes},
 };
 
 }  // namespace

@@ -25,7 +25,7 @@ inline constexpr AttributeSpec kInterpolationSpec = {"interpolation", AttributeT
                                                      "linear", "nearest,linear,cubic"};
 inline constexpr AttributeSpec kSizeSpec = {"size", AttributeType::kInts, kRequired};
 
-inline constexpr uint32_t kSamplingTraits = kSumsProducts | kNeedsFiniteInput | kRoundsToCodes;
+inline constexpr uint32_t kSamplingTraits = kSumsProducts | kRoundsToCodes;
 
 // Validates the attributes, and one input as an image in their format.
 absl::StatusOr<SamplingParams> ResolveSampling(const Problem& problem, size_t image);

@@ -98,7 +98,7 @@ constexpr OpDef kOps[] = {
      {{"input", kFloats}, {"dft_length", kIndices, kOptional | kShaping},
       {"axis", kIndices, kOptional | kShaping}},
      {{"output"}}, {{"inverse", kInt, "0"}, {"onesided", kInt, "0"}}, InferDft, nullptr,
-     kSumsProducts | kNeedsFiniteInput},
+     kSumsProducts},
     {"MelWeightMatrix", "Triangular filters that turn a spectrum into mel bands.",
      {{"num_mel_bins", kIndices, kShaping}, {"dft_length", kIndices, kShaping},
       {"sample_rate", kIndices, kShaping}, {"lower_edge_hertz", kFloats, kShaping},
@@ -108,7 +108,7 @@ constexpr OpDef kOps[] = {
      {{"signal", kFloats}, {"frame_step", kIndices, kShaping},
       {"window", kFloats, kOptional | kLikeFirst}, {"frame_length", kIndices, kOptional | kShaping}},
      {{"output"}}, {{"onesided", kInt, "1"}}, InferStft, nullptr,
-     kSumsProducts | kNeedsFiniteInput},
+     kSumsProducts},
 };
 // clang-format on
 

@@ -38,6 +38,10 @@ enum class DType : int32_t {
   kI4 = 22,
   kF4E2M1 = 23,
   kF8E8M0 = 24,
+  kU2 = 25,
+  kI2 = 26,
+  kF6E2M3 = 27,
+  kF6E3M2 = 28,
 };
 
 // Both are 0 for kUndefined and for a number that is no DType.
@@ -95,9 +99,11 @@ inline constexpr DTypeSet kPlainDTypes = kNumbers | kBools;
 
 // The rest are only converted and moved.
 inline constexpr DTypeSet kStorageFloats = {DType::kF8E4M3FN,   DType::kF8E4M3FNUZ, DType::kF8E5M2,
-                                            DType::kF8E5M2FNUZ, DType::kF8E8M0,     DType::kF4E2M1};
-// Two to a byte. A tensor of these is always dense.
-inline constexpr DTypeSet kPacked = {DType::kU4, DType::kI4, DType::kF4E2M1};
+                                            DType::kF8E5M2FNUZ, DType::kF8E8M0,     DType::kF4E2M1,
+                                            DType::kF6E2M3,     DType::kF6E3M2};
+// Narrower than a byte, and packed from the lowest bit up. A tensor of these is always dense.
+inline constexpr DTypeSet kPacked = {DType::kU4, DType::kI4,     DType::kF4E2M1, DType::kU2,
+                                     DType::kI2, DType::kF6E2M3, DType::kF6E3M2};
 inline constexpr DTypeSet kAllDTypes = kPlainDTypes | kStorageFloats | kPacked;
 inline constexpr DTypeSet kAllFloats = kFloats | kStorageFloats;
 

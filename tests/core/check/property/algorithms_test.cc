@@ -165,7 +165,7 @@ TEST_P(EveryAlgorithm, AgreesWithNaiveAndKeepsItsAttributes) {
   for (const int number : {SIGSEGV, SIGBUS, SIGFPE}) std::signal(number, PrintRunningCase);
   const std::vector<DType> dtypes = def.input(0).dtypes.members();
   // Windows and weights have many more corners than the rest.
-  const uint64_t weight = def.Is(kNeedsFiniteInput) ? 3 : 1;
+  const uint64_t weight = def.Is(kSumsProducts) ? 3 : 1;
   for (const Algorithm* algorithm : AlgorithmsFor(def)) {
     Campaign campaign(def, *algorithm);
     const bool naive = (algorithm->attributes & kNaive) != 0;
