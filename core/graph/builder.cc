@@ -93,6 +93,23 @@ absl::Status GraphBuilder::AddConstant(std::string name, Tensor tensor) {
   return absl::OkStatus();
 }
 
+void GraphBuilder::MarkOverridable(Port port) {
+  port.value = Mention(port.name);
+  const View& constant = graph_.values[port.value].constant.view();
+  if (!constant.present()) return;
+  const auto fits = [](int64_t declared, int64_t length) {
+    return declared == Port::kFree || declared == length;
+  };
+  if (port.shape && !std::ranges::equal(*port.shape, constant.shape, fits)) {
+    port.shape = constant.shape;
+    port.symbols.clear();
+  }
+  port.dtype = constant.dtype;
+  port.kind = Port::Kind::kTensor;
+  port.optional = false;
+  graph_.overridable.push_back(std::move(port));
+}
+
 absl::Status GraphBuilder::Append(Node node, std::span<const std::string> inputs,
                                   std::span<const std::string> outputs) {
   if (graph_.nodes.size() == kMaxNodes)

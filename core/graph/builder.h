@@ -29,6 +29,9 @@ class GraphBuilder {
 
   // The tensor must be dense.
   absl::Status AddConstant(std::string name, Tensor tensor);
+  // Lists a constant that was added before in Graph::overridable. Where the port does not fit the
+  // constant, the constant is right.
+  void MarkOverridable(Port port);
 
   // An operand named "" is absent. A node named "" takes its first output's name.
   // `bodies` and `captures` are as in Node; what is unsupported in them is listed here too.

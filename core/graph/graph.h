@@ -75,6 +75,13 @@ struct Graph {
   std::vector<Port> outputs;
   // Each reason why it cannot run, such as an operator with the nodes that use it.
   std::vector<std::string> unsupported;
+  // The entry of `unsupported`, if any, which says that the file's opset is later than the newest
+  // that is known. The nodes were read as that newest, so a caller who accepts this may erase it.
+  std::string later_opset;
+  // Constants that the file also declares as inputs, and that `inputs` does not list. Nothing in a
+  // graph as it was read relies on their values, so a caller may still make real inputs of them.
+  // Each has a dtype, and its constant fits it.
+  std::vector<Port> overridable;
 };
 
 }  // namespace tenon

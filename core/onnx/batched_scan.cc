@@ -3,15 +3,16 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "core/onnx/opsets.h"
 
 namespace tenon::onnx {
 
 NodeMessage AsScanOfScans(const NodeMessage& node, const std::string& name) {
-  NodeMessage outer{.op_type = node.op_type, .outputs = node.outputs, .upgraded = true};
+  NodeMessage outer{.op_type = node.op_type, .outputs = node.outputs, .opset = kNewestOpset};
   if (!node.inputs.empty()) outer.inputs.assign(node.inputs.begin() + 1, node.inputs.end());
 
   GraphMessage body;
-  NodeMessage inner{.op_type = node.op_type, .attributes = node.attributes, .upgraded = true};
+  NodeMessage inner{.op_type = node.op_type, .attributes = node.attributes, .opset = kNewestOpset};
   for (size_t i = 0; i < outer.inputs.size(); ++i) {
     body.inputs.push_back({inner.inputs.emplace_back(absl::StrCat(name, "/sample input ", i))});
   }

@@ -156,12 +156,6 @@ class Inliner {
 
 absl::Status InlineFunctions(ModelMessage& model) {
   if (model.functions.empty() || !model.graph) return absl::OkStatus();
-  // A model whose own nodes are all calls may import ONNX's domain only in its functions.
-  if (std::ranges::none_of(model.opsets, &std::string::empty, &OpsetMessage::domain)) {
-    for (const FunctionMessage& function : model.functions) {
-      model.opsets.insert(model.opsets.end(), function.opsets.begin(), function.opsets.end());
-    }
-  }
   return Inliner(model.functions).Expand(*model.graph, 0);
 }
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <unordered_set>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -82,10 +82,9 @@ std::string NodeName(const NodeMessage& node, size_t index) {
 class Importer {
  public:
   // `outer` is null unless it is a subgraph.
-  Importer(const GraphMessage& graph, int64_t opset, TensorReader& tensors,
+  Importer(const GraphMessage& graph, TensorReader& tensors,
            const OperatorSet& operators, const Importer* outer)
       : graph_(graph),
-        opset_(opset),
         tensors_(tensors),
         operators_(operators),
         facts_(GatherFacts(graph, tensors.allocator())),
@@ -112,7 +111,7 @@ class Importer {
 
  private:
   absl::Status AddInitializer(const std::string& name, absl::StatusOr<Tensor> tensor) {
-    initializers_.insert(name);
+    initializers_.emplace(name, false);
     return AddConstant(name, std::move(tensor), "initializer");
   }
 
@@ -122,10 +121,14 @@ class Importer {
   }
 
   absl::Status AddInput(const ValueInfoMessage& info) {
-    if (initializers_.contains(info.name)) return absl::OkStatus();
-    if (is_body_) return AddBodyInput(info.name);
     Port port;
     absl::Status status = ReadPort(info, port);
+    if (const auto found = initializers_.find(info.name); found != initializers_.end()) {
+      const bool repeated = std::exchange(found->second, true);
+      if (!is_body_ && !repeated) builder_.MarkOverridable(std::move(port));
+      return absl::OkStatus();
+    }
+    if (is_body_) return AddBodyInput(info.name);
     if (info.shape) status.Update(CheckRank(info.shape->size()));
     TENON_RETURN_IF_ERROR(Collect(status, "input", info.name));
     return builder_.AddInput(std::move(port));
@@ -147,12 +150,12 @@ class Importer {
     const auto unsupported = [&](std::string_view reason) {
       return builder_.AddUnsupportedNode(name, op_name, reason, node.inputs, node.outputs);
     };
-    if (const auto def = FindPublicOpDef(CurrentName(opset_, op_name));
+    if (const auto def = FindPublicOpDef(CurrentName(node.opset, op_name));
         !def.ok() && operators_.FindUserOp(op_name) == nullptr) {
       return unsupported(def.status().message());
     }
 
-    if (opset_ < 9 && op_name == "Scan" && !node.upgraded) {
+    if (node.opset < 9 && op_name == "Scan") {
       if (!node.inputs.empty() && !node.inputs[0].empty())
         return unsupported("Scan: the input 'sequence_lens' of opset 8 is not supported");
       return AddNode(AsScanOfScans(node, name), name);
@@ -210,7 +213,7 @@ class Importer {
         names.push_back(captured[i].contains(name) ? name : absl::StrCat("(unused) ", name));
       }
       absl::StatusOr<Graph> graph =
-          Importer(bodies[i]->graphs.back(), opset_, tensors_, operators_, this).Import(names);
+          Importer(bodies[i]->graphs.back(), tensors_, operators_, this).Import(names);
       if (!graph.ok()) return Within(bodies[i]->name, graph.status());
       graphs.push_back(*std::move(graph));
     }
@@ -236,7 +239,7 @@ class Importer {
   // That of the upgraded node, and then those of the nodes that the upgrade added.
   absl::StatusOr<std::vector<Operator>> MakeOperators(const NodeMessage& node, NodeEditor& editor) {
     TENON_ASSIGN_OR_RETURN(editor.node().attributes, ReadAttributes(node, tensors_));
-    if (node.domain.empty()) Upgrade(opset_, editor);
+    if (node.domain.empty()) Upgrade(node.opset, editor);
     TENON_RETURN_IF_ERROR(editor.status());
     std::vector<Operator> ops(1);
     TENON_ASSIGN_OR_RETURN(ops[0],
@@ -248,20 +251,19 @@ class Importer {
   }
 
   const GraphMessage& graph_;
-  int64_t opset_;
   TensorReader& tensors_;
   const OperatorSet& operators_;
   GraphFacts facts_;
   bool is_body_;
   GraphBuilder builder_;
-  std::unordered_set<std::string> initializers_;
+  std::unordered_map<std::string, bool> initializers_;  // Whether each was seen as an input.
 };
 
 }  // namespace
 
-absl::StatusOr<Graph> ImportGraph(const GraphMessage& graph, int64_t opset, TensorReader& tensors,
+absl::StatusOr<Graph> ImportGraph(const GraphMessage& graph, TensorReader& tensors,
                                   const OperatorSet& operators) {
-  return Importer(graph, opset, tensors, operators, nullptr).Import({});
+  return Importer(graph, tensors, operators, nullptr).Import({});
 }
 
 }  // namespace tenon::onnx

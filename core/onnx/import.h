@@ -2,8 +2,6 @@
 #ifndef TENON_CORE_ONNX_IMPORT_H_
 #define TENON_CORE_ONNX_IMPORT_H_
 
-#include <cstdint>
-
 #include "core/graph/graph.h"
 #include "core/onnx/messages.h"
 #include "core/onnx/tensor_reader.h"
@@ -11,8 +9,8 @@
 
 namespace tenon::onnx {
 
-// `opset` is the version of ONNX's own domain.
-absl::StatusOr<Graph> ImportGraph(const GraphMessage& graph, int64_t opset, TensorReader& tensors,
+// Its nodes must have their opsets.
+absl::StatusOr<Graph> ImportGraph(const GraphMessage& graph, TensorReader& tensors,
                                   const OperatorSet& operators);
 
 }  // namespace tenon::onnx

@@ -91,7 +91,7 @@ struct NodeMessage {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<AttributeMessage> attributes;
-  bool upgraded = false;  // The importer made it, in the newest form.
+  int64_t opset = 0;  // The version of its domain, from AssignOpsets.
 };
 
 struct ValueInfoMessage {

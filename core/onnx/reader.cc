@@ -8,6 +8,7 @@
 #include "core/onnx/functions.h"
 #include "core/onnx/import.h"
 #include "core/onnx/messages.h"
+#include "core/onnx/opsets.h"
 #include "core/onnx/other_formats.h"
 #include "core/onnx/source.h"
 #include "core/onnx/tensor_reader.h"
@@ -68,30 +69,23 @@ absl::StatusOr<ModelMessage> ParseWholeModel(Source& source, std::string_view su
   return InvalidError(subject, " (", source.bytes().size(), " bytes) ", fault);
 }
 
-// The version of ONNX's own domain, which a model need not have if no node uses it.
-absl::StatusOr<int64_t> DefaultOpset(const ModelMessage& model, const GraphMessage& graph) {
-  int64_t version = 0;
-  for (const OpsetMessage& opset : model.opsets) {
-    if (opset.domain.empty()) version = std::max(version, opset.version);
-  }
-  if (version > 0 || std::ranges::none_of(graph.nodes, &std::string::empty, &NodeMessage::domain)) {
-    return version;
-  }
-  return InvalidError("it is cut off or incomplete: it has no opset for ONNX's operators");
-}
-
 absl::StatusOr<Graph> ReadModel(Source& source, const std::string& path, std::string_view subject,
                                 const AllocatorPtr& allocator, const ReadOptions& options) {
   TENON_ASSIGN_OR_RETURN(ModelMessage model, ParseWholeModel(source, subject));
+  AssignOpsets(model);
   TENON_RETURN_IF_ERROR(Within(subject, InlineFunctions(model)));
-  const absl::StatusOr<int64_t> opset = DefaultOpset(model, *model.graph);
-  TENON_RETURN_IF_ERROR(Within(subject, opset.status()));
+  const absl::Status opsets = CheckOpsets(*model.graph);
+  if (!absl::IsUnimplemented(opsets)) TENON_RETURN_IF_ERROR(Within(subject, opsets));
   if (options.metadata != nullptr) *options.metadata = std::move(model.metadata);
   TensorReader tensors(source, path, allocator, options.resolver);
   const OperatorSet catalog;
   absl::StatusOr<Graph> graph = ImportGraph(
-      *model.graph, *opset, tensors, options.operators != nullptr ? *options.operators : catalog);
+      *model.graph, tensors, options.operators != nullptr ? *options.operators : catalog);
   TENON_RETURN_IF_ERROR(Within(subject, graph.status()));
+  if (!opsets.ok()) {
+    graph->later_opset = opsets.message();
+    graph->unsupported.insert(graph->unsupported.begin(), graph->later_opset);
+  }
   return graph;
 }
 
