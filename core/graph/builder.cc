@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "core/base/interrupt.h"
 #include "core/graph/sort.h"
 #include "core/ops/control.h"
 
@@ -91,6 +92,11 @@ absl::Status GraphBuilder::AddConstant(std::string name, Tensor tensor) {
   const ValueId id = Define(name);
   graph_.values[id] = {std::move(name), std::move(tensor)};
   return absl::OkStatus();
+}
+
+View GraphBuilder::Constant(const std::string& name) const {
+  const auto entry = ids_.find(name);
+  return entry != ids_.end() ? graph_.values[entry->second].constant.view() : View();
 }
 
 void GraphBuilder::MarkOverridable(Port port) {
@@ -216,6 +222,7 @@ absl::Status GraphBuilder::CheckDefined() const {
 absl::StatusOr<Graph> GraphBuilder::Build() && {
   if (graph_.outputs.empty()) return InvalidError("the graph has no outputs");
   TENON_RETURN_IF_ERROR(CheckDefined());
+  TENON_RETURN_IF_ERROR(CheckInterrupt());
   TENON_RETURN_IF_ERROR(SortNodes(graph_));
   return std::move(graph_);
 }

@@ -49,6 +49,8 @@ class GraphBuilder {
   // `noun` is what `name` names, such as "input".
   void AddUnsupported(std::string_view reason, std::string_view noun, std::string_view name);
 
+  // Absent unless a constant of that name was added.
+  View Constant(const std::string& name) const;
   // What was added so far, with the nodes in the order in which they came.
   const Graph& draft() const { return graph_; }
 

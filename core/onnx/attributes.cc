@@ -1,10 +1,12 @@
 #include "core/onnx/attributes.h"
-#include "core/ops/control.h"
 
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <utility>
+
+#include "core/ops/catalog.h"
+#include "core/ops/control.h"
 
 namespace tenon::onnx {
 namespace {
@@ -51,12 +53,26 @@ absl::StatusOr<Tensor> TensorOf(const AllocatorPtr& allocator, DType dtype, std:
   return Tensor::CopyOf(allocator, {Layout::Dense(dtype, shape), values.data()});
 }
 
+// ONNX leaves these names to tools, for their own notes.
+bool IsNote(const AttributeMessage& attribute) { return attribute.name.starts_with("__"); }
+
+// The schemas of these two allow attributes that they do not list.
+bool IsUnlisted(const NodeMessage& node, const AttributeMessage& attribute) {
+  if (node.op_type != "LayerNormalization" && node.op_type != "SimplifiedLayerNormalization") {
+    return false;
+  }
+  const OpDef* def = node.domain.empty() ? FindOpDef(node.op_type) : nullptr;
+  return def != nullptr &&
+         std::ranges::count(def->attributes, attribute.name, &AttributeSpec::name) == 0;
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Attribute>> ReadAttributes(const NodeMessage& node,
                                                       TensorReader& tensors) {
   std::vector<Attribute> attributes;
   for (const AttributeMessage& message : node.attributes) {
+    if (IsNote(message) || IsUnlisted(node, message)) continue;
     if (std::ranges::count(BodyNames(node.FullName()), message.name) != 0) continue;
     // An absent value needs no type.
     if (node.op_type == "Optional" && message.name == "type") continue;
@@ -68,25 +84,31 @@ absl::StatusOr<std::vector<Attribute>> ReadAttributes(const NodeMessage& node,
 }
 
 absl::StatusOr<Tensor> ReadConstantNode(const NodeMessage& node, TensorReader& tensors) {
-  if (!node.inputs.empty() || node.outputs.size() != 1 || node.attributes.size() != 1) {
+  const auto count = std::ssize(node.attributes) - std::ranges::count_if(node.attributes, IsNote);
+  if (!node.inputs.empty() || node.outputs.size() != 1 || count != 1) {
     return InvalidError("expected no inputs, 1 output and 1 attribute, got ", node.inputs.size(),
-                        ", ", node.outputs.size(), " and ", node.attributes.size());
+                        ", ", node.outputs.size(), " and ", count);
   }
-  const AttributeMessage& value = node.attributes.front();
-  const auto is = [&](std::string_view name, Kind kind) {
-    return value.name == name && value.kind == kind;
-  };
-  if (is("value", Kind::kTensor)) return tensors.Read(LastOrZero(value.tensors));
-  if (is("sparse_value", Kind::kSparseTensor))
-    return tensors.Read(LastOrZero(value.sparse_tensors));
-  if (is("value_float", Kind::kFloat) || is("value_floats", Kind::kFloats)) {
-    return TensorOf(tensors.allocator(), DType::kF32, value.floats, value.kind == Kind::kFloat);
-  }
-  if (is("value_int", Kind::kInt) || is("value_ints", Kind::kInts)) {
-    return TensorOf(tensors.allocator(), DType::kI64, value.ints, value.kind == Kind::kInt);
-  }
-  if (is("value_string", Kind::kString) || is("value_strings", Kind::kStrings)) {
-    return UnsupportedError("dtype string is not supported");
+  // As in ONNX Runtime, the attribute's type decides, and `value` may hold plain numbers.
+  const AttributeMessage& value = *std::ranges::find_if_not(node.attributes, IsNote);
+  const bool is_named = value.name.starts_with("value") || value.name == "sparse_value";
+  switch (is_named ? value.kind : Kind::kUndefined) {
+    case Kind::kTensor:
+      return tensors.Read(LastOrZero(value.tensors));
+    case Kind::kSparseTensor:
+      return tensors.Read(LastOrZero(value.sparse_tensors));
+    case Kind::kFloat:
+    case Kind::kFloats:
+      return TensorOf(tensors.allocator(), DType::kF32, value.floats, value.kind == Kind::kFloat);
+    case Kind::kInt:
+    case Kind::kInts:
+      return TensorOf(tensors.allocator(), DType::kI64, value.ints, value.kind == Kind::kInt);
+    case Kind::kString:
+    case Kind::kStrings:
+      return UnsupportedError("dtype string is not supported");
+    case Kind::kGraph:
+    case Kind::kUndefined:
+      break;
   }
   return InvalidError("attribute '", value.name, "' is unknown or has the wrong type; valid ones ",
                       "are value, sparse_value, value_float(s), value_int(s) and value_string(s)");

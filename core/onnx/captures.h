@@ -5,12 +5,16 @@
 #include <set>
 #include <string>
 
+#include "core/onnx/budget.h"
 #include "core/onnx/messages.h"
 
 namespace tenon::onnx {
 
-// The names that the graph, or one within it, reads and does not define.
-std::set<std::string> CapturedNames(const GraphMessage& graph);
+// The names that the graph's nodes and outputs read, or that its subgraphs capture.
+std::set<std::string> NamesRead(const GraphMessage& graph, Budget& budget);
+
+// Those of them that it does not define.
+std::set<std::string> CapturedNames(const GraphMessage& graph, Budget& budget);
 
 }  // namespace tenon::onnx
 

@@ -3,30 +3,17 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
-#include <climits>
-#include <cstdlib>
 #include <string_view>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "core/onnx/other_formats.h"
+#include "core/onnx/pieces.h"
+#include "core/onnx/real_path.h"
 #include "core/onnx/text.h"
 
 namespace tenon::onnx {
 namespace {
-
-// Ends in a slash.
-std::string FolderOf(const std::string& path) {
-  const size_t slash = path.rfind('/');
-  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
-}
-
-// Empty if the path leads nowhere.
-std::string RealPath(const std::string& path) {
-  std::array<char, PATH_MAX> real{};
-  return realpath(path.c_str(), real.data()) != nullptr ? real.data() : "";
-}
 
 bool IsUnder(const std::string& real_path, const std::string& folder) {
   const std::string real_folder = RealPath(folder);
@@ -70,12 +57,12 @@ absl::Status ExternalData::Open(const std::string& location) {
   }
   const std::string path = FolderOf(model_path_) + location;
   // If there is no real path, opening fails below and gives the reason.
-  if (const std::string real_path = RealPath(path); !real_path.empty()) {
+  if (const std::string real_path = OwnedPath(path); !real_path.empty()) {
     struct stat facts{};
     if (stat(real_path.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode)) {
       return InvalidError("it is not a regular file");
     }
-    const std::string real_model = RealPath(model_path_);
+    const std::string real_model = OwnedPath(model_path_);
     if (!IsUnder(real_path, FolderOf(model_path_)) &&
         (real_model.empty() || !IsUnder(real_path, FolderOf(real_model)))) {
       return InvalidError("it is a link that leaves the model's folder");
@@ -92,7 +79,8 @@ absl::StatusOr<uint64_t> ExternalData::Find(const TensorMessage& tensor, size_t 
     TENON_RETURN_IF_ERROR(Open(tensor.location));
     TENON_ASSIGN_OR_RETURN(const uint64_t offset, ParseCount("offset", tensor.offset, 0));
     TENON_ASSIGN_OR_RETURN(const uint64_t length, ParseCount("length", tensor.length, size));
-    if (length != size) return InvalidError("expected a length of ", size, " bytes, got ", length);
+    // Zero is what a writer states when it has not worked the length out.
+    if (length != size && length != 0) return InvalidError("expected a length of ", size, " bytes, got ", length);
     const uint64_t whole = file_ ? file_->size() : resolved_.size();
     if (offset > whole || size > whole - offset) {
       std::string start(std::min<uint64_t>(whole, kSignatureBytes), '\0');
@@ -111,8 +99,7 @@ absl::StatusOr<uint64_t> ExternalData::Find(const TensorMessage& tensor, size_t 
 
 absl::Status ExternalData::Read(uint64_t offset, size_t size, void* destination) const {
   if (file_) return file_->ReadAt(offset, size, destination);
-  resolved_.copy(static_cast<char*>(destination), size, offset);
-  return absl::OkStatus();
+  return CopyInPieces(resolved_.substr(offset, size), destination);
 }
 
 }  // namespace tenon::onnx

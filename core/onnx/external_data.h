@@ -2,7 +2,8 @@
 //
 // A model must not be able to read any other file of its user's. So a location is relative, and
 // once links are followed it is a regular file under the model's folder or under the folder that
-// the model's own link leads to. The latter is how a Hugging Face cache keeps both files.
+// the model's own link leads to. The latter is how a Hugging Face cache keeps both files; see
+// also OwnedPath.
 #ifndef TENON_CORE_ONNX_EXTERNAL_DATA_H_
 #define TENON_CORE_ONNX_EXTERNAL_DATA_H_
 

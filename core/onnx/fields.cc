@@ -9,6 +9,7 @@ namespace tenon::onnx {
 
 bool Fields::Next() {
   constexpr size_t kTwoVarints = 20;  // A key, and a number or length.
+  source_.budget().Poll();
   source_.Load(std::string_view(reader_.data().data(), reader_.length()).substr(0, kTwoVarints));
   return reader_.next();
 }
@@ -33,7 +34,11 @@ std::string_view Fields::Bytes() {
   return bytes;
 }
 
-std::string Fields::Text() { return Printable(Bytes()); }
+std::string Fields::Text() {
+  const std::string_view bytes = Bytes();
+  source_.budget().Spend(sizeof(std::string) + bytes.size());
+  return Printable(bytes);
+}
 
 Fields Fields::Message() {
   source_.CountMessage();
@@ -42,6 +47,7 @@ Fields Fields::Message() {
 
 std::string_view Fields::Deferred() {
   const std::string_view bytes = Payload();
+  source_.budget().Spend(2 * sizeof(bytes));  // With the field's number.
   source_.Defer(bytes);
   return bytes;
 }
@@ -50,6 +56,7 @@ void Fields::Append(std::vector<int64_t>& values) {
   const std::string_view bytes = Bytes();
   const char* end = bytes.data() + bytes.size();
   for (const char* next = bytes.data(); next != end;) {
+    source_.budget().Spend(sizeof(int64_t));
     values.push_back(static_cast<int64_t>(protozero::decode_varint(&next, end)));
   }
 }
@@ -58,6 +65,7 @@ void Fields::Append(std::vector<float>& values) {
   std::string_view bytes = Bytes();
   if (bytes.size() % sizeof(float) != 0) throw protozero::invalid_length_exception();
   for (; !bytes.empty(); bytes.remove_prefix(sizeof(float))) {
+    source_.budget().Spend(sizeof(float));
     std::memcpy(&values.emplace_back(), bytes.data(), sizeof(float));
   }
 }

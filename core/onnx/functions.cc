@@ -1,5 +1,4 @@
 #include "core/onnx/functions.h"
-#include "core/onnx/footprint.h"
 
 #include <algorithm>
 #include <map>
@@ -8,19 +7,26 @@
 #include <utility>
 #include <vector>
 
+#include "core/onnx/footprint.h"
+#include "core/onnx/opsets.h"
+
 namespace tenon::onnx {
 namespace {
 
 // Calls multiply: a few hundred bytes can stand for any number of nodes, names and attributes.
-class Budget {
+class Expansion {
  public:
+  explicit Expansion(Budget& budget) : budget_(budget) {}
+
   void Spend(size_t bytes) {
     spent_ += bytes;
     if (spent_ > size_t{512} << 20)
       throw PastLimit("has functions that expand past the limit of 512 MiB");
+    budget_.Spend(bytes);
   }
 
  private:
+  Budget& budget_;
   size_t spent_ = 0;
 };
 
@@ -28,19 +34,30 @@ class Budget {
 class Call {
  public:
   Call(const FunctionMessage& function, const NodeMessage& caller, std::string prefix,
-       Budget& budget)
-      : function_(function), caller_(caller), prefix_(std::move(prefix)), budget_(budget) {
+       Expansion& expansion)
+      : function_(function), caller_(caller), prefix_(std::move(prefix)), expansion_(expansion) {
     for (size_t i = 0; i < function.inputs.size(); ++i) {
-      budget_.Spend(sizeof(std::string) + function.inputs[i].size());
+      expansion_.Spend(sizeof(std::string) + function.inputs[i].size());
       names_[function.inputs[i]] = i < caller.inputs.size() ? caller.inputs[i] : "";
     }
     for (size_t i = 0; i < caller.outputs.size(); ++i) {
-      if (!caller.outputs[i].empty()) names_[function.outputs[i]] = caller.outputs[i];
+      const std::string& output = caller.outputs[i];
+      if (output.empty()) continue;
+      const auto [bound, is_new] = names_.try_emplace(function.outputs[i], output);
+      if (is_new) continue;
+      copies_.push_back({.op_type = "Identity",
+                         .inputs = {bound->second},
+                         .outputs = {output},
+                         .opset = kNewestOpset});
+      expansion_.Spend(Footprint(copies_.back()));
     }
   }
 
+  // They make the outputs that are an input of the function, or another of its outputs.
+  const std::vector<NodeMessage>& copies() const { return copies_; }
+
   void Adapt(NodeMessage& node) const {
-    budget_.Spend(prefix_.size());
+    expansion_.Spend(prefix_.size());
     if (!node.name.empty()) node.name = prefix_ + node.name;
     for (std::string& name : node.inputs) Rename(name);
     for (std::string& name : node.outputs) Rename(name);
@@ -50,7 +67,7 @@ class Call {
         for (GraphMessage& graph : attribute.graphs) Adapt(graph);
         attributes.push_back(std::move(attribute));
       } else if (const AttributeMessage* value = Find(attribute.reference)) {
-        budget_.Spend(Footprint(*value));
+        expansion_.Spend(Footprint(*value));
         attributes.emplace_back(*value).name = attribute.name;
       }
     }
@@ -70,7 +87,7 @@ class Call {
     if (name.empty()) return;
     const auto bound = names_.find(name);
     name = bound != names_.end() ? bound->second : prefix_ + name;
-    budget_.Spend(name.size());
+    expansion_.Spend(name.size());
   }
 
   const AttributeMessage* Find(const std::string& name) const {
@@ -84,13 +101,15 @@ class Call {
   const FunctionMessage& function_;
   const NodeMessage& caller_;
   std::string prefix_;
-  Budget& budget_;
+  Expansion& expansion_;
   std::map<std::string, std::string> names_;
+  std::vector<NodeMessage> copies_;
 };
 
 class Inliner {
  public:
-  explicit Inliner(const std::vector<FunctionMessage>& functions) {
+  Inliner(const std::vector<FunctionMessage>& functions, Budget& budget)
+      : budget_(budget), expansion_(budget) {
     for (const FunctionMessage& function : functions) {
       functions_[{function.domain, function.name, function.overload}] = &function;
     }
@@ -105,6 +124,7 @@ class Inliner {
 
  private:
   absl::Status Append(NodeMessage node, int depth, std::vector<NodeMessage>& nodes) {
+    budget_.Poll();
     if (depth > kMaxNesting) {
       return LimitError("functions and subgraphs nest deeper than the limit of ", kMaxNesting,
                         " at ", node.op_type, "; a function may be calling itself");
@@ -120,13 +140,14 @@ class Inliner {
     }
     const FunctionMessage& function = *found->second;
     TENON_RETURN_IF_ERROR(CheckCall(function, node));
-    const Call call(function, node, absl::StrCat(function.name, "#", ++calls_, "/"), budget_);
+    const Call call(function, node, absl::StrCat(function.name, "#", ++calls_, "/"), expansion_);
     for (const NodeMessage& original : function.nodes) {
-      budget_.Spend(Footprint(original));
+      expansion_.Spend(Footprint(original));
       NodeMessage inner = original;
       call.Adapt(inner);
       TENON_RETURN_IF_ERROR(Append(std::move(inner), depth + 1, nodes));
     }
+    nodes.insert(nodes.end(), call.copies().begin(), call.copies().end());
     return absl::OkStatus();
   }
 
@@ -138,25 +159,20 @@ class Inliner {
                           function.outputs.size(), " outputs, got ", node.inputs.size(), " and ",
                           node.outputs.size());
     }
-    for (const AttributeMessage& attribute : node.attributes) {
-      if (std::ranges::count(function.attributes, attribute.name) == 0 &&
-          std::ranges::count(function.defaults, attribute.name, &AttributeMessage::name) == 0) {
-        return InvalidError(where, ": the function has no attribute '", attribute.name, "'");
-      }
-    }
     return absl::OkStatus();
   }
 
   std::map<std::tuple<std::string, std::string, std::string>, const FunctionMessage*> functions_;
-  Budget budget_;
+  Budget& budget_;
+  Expansion expansion_;
   size_t calls_ = 0;
 };
 
 }  // namespace
 
-absl::Status InlineFunctions(ModelMessage& model) {
+absl::Status InlineFunctions(ModelMessage& model, Budget& budget) {
   if (model.functions.empty() || !model.graph) return absl::OkStatus();
-  return Inliner(model.functions).Expand(*model.graph, 0);
+  return Inliner(model.functions, budget).Expand(*model.graph, 0);
 }
 
 }  // namespace tenon::onnx

@@ -8,7 +8,7 @@
 namespace tenon::onnx {
 
 // Refuses a function that calls itself, and calls that nest or multiply past the limits.
-absl::Status InlineFunctions(ModelMessage& model);
+absl::Status InlineFunctions(ModelMessage& model, Budget& budget);
 
 }  // namespace tenon::onnx
 

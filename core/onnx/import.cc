@@ -1,18 +1,21 @@
 #include "core/onnx/import.h"
 
 #include <algorithm>
+#include <cstring>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "core/graph/builder.h"
 #include "core/onnx/attributes.h"
-#include "core/onnx/batched_scan.h"
 #include "core/onnx/captures.h"
 #include "core/onnx/node_editor.h"
+#include "core/onnx/opsets.h"
+#include "core/onnx/ports.h"
 #include "core/onnx/text.h"
 #include "core/onnx/upgrade.h"
 #include "core/ops/catalog.h"
@@ -20,55 +23,6 @@
 
 namespace tenon::onnx {
 namespace {
-
-GraphFacts GatherFacts(const GraphMessage& graph, const AllocatorPtr& allocator) {
-  GraphFacts facts{allocator};
-  const auto note_dtype = [&](int64_t number) {
-    const auto dtype = static_cast<DType>(number);
-    if (kFloats.contains(dtype) && dtype != DType::kF32) facts.only_f32_floats = false;
-  };
-  const auto note = [&](const auto& value) {
-    facts.value_names.insert(value.name);
-    note_dtype(value.dtype);
-  };
-  std::ranges::for_each(graph.inputs, note);
-  std::ranges::for_each(graph.outputs, note);
-  std::ranges::for_each(graph.initializers, note);
-  std::ranges::for_each(graph.sparse_initializers, note, &SparseTensorMessage::values);
-  for (const NodeMessage& node : graph.nodes) {
-    facts.value_names.insert(node.inputs.begin(), node.inputs.end());
-    facts.value_names.insert(node.outputs.begin(), node.outputs.end());
-    for (const AttributeMessage& attribute : node.attributes) {
-      std::ranges::for_each(attribute.tensors, note);
-      std::ranges::for_each(attribute.sparse_tensors, note, &SparseTensorMessage::values);
-      if (attribute.name == "to" || attribute.name == "dtype") {
-        std::ranges::for_each(attribute.ints, note_dtype);
-      }
-    }
-  }
-  return facts;
-}
-
-// Fills in as much of the port as Tenon can hold.
-absl::Status ReadPort(const ValueInfoMessage& info, Port& port) {
-  port.name = info.name;
-  port.kind = info.sequence ? Port::Kind::kSequence : Port::Kind::kTensor;
-  port.optional = info.optional;
-  if (!info.other_kind.empty()) {
-    return UnsupportedError(info.other_kind, " values are not supported");
-  }
-  if (info.shape && info.shape->size() <= kMaxRank) {
-    port.shape.emplace();
-    for (const ValueInfoMessage::Dimension& dimension : *info.shape) {
-      port.shape->push_back(std::max(dimension.length, Port::kFree));
-      port.symbols.push_back(dimension.length < 0 ? dimension.symbol : "");
-    }
-  }
-  if (info.dtype != 0) {
-    TENON_ASSIGN_OR_RETURN(port.dtype, ReadDType(info.dtype));
-  }
-  return absl::OkStatus();
-}
 
 // It is copied into the name of each value that an upgrade adds, so it is kept short.
 std::string NodeName(const NodeMessage& node, size_t index) {
@@ -79,15 +33,34 @@ std::string NodeName(const NodeMessage& node, size_t index) {
   return Printable(std::string_view(node.name.empty() ? *named : node.name).substr(0, kLongest));
 }
 
+// Roughly what a Graph keeps for a value, and its builder for the name.
+size_t ValueBytes(const std::string& name) { return 2 * sizeof(Value) + 3 * name.size(); }
+
+size_t NodeBytes(const DraftNode& node, const Operator& op) {
+  size_t bytes = sizeof(Node) + node.name.size() + node.inputs.size() * sizeof(ValueId) +
+                 op.def().attributes.size() * sizeof(AttributeValue);
+  for (const std::string& output : node.outputs) bytes += ValueBytes(output);
+  return bytes;
+}
+
+bool IsConstant(const NodeMessage& node) {
+  return node.domain.empty() && node.op_type == "Constant";
+}
+
+bool AreSame(const View& a, const View& b) {
+  return a.layout() == b.layout() && (a.empty() || std::memcmp(a.data, b.data, a.bytes()) == 0);
+}
+
 class Importer {
  public:
   // `outer` is null unless it is a subgraph.
-  Importer(const GraphMessage& graph, TensorReader& tensors,
-           const OperatorSet& operators, const Importer* outer)
+  Importer(const GraphMessage& graph, TensorReader& tensors, const OperatorSet& operators,
+           Budget& budget, const Importer* outer)
       : graph_(graph),
         tensors_(tensors),
         operators_(operators),
-        facts_(GatherFacts(graph, tensors.allocator())),
+        budget_(budget),
+        facts_(GatherFacts(graph, tensors.allocator(), budget)),
         is_body_(outer != nullptr) {
     if (is_body_) facts_.only_f32_floats &= outer->facts_.only_f32_floats;
   }
@@ -100,69 +73,84 @@ class Importer {
     for (const SparseTensorMessage& tensor : graph_.sparse_initializers) {
       TENON_RETURN_IF_ERROR(AddInitializer(tensor.values.name, tensors_.Read(tensor)));
     }
+    for (const NodeMessage& node : graph_.nodes) {
+      // Tools that turn initializers into nodes leave them among the inputs.
+      if (IsConstant(node) && !is_body_)
+        constants_.insert(node.outputs.begin(), node.outputs.end());
+    }
     for (const ValueInfoMessage& input : graph_.inputs) TENON_RETURN_IF_ERROR(AddInput(input));
     for (const std::string& name : captures) TENON_RETURN_IF_ERROR(AddBodyInput(name));
     for (size_t i = 0; i < graph_.nodes.size(); ++i) {
       TENON_RETURN_IF_ERROR(AddNode(graph_.nodes[i], NodeName(graph_.nodes[i], i)));
     }
     for (const ValueInfoMessage& output : graph_.outputs) TENON_RETURN_IF_ERROR(AddOutput(output));
+    if (!is_body_) MarkOverridable();
     return std::move(builder_).Build();
   }
 
  private:
   absl::Status AddInitializer(const std::string& name, absl::StatusOr<Tensor> tensor) {
-    initializers_.emplace(name, false);
+    if (name.empty()) return absl::OkStatus();
+    constants_.insert(name);
     return AddConstant(name, std::move(tensor), "initializer");
   }
 
   // What a subgraph declares is an inner shape, and never refuses a model.
   absl::Status AddBodyInput(const std::string& name) {
+    budget_.Spend(sizeof(Port) + ValueBytes(name));
     return builder_.AddInput({.name = name, .kind = Port::Kind::kAny, .optional = true});
   }
 
   absl::Status AddInput(const ValueInfoMessage& info) {
+    if (constants_.contains(info.name)) return absl::OkStatus();
+    if (is_body_) return AddBodyInput(info.name);
     Port port;
     absl::Status status = ReadPort(info, port);
-    if (const auto found = initializers_.find(info.name); found != initializers_.end()) {
-      const bool repeated = std::exchange(found->second, true);
-      if (!is_body_ && !repeated) builder_.MarkOverridable(std::move(port));
-      return absl::OkStatus();
-    }
-    if (is_body_) return AddBodyInput(info.name);
     if (info.shape) status.Update(CheckRank(info.shape->size()));
     TENON_RETURN_IF_ERROR(Collect(status, "input", info.name));
+    budget_.Spend(sizeof(Port) + ValueBytes(info.name));
     return builder_.AddInput(std::move(port));
+  }
+
+  void MarkOverridable() {
+    for (const ValueInfoMessage& info : graph_.inputs) {
+      if (constants_.erase(info.name) == 0) continue;
+      budget_.Spend(sizeof(Port) + info.name.size());
+      Port port;
+      // The constant stands in for what the declaration lacks.
+      ReadPort(info, port).IgnoreError();
+      builder_.MarkOverridable(std::move(port));
+    }
   }
 
   absl::Status AddOutput(const ValueInfoMessage& info) {
     Port port;
     TENON_RETURN_IF_ERROR(Collect(ReadPort(info, port), "output", info.name));
+    budget_.Spend(sizeof(Port) + info.name.size());
     return builder_.AddOutput(std::move(port));
   }
 
   absl::Status AddNode(const NodeMessage& node, const std::string& name) {
-    if (node.domain.empty() && node.op_type == "Constant") {
+    if (IsConstant(node)) {
       return AddConstant(node.outputs.empty() ? name : node.outputs.front(),
                          ReadConstantNode(node, tensors_), "Constant node");
     }
     if (node.op_type.empty()) return InvalidError("node '", name, "' has no operator");
     const std::string op_name = node.FullName();
     const auto unsupported = [&](std::string_view reason) {
+      budget_.Spend(sizeof(Node) + node.outputs.size() * ValueBytes(name));
       return builder_.AddUnsupportedNode(name, op_name, reason, node.inputs, node.outputs);
     };
-    if (const auto def = FindPublicOpDef(CurrentName(node.opset, op_name));
-        !def.ok() && operators_.FindUserOp(op_name) == nullptr) {
+    if (const auto def = FindPublicOpDef(op_name);
+        !def.ok() && !IsAlwaysRewritten(op_name) && operators_.FindUserOp(op_name) == nullptr) {
       return unsupported(def.status().message());
     }
 
-    if (node.opset < 9 && op_name == "Scan") {
-      if (!node.inputs.empty() && !node.inputs[0].empty())
-        return unsupported("Scan: the input 'sequence_lens' of opset 8 is not supported");
-      return AddNode(AsScanOfScans(node, name), name);
-    }
     NodeEditor editor({name, op_name, node.inputs, node.outputs}, facts_);
     absl::StatusOr<std::vector<Operator>> ops = MakeOperators(node, editor);
-    if (absl::IsUnimplemented(ops.status())) {
+    // A later opset may have attributes that are not known here.
+    if (absl::IsUnimplemented(ops.status()) ||
+        (absl::IsInvalidArgument(ops.status()) && HasLaterOpset(node))) {
       const std::string_view reason = ops.status().message();
       return unsupported(reason.starts_with(op_name) ? reason
                                                      : absl::StrCat(op_name, ": ", reason));
@@ -175,10 +163,12 @@ class Importer {
       return Within(absl::StrCat("node '", name, "' (", op_name, ")"), bodies.status());
 
     for (const Value& value : editor.added_constants()) {
+      budget_.Spend(ValueBytes(value.name));
       TENON_RETURN_IF_ERROR(builder_.AddConstant(value.name, value.constant));
     }
     for (size_t i = 0; i < ops->size(); ++i) {
       const DraftNode& draft = i == 0 ? editor.node() : editor.added_nodes()[i - 1];
+      budget_.Spend(NodeBytes(draft, (*ops)[i]));
       TENON_RETURN_IF_ERROR(builder_.AddNode(draft.name, std::move((*ops)[i]), draft.inputs,
                                              draft.outputs, std::exchange(*bodies, {}),
                                              i == 0 ? draft.inputs.size() - stated : 0));
@@ -201,7 +191,7 @@ class Importer {
       if (!given && !name.ends_with("_mod"))
         return InvalidError("it needs the subgraph '", name, "'");
       bodies.push_back(given ? &*body : &identity);
-      captured.push_back(CapturedNames(bodies.back()->graphs.back()));
+      captured.push_back(CapturedNames(bodies.back()->graphs.back(), budget_));
       all.insert(captured.back().begin(), captured.back().end());
     }
     inputs.insert(inputs.end(), all.begin(), all.end());
@@ -213,7 +203,7 @@ class Importer {
         names.push_back(captured[i].contains(name) ? name : absl::StrCat("(unused) ", name));
       }
       absl::StatusOr<Graph> graph =
-          Importer(bodies[i]->graphs.back(), tensors_, operators_, this).Import(names);
+          Importer(bodies[i]->graphs.back(), tensors_, operators_, budget_, this).Import(names);
       if (!graph.ok()) return Within(bodies[i]->name, graph.status());
       graphs.push_back(*std::move(graph));
     }
@@ -229,8 +219,15 @@ class Importer {
 
   absl::Status AddConstant(const std::string& name, absl::StatusOr<Tensor> tensor,
                            std::string_view noun) {
-    if (tensor.ok()) return builder_.AddConstant(name, *std::move(tensor));
+    budget_.Spend(ValueBytes(name));
+    if (tensor.ok()) {
+      // Tools that merge or rewrite graphs repeat a constant. Two that differ are an error.
+      if (AreSame(builder_.Constant(name), tensor->view())) return absl::OkStatus();
+      return builder_.AddConstant(name, *std::move(tensor));
+    }
     if (absl::IsUnimplemented(tensor.status())) {
+      if (!names_read_) names_read_ = NamesRead(graph_, budget_);
+      if (!names_read_->contains(name)) return absl::OkStatus();
       return builder_.AddUnsupportedValue(name, tensor.status().message());
     }
     return Within(absl::StrCat(noun, " '", name, "'"), tensor.status());
@@ -253,17 +250,19 @@ class Importer {
   const GraphMessage& graph_;
   TensorReader& tensors_;
   const OperatorSet& operators_;
+  Budget& budget_;
   GraphFacts facts_;
   bool is_body_;
   GraphBuilder builder_;
-  std::unordered_map<std::string, bool> initializers_;  // Whether each was seen as an input.
+  std::unordered_set<std::string_view> constants_;
+  std::optional<std::set<std::string>> names_read_;  // Found on first need.
 };
 
 }  // namespace
 
 absl::StatusOr<Graph> ImportGraph(const GraphMessage& graph, TensorReader& tensors,
-                                  const OperatorSet& operators) {
-  return Importer(graph, tensors, operators, nullptr).Import({});
+                                  const OperatorSet& operators, Budget& budget) {
+  return Importer(graph, tensors, operators, budget, nullptr).Import({});
 }
 
 }  // namespace tenon::onnx

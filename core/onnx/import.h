@@ -11,7 +11,7 @@ namespace tenon::onnx {
 
 // Its nodes must have their opsets.
 absl::StatusOr<Graph> ImportGraph(const GraphMessage& graph, TensorReader& tensors,
-                                  const OperatorSet& operators);
+                                  const OperatorSet& operators, Budget& budget);
 
 }  // namespace tenon::onnx
 

@@ -1,6 +1,8 @@
 #include "core/onnx/messages.h"
 
+#include <algorithm>
 #include <array>
+#include <functional>
 #include <utility>
 
 #include "core/graph/graph.h"
@@ -38,6 +40,14 @@ void ParseExternalEntry(Fields fields, TensorMessage& tensor) {
   if (key == "location") tensor.location = value;
   if (key == "offset") tensor.offset = value;
   if (key == "length") tensor.length = value;
+}
+
+// A tool that rewrites a tensor sets its raw data, and may leave the typed field as it was.
+void DropReplacedData(std::vector<TensorMessage::Chunk>& chunks) {
+  const auto is_raw = [](const TensorMessage::Chunk& chunk) {
+    return chunk.field == DataField::kRaw && !chunk.bytes.empty();
+  };
+  if (std::ranges::any_of(chunks, is_raw)) std::erase_if(chunks, std::not_fn(is_raw));
 }
 
 void Parse(Fields fields, TensorMessage& tensor) {
@@ -80,6 +90,7 @@ void Parse(Fields fields, TensorMessage& tensor) {
         fields.Skip();
     }
   }
+  DropReplacedData(tensor.chunks);
 }
 
 void Parse(Fields fields, SparseTensorMessage& tensor) {
@@ -332,9 +343,6 @@ void Parse(Fields fields, FunctionMessage& function) {
         break;
       case Delimited(5):
         function.outputs.push_back(fields.Text());
-        break;
-      case Delimited(6):
-        function.attributes.push_back(fields.Text());
         break;
       case Delimited(7):
         Parse(fields.Message(), function.nodes.emplace_back(), 0);

@@ -127,7 +127,6 @@ struct FunctionMessage {
   std::string overload;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
-  std::vector<std::string> attributes;  // Those without a default.
   std::vector<AttributeMessage> defaults;
   std::vector<NodeMessage> nodes;
   std::vector<OpsetMessage> opsets;
@@ -140,7 +139,7 @@ struct ModelMessage {
   Metadata metadata;
 };
 
-// Both throw what protozero throws on bytes that are no protobuf, or PastLimit.
+// Both throw what protozero throws on bytes that are no protobuf, PastLimit or Stopped.
 ModelMessage ParseModel(Source& source);
 TensorMessage ParseTensor(Source& source);
 

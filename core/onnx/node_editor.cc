@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/ops/attribute_types.h"
+
 namespace tenon::onnx {
 
 std::string NodeEditor::Input(size_t index) const {
@@ -14,13 +16,21 @@ void NodeEditor::SetInput(size_t index, std::string name) {
   node_.inputs[index] = std::move(name);
 }
 
+void NodeEditor::Become(std::string op_type, std::vector<std::string> inputs) {
+  node_.op_type = std::move(op_type);
+  node_.inputs = std::move(inputs);
+}
+
+void NodeEditor::Default(std::string name, AttributeValue value) {
+  if (std::ranges::count(node_.attributes, name, &Attribute::name) != 0) return;
+  node_.attributes.push_back({std::move(name), std::move(value)});
+}
+
 AttributeValue NodeEditor::TakeValue(std::string_view name, size_t type_index) {
   const auto found = std::ranges::find(node_.attributes, name, &Attribute::name);
   if (found == node_.attributes.end()) return {};
-  if (found->value.index() != type_index) {
-    Fail(InvalidError("attribute '", name, "' has the wrong type"));
-  }
-  AttributeValue value = std::move(found->value);
+  AttributeValue value = Widened(std::move(found->value), static_cast<AttributeType>(type_index));
+  if (value.index() != type_index) Fail(InvalidError("attribute '", name, "' has the wrong type"));
   node_.attributes.erase(found);
   return value;
 }
@@ -57,11 +67,22 @@ std::string NodeEditor::Floats(std::span<const float> values) {
   return AddConstant(Tensor::FromDoubles(facts_.allocator, DType::kF32, {std::ssize(wide)}, wide));
 }
 
-std::string NodeEditor::FloatLike(float value, const std::string& model) {
+std::string NodeEditor::Bool(bool value) {
+  const std::array<int64_t, 1> values = {value ? 1 : 0};
+  return AddConstant(Tensor::FromIntegers(facts_.allocator, DType::kBool, {}, values));
+}
+
+std::string NodeEditor::Float(float value) {
   const std::array<double, 1> values = {value};
-  const std::string constant =
-      AddConstant(Tensor::FromDoubles(facts_.allocator, DType::kF32, {}, values));
-  return facts_.only_f32_floats ? constant : Emit("CastLike", {constant, model});
+  return AddConstant(Tensor::FromDoubles(facts_.allocator, DType::kF32, {}, values));
+}
+
+std::string NodeEditor::Cast(const std::string& value, DType dtype) {
+  return Emit("Cast", {value}, {{"to", static_cast<int64_t>(dtype)}});
+}
+
+std::string NodeEditor::Like(const std::string& value, const std::string& model) {
+  return facts_.only_f32_floats ? value : Emit("CastLike", {value, model});
 }
 
 std::string NodeEditor::Emit(std::string op_type, std::vector<std::string> inputs,
@@ -72,9 +93,24 @@ std::string NodeEditor::Emit(std::string op_type, std::vector<std::string> input
   return name;
 }
 
+void NodeEditor::EmitInto(std::vector<std::string> outputs, std::string op_type,
+                          std::vector<std::string> inputs, std::vector<Attribute> attributes) {
+  Emit(std::move(op_type), std::move(inputs), std::move(attributes));
+  added_nodes_.back().outputs = std::move(outputs);
+}
+
+bool NodeEditor::IsWanted(size_t output) const {
+  return output < node_.outputs.size() && !node_.outputs[output].empty();
+}
+
+void NodeEditor::FollowInShapeOf(size_t output, const std::string& model) {
+  if (!IsWanted(output)) return;
+  Follow(output, "Reshape", {Emit("Shape", {model})}, {{"allowzero", int64_t{1}}});
+}
+
 void NodeEditor::Follow(size_t output, std::string op_type, std::vector<std::string> other_inputs,
                         std::vector<Attribute> attributes) {
-  if (output >= node_.outputs.size() || node_.outputs[output].empty()) return;
+  if (!IsWanted(output)) return;
   other_inputs.insert(other_inputs.begin(), "");
   Emit(std::move(op_type), std::move(other_inputs), std::move(attributes));
   DraftNode& follower = added_nodes_.back();

@@ -49,7 +49,8 @@ absl::Status CheckOpset(const NodeMessage& node) {
   const int64_t newest = NewestVersion(node.domain);
   return UnsupportedError("opset ", node.opset, node.domain.empty() ? "" : " of ", node.domain,
                           " is later than ", newest, ", the newest that is supported; the load ",
-                          "option assume_newest_opset (--assume-newest-opset) reads it as ", newest);
+                          "option assume_newest_opset (--assume-newest-opset) reads it as ",
+                          newest);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <new>
+#include <type_traits>
 
 #include "core/onnx/functions.h"
 #include "core/onnx/import.h"
@@ -13,6 +14,7 @@
 #include "core/onnx/source.h"
 #include "core/onnx/tensor_reader.h"
 #include "core/onnx/text.h"
+#include "core/onnx/upgrade_control_flow.h"
 #include "protozero/exception.hpp"
 
 namespace tenon::onnx {
@@ -22,9 +24,13 @@ namespace {
 constexpr size_t kMaxBytes = std::numeric_limits<uint32_t>::max();
 
 template <typename Read>
-auto Catching(std::string_view subject, const Read& read) -> decltype(read()) {
+auto Catching(std::string_view subject, const AllocatorPtr& allocator, const Read& read)
+    -> std::invoke_result_t<Read, Budget&> {
   try {
-    return read();
+    Budget budget(allocator);
+    return read(budget);
+  } catch (const Stopped& stopped) {
+    return Within(subject, stopped.status);
   } catch (const protozero::exception&) {
     return InvalidError(subject, " is cut off or damaged: it is not a valid protobuf message");
   } catch (const PastLimit& limit) {
@@ -73,14 +79,21 @@ absl::StatusOr<Graph> ReadModel(Source& source, const std::string& path, std::st
                                 const AllocatorPtr& allocator, const ReadOptions& options) {
   TENON_ASSIGN_OR_RETURN(ModelMessage model, ParseWholeModel(source, subject));
   AssignOpsets(model);
-  TENON_RETURN_IF_ERROR(Within(subject, InlineFunctions(model)));
+  TENON_RETURN_IF_ERROR(Within(subject, InlineFunctions(model, source.budget())));
   const absl::Status opsets = CheckOpsets(*model.graph);
   if (!absl::IsUnimplemented(opsets)) TENON_RETURN_IF_ERROR(Within(subject, opsets));
+  UpgradeControlFlow(*model.graph, source.budget());
   if (options.metadata != nullptr) *options.metadata = std::move(model.metadata);
   TensorReader tensors(source, path, allocator, options.resolver);
   const OperatorSet catalog;
-  absl::StatusOr<Graph> graph = ImportGraph(
-      *model.graph, tensors, options.operators != nullptr ? *options.operators : catalog);
+  absl::StatusOr<Graph> graph =
+      ImportGraph(*model.graph, tensors,
+                  options.operators != nullptr ? *options.operators : catalog, source.budget());
+  if (absl::IsInvalidArgument(graph.status()) && !opsets.ok()) {
+    // What looks invalid may be right in that opset.
+    return UnsupportedError(subject, ": ", opsets.message(), ", but then ",
+                            graph.status().message());
+  }
   TENON_RETURN_IF_ERROR(Within(subject, graph.status()));
   if (!opsets.ok()) {
     graph->later_opset = opsets.message();
@@ -94,10 +107,11 @@ absl::StatusOr<Graph> ReadModel(Source& source, const std::string& path, std::st
 absl::StatusOr<Graph> ReadModelFile(const std::string& path, const AllocatorPtr& allocator,
                                     const ReadOptions& options) {
   const std::string subject = absl::StrCat("'", path, "'");
-  absl::StatusOr<Graph> graph = Catching(subject, [&]() -> absl::StatusOr<Graph> {
-    TENON_ASSIGN_OR_RETURN(Source source, Source::Open(path));
-    return ReadModel(source, path, subject, allocator, options);
-  });
+  absl::StatusOr<Graph> graph =
+      Catching(subject, allocator, [&](Budget& budget) -> absl::StatusOr<Graph> {
+        TENON_ASSIGN_OR_RETURN(Source source, Source::Open(path, budget));
+        return ReadModel(source, path, subject, allocator, options);
+      });
   if (graph.ok()) return graph;
   return absl::Status(graph.status().code(), Printable(graph.status().message()));
 }
@@ -105,16 +119,16 @@ absl::StatusOr<Graph> ReadModelFile(const std::string& path, const AllocatorPtr&
 absl::StatusOr<Graph> ReadModelBytes(std::string_view bytes, const AllocatorPtr& allocator,
                                      const ReadOptions& options) {
   constexpr std::string_view kSubject = "the model in memory";
-  return Catching(kSubject, [&] {
-    Source source(bytes);
+  return Catching(kSubject, allocator, [&](Budget& budget) {
+    Source source(bytes, budget);
     return ReadModel(source, "", kSubject, allocator, options);
   });
 }
 
 absl::StatusOr<Tensor> ReadTensor(std::string_view bytes, const AllocatorPtr& allocator) {
   constexpr std::string_view kSubject = "the ONNX tensor";
-  return Catching(kSubject, [&]() -> absl::StatusOr<Tensor> {
-    Source source(bytes);
+  return Catching(kSubject, allocator, [&](Budget& budget) -> absl::StatusOr<Tensor> {
+    Source source(bytes, budget);
     TENON_RETURN_IF_ERROR(CheckSize(source, kSubject));
     absl::StatusOr<Tensor> tensor = TensorReader(source, "", allocator).Read(ParseTensor(source));
     TENON_RETURN_IF_ERROR(Within(kSubject, tensor.status()));

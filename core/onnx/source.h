@@ -9,24 +9,19 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
 #include "core/base/file.h"
+#include "core/onnx/budget.h"
 
 namespace tenon::onnx {
-
-// Thrown while parsing. The text follows the model's name.
-struct PastLimit : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 class Source {
  public:
   // Borrows the bytes.
-  explicit Source(std::string_view bytes) : bytes_(bytes) {}
-  static absl::StatusOr<Source> Open(const std::string& path);
+  Source(std::string_view bytes, Budget& budget) : bytes_(bytes), budget_(&budget) {}
+  static absl::StatusOr<Source> Open(const std::string& path, Budget& budget);
 
   // Every `part` below is a part of this.
   std::string_view bytes() const { return bytes_; }
@@ -40,10 +35,12 @@ class Source {
   // Two bytes of a file can stand for hundreds in memory, so the messages have a limit.
   void CountMessage();
 
+  Budget& budget() const { return *budget_; }
   const absl::Status& status() const { return status_; }
 
  private:
   std::string_view bytes_;
+  Budget* budget_;
   std::shared_ptr<char> memory_;  // What `bytes_` points to, unless that is borrowed.
   std::optional<File> file_;
   size_t loaded_end_ = 0;

@@ -13,8 +13,8 @@ namespace tenon::onnx {
 // A failure shows in the editor's status.
 void Upgrade(int64_t opset, NodeEditor& editor);
 
-// What an operator of that opset is called today.
-std::string_view CurrentName(int64_t opset, std::string_view op_type);
+// Whether Upgrade takes the operator at every opset, so that the catalog need not have it.
+bool IsAlwaysRewritten(std::string_view op_type);
 
 }  // namespace tenon::onnx
 

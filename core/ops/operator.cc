@@ -5,9 +5,11 @@
 #include <charconv>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "core/base/lasting.h"
+#include "core/ops/attribute_types.h"
 #include "core/ops/user_op.h"
 
 namespace tenon {
@@ -36,6 +38,14 @@ int IndexAmong(std::string_view choices, std::string_view value) {
     ++index;
   }
   return -1;
+}
+
+// The choice that differs from the text in case alone, or else the text.
+std::string Respelled(std::string_view choices, std::string_view text) {
+  for (const std::string_view choice : absl::StrSplit(choices, ',')) {
+    if (absl::EqualsIgnoreCase(choice, text)) return std::string(choice);
+  }
+  return std::string(text);
 }
 
 template <typename T>
@@ -85,6 +95,16 @@ absl::Status CheckValue(std::span<const AttributeSpec> specs, const AttributeSpe
                         *text, "'");
   }
   return absl::OkStatus();
+}
+
+// Exporters spell "not set" as an empty choice, or as ONNX's undefined dtype.
+bool MeansUnset(const AttributeSpec& spec, const AttributeValue& value) {
+  if (spec.default_value == kRequired) return false;
+  if (const auto* number = std::get_if<int64_t>(&value)) {
+    return spec.type == AttributeType::kDType && *number == static_cast<int64_t>(DType::kUndefined);
+  }
+  const auto* text = std::get_if<std::string>(&value);
+  return text != nullptr && text->empty() && !spec.choices.empty();
 }
 
 absl::Status CheckCount(std::string_view noun, std::initializer_list<OperandSpec> specs,
@@ -160,11 +180,13 @@ absl::Status Operator::Assign(std::span<const Attribute> attributes) {
       return InvalidError(name(), " has no attribute '", attribute.name, "'; ",
                           ValidAttributes(specs_));
     }
+    if (MeansUnset(*spec, attribute.value)) continue;
     AttributeValue& value = values_[spec - specs_.begin()];
-    const absl::Status status = value.index() != 0 ? InvalidError("given twice")
-                                                   : CheckValue(specs_, *spec, attribute.value);
+    const bool repeated = std::exchange(value, Widened(attribute.value, spec->type)).index() != 0;
+    if (auto* text = std::get_if<std::string>(&value)) *text = Respelled(spec->choices, *text);
+    const absl::Status status =
+        repeated ? InvalidError("given twice") : CheckValue(specs_, *spec, value);
     if (!status.ok()) return Within(absl::StrCat(name(), " attribute '", spec->name, "'"), status);
-    value = attribute.value;
   }
   for (size_t i = 0; i < values_.size(); ++i) {
     const AttributeSpec& spec = specs_[i];

@@ -13,11 +13,16 @@ namespace {
 // In the order of kAutoPadAttribute's choices.
 enum class AutoPad { kNotSet, kSameUpper, kSameLower, kValid };
 
+// Only they have a `ceil_mode`.
+bool IsPool(const Operator& op) { return op.Has("ceil_mode"); }
+
 // An attribute of `count` values, each of which defaults to the least that it may be.
 absl::StatusOr<std::vector<int64_t>> ReadList(const Operator& op, std::string_view name, int count,
                                               int64_t least) {
-  const std::span<const int64_t> values = op.Ints(name);
+  std::span<const int64_t> values = op.Ints(name);
   if (values.empty()) return std::vector<int64_t>(count, least);
+  // Some exporters state the batch and the channels too.
+  if (name == "output_shape" && std::ssize(values) == count + 2) values = values.last(count);
   if (std::ssize(values) != count) {
     return InvalidError("attribute '", name, "' must have ", count, " values, got ", values.size());
   }
@@ -38,11 +43,13 @@ void PadToSame(Window& window, int axis, bool extra_at_end) {
   window.pads_end[axis] = total - window.pads_begin[axis];
 }
 
-absl::Status CountPositions(Window& window, int axis, bool ceil_mode) {
+absl::Status CountPositions(Window& window, int axis, bool ceil_mode, bool is_pool) {
   const int64_t stride = window.strides[axis];
   const int64_t padded = window.pads_begin[axis] + window.input[axis] + window.pads_end[axis];
   const int64_t slack = padded - window.Span(axis) + (ceil_mode ? stride - 1 : 0);
-  if (slack < 0) {
+  // Exporters' shapes come from a division that truncates, which gives a pool one window over an
+  // input that is shorter than it by less than a stride.
+  if (slack <= (is_pool && !ceil_mode ? -stride : -1)) {
     return InvalidError("the window spans ", window.Span(axis), " on spatial axis ", axis,
                         ", but the padded input has only ", padded);
   }
@@ -72,7 +79,11 @@ absl::StatusOr<Window> ReadWindow(const Operator& op, const Dims& input, const D
                    .pads_end = Dims(std::span(pads).last(rank))};
   if (op.Has("auto_pad") && op.Choice<AutoPad>("auto_pad") != AutoPad::kNotSet &&
       window.HasPadding()) {
-    return InvalidError("'pads' cannot be used with auto_pad ", op.String("auto_pad"));
+    // Converters leave both on pools, and ONNX Runtime goes by auto_pad.
+    if (!IsPool(op)) {
+      return InvalidError("'pads' cannot be used with auto_pad ", op.String("auto_pad"));
+    }
+    window.pads_begin = window.pads_end = Dims::Filled(rank, 0);
   }
   for (int axis = 0; axis < rank; ++axis) {
     if (kernel[axis] < 1) return InvalidError("the kernel ", kernel, " must be positive");
@@ -104,7 +115,7 @@ absl::StatusOr<Window> ResolveWindow(const Operator& op, const Dims& input, cons
     } else {
       // ONNX's two formulas for VALID give the same length.
       const bool ceil_mode = auto_pad == AutoPad::kNotSet && op.Flag("ceil_mode");
-      TENON_RETURN_IF_ERROR(CountPositions(window, axis, ceil_mode));
+      TENON_RETURN_IF_ERROR(CountPositions(window, axis, ceil_mode, IsPool(op)));
     }
   }
   return window;

@@ -53,6 +53,7 @@ class ExternalData : public testing::Test {
 TEST_F(ExternalData, IsReadAtItsOffset) {
   EXPECT_EQ(Must(Read("data")), (Doubles{1, 2}));
   EXPECT_EQ(Must(Read("./sub/data", Entry("offset", "8") + Entry("length", "8"))), (Doubles{3, 4}));
+  EXPECT_EQ(Must(Read("data", Entry("length", "0"))), (Doubles{1, 2}));
   EXPECT_EQ(Must(Read("sub/../data", Entry("offset", "4"))), (Doubles{2, 3}));
 }
 

@@ -43,10 +43,43 @@ TEST(ReadModel, KeepsDeclaredShapes) {
   EXPECT_FALSE(graph.inputs[2].shape.has_value());
 }
 
-TEST(ReadModel, TakesANewerFile) {
-  const Graph graph = Must(Read(ReluGraph(BytesField(99, "new")) + IntField(98, 1), 40, 30));
+TEST(ReadModel, RecordsInitializersThatAreInputs) {
+  const std::string free = BytesField(2, BytesField(1, BytesField(2, "n")));
+  const std::string wrong = BytesField(2, BytesField(1, IntField(1, 7)));
+  const std::string sparse = BytesField(1, FloatTensor("s", {0}, {})) + PackedField(3, {4});
+  const std::string fields =
+      ReluGraph() + Initializer(FloatTensor("a", {2}, {1, 2})) +
+      Initializer(FloatTensor("b", {1}, {3})) + Initializer(FloatTensor("c", {1}, {4})) +
+      BytesField(15, sparse) + InputField("a", DType::kF32, free) +
+      InputField("b", DType::kI64, wrong) + InputField("s") + InputField("s");
+  for (const int64_t ir_version : {3, 10}) {
+    const Graph graph = Must(Read(fields, 21, ir_version));
+    EXPECT_EQ(graph.inputs.size(), 1U);
+    ASSERT_EQ(graph.overridable.size(), 3U);
+    EXPECT_EQ(graph.overridable[0].shape, Dims{Port::kFree});
+    EXPECT_EQ(graph.overridable[1].shape, Dims{1});
+    EXPECT_EQ(graph.overridable[1].dtype, DType::kF32);
+    EXPECT_EQ(graph.values[graph.overridable[2].value].constant.view().shape, Dims{4});
+  }
+}
+
+TEST(ReadModel, TakesANewerFormat) {
+  const Graph graph = Must(Read(ReluGraph(BytesField(99, "new")) + IntField(98, 1), 29, 30));
   EXPECT_EQ(Labels(graph), "Relu");
   EXPECT_TRUE(graph.unsupported.empty());
+  EXPECT_EQ(graph.later_opset, "");
+}
+
+TEST(ReadModel, ListsALaterOpset) {
+  const Graph graph = Must(Read(ReluGraph(), 40));
+  EXPECT_EQ(Labels(graph), "Relu");
+  EXPECT_THAT(graph.later_opset, testing::HasSubstr("opset 40 is later than 29"));
+  EXPECT_THAT(graph.unsupported, ElementsAre(graph.later_opset));
+
+  EXPECT_THAT(Must(Read(ReluGraph(IntAttribute("gain", 2)), 40)).unsupported,
+              ElementsAre(graph.later_opset, testing::HasSubstr("no attribute 'gain'")));
+  ExpectError(Read(ReluGraph(BytesField(1, "x")), 40).status(), absl::StatusCode::kUnimplemented,
+              graph.later_opset);
 }
 
 TEST(ReadModel, TurnsConstantNodesIntoConstants) {

@@ -58,8 +58,7 @@ TEST(ReadTensor, RefusesDataThatDoesNotMatch) {
   ExpectInvalid(Read(DType::kI64, {1}, BytesField(7, std::string(11, '\x80') + "\1")).status(),
                 "damaged");
   ExpectInvalid(Read(DType::kI32, {1}, FloatField(4, 1)).status(), "no field for i32");
-  ExpectInvalid(Read(DType::kF32, {2}, FloatField(4, 1) + BytesField(9, "1234")).status(),
-                "two fields");
+  ExpectInvalid(Read(DType::kF32, {2}, FloatField(4, 1) + IntField(7, 1)).status(), "two fields");
   // A field of the wrong wire type is an unknown field.
   ExpectInvalid(Read(DType::kF32, {1}, IntField(4, 1)).status(), "but has 0");
   ExpectInvalid(Read(DType::kF32, {-1}, "").status(), "[-1]");

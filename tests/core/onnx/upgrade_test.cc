@@ -120,7 +120,7 @@ TEST(Upgrade, BroadcastsAsOpset6Did) {
   OldNode{5, "Relu", IntsAttribute("consumed_inputs", {0}), {Four({4})}}.Expect({4}, OneToFour());
 }
 
-TEST(Upgrade, RunsInferenceAndListsTraining) {
+TEST(Upgrade, RunsInferenceForms) {
   const std::string is_test = IntAttribute("is_test", 1);
   OldNode{6, "Dropout", is_test + FloatAttribute("ratio", 0.5), {Four({4})}}.Expect({4},
                                                                                     OneToFour());
@@ -128,16 +128,11 @@ TEST(Upgrade, RunsInferenceAndListsTraining) {
 
   const Tensor each = Four({2, 2});
   const Tensor ones = Values({2, 2}, Doubles(4, 1));
-  OldNode norm{6,
-               "BatchNormalization",
-               FloatAttribute("epsilon", 0) + IntAttribute("spatial", 0),
-               {Four({1, 2, 2}), each, each, ones, ones}};
-  const auto training = testing::ElementsAre(testing::HasSubstr("training mode is not supported"));
-  EXPECT_THAT(Must(norm.Read()).unsupported, training);
-  norm.opset = 8;
-  norm.Expect({1, 2, 2}, {1, 4, 9, 16});
-  norm.outputs = 3;
-  EXPECT_THAT(Must(norm.Read()).unsupported, training);
+  OldNode{8,
+          "BatchNormalization",
+          FloatAttribute("epsilon", 0) + IntAttribute("spatial", 0),
+          {Four({1, 2, 2}), each, each, ones, ones}}
+      .Expect({1, 2, 2}, {1, 4, 9, 16});
 }
 
 TEST(Upgrade, RenamesGridSampleModes) {
@@ -152,7 +147,7 @@ TEST(Upgrade, RenamesGridSampleModes) {
 TEST(Upgrade, RefusesAnAttributeOfTheWrongOpsetOrType) {
   ExpectInvalid(OldNode{13, "Squeeze", IntsAttribute("axes", {0}), {Four({4})}}.Read().status(),
                 "no attribute 'axes'");
-  ExpectInvalid(OldNode{12, "Squeeze", IntAttribute("axes", 0), {Four({4})}}.Read().status(),
+  ExpectInvalid(OldNode{12, "Squeeze", FloatAttribute("axes", 0), {Four({4})}}.Read().status(),
                 "node 'y0' (Squeeze): attribute 'axes' has the wrong type");
 }
 
