@@ -70,6 +70,15 @@ void CosineWindow(Parts& parts, const std::array<double, 3>& terms) {
   parts.SetOutput(0, parts.Cast(parts.Emit("Sum", summands), parts.op().Type("output_datatype")));
 }
 
+void HammingWindow(Parts& parts) {
+  CosineWindow(parts, {parts.op().Float("alpha"), -parts.op().Float("beta"), 0});
+}
+
+void Gated(Parts& parts, const char* activation) {
+  const ValueId gate = parts.Emit(activation, {parts.input(0)}, parts.op().attributes());
+  parts.SetOutput(0, parts.Emit("Mul", {gate, parts.input(1)}));
+}
+
 void CenterCropPad(Parts& parts) {
   const ValueId axes = parts.op().Has("axes") ? parts.Ints(parts.op().Ints("axes")) : kNoValue;
   ValueId lengths = parts.Emit("Shape", {parts.input(0)});
@@ -134,8 +143,10 @@ constexpr Recipe kRecipes[] = {
      [](Parts& parts) { NegativeLogLikelihood(parts, parts.input(0)); }},
     {"SoftmaxCrossEntropyLoss", SoftmaxCrossEntropy},
     {"HannWindow", [](Parts& parts) { CosineWindow(parts, {0.5, -0.5, 0}); }},
-    {"HammingWindow", [](Parts& parts) { CosineWindow(parts, {25.0 / 46, -21.0 / 46, 0}); }},
+    {"HammingWindow", HammingWindow},
     {"BlackmanWindow", [](Parts& parts) { CosineWindow(parts, {0.42, -0.5, 0.08}); }},
+    {"GeGLU", [](Parts& parts) { Gated(parts, "Gelu"); }},
+    {"SwiGLU", [](Parts& parts) { Gated(parts, "Swish"); }},
     {"CenterCropPad", CenterCropPad},
     {"Bernoulli", Bernoulli},
     {"RandomNormal", [](Parts& parts) { RandomInShape(parts, "RandomNormalLike"); }},
@@ -147,12 +158,12 @@ constexpr Recipe kRecipes[] = {
 
 absl::Status Decompose(Graph& graph, const AllocatorPtr& allocator) {
   for (Node& node : std::exchange(graph.nodes, {})) {
+    for (Graph& body : node.bodies)
+      TENON_RETURN_IF_ERROR(Within(node.Describe(), Decompose(body, allocator)));
     if (!IsComposite(node.op.def())) {
       graph.nodes.push_back(std::move(node));
       continue;
     }
-    for (Graph& body : node.bodies)
-      TENON_RETURN_IF_ERROR(Within(node.Describe(), Decompose(body, allocator)));
     Parts parts(node, graph, allocator);
     for (const std::span<const Recipe> recipes :
          {std::span<const Recipe>(kRecipes), MicrosoftRecipes()}) {

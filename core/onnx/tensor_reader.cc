@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "core/tensor/packing.h"
 #include "protozero/varint.hpp"
 
 namespace tenon::onnx {
@@ -119,9 +120,10 @@ absl::StatusOr<Tensor> TensorReader::ReadVarints(const TensorMessage& message,
   }
   const auto ends_varint = [](char byte) { return static_cast<uint8_t>(byte) < 0x80; };
   const int64_t count = std::ranges::count_if(bytes, ends_varint);
-  // A number holds a whole byte of packed elements.
+  // A number holds one element or, where packed elements fill a byte evenly, a whole byte of them.
   const size_t width = SizeOf(layout.dtype);
-  const auto needed = static_cast<int64_t>(layout.bytes() / width);
+  const bool straddles = kPacked.contains(layout.dtype) && 8 % BitsOf(layout.dtype) != 0;
+  const int64_t needed = straddles ? layout.count() : static_cast<int64_t>(layout.bytes() / width);
   if (count != needed || !ends_varint(bytes.back())) {
     return InvalidError(layout, " needs ", needed, " values, but has ", count,
                         ends_varint(bytes.back()) ? "" : " and a part of one");
@@ -131,7 +133,11 @@ absl::StatusOr<Tensor> TensorReader::ReadVarints(const TensorMessage& message,
   for (int64_t i = 0; i < count; ++i) {
     uint64_t bits = protozero::decode_varint(&next, bytes.data() + bytes.size());
     if (layout.dtype == DType::kBool) bits = bits != 0 ? 1 : 0;
-    std::memcpy(tensor.view().as<char>() + i * width, &bits, width);
+    if (straddles) {
+      StorePacked(tensor.view().data, i, BitsOf(layout.dtype), bits);
+    } else {
+      std::memcpy(tensor.view().as<char>() + i * width, &bits, width);
+    }
   }
   return tensor;
 }

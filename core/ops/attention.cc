@@ -33,6 +33,13 @@ absl::StatusOr<int64_t> CountPastKeys(const Problem& problem, const QueryKeyValu
   return keys.shape[2];
 }
 
+absl::StatusOr<int64_t> ReadWindowSide(const Operator& op, std::string_view name) {
+  constexpr int64_t kUnbounded = 2 * kMaxElements;
+  const int64_t size = op.Int(name);
+  if (size < -1) return InvalidError("'", name, "' must be -1 or more, got ", size);
+  return size == -1 ? kUnbounded : std::min(size, kUnbounded);
+}
+
 absl::Status InferAttention(Problem& problem) {
   const Operator& op = *problem.op;
   TENON_RETURN_IF_ERROR(CheckFloatTypeAttribute(op, "softmax_precision"));
@@ -42,6 +49,9 @@ absl::Status InferAttention(Problem& problem) {
   AttentionParams params = {.softcap = op.Float("softcap"),
                             .causal = op.Flag("is_causal"),
                             .shown = static_cast<ScoreStage>(mode)};
+  TENON_ASSIGN_OR_RETURN(params.keys_before, ReadWindowSide(op, "left_window_size"));
+  TENON_ASSIGN_OR_RETURN(params.keys_after, ReadWindowSide(op, "right_window_size"));
+  if (op.Flag("is_causal")) params.keys_after = 0;
   TENON_ASSIGN_OR_RETURN(params.shapes, QueryKeyValue::Of(problem));
   TENON_ASSIGN_OR_RETURN(params.past_keys, CountPastKeys(problem, params.shapes));
   const auto& [query, key, value] = params.shapes;
@@ -122,7 +132,7 @@ absl::Status InferRotary(Problem& problem) {
 
 constexpr OpDef kOps[] = {
     {.name = "Attention",
-     .summary = "Scaled dot-product attention, with masks, grouped heads and a key-value cache.",
+     .summary = "Scaled dot-product attention, with masks, windows, grouped heads and a cache.",
      .inputs = {{"Q", kFloats},
                 {"K", kFloats, kLikeFirst},
                 {"V", kFloats},
@@ -136,8 +146,10 @@ constexpr OpDef kOps[] = {
                  {"qk_matmul_output", kFloats, kOptional}},
      .attributes = {{"is_causal", kInt, "0"},
                     {"kv_num_heads", kInt},
+                    {"left_window_size", kInt, "-1"},
                     {"q_num_heads", kInt},
                     {"qk_matmul_output_mode", kInt, "0"},
+                    {"right_window_size", kInt, "-1"},
                     {"scale", kFloat},
                     {"softcap", kFloat, "0"},
                     {"softmax_precision", kDType}},
@@ -169,6 +181,11 @@ constexpr OpDef kOps[] = {
 };
 
 }  // namespace
+
+int64_t AttentionParams::FirstPosition(const View& key_counts, int64_t sample) const {
+  if (!key_counts.present()) return past_keys;
+  return key_counts.as<int64_t>()[key_counts.OffsetOf({sample})] - shapes.query.sequence;
+}
 
 std::span<const OpDef> AttentionOps() { return kOps; }
 

@@ -15,20 +15,27 @@ namespace tenon {
 enum class ScoreStage { kScaled, kCapped, kMasked, kSoftmax };
 
 // A key is hidden from a query by a false or -inf mask, by lying past the mask's last axis or the
-// sample's nonpad_kv_seqlen, or by causality. It then adds nothing, whatever it and its value
-// hold. A query that sees no key gives zeros.
+// sample's nonpad_kv_seqlen, or by lying outside the query's window. It then adds nothing, whatever
+// it and its value hold. A query that sees no key gives zeros.
 struct AttentionParams {
   enum Input : size_t { kQuery, kKey, kValue, kMask, kPastKey, kPastValue, kKeyCounts };
   enum Output : size_t { kResult, kPresentKey, kPresentValue, kScores };
 
   int64_t total_keys() const { return past_keys + shapes.key.sequence; }
+  // Where a sample's first query lies among its keys: after the past, or so that the last query
+  // meets the last key that is counted. It is negative if there are fewer of those than queries.
+  int64_t FirstPosition(const View& key_counts, int64_t sample) const;
 
   QueryKeyValue shapes;
   int64_t past_keys = 0;
   int64_t mask_keys = 0;  // How many keys the mask covers; all, without one.
   double scale = 1;
-  float softcap = 0;    // None unless positive.
-  bool causal = false;  // Query i sees the keys up to past_keys + i.
+  float softcap = 0;  // None unless positive.
+  bool causal = false;
+  // A query sees the keys from so many before its own position to so many after it. Without a
+  // bound they are past any tensor's length, and safe to add. Causality allows none after.
+  int64_t keys_before = 0;
+  int64_t keys_after = 0;
   ScoreStage shown = ScoreStage::kScaled;
 };
 

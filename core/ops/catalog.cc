@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "core/base/lasting.h"
 #include "core/ops/attention.h"
+#include "core/ops/bit_packing.h"
 #include "core/ops/blur.h"
 #include "core/ops/bottleneck.h"
 #include "core/ops/color.h"
@@ -23,6 +24,7 @@
 #include "core/ops/matmul.h"
 #include "core/ops/microsoft.h"
 #include "core/ops/movement.h"
+#include "core/ops/ngrams.h"
 #include "core/ops/normalization.h"
 #include "core/ops/ordering.h"
 #include "core/ops/orientation.h"
@@ -32,6 +34,7 @@
 #include "core/ops/quantize.h"
 #include "core/ops/quantized_products.h"
 #include "core/ops/random.h"
+#include "core/ops/recipe_parts.h"
 #include "core/ops/recurrent.h"
 #include "core/ops/reduce.h"
 #include "core/ops/remap.h"
@@ -53,6 +56,7 @@ std::span<const OpDef* const> AllOpDefs() {
              // clang-format off
              AttentionOps(),
              BinaryOps(),
+             BitPackingOps(),
              BlurOps(),
              BottleneckOps(),
              ColorOps(),
@@ -69,6 +73,7 @@ std::span<const OpDef* const> AllOpDefs() {
              MatMulOps(),
              MicrosoftOps(),
              MovementOps(),
+             NgramOps(),
              NormalizationOps(),
              OrderingOps(),
              OrientationOps(),
@@ -79,6 +84,7 @@ std::span<const OpDef* const> AllOpDefs() {
              QuantizeOps(),
              QuantizedProductOps(),
              RandomOps(),
+             RecipePartOps(),
              RecurrentOps(),
              ReduceOps(),
              RemapOps(),

@@ -56,6 +56,11 @@ absl::Status InferBernoulli(Problem& problem) {
   return absl::OkStatus();
 }
 
+absl::Status InferGated(Problem& problem) {
+  problem.SetOutput(0, problem.inputs[0].dtype, problem.inputs[0].shape);
+  return CheckInputShape(problem, 1, problem.inputs[0].shape);
+}
+
 constexpr AttributeSpec kRandomType = {"dtype", AttributeType::kDType, "f32"};
 constexpr AttributeSpec kRandomShape = {"shape", AttributeType::kInts, kRequired};
 constexpr AttributeSpec kReduction = {"reduction", AttributeType::kString, "mean", "none,sum,mean"};
@@ -88,10 +93,13 @@ constexpr OpDef kOps[] = {
      .attributes = {kWindowType, kPeriodic},
      .infer = InferWindow},
     {.name = "HammingWindow",
-     .summary = "A Hamming window.",
+     .summary = "A Hamming window: alpha - beta * cos(angle).",
      .inputs = {kWindowSize},
      .outputs = {{"output"}},
-     .attributes = {kWindowType, kPeriodic},
+     .attributes = {{"alpha", AttributeType::kFloat, "0.54"},
+                    {"beta", AttributeType::kFloat, "0.46"},
+                    kWindowType,
+                    kPeriodic},
      .infer = InferWindow},
     {.name = "BlackmanWindow",
      .summary = "A Blackman window.",
@@ -99,6 +107,18 @@ constexpr OpDef kOps[] = {
      .outputs = {{"output"}},
      .attributes = {kWindowType, kPeriodic},
      .infer = InferWindow},
+    {.name = "GeGLU",
+     .summary = "Gelu(A) * B.",
+     .inputs = {{"A", kFloats}, {"B", kFloats, kLikeFirst}},
+     .outputs = {{"Y"}},
+     .attributes = {{"approximate", AttributeType::kString, "none", "none,tanh"}},
+     .infer = InferGated},
+    {.name = "SwiGLU",
+     .summary = "Swish(A) * B.",
+     .inputs = {{"A", kFloats}, {"B", kFloats, kLikeFirst}},
+     .outputs = {{"Y"}},
+     .attributes = {{"alpha", AttributeType::kFloat, "1"}},
+     .infer = InferGated},
     {.name = "CenterCropPad",
      .summary = "Crops, or pads with zeros, to a shape, keeping the centre.",
      .inputs = {{"input_data"}, {"shape", kIndices, kShaping}},

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "absl/strings/match.h"
+#include "core/base/arithmetic.h"
 #include "core/ops/validation.h"
 
 namespace tenon {
@@ -33,14 +34,18 @@ absl::Status InferCausalConv(Problem& problem) {
   TENON_RETURN_IF_ERROR(CheckRank(problem, 0, 3));
   TENON_RETURN_IF_ERROR(CheckRank(problem, 1, 3));
   const View& x = problem.inputs[0];
-  const int64_t history = std::max<int64_t>(problem.inputs[1].shape[2] - 1, 0);
+  const int64_t dilation = problem.op->Int("dilation");
+  if (dilation < 1) return InvalidError("'dilation' must be positive, got ", dilation);
+  const int64_t taps = std::max<int64_t>(problem.inputs[1].shape[2], 1);
+  const int64_t history = SaturatingMul(taps - 1, dilation);
   const Dims state = {x.shape[0], x.shape[1], history};
-  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 1, {x.shape[1], 1, history + 1}));
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 1, {x.shape[1], 1, taps}));
   TENON_RETURN_IF_ERROR(CheckInputShape(problem, 2, {x.shape[1]}));
   TENON_RETURN_IF_ERROR(CheckInputShape(problem, 3, state));
   SetOutputLikeInput(problem);
   problem.SetOutput(1, x.dtype, state);
-  SetParams(problem, CausalConvParams{.history = history,
+  SetParams(problem, CausalConvParams{.dilation = dilation,
+                                      .history = history,
                                       .silu = problem.op->String("activation") != "none"});
   return absl::OkStatus();
 }
@@ -64,20 +69,31 @@ absl::Status InferLinearAttention(Problem& problem) {
   TENON_RETURN_IF_ERROR(CheckRank(problem, kQuery, 3));
   TENON_ASSIGN_OR_RETURN(const QueryKeyValue shapes, QueryKeyValue::Of(problem));
   const auto& [query, key, value] = shapes;
+  if (problem.op->Int("v_num_heads") != 0 &&
+      (query.heads != key.heads || value.heads % key.heads != 0)) {
+    return InvalidError("with 'v_num_heads', the ", query.heads, " query heads must equal the ",
+                        key.heads, " key heads, and divide the ", value.heads, " value heads");
+  }
   const int64_t key_width = key.heads * key.size;
-  const Dims state = {key.batch, key.heads, key.size, value.size};
+  Dims state = {key.batch, value.heads, key.size, value.size};
   TENON_RETURN_IF_ERROR(CheckInputShape(problem, kKey, {query.batch, query.sequence, key_width}));
   TENON_RETURN_IF_ERROR(CheckInputShape(problem, kPastState, state));
-  TENON_RETURN_IF_ERROR(CheckGate(problem, kDecay, "gated", key.heads, key_width));
-  TENON_RETURN_IF_ERROR(CheckGate(problem, kBeta, "delta", 1, key.heads));
+  TENON_RETURN_IF_ERROR(
+      CheckGate(problem, kDecay, "gated", value.heads, SaturatingMul(value.heads, key.size)));
+  TENON_RETURN_IF_ERROR(CheckGate(problem, kBeta, "delta", 1, value.heads));
   HeadShape result = query;
+  result.heads = std::max(query.heads, value.heads);
   result.size = value.size;
   const DType dtype = problem.inputs[kQuery].dtype;
   const View& past = problem.inputs[kPastState];
   problem.SetOutput(0, dtype, result.InRank(3));
-  problem.SetOutput(1, past.present() ? past.dtype : dtype, state);
+  const DType state_dtype = past.present() ? past.dtype : dtype;
+  problem.SetOutput(1, state_dtype, state);
+  state.insert(1, query.sequence);
+  problem.SetOutput(2, state_dtype, state);
   const float scale = problem.op->Float("scale");
   SetParams(problem, LinearAttentionParams{.shapes = shapes,
+                                           .output_heads = result.heads,
                                            .scale = scale != 0 ? scale : query.DefaultScale()});
   return absl::OkStatus();
 }
@@ -85,10 +101,10 @@ absl::Status InferLinearAttention(Problem& problem) {
 constexpr OpDef kOps[] = {
     {.name = "TensorScatter",
      .summary = "Writes new tokens into a key-value cache, at a position for each sample.",
-     .inputs = {{"past_cache", kPlainDTypes, kDestination},
-                {"update", kPlainDTypes, kLikeFirst},
+     .inputs = {{"past_cache", kAllDTypes, kDestination},
+                {"update", kAllDTypes, kLikeFirst},
                 {"write_indices", {DType::kI64}, kOptional}},
-     .outputs = {{"present_cache"}},
+     .outputs = {{"present_cache", kAllDTypes}},
      .attributes = {{"axis", kInt, "-2"}, {"mode", kString, "linear", "linear,circular"}},
      .infer = InferTensorScatter,
      .traits = kExact},
@@ -99,7 +115,7 @@ constexpr OpDef kOps[] = {
                 {"bias", kFloats, kOptional | kWeight | kLikeFirst},
                 {"past_state", kFloats, kOptional | kLikeFirst}},
      .outputs = {{"output"}, {"present_state"}},
-     .attributes = {{"activation", kString, "none", "none,silu,swish"}},
+     .attributes = {{"activation", kString, "none", "none,silu,swish"}, {"dilation", kInt, "1"}},
      .infer = InferCausalConv,
      .traits = kSumsProducts},
     {.name = "LinearAttention",
@@ -110,12 +126,13 @@ constexpr OpDef kOps[] = {
                 {"past_state", kFloats, kOptional},
                 {"decay", kFloats, kOptional | kLikeFirst},
                 {"beta", kFloats, kOptional | kLikeFirst}},
-     .outputs = {{"output"}, {"present_state"}},
+     .outputs = {{"output"}, {"present_state"}, {"states", kFloats, kOptional}},
      .attributes = {{"chunk_size", kInt, "64"},
                     {"kv_num_heads", kInt, kRequired},
                     {"q_num_heads", kInt, kRequired},
                     {"scale", kFloat, "0"},
-                    {"update_rule", kString, "gated_delta", "linear,gated,delta,gated_delta"}},
+                    {"update_rule", kString, "gated_delta", "linear,gated,delta,gated_delta"},
+                    {"v_num_heads", kInt, "0"}},
      .infer = InferLinearAttention,
      .traits = kSumsProducts},
 };

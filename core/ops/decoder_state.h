@@ -18,17 +18,20 @@ struct TensorScatterParams {
   bool circular = false;
 };
 
-// (input (N, C, L), weight (C, 1, history + 1), bias?, past_state? (N, C, history)).
+// (input (N, C, L), weight (C, 1, taps), bias?, past_state? (N, C, history)).
 struct CausalConvParams {
-  int64_t history = 0;
+  int64_t dilation = 1;
+  int64_t history = 0;  // From the first tap to the last.
   bool silu = false;
 };
 
-// The update rule follows from which of decay and beta are present.
+// The update rule follows from which of decay and beta are present. Each value head has a
+// state. Where heads of one kind are fewer than those of another, neighbours share one.
 struct LinearAttentionParams {
   enum Input : size_t { kQuery, kKey, kValue, kPastState, kDecay, kBeta };
 
   QueryKeyValue shapes;
+  int64_t output_heads = 0;
   double scale = 1;
 };
 

@@ -1,6 +1,7 @@
 #include "core/ops/detection.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "core/ops/validation.h"
 
@@ -15,8 +16,12 @@ absl::Status InferSuppression(Problem& problem) {
   TENON_RETURN_IF_ERROR(CheckRank(problem, 1, 3));
   const Dims& scores = problem.inputs[1].shape;
   TENON_RETURN_IF_ERROR(CheckInputShape(problem, 0, {scores[0], scores[2], 4}));
-  for (size_t input = 2; input < 5; ++input) TENON_RETURN_IF_ERROR(CheckOneElement(problem, input));
-  const int64_t asked = problem.inputs[2].present() ? ToIntegers(problem.inputs[2])[0] : 0;
+  // An empty scalar input counts as absent.
+  for (size_t input = 2; input < 5; ++input) {
+    if (!problem.inputs[input].empty()) TENON_RETURN_IF_ERROR(CheckOneElement(problem, input));
+  }
+  const std::vector<int64_t> limit = ToIntegers(problem.inputs[2]);
+  const int64_t asked = limit.empty() ? 0 : limit[0];
   const SuppressionParams params{std::clamp<int64_t>(asked, 0, scores[2])};
   problem.SetOutput(0, DType::kI64, {scores[0] * scores[1] * params.most_per_class, 3});
   SetParams(problem, params);
@@ -41,8 +46,25 @@ absl::Status InferRoiAlign(Problem& problem) {
   return absl::OkStatus();
 }
 
+absl::Status InferMaxRoiPool(Problem& problem) {
+  TENON_RETURN_IF_ERROR(CheckRank(problem, 0, 4));
+  TENON_RETURN_IF_ERROR(CheckRank(problem, 1, 2));
+  const View& x = problem.inputs[0];
+  const int64_t regions = problem.inputs[1].shape[0];
+  const Dims pooled(problem.op->Ints("pooled_shape"));
+  if (pooled.size() != 2 || pooled[0] < 1 || pooled[1] < 1) {
+    return InvalidError("'pooled_shape' must be a positive height and width, got ", pooled);
+  }
+  problem.SetOutput(0, x.dtype, {regions, x.shape[1], pooled[0], pooled[1]});
+  return CheckInputShape(problem, 1, {regions, 5});
+}
+
 // clang-format off
 constexpr OpDef kOps[] = {
+    {"MaxRoiPool", "Pools each region of interest to one size, by the largest pixel of each bin.",
+     {{"X", kFloats}, {"rois", kFloats, kLikeFirst}}, {{"Y"}},
+     {{"pooled_shape", AttributeType::kInts, kRequired}, {"spatial_scale", kFloat, "1"}},
+     InferMaxRoiPool, nullptr, kExact},
     {"NonMaxSuppression", "For each class, the best boxes that do not overlap a better one.",
      {{"boxes", kFloats}, {"scores", kFloats},
       {"max_output_boxes_per_class", kIndices, kOptional | kShaping},

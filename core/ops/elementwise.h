@@ -27,6 +27,7 @@ enum class UnaryKind {
   kElu,
   kErf,
   kExp,
+  kExpm1,
   kFloor,
   kGelu,
   kGeluTanh,  // Gelu with approximate = "tanh".
@@ -36,6 +37,7 @@ enum class UnaryKind {
   kIsNaN,
   kLeakyRelu,
   kLog,
+  kLog1p,
   kMish,
   kNeg,
   kNot,
@@ -85,7 +87,7 @@ enum class BinaryKind {
   kOr,
   kXor,
   kShiftLeft,
-  kShiftRight,
+  kShiftRight,  // Fills with the sign. A negative count shifts every bit out, either way.
 };
 
 // Min, Max, Sum and Mean have one input or more, combined from left to right.

@@ -29,16 +29,7 @@ absl::Status InferBitShift(Problem& problem) {
 }
 
 absl::Status InferMod(Problem& problem) {
-  if (problem.op->Flag("fmod")) return Infer<kFmod>(problem);
-  if (kFloats.contains(problem.inputs[0].dtype)) {
-    return InvalidError("'fmod' must be 1 for ", problem.inputs[0].dtype, ", got 0");
-  }
-  return Infer<kMod>(problem);
-}
-
-absl::Status InferPRelu(Problem& problem) {
-  TENON_RETURN_IF_ERROR(CheckBroadcastsTo(problem, 1, problem.inputs[0].shape));
-  return Infer<kPRelu>(problem);
+  return problem.op->Flag("fmod") ? Infer<kFmod>(problem) : Infer<kMod>(problem);
 }
 
 using Operands = std::initializer_list<OperandSpec>;
@@ -54,7 +45,7 @@ constexpr OpDef kOps[] = {
     {"Add", "A + B.", kTwoNumbers, kC, {}, Infer<kAdd>},
     {"And", "Logical and.", kTwoBools, kC, {}, Infer<kAnd>},
     {"BitShift", "X shifted by Y bits.",
-     {{"X", kUnsignedIntegers}, {"Y", kUnsignedIntegers, kLikeFirst}}, {{"Z"}},
+     {{"X", kIntegers}, {"Y", kIntegers, kLikeFirst}}, {{"Z"}},
      {{"direction", kString, kRequired, "LEFT,RIGHT"}}, InferBitShift},
     {"BitwiseAnd", "A & B.", kTwoIntegers, kC, {}, Infer<kAnd>},
     {"BitwiseOr", "A | B.", kTwoIntegers, kC, {}, Infer<kOr>},
@@ -73,7 +64,7 @@ constexpr OpDef kOps[] = {
     {"Mul", "A * B.", kTwoNumbers, kC, {}, Infer<kMul>},
     {"Or", "Logical or.", kTwoBools, kC, {}, Infer<kOr>},
     {"PRelu", "X above 0, else slope * X.",
-     {{"X", kWideNumbers}, {"slope", kWideNumbers, kLikeFirst}}, {{"Y"}}, {}, InferPRelu},
+     {{"X", kWideNumbers}, {"slope", kWideNumbers, kLikeFirst}}, {{"Y"}}, {}, Infer<kPRelu>},
     {"Pow", "X to the power of Y.", {{"X", kFloats | kIndices}, {"Y", kNumbers}}, {{"Z"}}, {},
      Infer<kPow>},
     {"Sub", "A - B.", kTwoNumbers, kC, {}, Infer<kSub>},

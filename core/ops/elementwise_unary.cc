@@ -41,6 +41,7 @@ absl::Status InferShrink(Problem& problem) {
 
 using Operands = std::initializer_list<OperandSpec>;
 constexpr Operands kReal = {{"X", kFloats}};
+constexpr Operands kAnyReal = {{"X", kAllFloats}};
 constexpr Operands kSigned = {{"X", kFloats | kSignedIntegers}};
 constexpr Operands kNumber = {{"X", kNumbers}};
 constexpr Operands kY = {{"Y"}};
@@ -64,18 +65,20 @@ constexpr OpDef kOps[] = {
      {{"alpha", kFloat, "1"}}, Infer<kElu>},
     {"Erf", "The error function.", kReal, kY, {}, Infer<kErf>},
     {"Exp", "e to the power of x.", kReal, kY, {}, Infer<kExp>},
+    {"Expm1", "exp(x) - 1, accurate near 0.", kReal, kY, {}, Infer<kExpm1>},
     {"Floor", "Rounds down.", kReal, kY, {}, Infer<kFloor>},
     {"Gelu", "x times the normal distribution function of x.", kReal, kY,
      {{"approximate", kString, "none", "none,tanh"}}, InferGelu},
     {"HardSigmoid", "alpha * x + beta, clamped to [0, 1].", kReal, kY,
      {{"alpha", kFloat, "0.2"}, {"beta", kFloat, "0.5"}}, Infer<kHardSigmoid>},
     {"HardSwish", "x * clamp(x / 6 + 0.5, 0, 1).", kReal, kY, {}, Infer<kHardSwish>},
-    {"IsInf", "Whether x is infinite.", kReal, kY,
+    {"IsInf", "Whether x is infinite.", kAnyReal, kY,
      {{"detect_negative", kInt, "1"}, {"detect_positive", kInt, "1"}}, InferIsInf},
-    {"IsNaN", "Whether x is NaN.", kReal, kY, {}, Infer<kIsNaN>},
+    {"IsNaN", "Whether x is NaN.", kAnyReal, kY, {}, Infer<kIsNaN>},
     {"LeakyRelu", "x above 0, else alpha * x.", kReal, kY,
      {{"alpha", kFloat, "0.01"}}, Infer<kLeakyRelu>},
     {"Log", "The natural logarithm.", kReal, kY, {}, Infer<kLog>},
+    {"Log1p", "log(1 + x), accurate near 0.", kReal, kY, {}, Infer<kLog1p>},
     {"Mish", "x * tanh(softplus(x)).", kReal, kY, {}, Infer<kMish>},
     {"Neg", "-x.", kSigned, kY, {}, Infer<kNeg>},
     {"Not", "Logical negation.", {{"X", kBools}}, kY, {}, Infer<kNot>},

@@ -46,7 +46,9 @@ absl::StatusOr<QueryKeyValue> QueryKeyValue::Of(const Problem& problem) {
   QueryKeyValue shapes;
   TENON_ASSIGN_OR_RETURN(shapes.query, ReadHeadShape(problem, 0, "q_num_heads"));
   TENON_ASSIGN_OR_RETURN(shapes.key, ReadHeadShape(problem, 1, "kv_num_heads"));
-  TENON_ASSIGN_OR_RETURN(shapes.value, ReadHeadShape(problem, 2, "kv_num_heads"));
+  const bool own_heads = problem.op->Int("v_num_heads") != 0;
+  TENON_ASSIGN_OR_RETURN(shapes.value,
+                         ReadHeadShape(problem, 2, own_heads ? "v_num_heads" : "kv_num_heads"));
   if (shapes.key.heads == 0 || shapes.query.heads % shapes.key.heads != 0) {
     return InvalidError("the ", shapes.query.heads, " query heads must be a multiple of the ",
                         shapes.key.heads, " key heads");
@@ -56,6 +58,7 @@ absl::StatusOr<QueryKeyValue> QueryKeyValue::Of(const Problem& problem) {
   expected.size = shapes.query.size;
   TENON_RETURN_IF_ERROR(CheckInputShape(problem, 1, expected.InRank(rank)));
   expected.size = shapes.value.size;
+  if (own_heads) expected.heads = shapes.value.heads;
   TENON_RETURN_IF_ERROR(CheckInputShape(problem, 2, expected.InRank(rank)));
   return shapes;
 }

@@ -27,7 +27,8 @@ struct HeadShape {
 absl::StatusOr<HeadShape> ReadHeadShape(const Problem& problem, size_t input,
                                         std::string_view attribute);
 
-// The shapes of inputs 0, 1 and 2, by the attributes q_num_heads and kv_num_heads.
+// The shapes of inputs 0, 1 and 2, by the attributes q_num_heads and kv_num_heads. Values have as
+// many heads as keys, unless v_num_heads says otherwise.
 struct QueryKeyValue {
   static absl::StatusOr<QueryKeyValue> Of(const Problem& problem);
 

@@ -33,18 +33,23 @@ absl::Status InferGatherND(Problem& problem) {
   return absl::OkStatus();
 }
 
-absl::Status InferScatterND(Problem& problem) {
-  TENON_ASSIGN_OR_RETURN(const Dims shape, PickedShape(problem, 0));
+absl::Status ResolveScatter(Problem& problem, const Dims& updates) {
+  if (problem.inputs[0].dtype == DType::kBool && problem.op->String("reduction") == "mean") {
+    return InvalidError("the reduction 'mean' needs numbers, got bool");
+  }
   SetOutputLikeInput(problem);
   problem.updates_output = true;
-  return CheckInputShape(problem, 2, shape);
+  return CheckInputShape(problem, 2, updates);
+}
+
+absl::Status InferScatterND(Problem& problem) {
+  TENON_ASSIGN_OR_RETURN(const Dims shape, PickedShape(problem, 0));
+  return ResolveScatter(problem, shape);
 }
 
 absl::Status InferScatterElements(Problem& problem) {
   TENON_RETURN_IF_ERROR(ResolveElementIndices(problem));
-  SetOutputLikeInput(problem);
-  problem.updates_output = true;
-  return CheckInputShape(problem, 2, problem.inputs[1].shape);
+  return ResolveScatter(problem, problem.inputs[1].shape);
 }
 
 absl::Status InferOneHot(Problem& problem) {
@@ -118,26 +123,27 @@ absl::Status InferBlocks(Problem& problem) {
 absl::Status InferBitCast(Problem& problem) {
   const View& input = problem.inputs[0];
   const DType to = problem.op->Type("to");
-  if (SizeOf(to) != SizeOf(input.dtype))
+  if (BitsOf(to) != BitsOf(input.dtype))
     return InvalidError(input.dtype, " and ", to, " differ in size");
   problem.SetOutputLike(0, to, input.shape, input);
   return absl::OkStatus();
 }
 
-constexpr AttributeSpec kReduction = {"reduction", kString, "none", "none,add,mul,max,min"};
+constexpr AttributeSpec kReduction = {"reduction", kString, "none", "none,add,mul,max,min,mean"};
+constexpr AttributeSpec kBlockSize = {"blocksize", kInt, kRequired};
+constexpr AttributeSpec kBlockOrder = {"mode", kString, "DCR", "DCR,CRD"};
 constexpr OperandSpec kScattered = {"data", kPlainDTypes, kDestination};
 constexpr OperandSpec kUpdates = {"updates", kPlainDTypes, kLikeFirst};
 
 // clang-format off
 constexpr OpDef kOps[] = {
-    {"BitCast", "The same bits as another dtype of the same size.", {{"input"}}, {{"output"}},
-     {{"to", kDType, kRequired}}, InferBitCast, nullptr, kExact},
+    {"BitCast", "The same bits as another dtype of the same size.", {{"input", kAllDTypes}},
+     {{"output", kAllDTypes}}, {{"to", kDType, kRequired}}, InferBitCast, nullptr, kExact},
     {"Compress", "The slices along an axis, or the elements, where a condition holds.",
      {{"input"}, {"condition", kBools}}, {{"output"}}, {{"axis", kInt}}, InferCompress, nullptr,
      kExact | kDataDependentShape},
     {"DepthToSpace", "Spreads channels over blocks of pixels.", {{"input"}}, {{"output"}},
-     {{"blocksize", kInt, kRequired}, {"mode", kString, "DCR", "DCR,CRD"}}, InferBlocks, nullptr,
-     kExact},
+     {kBlockSize, kBlockOrder}, InferBlocks, nullptr, kExact},
     {"EyeLike", "A matrix of zeros with ones on a diagonal.", {{"input", kPlainDTypes, kLayoutOnly}},
      {{"output"}}, {{"dtype", kDType}, {"k", kInt, "0"}}, InferEyeLike, nullptr, kExact},
     {"GatherND", "Picks a slice for each tuple of indices.", {{"data"}, {"indices", kIndices}},
@@ -154,7 +160,7 @@ constexpr OpDef kOps[] = {
     {"ScatterND", "Writes a slice for each tuple of indices.",
      {kScattered, {"indices", kIndices}, kUpdates}, {{"output"}}, {kReduction}, InferScatterND},
     {"SpaceToDepth", "Gathers blocks of pixels into channels.", {{"input"}}, {{"output"}},
-     {{"blocksize", kInt, kRequired}}, InferBlocks, nullptr, kExact},
+     {kBlockSize, kBlockOrder}, InferBlocks, nullptr, kExact},
     {"Trilu", "Keeps each matrix's elements on one side of a diagonal, and zeroes the rest.",
      {{"input"}, {"k", kIndices, kOptional}}, {{"output"}}, {{"upper", kInt, "1"}}, InferTrilu,
      nullptr, kExact},

@@ -12,7 +12,7 @@
 namespace tenon {
 
 // In the order of the `reduction` attribute's choices.
-enum class ScatterReduction { kNone, kAdd, kMul, kMax, kMin };
+enum class ScatterReduction { kNone, kAdd, kMul, kMax, kMin, kMean };
 
 // DepthToSpace and SpaceToDepth.
 struct BlockParams {

@@ -41,7 +41,6 @@ Dims Stacked(Dims batch, int64_t rows, int64_t columns) {
 absl::Status InferMatMul(Problem& problem) { return ResolveMatMul(problem, 1); }
 
 absl::Status InferGemm(Problem& problem) {
-  TENON_RETURN_IF_ERROR(CheckRank(problem, 0, 2));
   TENON_RETURN_IF_ERROR(CheckRank(problem, 1, 2));
   TENON_RETURN_IF_ERROR(InferMatMul(problem));
   return CheckBroadcastsTo(problem, 2, problem.outputs[0].shape);
@@ -52,6 +51,21 @@ absl::Status InferFusedMatMul(Problem& problem) {
   TENON_RETURN_IF_ERROR(InferMatMul(problem));
   TENON_RETURN_IF_ERROR(CheckInputShape(problem, 2, {problem.params<MatMulParams>().n}));
   return BroadcastWithResidual(problem);
+}
+
+absl::Status InferGroupedMatMul(Problem& problem) {
+  for (const size_t input : {0, 2}) TENON_RETURN_IF_ERROR(CheckRank(problem, input, 2));
+  TENON_RETURN_IF_ERROR(CheckRank(problem, 1, 3));
+  const View& tokens = problem.inputs[0];
+  const bool transposed = problem.op->Flag("transB");
+  Dims weights = problem.inputs[1].shape;
+  weights[transposed ? 2 : 1] = tokens.shape[1];
+  const int64_t columns = weights[transposed ? 1 : 2];
+  const int64_t selections = problem.inputs[2].shape[1];
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 1, weights));
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 2, {tokens.shape[0], selections}));
+  problem.SetOutput(0, tokens.dtype, {tokens.shape[0], selections, columns});
+  return CheckInputShape(problem, 3, {weights[0], columns});
 }
 
 absl::Status InferDeterminant(Problem& problem) {
@@ -75,7 +89,7 @@ constexpr OpDef kOps[] = {
      .infer = InferMatMul,
      .traits = kSumsProducts},
     {.name = "Gemm",
-     .summary = "alpha * A x B + beta * C, for matrices that may be transposed.",
+     .summary = "alpha * A x B + beta * C, where B is a matrix and either may be transposed.",
      .inputs = {kA, kB, kC},
      .outputs = {{"Y"}},
      .attributes = {{"alpha", kFloat, "1"},
@@ -96,6 +110,16 @@ constexpr OpDef kOps[] = {
                     kActivationOffset},
      .infer = InferFusedMatMul,
      .traits = kPrivate | kSumsProducts},
+    {.name = "GroupedMatMul",
+     .summary = "Each row times each of the matrices that its indices select.",
+     .inputs = {{"input", kFloats},
+                {"weights", kFloats, kLikeFirst},
+                {"group_indices", kIndices},
+                {"bias", kFloats, kOptional | kLikeFirst}},
+     .outputs = {{"output"}},
+     .attributes = {{"transB", kInt, "0"}},
+     .infer = InferGroupedMatMul,
+     .traits = kSumsProducts},
     {.name = "Det",
      .summary = "The determinant of each matrix.",
      .inputs = {{"X", kFloats}},
@@ -132,7 +156,7 @@ absl::Status ResolveMatMul(Problem& problem, size_t right) {
   const Operator& op = *problem.op;
   TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 1));
   TENON_RETURN_IF_ERROR(CheckMinRank(problem, right, 1));
-  MatMulParams params = {.transpose_a = op.Flag("transA"),
+  MatMulParams params = {.transpose_a = op.Flag("transA") && problem.inputs[0].rank() > 1,
                          .transpose_b = op.Flag("transB"),
                          .a_is_vector = problem.inputs[0].rank() == 1,
                          .b_is_vector = problem.inputs[right].rank() == 1,

@@ -2,7 +2,7 @@
 //
 //   Y = activation(alpha * A x B + beta * C + residual), with the last two optional.
 //
-// Det is here too, and has no parameters.
+// Det and GroupedMatMul are here too, and have no parameters.
 #ifndef TENON_CORE_OPS_MATMUL_H_
 #define TENON_CORE_OPS_MATMUL_H_
 
@@ -24,7 +24,7 @@ struct MatMulParams {
   // Y's shape, before a residual broadcasts it.
   Dims ProductShape() const;
 
-  Dims batch;  // Empty for Gemm. FusedMatMul's is A's.
+  Dims batch;  // For Gemm and FusedMatMul it is A's.
   int64_t m = 0;
   int64_t k = 0;
   int64_t n = 0;
@@ -34,7 +34,7 @@ struct MatMulParams {
   bool a_is_vector = false;
   bool b_is_vector = false;
   float alpha = 1;
-  float beta = 1;
+  float beta = 1;  // At 0, C adds nothing, whatever it holds.
   Activation activation;
 };
 

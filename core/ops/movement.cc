@@ -21,11 +21,19 @@ absl::StatusOr<int> ResolveAxis(Problem& problem) {
 
 absl::Status InferConcat(Problem& problem) {
   TENON_ASSIGN_OR_RETURN(const int axis, ResolveAxis(problem));
-  const View& first = problem.inputs[0];
+  // Exporters start a list that grows with an empty tensor of any shape.
+  const auto adds_nothing = [&](const View& input) {
+    return input.rank() == problem.inputs[0].rank() && input.shape[axis] == 0;
+  };
+  const auto adding = std::ranges::find_if_not(problem.inputs, adds_nothing);
+  const View& first = adding != problem.inputs.end() ? *adding : problem.inputs[0];
+  TENON_RETURN_IF_ERROR(
+      CheckRank(problem, &first - problem.inputs.data(), problem.inputs[0].rank()));
   const View* model = &first;
   Dims shape = first.shape;
   int64_t length = 0;
   for (const View& input : problem.inputs) {
+    if (adds_nothing(input)) continue;
     if (input.rank() == first.rank()) shape[axis] = input.shape[axis];
     if (input.shape != shape) {
       return InvalidError("shapes ", first.shape, " and ", input.shape, " may differ only on axis ",
@@ -45,7 +53,10 @@ absl::Status InferPad(Problem& problem) {
   TENON_ASSIGN_OR_RETURN(Dims axes, ReadDims(problem, 3));
   if (!problem.inputs[3].present()) axes = AllAxes(data.rank());
   TENON_ASSIGN_OR_RETURN(axes, NormalizeAxes(axes, data.rank()));
-  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 1, {int64_t{2} * axes.size()}));
+  // Some exporters give them as a matrix of one row.
+  const int64_t count = int64_t{2} * axes.size();
+  TENON_RETURN_IF_ERROR(
+      CheckInputShape(problem, 1, problem.inputs[1].rank() == 2 ? Dims{1, count} : Dims{count}));
   const std::vector<int64_t> pads = ToIntegers(problem.inputs[1]);
   for (const int64_t pad : pads) {
     if (pad < -kMaxElements || pad > kMaxElements) {
@@ -121,11 +132,11 @@ constexpr OpDef kOps[] = {
      {{"data"}, {"indices", kIndices}}, {{"output"}}, {{"axis", kInt, "0"}}, InferGatherElements,
      nullptr, kExact},
     {"Pad", "Extends or crops each axis at both ends.",
-     {{"data"}, {"pads", {DType::kI64}, kShaping},
-      {"constant_value", kPlainDTypes, kOptional | kLikeFirst},
+     {{"data", kAllDTypes}, {"pads", {DType::kI64}, kShaping},
+      {"constant_value", kAllDTypes, kOptional | kLikeFirst},
       {"axes", kIndices, kOptional | kShaping}},
-     {{"output"}}, {{"mode", kString, "constant", "constant,reflect,edge,wrap"}}, InferPad, nullptr,
-     kExact},
+     {{"output", kAllDTypes}}, {{"mode", kString, "constant", "constant,reflect,edge,wrap"}},
+     InferPad, nullptr, kExact},
     {"Relayout", "Copies the elements, in row-major order, into any layout of the same count.",
      {{"src"}, {"dst", kPlainDTypes, kOptional | kLikeFirst | kLayoutOnly}}, {{"output"}}, {},
      InferRelayout, nullptr, kExact | kAnyOutputShape},

@@ -7,13 +7,20 @@ namespace {
 
 using AttributeType::kInt;
 
-absl::Status InferCumulative(Problem& problem) {
-  TENON_RETURN_IF_ERROR(CheckOneElement(problem, 1));
-  TENON_ASSIGN_OR_RETURN(const int axis,
-                         NormalizeAxis(ToIntegers(problem.inputs[1])[0], problem.inputs[0].rank()));
+absl::Status ResolveCumulative(Problem& problem, int64_t given_axis) {
+  TENON_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(given_axis, problem.inputs[0].rank()));
   SetOutputLikeInput(problem);
   SetParams(problem, AxisParams{axis});
   return absl::OkStatus();
+}
+
+absl::Status InferCumulative(Problem& problem) {
+  TENON_RETURN_IF_ERROR(CheckOneElement(problem, 1));
+  return ResolveCumulative(problem, ToIntegers(problem.inputs[1])[0]);
+}
+
+absl::Status InferLogCumSumExp(Problem& problem) {
+  return ResolveCumulative(problem, problem.op->Int("axis"));
 }
 
 absl::Status InferTopK(Problem& problem) {
@@ -51,6 +58,8 @@ constexpr OpDef kOps[] = {
     {"CumSum", "The running sum along an axis.",
      {{"x", kNumbers}, {"axis", kIndices, kShaping}}, {{"y"}},
      {{"exclusive", kInt, "0"}, {"reverse", kInt, "0"}}, InferCumulative},
+    {"LogCumSumExp", "The running log(sum(exp(x))) along an axis.", {{"X", kFloats}}, {{"Y"}},
+     {{"axis", kInt, "0"}}, InferLogCumSumExp},
     {"TopK", "The K largest or smallest along an axis, sorted; of equals, the first.",
      {{"X", kNumbers}, {"K", kIndices, kShaping}}, {{"Values"}, {"Indices", kIndices, kOptional}},
      {{"axis", kInt, "-1"}, {"largest", kInt, "1"}, {"sorted", kInt, "1"}}, InferTopK, nullptr,

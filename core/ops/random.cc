@@ -34,11 +34,15 @@ absl::Status InferDropout(Problem& problem) {
   return absl::OkStatus();
 }
 
+constexpr DTypeSet kDropped =
+    kFloats | DTypeSet{DType::kF8E4M3FN, DType::kF8E4M3FNUZ, DType::kF8E5M2, DType::kF8E5M2FNUZ};
+
 // clang-format off
 constexpr OpDef kOps[] = {
     {"Dropout", "The input itself; in training, with random elements zeroed and the rest scaled.",
-     {{"data", kFloats}, {"ratio", kFloats, kOptional}, {"training_mode", kBools, kOptional}},
-     {{"output"}, {"mask", kBools, kOptional}}, {{"seed", kInt}}, InferDropout, nullptr, kRandom},
+     {{"data", kDropped}, {"ratio", kDropped, kOptional}, {"training_mode", kBools, kOptional}},
+     {{"output", kDropped}, {"mask", kBools, kOptional}}, {{"seed", kInt}}, InferDropout, nullptr,
+     kRandom},
     {"Multinomial", "Draws classes by each row's unnormalised log-probabilities.",
      {{"input", kFloats}}, {{"output"}},
      {{"dtype", kDType, "i32"}, {"sample_size", kInt, "1"}, kSeedAttribute}, InferMultinomial,

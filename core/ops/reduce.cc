@@ -16,7 +16,6 @@ void Resolve(Problem& problem, ReduceKind kind, const Dims& axes, DType dtype) {
                          .axes = axes,
                          .keep_dims = problem.op->Flag("keepdims"),
                          .select_last_index = problem.op->Flag("select_last_index")};
-  std::ranges::sort(params.axes);
   Dims shape;
   for (int axis = 0; axis < data.rank(); ++axis) {
     const bool reduced = axes.contains(axis);
@@ -27,10 +26,16 @@ void Resolve(Problem& problem, ReduceKind kind, const Dims& axes, DType dtype) {
   SetParams(problem, params);
 }
 
+// As in PyTorch, axis 0 or -1 of a scalar is its one element.
+absl::StatusOr<Dims> ReducedAxes(const Dims& axes, int rank) {
+  TENON_ASSIGN_OR_RETURN(const Dims set, NormalizeAxisSet(axes, std::max(rank, 1)));
+  return rank == 0 ? Dims() : set;
+}
+
 absl::Status ResolveReduce(Problem& problem, ReduceKind kind) {
   const View& data = problem.inputs[0];
   TENON_ASSIGN_OR_RETURN(Dims axes, ReadDims(problem, 1));
-  TENON_ASSIGN_OR_RETURN(axes, NormalizeAxes(axes, data.rank()));
+  TENON_ASSIGN_OR_RETURN(axes, ReducedAxes(axes, data.rank()));
   if (axes.empty() && !problem.op->Flag("noop_with_empty_axes")) axes = AllAxes(data.rank());
   Resolve(problem, kind, axes, data.dtype);
   return absl::OkStatus();
@@ -44,10 +49,10 @@ absl::Status Infer(Problem& problem) {
 template <ReduceKind kKind>
 absl::Status InferArg(Problem& problem) {
   const View& data = problem.inputs[0];
-  TENON_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(problem.op->Int("axis"), data.rank()));
-  Resolve(problem, kKind, {axis}, DType::kI64);
+  TENON_ASSIGN_OR_RETURN(const Dims axes, ReducedAxes({problem.op->Int("axis")}, data.rank()));
+  Resolve(problem, kKind, axes, DType::kI64);
   if (data.empty() && !problem.outputs[0].empty()) {
-    return InvalidError("axis ", axis, " of shape ", data.shape, " has no element to choose");
+    return InvalidError("axis ", axes[0], " of shape ", data.shape, " has no element to choose");
   }
   return absl::OkStatus();
 }

@@ -123,16 +123,15 @@ absl::Status ReadRoi(const View& roi, std::span<Target> targets) {
 }
 
 // Spreads the outputs from one source position to another, both included.
-void SpanCorners(double from, double to, double exact_length, AxisFilter& filter) {
+void SpanCorners(double from, double to, double length, AxisFilter& filter) {
   filter.step = to - from;
-  filter.divisor = exact_length - 1;
+  filter.divisor = length - 1;
   filter.start = from * filter.divisor;
 }
 
 void Place(Transform transform, const Target& target, AxisFilter& filter) {
   const auto source = static_cast<double>(filter.source_length);
   const auto whole_length = static_cast<double>(target.length);
-  const double exact_length = source * target.numerator / target.denominator;
   const auto at_one_position = [&](double position) {
     filter.step = 0;
     filter.start = position;
@@ -158,7 +157,7 @@ void Place(Transform transform, const Target& target, AxisFilter& filter) {
     case Transform::kAlignCorners:
     case Transform::kCropAndResize:
       filter.extrapolate = transform == Transform::kCropAndResize;
-      SpanCorners(from, to, std::max(exact_length, whole_length), filter);
+      SpanCorners(from, to, whole_length, filter);
       if (single) at_one_position(filter.extrapolate ? (from + to) / 2 : 0);
       break;
     case Transform::kAsymmetric:

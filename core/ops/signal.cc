@@ -53,9 +53,12 @@ absl::Status InferDft(Problem& problem) {
 }
 
 absl::Status InferStft(Problem& problem) {
-  TENON_RETURN_IF_ERROR(CheckRank(problem, 0, 3));
+  Dims signal = problem.inputs[0].shape;
+  // PyTorch exports a real signal without the axis of its parts.
+  if (signal.size() == 2) signal.push_back(1);
+  if (signal.size() != 3)
+    return InvalidError("input 'signal' must have rank 2 or 3, got shape ", signal);
   TENON_RETURN_IF_ERROR(CheckRank(problem, 2, 1));
-  const Dims& signal = problem.inputs[0].shape;
   const View& window = problem.inputs[2];
   const bool onesided = problem.op->Flag("onesided");
   TENON_RETURN_IF_ERROR(CheckParts(signal, onesided, false));

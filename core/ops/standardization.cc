@@ -54,9 +54,13 @@ absl::Status InferLpNorm(Problem& problem) {
 
 absl::Status InferMeanVarianceNorm(Problem& problem) {
   const int rank = problem.inputs[0].rank();
-  TENON_ASSIGN_OR_RETURN(const Dims axes, NormalizeAxes(Dims(problem.op->Ints("axes")), rank));
+  std::span<const int64_t> given = problem.op->Ints("axes");
+  // The default means each channel on its own, also where there is one spatial axis.
+  if (rank == 3 && Dims(given) == Dims{0, 2, 3}) given = given.first(2);
+  TENON_ASSIGN_OR_RETURN(const Dims axes, NormalizeAxisSet(given, rank));
   SetOutputLikeInput(problem);
-  SetParams(problem, MeanVarianceNormParams{.axes = axes.empty() ? AllAxes(rank) : axes});
+  SetParams(problem, MeanVarianceNormParams{.axes = axes.empty() ? AllAxes(rank) : axes,
+                                            .epsilon = problem.op->Float("epsilon")});
   return absl::OkStatus();
 }
 
@@ -109,7 +113,7 @@ constexpr OpDef kOps[] = {
      .summary = "Subtracts the mean over some axes and divides by the standard deviation.",
      .inputs = {{"X", kFloats}},
      .outputs = {{"Y"}},
-     .attributes = {{"axes", kInts, "0,2,3"}},
+     .attributes = {{"axes", kInts, "0,2,3"}, {"epsilon", kFloat, "1e-9"}},
      .infer = InferMeanVarianceNorm},
     {.name = "RMSNormalization",
      .summary = "Divides by the root mean square over the last axes, from `axis` on.",

@@ -32,10 +32,8 @@ struct LpNormParams {
 };
 
 struct MeanVarianceNormParams {
-  // Added to the standard deviation, not the variance.
-  static constexpr double kEpsilon = 1e-9;
-
   Dims axes;
+  float epsilon = 0;  // Added to the standard deviation, not the variance.
 };
 
 // LRN: x / (bias + scale * the sum of squares over channels [c - before, c + after]) ^ beta.

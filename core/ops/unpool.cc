@@ -1,8 +1,5 @@
 #include "core/ops/unpool.h"
 
-#include <algorithm>
-#include <functional>
-
 #include "core/ops/validation.h"
 #include "core/ops/window.h"
 
@@ -18,18 +15,16 @@ absl::Status InferMaxUnpool(Problem& problem) {
   const Dims kernel(problem.op->Ints("kernel_shape"));
   TENON_ASSIGN_OR_RETURN(const Window window,
                          ResolveTransposedWindow(*problem.op, x.shape.slice(2), kernel));
-  Dims indexed = x.shape.slice(0, 2);
-  indexed.append(window.input);
-  Dims shape = indexed;
+  Dims shape = x.shape.slice(0, 2);
+  shape.append(window.input);
   if (problem.inputs[2].present()) {
+    TENON_RETURN_IF_ERROR(CheckInputShape(problem, 2, {x.rank()}));
     TENON_ASSIGN_OR_RETURN(shape, ReadDims(problem, 2));
-    if (!std::ranges::equal(shape, indexed, std::greater_equal()) ||
-        shape.slice(0, 2) != indexed.slice(0, 2)) {
-      return InvalidError("'output_shape' must be ", indexed, " or spatially larger, got ", shape);
+    if (shape.contains(0) && !x.empty()) {
+      return InvalidError("an 'output_shape' of ", shape, " has no place for the elements of 'X'");
     }
   }
   problem.SetOutputLike(0, x.dtype, shape, x);
-  SetParams(problem, UnpoolParams{.indexed_shape = indexed});
   return absl::OkStatus();
 }
 

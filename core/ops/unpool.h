@@ -1,4 +1,5 @@
 // MaxUnpool: (X, I, output_shape?) -> output, zero but for each element of X at its index in I.
+// The indices are row-major positions in the output.
 #ifndef TENON_CORE_OPS_UNPOOL_H_
 #define TENON_CORE_OPS_UNPOOL_H_
 
@@ -7,12 +8,6 @@
 #include "core/ops/op_def.h"
 
 namespace tenon {
-
-struct UnpoolParams {
-  // I holds row-major positions in this shape, which the attributes give. As in ONNX's reference,
-  // `output_shape` then adds zeros at the end of each axis.
-  Dims indexed_shape;
-};
 
 std::span<const OpDef> UnpoolOps();
 

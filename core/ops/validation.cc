@@ -1,5 +1,6 @@
 #include "core/ops/validation.h"
 
+#include <algorithm>
 #include <vector>
 
 namespace tenon {
@@ -29,6 +30,16 @@ absl::StatusOr<Dims> NormalizeAxes(const Dims& axes, int rank) {
     normalized.push_back(axis);
   }
   return normalized;
+}
+
+absl::StatusOr<Dims> NormalizeAxisSet(std::span<const int64_t> axes, int rank) {
+  Dims set;
+  for (const int64_t given : axes) {
+    TENON_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(given, rank));
+    if (!set.contains(axis)) set.push_back(axis);
+  }
+  std::ranges::sort(set);
+  return set;
 }
 
 absl::StatusOr<Dims> ReadDims(const Problem& problem, size_t input) {

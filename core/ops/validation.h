@@ -26,6 +26,8 @@ void SetParams(Problem& problem, Params params) {
 absl::StatusOr<int> NormalizeAxis(int64_t axis, int rank);
 // Keeps their order, and refuses an axis that is named twice.
 absl::StatusOr<Dims> NormalizeAxes(const Dims& axes, int rank);
+// For axes whose order means nothing, so that one may be named twice. They come back ascending.
+absl::StatusOr<Dims> NormalizeAxisSet(std::span<const int64_t> axes, int rank);
 
 // The values of a kShaping input that has a number for each of some axes. Empty if it is absent.
 absl::StatusOr<Dims> ReadDims(const Problem& problem, size_t input);

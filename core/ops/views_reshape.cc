@@ -58,7 +58,7 @@ absl::Status InferFlatten(Problem& problem) {
 absl::Status InferSqueeze(Problem& problem) {
   const Dims& from = problem.inputs[0].shape;
   TENON_ASSIGN_OR_RETURN(Dims axes, ReadDims(problem, 1));
-  TENON_ASSIGN_OR_RETURN(axes, NormalizeAxes(axes, from.size()));
+  TENON_ASSIGN_OR_RETURN(axes, NormalizeAxisSet(axes, from.size()));
   Dims shape;
   for (int axis = 0; axis < from.size(); ++axis) {
     const bool dropped = problem.inputs[1].present() ? axes.contains(axis) : from[axis] == 1;

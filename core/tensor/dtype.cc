@@ -14,15 +14,12 @@ struct Facts {
 
 // Indexed by ONNX's number.
 constexpr auto kFacts = std::to_array<Facts>({
-    {"undefined"},     {"f32", 32},   {"u8", 8},
-    {"i8", 8},         {"u16", 16},   {"i16", 16},
-    {"i32", 32},       {"i64", 64},   {"string"},
-    {"bool", 8},       {"f16", 16},   {"f64", 64},
-    {"u32", 32},       {"u64", 64},   {"complex64"},
-    {"complex128"},    {"bf16", 16},  {"f8e4m3fn", 8},
-    {"f8e4m3fnuz", 8}, {"f8e5m2", 8}, {"f8e5m2fnuz", 8},
-    {"u4", 4},         {"i4", 4},     {"f4e2m1", 4},
-    {"f8e8m0", 8},     {"u2"},        {"i2"},
+    {"undefined"},     {"f32", 32},  {"u8", 8},       {"i8", 8},         {"u16", 16},
+    {"i16", 16},       {"i32", 32},  {"i64", 64},     {"string"},        {"bool", 8},
+    {"f16", 16},       {"f64", 64},  {"u32", 32},     {"u64", 64},       {"complex64"},
+    {"complex128"},    {"bf16", 16}, {"f8e4m3fn", 8}, {"f8e4m3fnuz", 8}, {"f8e5m2", 8},
+    {"f8e5m2fnuz", 8}, {"u4", 4},    {"i4", 4},       {"f4e2m1", 4},     {"f8e8m0", 8},
+    {"u2", 2},         {"i2", 2},    {"f6e2m3", 6},   {"f6e3m2", 6},
 });
 
 Facts FactsOf(int64_t number) {

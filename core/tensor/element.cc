@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/tensor/dispatch.h"
-#include "core/tensor/nibbles.h"
+#include "core/tensor/packing.h"
 #include "core/tensor/storage_float.h"
 
 namespace tenon {
@@ -12,20 +12,20 @@ namespace {
 
 template <typename Wide, DType kDType>
 Wide LoadStored(const void* data, int64_t offset) {
-  const uint8_t bits = kPacked.contains(kDType) ? LoadNibble(data, offset)
-                                                : static_cast<const uint8_t*>(data)[offset];
-  if (kDType == DType::kU4) return bits;
-  if (kDType == DType::kI4) return static_cast<Wide>((bits ^ 8) - 8);
-  return ConvertElement<Wide>(StorageFloatValue(kDType, bits));
+  const size_t width = BitsOf(kDType);
+  const uint8_t bits = LoadPacked(data, offset, width);
+  if (kStorageFloats.contains(kDType)) return ConvertElement<Wide>(StorageFloatValue(kDType, bits));
+  const int sign = kSignedPacked.contains(kDType) ? 1 << (width - 1) : 0;
+  return static_cast<Wide>((bits ^ sign) - sign);
 }
 
-// The 4-bit integers wrap even from floats, as ONNX's test cases expect.
+// The packed integers wrap even from floats, as ONNX's test cases expect.
 template <typename Wide, DType kDType>
 void StoreStored(void* data, int64_t offset, Wide value) {
   const int64_t bits = kStorageFloats.contains(kDType)
                            ? StorageFloatBits(kDType, static_cast<double>(value))
                            : ConvertElement<int64_t>(value);
-  if (kPacked.contains(kDType)) return StoreNibble(data, offset, bits);
+  if (kPacked.contains(kDType)) return StorePacked(data, offset, BitsOf(kDType), bits);
   static_cast<uint8_t*>(data)[offset] = bits;
 }
 
@@ -33,7 +33,7 @@ void StoreStored(void* data, int64_t offset, Wide value) {
 template <typename Wide>
 std::pair<ElementLoader<Wide>, ElementStorer<Wide>> StoredAccessors(DType dtype) {
   constexpr int kFirst = static_cast<int>(DType::kF8E4M3FN);
-  constexpr int kCount = static_cast<int>(DType::kF8E8M0) - kFirst + 1;
+  constexpr int kCount = static_cast<int>(DType::kF6E3M2) - kFirst + 1;
   static constexpr auto kAccessors = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
     return std::array{std::pair{&LoadStored<Wide, DType{kFirst + kIndex}>,
                                 &StoreStored<Wide, DType{kFirst + kIndex}>}...};

@@ -31,6 +31,10 @@ Format FormatOf(DType dtype) {
       return {2, 15, 0x80, 0x7b, 0x7e, 0x7c};
     case DType::kF8E5M2FNUZ:
       return {2, 16, 0x80, 0x7f, 0x80, 0};
+    case DType::kF6E2M3:
+      return {3, 1, 0x20, 0x1f, 0, 0};
+    case DType::kF6E3M2:
+      return {2, 3, 0x20, 0x1f, 0, 0};
     default:
       return {1, 1, 0x8, 0x7, 0, 0};
   }

@@ -1,4 +1,5 @@
-// The 8-bit and 4-bit floats, which are only stored. Unlike IEEE's formats, most have no infinity.
+// The floats of 8 bits or fewer, which are only stored. Unlike IEEE's formats, most have no
+// infinity.
 #ifndef TENON_CORE_TENSOR_STORAGE_FLOAT_H_
 #define TENON_CORE_TENSOR_STORAGE_FLOAT_H_
 

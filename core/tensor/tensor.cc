@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/tensor/element.h"
+#include "core/tensor/packing.h"
 
 namespace tenon {
 namespace {
@@ -31,6 +32,7 @@ absl::StatusOr<Tensor> Tensor::Allocate(const AllocatorPtr& allocator, const Lay
   const Layout::Extent extent = layout.extent();
   TENON_ASSIGN_OR_RETURN(Buffer buffer, Buffer::Allocate(allocator, extent.end - extent.begin));
   const View view{layout, buffer.data() - extent.begin, kSpareBytes};
+  ClearLastByte(view);
   return Tensor(std::move(buffer), view);
 }
 

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "core/tensor/element.h"
-#include "core/tensor/nibbles.h"
+#include "core/tensor/packing.h"
 
 namespace tenon {
 namespace {
@@ -35,8 +35,15 @@ bool MayOverlap(const View& a, const View& b) {
 
 void CopyElements(const View& source, const View& destination) {
   if (source.empty()) return;
+  const size_t width = BitsOf(source.dtype);
   if (source.IsDense() && destination.IsDense()) {
-    std::memcpy(destination.data, source.data, source.bytes());
+    const size_t bits = source.count() * width;
+    std::memcpy(destination.data, source.data, bits / 8);
+    // The rest of a last byte belongs to whatever follows the destination.
+    if (bits % 8 != 0) {
+      StorePacked(destination.as<uint8_t>() + bits / 8, 0, bits % 8,
+                  source.as<uint8_t>()[bits / 8]);
+    }
     return;
   }
   const auto size = static_cast<int64_t>(SizeOf(source.dtype));
@@ -44,8 +51,8 @@ void CopyElements(const View& source, const View& destination) {
   Dims to = Dims::Filled(destination.rank(), 0);
   do {
     if (kPacked.contains(source.dtype)) {
-      StoreNibble(destination.data, destination.OffsetOf(to),
-                  LoadNibble(source.data, source.OffsetOf(from)));
+      StorePacked(destination.data, destination.OffsetOf(to), width,
+                  LoadPacked(source.data, source.OffsetOf(from), width));
     } else {
       std::memcpy(destination.as<std::byte>() + destination.OffsetOf(to) * size,
                   source.as<std::byte>() + source.OffsetOf(from) * size, size);

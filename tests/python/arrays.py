@@ -39,15 +39,20 @@ DTYPES: dict[int, np.dtype[Any]] = {
     22: np.dtype(ml_dtypes.int4),
     23: np.dtype(ml_dtypes.float4_e2m1fn),
     24: np.dtype(ml_dtypes.float8_e8m0fnu),
+    25: np.dtype(ml_dtypes.uint2),
+    26: np.dtype(ml_dtypes.int2),
+    27: np.dtype(ml_dtypes.float6_e2m3fn),
+    28: np.dtype(ml_dtypes.float6_e3m2fn),
 }
 _NUMBERS = {dtype: number for number, dtype in DTYPES.items()}
-# NumPy gives each of these a byte, where Tenon packs two into one.
-_PACKED = (21, 22, 23)
+# NumPy gives each element of these a byte, where Tenon packs it into so many bits.
+PACKED_BITS = {21: 4, 22: 4, 23: 4, 25: 2, 26: 2, 27: 6, 28: 6}
 
 
 def _packed_view_of(array: Array) -> abi.View:
-    halves = np.append(array.ravel().view(np.uint8) & 15, np.zeros(array.size % 2, np.uint8))
-    packed = halves[::2] | halves[1::2] << 4
+    width = PACKED_BITS[_NUMBERS[array.dtype]]
+    bits = np.unpackbits(array.ravel().view(np.uint8)[:, None], 1, width, "little")
+    packed = np.packbits(bits, bitorder="little")
     view = view_of(np.empty(array.shape, np.uint8))
     view.data, view.size, view.dtype = packed.ctypes.data, packed.size, _NUMBERS[array.dtype]
     # Views are copied into arrays of them, so the bytes must last as long as the array does.
@@ -59,7 +64,7 @@ def view_of(array: Array | None) -> abi.View:
     """Borrows the array, with its strides and no spare bytes. None is an absent input."""
     if array is None:
         return abi.View()
-    if _NUMBERS[array.dtype] in _PACKED:
+    if _NUMBERS[array.dtype] in PACKED_BITS:
         return _packed_view_of(array)
     start, end = byte_bounds(array)
     view = abi.View(
@@ -82,11 +87,11 @@ def empty_like(view: abi.View) -> Array:
 
 def copy_of(dense: abi.View) -> Array:
     array = empty_like(dense)
-    if dense.dtype in _PACKED:
-        start, size = (dense.data or 0) + dense.offset, (array.size + 1) // 2
+    if width := PACKED_BITS.get(dense.dtype):
+        start, size = (dense.data or 0) + dense.offset, (array.size * width + 7) // 8
         packed = np.frombuffer(ctypes.string_at(start, size), np.uint8)
-        halves = np.stack([packed & 15, packed >> 4], axis=1).ravel()
-        return halves[: array.size].view(array.dtype).reshape(array.shape)
+        bits = np.unpackbits(packed, None, array.size * width, "little").reshape(-1, width)
+        return np.packbits(bits, 1, "little").view(array.dtype).reshape(array.shape)
     if array.size:
         ctypes.memmove(array.ctypes.data, dense.data + dense.offset, array.nbytes)
     return array

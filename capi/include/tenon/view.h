@@ -31,8 +31,9 @@ enum {
   TENON_U32 = 12,
   TENON_U64 = 13,
   TENON_BF16 = 16,
-  // The rest are only stored, converted and reshaped. The 4-bit ones are packed two to a byte, the
-  // first in its low half, and their views must be dense.
+  // The rest are only stored, converted and reshaped. Those of 2, 4 and 6 bits are packed as one
+  // stream of bits, the lowest first, and their views must be dense. A write to such a view keeps
+  // the bits of its last byte that lie past its last element.
   TENON_F8E4M3FN = 17,
   TENON_F8E4M3FNUZ = 18,
   TENON_F8E5M2 = 19,
@@ -40,7 +41,11 @@ enum {
   TENON_U4 = 21,
   TENON_I4 = 22,
   TENON_F4E2M1 = 23,
-  TENON_F8E8M0 = 24
+  TENON_F8E8M0 = 24,
+  TENON_U2 = 25,
+  TENON_I2 = 26,
+  TENON_F6E2M3 = 27,
+  TENON_F6E3M2 = 28
 };
 
 // Bits per element, or 0 for an unknown dtype.

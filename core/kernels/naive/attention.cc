@@ -74,6 +74,7 @@ class AttentionTask {
   void Run(const Dims& query, std::span<double> scores) const {
     double largest = kHidden;
     for (int64_t key = 0; key < std::ssize(scores); ++key) {
+      if (ShouldStop()) return;
       scores[key] = Score({query[0], query[1], query[2], key});
       largest = std::max(largest, scores[key]);
     }
@@ -84,6 +85,7 @@ class AttentionTask {
       Show(ScoreStage::kSoftmax, {query[0], query[1], query[2], key}, scores[key]);
     }
     for (int64_t element = 0; element < params_.shapes.value.size; ++element) {
+      if (ShouldStop(std::ssize(scores))) return;
       result_.Set({query[0], query[1], query[2], element}, Blend(query, scores, element));
     }
   }
@@ -102,7 +104,8 @@ class AttentionTask {
   double Bias(const Dims& pair) const {
     const int64_t key = pair[3];
     if (key >= params_.mask_keys || key >= key_counts_.GetOr({pair[0]}, key + 1)) return kHidden;
-    if (params_.causal && key > params_.past_keys + pair[2]) return kHidden;
+    const int64_t ahead = key - params_.FirstPosition(key_counts_.view(), pair[0]) - pair[2];
+    if (ahead < -params_.keys_before || ahead > params_.keys_after) return kHidden;
     if (mask_.view().dtype == DType::kBool) return mask_.Get(pair) != 0 ? 0 : kHidden;
     return mask_.GetOr(pair, 0);
   }
@@ -170,6 +173,7 @@ class FusedAttentionTask {
                          Reals(args_.inputs[kKeyFactor]).GetOr(origin, 1);
     double largest = kHidden;
     for (Dims pair = query; pair.back() < std::ssize(scores); ++pair.back()) {
+      if (ShouldStop()) return;
       const double product = RealDotFor(q.dtype)(
           {q.data, q.OffsetOf(query), q.strides.back()},
           {k.data, k.OffsetOf(pair) - pair[rows] * k.strides[rows], k.strides[rows]},
@@ -184,6 +188,7 @@ class FusedAttentionTask {
     const Reals v(args_.inputs[kValue]);
     const Reals y(args_.outputs[0]);
     for (Dims index = query; index.back() < y.view().shape.back(); ++index.back()) {
+      if (ShouldStop(std::ssize(scores))) return;
       double sum = 0;
       Dims value = index;
       for (value[rows] = 0; value[rows] < std::ssize(scores); ++value[rows])

@@ -20,7 +20,7 @@ absl::Status RunGaussianBlur(const KernelArgs& args) {
   ForEachIndex(args.threads, dst.shape, [&](const Dims& index) {
     double sum = 0;
     Dims tap = index;
-    for (int64_t i = 0; i < height; ++i) {
+    for (int64_t i = 0; i < height && !ShouldStop(width); ++i) {
       tap[rows] = BorderIndex(params.border, index[rows] + i - height / 2, src.shape[rows]);
       for (int64_t j = 0; j < width; ++j) {
         tap[columns] =

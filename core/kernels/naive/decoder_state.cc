@@ -22,7 +22,7 @@ absl::Status RunTensorScatter(const KernelArgs& args) {
       params.circular ? std::numeric_limits<int64_t>::max() : capacity - update.shape[params.axis];
   TENON_RETURN_IF_ERROR(CheckValues(args, 2, 0, last_start));
   const Integers starts(args.inputs[2]);
-  ForEachIndex(args.threads, update.shape, [&](const Dims& index) {
+  ForEachIndex(WritersOf(cache, args.threads), update.shape, [&](const Dims& index) {
     Dims target = index;
     target[params.axis] = (starts.GetOr({index[0]}, 0) % capacity + index[params.axis]) % capacity;
     CopyElement(update, index, cache, target);
@@ -47,8 +47,8 @@ absl::Status RunCausalConv(const KernelArgs& args) {
   };
   ForEachIndex(args.threads, y.view().shape, [&](const Dims& index) {
     double sum = bias.GetOr({index[1]}, 0);
-    for (int64_t tap = 0; tap <= params.history; ++tap) {
-      sum += weights.Get({index[1], 0, tap}) * joined(index, tap);
+    for (int64_t tap = 0; tap < weights.view().shape[2] && !ShouldStop(); ++tap) {
+      sum += weights.Get({index[1], 0, tap}) * joined(index, tap * params.dilation);
     }
     y.Set(index, params.silu ? sum / (1 + std::exp(-sum)) : sum);
   });
@@ -67,14 +67,16 @@ class LinearAttentionTask {
         shapes_(params_.shapes),
         queries_(SplitHeads(args.inputs[kQuery], shapes_.query.heads)),
         keys_(SplitHeads(args.inputs[kKey], shapes_.key.heads)),
-        values_(SplitHeads(args.inputs[kValue], shapes_.key.heads)),
+        values_(SplitHeads(args.inputs[kValue], shapes_.value.heads)),
         past_(args.inputs[kPastState]),
-        decay_(
-            Broadcast(SplitHeads(args.inputs[kDecay], shapes_.key.heads), shapes_.key.InRank(4))),
+        decay_(Broadcast(
+            SplitHeads(args.inputs[kDecay], shapes_.value.heads),
+            {shapes_.key.batch, shapes_.value.heads, shapes_.key.sequence, shapes_.key.size})),
         beta_(Broadcast(args.inputs[kBeta],
-                        {shapes_.key.batch, shapes_.key.sequence, shapes_.key.heads})),
-        result_(SplitHeads(args.outputs[0], shapes_.query.heads)),
-        present_(args.outputs[1]) {}
+                        {shapes_.key.batch, shapes_.key.sequence, shapes_.value.heads})),
+        result_(SplitHeads(args.outputs[0], params_.output_heads)),
+        present_(args.outputs[1]),
+        states_(OptionalOutput(args, 2)) {}
 
   static int64_t ScratchSize(const Problem& problem) {
     return problem.params<LinearAttentionParams>().shapes.key.size;
@@ -89,8 +91,10 @@ class LinearAttentionTask {
     const int64_t head = task[1];
     const int64_t element = task[2];
     const int64_t size = shapes_.key.size;
+    const int64_t key_head = head / (shapes_.value.heads / shapes_.key.heads);
     for (int64_t i = 0; i < size; ++i) column[i] = past_.GetOr({sample, head, i, element}, 0);
     for (int64_t time = 0; time < shapes_.key.sequence; ++time) {
+      if (ShouldStop(size * shapes_.group())) return;
       const auto read = [&](const Reals& vectors, int64_t reader) {
         double sum = 0;
         for (int64_t i = 0; i < size; ++i)
@@ -101,12 +105,15 @@ class LinearAttentionTask {
         column[i] *= std::exp(decay_.GetOr({sample, head, time, i}, 0));
       double value = values_.Get({sample, head, time, element});
       if (beta_.view().present())
-        value = beta_.Get({sample, time, head}) * (value - read(keys_, head));
-      for (int64_t i = 0; i < size; ++i) column[i] += keys_.Get({sample, head, time, i}) * value;
+        value = beta_.Get({sample, time, head}) * (value - read(keys_, key_head));
+      for (int64_t i = 0; i < size; ++i)
+        column[i] += keys_.Get({sample, key_head, time, i}) * value;
       for (int64_t member = 0; member < shapes_.group(); ++member) {
-        const int64_t reader = head * shapes_.group() + member;
-        result_.Set({sample, reader, time, element}, params_.scale * read(queries_, reader));
+        result_.Set({sample, head * shapes_.group() + member, time, element},
+                    params_.scale * read(queries_, key_head * shapes_.group() + member));
       }
+      for (int64_t i = 0; states_.view().present() && i < size; ++i)
+        states_.Set({sample, time, head, i, element}, column[i]);
     }
     for (int64_t i = 0; i < size; ++i) present_.Set({sample, head, i, element}, column[i]);
   }
@@ -122,6 +129,7 @@ class LinearAttentionTask {
   Reals beta_;
   Reals result_;
   Reals present_;
+  Reals states_;
 };
 
 constexpr Algorithm kAlgorithms[] = {

@@ -1,5 +1,8 @@
 #include "core/kernels/naive/dot.h"
 
+#include <algorithm>
+
+#include "core/kernels/naive/stopping.h"
 #include "core/tensor/dispatch.h"
 
 namespace tenon::naive {
@@ -7,10 +10,13 @@ namespace {
 
 template <typename Sum, typename T>
 Sum Dot(const Line& a, const Line& b, int64_t length) {
+  constexpr int64_t kPiece = 1 << 14;
   Sum sum = 0;
-  for (int64_t i = 0; i < length; ++i) {
-    sum += static_cast<Sum>(static_cast<const T*>(a.data)[a.offset + i * a.stride]) *
-           static_cast<Sum>(static_cast<const T*>(b.data)[b.offset + i * b.stride]);
+  for (int64_t i = 0; i < length && !ShouldStop(std::min(length, kPiece));) {
+    for (const int64_t end = std::min(i + kPiece, length); i < end; ++i) {
+      sum += static_cast<Sum>(static_cast<const T*>(a.data)[a.offset + i * a.stride]) *
+             static_cast<Sum>(static_cast<const T*>(b.data)[b.offset + i * b.stride]);
+    }
   }
   return sum;
 }

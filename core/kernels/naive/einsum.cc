@@ -48,7 +48,8 @@ void SumProducts(const KernelArgs& args) {
         product *= load(input.data, OffsetAt(input, params.input_loops[i], counters));
       }
       sum += product;
-    } while (Advance(params.lengths, index.size(), counters));
+    } while (Advance(params.lengths, index.size(), counters) &&
+             !ShouldStop(std::ssize(args.inputs)));
     y.Set(index, static_cast<Wide>(sum));
   });
 }

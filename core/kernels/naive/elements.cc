@@ -14,7 +14,7 @@ std::byte* AddressAt(const View& view, int64_t offset) {
 
 void VisitRange(const Dims& shape, int64_t begin, int64_t end, IndexVisitor visit) {
   Dims index = IndexAt(shape, begin);
-  for (int64_t position = begin; position < end; ++position) {
+  for (int64_t position = begin; position < end && !ShouldStop(); ++position) {
     visit(index);
     NextIndex(shape, index);
   }
@@ -65,14 +65,37 @@ Dims Collapsed(Dims shape, const Dims& axes) {
 }
 
 void CopyElement(const View& from, const Dims& from_index, const View& to, const Dims& to_index) {
+  if (kPacked.contains(to.dtype)) {
+    const size_t width = BitsOf(to.dtype);
+    return StorePacked(to.data, to.OffsetOf(to_index), width,
+                       LoadPacked(from.data, from.OffsetOf(from_index), width));
+  }
   std::memcpy(AddressAt(to, to.OffsetOf(to_index)), AddressAt(from, from.OffsetOf(from_index)),
               SizeOf(to.dtype));
+}
+
+void CopyAll(const View& from, const View& to) {
+  // Dense ones go in pieces of whole bytes.
+  constexpr int64_t kPiece = 1 << 16;
+  if (!from.IsDense() || !to.IsDense()) {
+    Dims target = Dims::Filled(to.rank(), 0);
+    return ForEachIndex(from.shape, [&](const Dims& index) {
+      CopyElement(from, index, to, target);
+      NextIndex(to.shape, target);
+    });
+  }
+  for (int64_t first = 0; first < from.count(); first += kPiece) {
+    const Layout piece = Layout::Dense(from.dtype, {std::min(kPiece, from.count() - first)});
+    if (ShouldStop(piece.count())) return;
+    const size_t skipped = first * BitsOf(from.dtype) / 8;
+    CopyElements({piece, from.as<std::byte>() + skipped}, {piece, to.as<std::byte>() + skipped});
+  }
 }
 
 void Fill(const View& view, const View& value) {
   uint64_t zero = 0;
   const Layout scalar = Layout::Dense(view.dtype, {});
-  CopyElements({scalar.BroadcastTo(view.shape), value.present() ? value.data : &zero}, view);
+  CopyAll({scalar.BroadcastTo(view.shape), value.present() ? value.data : &zero}, view);
 }
 
 }  // namespace tenon::naive

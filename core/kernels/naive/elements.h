@@ -11,7 +11,9 @@
 #include "absl/functional/function_ref.h"
 #include "core/base/thread_pool.h"
 #include "core/kernels/algorithm.h"
+#include "core/kernels/naive/stopping.h"
 #include "core/tensor/element.h"
+#include "core/tensor/packing.h"
 #include "core/tensor/view.h"
 
 namespace tenon::naive {
@@ -53,8 +55,7 @@ using Integers = Elements<int64_t>;
 template <typename Body>
 auto WithWideType(DType dtype, const Body& body) {
   if (kAllFloats.contains(dtype)) return body.template operator()<double>();
-  if (kSignedIntegers.contains(dtype) || dtype == DType::kI4)
-    return body.template operator()<int64_t>();
+  if ((kSignedIntegers | kSignedPacked).contains(dtype)) return body.template operator()<int64_t>();
   return body.template operator()<uint64_t>();
 }
 
@@ -69,7 +70,8 @@ inline uint64_t WholeFactor(float factor) { return ConvertElement<int64_t>(facto
 
 using IndexVisitor = absl::FunctionRef<void(const Dims& index)>;
 
-// In row-major order. An empty shape has no index, and a scalar has one.
+// In row-major order. An empty shape has no index, and a scalar has one. Both end early once
+// ShouldStop().
 void ForEachIndex(const Dims& shape, IndexVisitor visit);
 // In any order, and from several threads at once.
 void ForEachIndex(const Threads& threads, const Dims& shape, IndexVisitor visit);
@@ -90,6 +92,8 @@ Dims Collapsed(Dims shape, const Dims& axes);
 
 // Copies the bits of one element between views of the same dtype.
 void CopyElement(const View& from, const Dims& from_index, const View& to, const Dims& to_index);
+// Copies in row-major order between views of the same dtype and count.
+void CopyAll(const View& from, const View& to);
 // Sets every element to the single one of `value`, or to zero if that is absent.
 void Fill(const View& view, const View& value);
 

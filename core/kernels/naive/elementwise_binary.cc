@@ -40,9 +40,16 @@ Wrapping<Wide> ApplyToNumbers(BinaryKind kind, Wide a, Wide b) {
   // clang-format on
 }
 
+double FlooredRemainder(double a, double b) {
+  const double remainder = std::fmod(a, b);
+  if (remainder == 0) return std::copysign(0.0, b);
+  return (remainder < 0) != (b < 0) ? remainder + b : remainder;
+}
+
 std::optional<double> Apply(BinaryKind kind, double a, double b) {
   if (kind == kDiv) return a / b;
   if (kind == kFmod) return std::fmod(a, b);
+  if (kind == kMod) return FlooredRemainder(a, b);
   return ApplyToNumbers(kind, a, b);
 }
 
@@ -69,7 +76,7 @@ std::optional<uint64_t> Apply(BinaryKind kind, Integer a, Integer b) {
     case kOr: return x | y;
     case kXor: return x ^ y;
     case kShiftLeft: return y < 64 ? x << y : 0;
-    case kShiftRight: return y < 64 ? x >> y : 0;
+    case kShiftRight: return y < 64 ? a >> y : IsNegative(a) ? -1 : 0;
     default: return ApplyToNumbers(kind, a, b);
   }
   // clang-format on
@@ -96,6 +103,7 @@ absl::Status RunBinary(const KernelArgs& args) {
     const ElementLoader<Wide> load = LoaderFor<Wide>(args.inputs[0].dtype);
     const Elements<Wide> output(args.outputs[0]);
     ForEachIndex(output.view().shape, [&](const Dims& index) {
+      if (ShouldStop(std::ssize(args.inputs))) return;
       Wide result = load(args.inputs[0].data, BroadcastOffset(args.inputs[0], index));
       for (const View& input : args.inputs.subspan(1)) {
         const auto next = Apply(kind, result, load(input.data, BroadcastOffset(input, index)));

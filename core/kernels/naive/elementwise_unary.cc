@@ -40,6 +40,7 @@ double Apply(const UnaryParams& params, double x) {
     case kElu: return Elu(x, alpha);
     case kErf: return std::erf(x);
     case kExp: return std::exp(x);
+    case kExpm1: return std::expm1(x);
     case kFloor: return std::floor(x);
     case kGelu: return Gelu(x);
     case kGeluTanh: return GeluTanh(x);
@@ -49,6 +50,7 @@ double Apply(const UnaryParams& params, double x) {
     case kIsNaN: return std::isnan(x) ? 1 : 0;
     case kLeakyRelu: return LeakyRelu(x, alpha);
     case kLog: return std::log(x);
+    case kLog1p: return std::log1p(x);
     case kMish: return x * std::tanh(Softplus(x));
     case kNeg: return -x;
     case kReciprocal: return 1 / x;
@@ -110,15 +112,17 @@ absl::Status RunUnary(const KernelArgs& args) {
 
 constexpr Algorithm kAlgorithms[] = {
     {.name = kName,
-     .operators = {"Abs",      "Acos",           "Acosh",       "Asin",      "Asinh",
-                   "Atan",     "Atanh",          "BitwiseNot",  "Ceil",      "Celu",
-                   "Cos",      "Cosh",           "Elu",         "Erf",       "Exp",
-                   "Floor",    "Gelu",           "HardSigmoid", "HardSwish", "IsInf",
-                   "IsNaN",    "LeakyRelu",      "Log",         "Mish",      "Neg",
-                   "Not",      "Reciprocal",     "Relu",        "Round",     "Selu",
-                   "Shrink",   "Sigmoid",        "Sign",        "Sin",       "Sinh",
-                   "Softplus", "Softsign",       "Sqrt",        "Swish",     "Tan",
-                   "Tanh",     "ThresholdedRelu"},
+     .operators = {"Abs",        "Acos",     "Acosh",       "Asin",
+                   "Asinh",      "Atan",     "Atanh",       "BitwiseNot",
+                   "Ceil",       "Celu",     "Cos",         "Cosh",
+                   "Elu",        "Erf",      "Exp",         "Expm1",
+                   "Floor",      "Gelu",     "HardSigmoid", "HardSwish",
+                   "IsInf",      "IsNaN",    "LeakyRelu",   "Log",
+                   "Log1p",      "Mish",     "Neg",         "Not",
+                   "Reciprocal", "Relu",     "Round",       "Selu",
+                   "Shrink",     "Sigmoid",  "Sign",        "Sin",
+                   "Sinh",       "Softplus", "Softsign",    "Sqrt",
+                   "Swish",      "Tan",      "Tanh",        "ThresholdedRelu"},
      .attributes = kAttributes,
      .run = RunUnary},
 };

@@ -48,7 +48,7 @@ absl::Status RunGridSample(const KernelArgs& args) {
       if (std::isfinite(position)) taps[axis] = TapsAt(params.sampling, position, shape[axis + 2]);
     }
     Dims output = point;
-    for (output.insert(1, 0); output[1] < shape[1]; ++output[1]) {
+    for (output.insert(1, 0); output[1] < shape[1] && !ShouldStop(1 << 2 * axes); ++output[1]) {
       Dims element = output;
       double sum = 0;
       y.Set(output, sum);

@@ -14,7 +14,8 @@ absl::Status CheckIndices(const View& indices, const Dims& data, int axis) {
     status = InvalidError("index ", index, " at ", place, " is out of range for axis ", axis,
                           " of length ", length);
   });
-  return status;
+  // The check may have been cut short.
+  return status.ok() ? CheckInterrupt() : status;
 }
 
 View SliceOrElement(const View& view, int axis, int64_t index) {

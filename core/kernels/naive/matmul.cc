@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/kernels/bounds.h"
 #include "core/kernels/naive/dot.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/epilogue.h"
@@ -28,7 +29,7 @@ absl::Status RunMatMul(const KernelArgs& args) {
   const auto& params = args.problem.params<MatMulParams>();
   const View a = Reframed(args.inputs[0], params.MatrixA(args.inputs[0]));
   const View b = Reframed(args.inputs[1], params.MatrixB(args.inputs[1]));
-  const View addend = args.inputs.size() > 2 ? args.inputs[2] : View();
+  const View addend = args.inputs.size() > 2 && params.beta != 0 ? args.inputs[2] : View();
   const View c = Reframed(addend, params.MatrixC(addend));
   const Reals real_c(c);
   const auto finish = [&](const Dims& index, double product) {
@@ -63,6 +64,26 @@ absl::Status RunMatMul(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
+absl::Status RunGroupedMatMul(const KernelArgs& args) {
+  const View& x = args.inputs[0];
+  const View& given = args.inputs[1];
+  const View w =
+      args.problem.op->Flag("transB") ? Reframed(given, given.Permuted({0, 2, 1})) : given;
+  TENON_RETURN_IF_ERROR(CheckValues(args, 2, 0, w.shape[0] - 1));
+  const Integers groups(args.inputs[2]);
+  const Reals bias(args.inputs[3]);
+  const Reals y(args.outputs[0]);
+  const DotFunction<double> dot = RealDotFor(x.dtype);
+  ForEachIndex(args.threads, y.view().shape, [&](const Dims& index) {
+    const int64_t group = groups.Get({index[0], index[1]});
+    const double product =
+        dot({x.data, x.OffsetOf({index[0], 0}), x.strides[1]},
+            {w.data, w.OffsetOf({group, 0, index[2]}), w.strides[1]}, x.shape[1]);
+    y.Set(index, product + bias.GetOr({group, index[2]}, 0));
+  });
+  return absl::OkStatus();
+}
+
 // Gaussian elimination with partial pivoting, on a copy of one matrix.
 class DeterminantTask {
  public:
@@ -77,6 +98,7 @@ class DeterminantTask {
   void Run(const Dims& matrix, std::span<double> copy) const {
     const int64_t side = x_.view().shape.back();
     for (int64_t i = 0; i < std::ssize(copy); ++i) {
+      if (ShouldStop()) return;
       Dims index = matrix;
       index.append(Dims{i / side, i % side});
       copy[i] = x_.Get(index);
@@ -91,6 +113,7 @@ class DeterminantTask {
       std::ranges::swap_ranges(row(k), row(pivot));
       determinant *= pivot == k ? row(k)[k] : -row(k)[k];
       for (int64_t i = k + 1; i < side; ++i) {
+        if (ShouldStop(side)) return;
         const double factor = row(i)[k] / row(k)[k];
         for (int64_t j = k; j < side; ++j) row(i)[j] -= factor * row(k)[j];
       }
@@ -108,6 +131,10 @@ constexpr Algorithm kAlgorithms[] = {
      .operators = {"MatMul", "Gemm", "FusedMatMul"},
      .attributes = kAttributes,
      .run = RunMatMul},
+    {.name = kName,
+     .operators = {"GroupedMatMul"},
+     .attributes = kAttributes,
+     .run = RunGroupedMatMul},
     {.name = kName,
      .operators = {"Det"},
      .attributes = kAttributes,

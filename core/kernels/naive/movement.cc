@@ -16,7 +16,7 @@ absl::Status RunConcat(const KernelArgs& args) {
   int64_t start = 0;
   for (const View& input : args.inputs) {
     const Layout part = {output.dtype, input.shape, output.strides};
-    CopyElements(input, Reframed(output, part, start * output.strides[axis]));
+    CopyAll(input, Reframed(output, part, start * output.strides[axis]));
     start += input.shape[axis];
   }
   return absl::OkStatus();

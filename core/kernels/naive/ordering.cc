@@ -9,36 +9,10 @@
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
 #include "core/kernels/naive/indices.h"
+#include "core/kernels/naive/sorting.h"
 
 namespace tenon::naive {
 namespace {
-
-template <typename Number>
-void Accumulate(const KernelArgs& args) {
-  const Operator& op = *args.problem.op;
-  const bool product = op.name() == "CumProd";
-  const bool exclusive = op.Flag("exclusive");
-  const bool reverse = op.Flag("reverse");
-  const int axis = args.problem.params<AxisParams>().axis;
-  const Elements<Number> x(args.inputs[0]);
-  const Elements<Number> y(args.outputs[0]);
-  const int64_t length = x.view().shape[axis];
-  ForEachIndex(Collapsed(x.view().shape, {axis}), [&](const Dims& fiber) {
-    Dims index = fiber;
-    Number running = product ? 1 : 0;
-    for (int64_t i = 0; i < length; ++i) {
-      index[axis] = reverse ? length - 1 - i : i;
-      const Number next = product ? running * x.Get(index) : running + x.Get(index);
-      y.Set(index, exclusive ? running : next);
-      running = next;
-    }
-  });
-}
-
-absl::Status RunCumulative(const KernelArgs& args) {
-  WithWideType(args.inputs[0].dtype, [&]<typename Wide>() { Accumulate<Wrapping<Wide>>(args); });
-  return absl::OkStatus();
-}
 
 // A total order, as sorting needs: NaN equals NaN and is above the rest.
 template <typename Wide>
@@ -66,16 +40,6 @@ std::span<int64_t> List(const KernelArgs& args, int number) {
   return list;
 }
 
-using Comparer = absl::FunctionRef<int(int64_t a, int64_t b)>;
-
-// Equals stay in their order.
-void SortFirst(std::span<int64_t> list, int64_t count, Comparer compare) {
-  std::partial_sort(list.begin(), list.begin() + count, list.end(), [&](int64_t a, int64_t b) {
-    const int order = compare(a, b);
-    return order != 0 ? order < 0 : a < b;
-  });
-}
-
 absl::Status RunTopK(const KernelArgs& args) {
   const int axis = args.problem.params<AxisParams>().axis;
   const int direction = args.problem.op->Flag("largest") ? -1 : 1;
@@ -91,7 +55,7 @@ absl::Status RunTopK(const KernelArgs& args) {
       const std::span<int64_t> order = List(args, 0);
       SortFirst(order, k, [&](int64_t a, int64_t b) { return direction * Order(at(a), at(b)); });
       Dims from = fiber;
-      for (Dims to = fiber; to[axis] < k; ++to[axis]) {
+      for (Dims to = fiber; to[axis] < k && !ShouldStop(); ++to[axis]) {
         from[axis] = order[to[axis]];
         CopyElement(input, from, args.outputs[0], to);
         if (indices.view().present()) indices.Set(to, from[axis]);
@@ -123,9 +87,11 @@ absl::Status RunUnique(const KernelArgs& args) {
 
   // Each group of equals is known by where it starts in `sorted`, which holds its first occurrence.
   std::span<int64_t> groups = List(args, 1);
-  groups = {groups.begin(), std::unique(groups.begin(), groups.end(), [&](int64_t a, int64_t b) {
-              return compare(sorted[a], sorted[b]) == 0;
-            })};
+  size_t count = 0;
+  for (int64_t i = 0; i < std::ssize(sorted) && !ShouldStop(); ++i) {
+    if (i == 0 || compare(sorted[i - 1], sorted[i]) != 0) groups[count++] = i;
+  }
+  groups = groups.first(count);
   if (!args.problem.op->Flag("sorted")) {
     SortFirst(groups, std::ssize(groups),
               [&](int64_t a, int64_t b) { return Order(sorted[a], sorted[b]); });
@@ -139,11 +105,11 @@ absl::Status RunUnique(const KernelArgs& args) {
   const auto set = [&](size_t output, int64_t index, int64_t value) {
     if (output < args.outputs.size()) args.outputs[output].as<int64_t>()[index] = value;
   };
-  for (int64_t group = 0; group < std::ssize(groups); ++group) {
+  for (int64_t group = 0; group < std::ssize(groups) && !ShouldStop(); ++group) {
     const int64_t first = sorted[groups[group]];
-    CopyElements(slice(first), SliceOrElement(args.outputs[0], axis, group));
+    CopyAll(slice(first), SliceOrElement(args.outputs[0], axis, group));
     int64_t end = groups[group];
-    for (; end < std::ssize(sorted) && compare(first, sorted[end]) == 0; ++end)
+    for (; end < std::ssize(sorted) && !ShouldStop() && compare(first, sorted[end]) == 0; ++end)
       set(2, sorted[end], group);
     set(1, group, first);
     set(3, group, end - groups[group]);
@@ -152,10 +118,6 @@ absl::Status RunUnique(const KernelArgs& args) {
 }
 
 constexpr Algorithm kAlgorithms[] = {
-    {.name = kName,
-     .operators = {"CumProd", "CumSum"},
-     .attributes = kAttributes,
-     .run = RunCumulative},
     {.name = kName,
      .operators = {"TopK"},
      .attributes = kAttributes,

@@ -73,6 +73,7 @@ absl::Status RunDeformConv(const KernelArgs& args) {
     const int64_t first = index[1] / params.group_output_channels() * params.group_input_channels();
     double sum = bias.GetOr({index[1]}, 0);
     for (int64_t term = 0; term < params.group_input_channels() * taps; ++term) {
+      if (ShouldStop(1 << window.rank())) return;
       const int64_t channel = first + term / taps;
       Dims weight = IndexAt(w.view().shape, term);
       weight[0] = index[1];

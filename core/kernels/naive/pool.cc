@@ -24,7 +24,7 @@ Layout Numbering(const PoolParams& params, const Dims& shape) {
   return Layout::InOrder(DType::kI64, shape, order);
 }
 
-// A window that holds only padding gives the dtype's lowest value, at index -1.
+// A window that holds only padding gives the dtype's lowest value, at index -1. The first NaN wins.
 absl::Status RunMaxPool(const KernelArgs& args) {
   const auto& params = args.problem.params<PoolParams>();
   const Reals x(args.inputs[0]);
@@ -36,7 +36,7 @@ absl::Status RunMaxPool(const KernelArgs& args) {
     int64_t number = -1;
     ForEachTap(params.window, index, [&](const Dims& /*tap*/, const Dims& source) {
       const double value = x.Load(PlaneOffset(x.view(), index) + x.view().OffsetOf(source));
-      if (number >= 0 && !(value > largest)) return;
+      if (number >= 0 && (value <= largest || std::isnan(largest))) return;
       largest = value;
       number = PlaneOffset(numbering, index) + numbering.OffsetOf(source);
     });
@@ -74,7 +74,7 @@ absl::Status RunAveragePool(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-// The powers are of fractions of the largest magnitude, so that none overflows.
+// The powers are of fractions of the largest finite magnitude, so that none overflows.
 absl::Status RunLpPool(const KernelArgs& args) {
   const auto& params = args.problem.params<PoolParams>();
   const Reals x(args.inputs[0]);
@@ -86,7 +86,7 @@ absl::Status RunLpPool(const KernelArgs& args) {
     };
     double largest = std::numeric_limits<double>::min();
     ForEachTap(params.window, index, [&](const Dims& /*tap*/, const Dims& source) {
-      largest = std::max(largest, magnitude(source));
+      if (std::isfinite(magnitude(source))) largest = std::max(largest, magnitude(source));
     });
     double sum = 0;
     ForEachTap(params.window, index, [&](const Dims& /*tap*/, const Dims& source) {

@@ -5,6 +5,7 @@
 
 #include "core/kernels/naive/families.h"
 #include "core/kernels/naive/frame.h"
+#include "core/kernels/naive/stopping.h"
 
 namespace tenon::naive {
 namespace {
@@ -45,6 +46,7 @@ struct Source {
     placement.x.filter.TapsOf(x - placement.x.begin, columns);
     Color sum = {};
     for (int64_t i = 0; i < std::ssize(rows.weights); ++i) {
+      if (ShouldStop(std::ssize(columns.weights))) break;
       for (int64_t j = 0; j < std::ssize(columns.weights); ++j) {
         AddTo(sum, rows.weights[i] * columns.weights[j], At(rows.first + i, columns.first + j));
       }
@@ -68,6 +70,7 @@ absl::Status RunPreprocess(const KernelArgs& args) {
     Source source{params, args.inputs, placement.frame};
     for (int64_t y = 0; y < image.height; ++y) {
       for (int64_t x = 0; x < image.width; ++x) {
+        if (ShouldStop()) return absl::OkStatus();
         const Color color = source.Resampled(placement, y, x);
         const int64_t pixel =
             n * image.batch_stride + y * image.row_stride + x * image.column_stride;

@@ -28,15 +28,14 @@ absl::Status RunQuantize(const KernelArgs& args) {
   ForEachIndex(WritersOf(y.view(), args.threads), y.view().shape, [&](const Dims& index) {
     const Dims place = params.ScaleIndex(index);
     const double quotient = division.Representable(x.Get(index) / scale.Get(place));
-    const double offset = zero.GetOr(place, 0);
-    if (codes == DType::kU4 || codes == DType::kI4) {
-      const double lowest = codes == DType::kU4 ? 0 : -8;
-      y.Set(index, std::clamp(Code(quotient, offset), lowest, lowest + 15));
-    } else if (codes == DType::kF4E2M1) {
-      y.Set(index, quotient + offset);
-    } else if (kStorageFloats.contains(codes)) {
-      y.view().as<uint8_t>()[y.view().OffsetOf(index)] =
-          StorageFloatBits(codes, quotient + offset, rounding);
+    const double offset = zero.GetOr(place, -0.0);  // Adding it keeps the sign of a zero.
+    if (kStorageFloats.contains(codes)) {
+      StorePacked(y.view().data, y.view().OffsetOf(index), BitsOf(codes),
+                  StorageFloatBits(codes, quotient + offset, rounding));
+    } else if (kPacked.contains(codes)) {
+      const int count = 1 << BitsOf(codes);
+      const double lowest = kSignedPacked.contains(codes) ? -count / 2 : 0;
+      y.Set(index, std::clamp(Code(quotient, offset), lowest, lowest + count - 1));
     } else {
       y.Set(index, Code(quotient, offset));
     }
@@ -64,8 +63,10 @@ absl::Status RunDynamicQuantize(const KernelArgs& args) {
   float low = 0;
   float high = 0;
   ForEachIndex(x.view().shape, [&](const Dims& index) {
-    low = std::min(low, static_cast<float>(x.Get(index)));
-    high = std::max(high, static_cast<float>(x.Get(index)));
+    const auto value = static_cast<float>(x.Get(index));
+    low = std::min(low, value);
+    // No code can hold a NaN, so the scale carries it.
+    if (value > high || std::isnan(value)) high = value;
   });
   const float scale = high == low ? 1 : (high - low) / 255;
   const Reals zero_point(args.outputs[2]);

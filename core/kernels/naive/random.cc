@@ -47,6 +47,7 @@ absl::Status RunMultinomial(const KernelArgs& args) {
   const Integers output(args.outputs[0]);
   const std::span totals(reinterpret_cast<double*>(args.workspace), input.view().shape[1]);
   for (int64_t row = 0; row < output.view().shape[0]; ++row) {
+    if (ShouldStop(std::ssize(totals))) break;
     double peak = -std::numeric_limits<double>::infinity();
     for (int64_t i = 0; i < std::ssize(totals); ++i) peak = std::max(peak, input.Get({row, i}));
     double total = 0;
@@ -55,7 +56,7 @@ absl::Status RunMultinomial(const KernelArgs& args) {
     if (std::isnan(total)) {
       return InvalidError("row ", row, " holds NaN or infinity, or gives no class a chance");
     }
-    for (int64_t sample = 0; sample < output.view().shape[1]; ++sample) {
+    for (int64_t sample = 0; sample < output.view().shape[1] && !ShouldStop(); ++sample) {
       output.Set({row, sample},
                  std::ranges::upper_bound(totals, random.Uniform(0, total)) - totals.begin());
     }

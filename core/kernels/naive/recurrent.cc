@@ -83,7 +83,7 @@ class RecurrentTask {
     if (params_.cell == CellKind::kLstm) Load(kInitialC, task, state.cell);
     const Reals y(BatchLast(args_.outputs[kY]));
     const int64_t length = Integers(args_.inputs[kLengths]).GetOr({state.sample}, params_.steps);
-    for (int64_t step = 0; step < length; ++step) {
+    for (int64_t step = 0; step < length && !ShouldStop(); ++step) {
       state.time = params_.RunsBackwards(state.direction) ? length - 1 - step : step;
       if (params_.cell == CellKind::kRnn) StepRnn(state, next);
       if (params_.cell == CellKind::kGru) StepGru(state, next);
@@ -135,6 +135,7 @@ class RecurrentTask {
 
   // One row of R hidden + Rb.
   double FromHidden(const State& state, int64_t row, std::span<const double> hidden) const {
+    if (ShouldStop(size_)) return 0;
     const int64_t origin = r_.view().OffsetOf({state.direction, row, 0});
     double sum = bias_.GetOr({state.direction, params_.gates * size_ + row}, 0);
     for (int64_t i = 0; i < size_; ++i)

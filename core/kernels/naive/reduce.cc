@@ -103,7 +103,7 @@ absl::Status RunArithmetic(const KernelArgs& args) {
 double LogSumExp(const Reals& values) {
   // An infinite shift cannot be subtracted, and the plain sum then has the right answer.
   const SumOfExponentials sum = SumExponentials(values);
-  if (std::isfinite(sum.shift)) return sum.shift + std::log(sum.scaled_sum);
+  if (std::isfinite(sum.shift)) return sum.shift + std::log1p(sum.rest);
   double plain = 0;
   ForEachIndex(values.view().shape,
                [&](const Dims& index) { plain += std::exp(values.Get(index)); });
@@ -114,7 +114,7 @@ double LogSumExp(const Reals& values) {
 absl::Status RunReal(const KernelArgs& args) {
   const ReduceKind kind = args.problem.params<ReduceParams>().kind;
   Reduce<double>(args, [&](const Reals& values) {
-    if (kind == kL2) return std::sqrt(Accumulate(kSumSquare, values));
+    if (kind == kL2) return EuclideanNorm(values);
     return kind == kLogSum ? std::log(Accumulate(kSum, values)) : LogSumExp(values);
   });
   return absl::OkStatus();

@@ -92,7 +92,7 @@ void Sampler::Sample(int64_t image, double x, double y, const Pixel& pixel) cons
   const bool finite = std::isfinite(x) && std::isfinite(y);
   const AxisTaps rows = finite ? TapsAt(params_, y, layout.height) : AxisTaps();
   const AxisTaps columns = finite ? TapsAt(params_, x, layout.width) : AxisTaps();
-  for (int64_t channel = 0; channel < layout.channels; ++channel) {
+  for (int64_t channel = 0; channel < layout.channels && !ShouldStop(kMaxTaps); ++channel) {
     const auto read = [&](int64_t row, int64_t column) {
       if (row == kOutside || column == kOutside) return Rounded(params_.BorderValue(channel));
       return source_.Load(OffsetOf(layout, {image, row, column}, channel));

@@ -23,7 +23,7 @@ absl::Status RunFourier(const KernelArgs& args) {
   const bool framed = params.step != 0;
   const int64_t length = params.length;
   auto* const roots = reinterpret_cast<Complex*>(args.workspace);
-  for (int64_t i = 0; i < length; ++i) {
+  for (int64_t i = 0; i < length && !ShouldStop(); ++i) {
     const double turns = static_cast<double>(i) / static_cast<double>(length);
     roots[i] = std::polar(1.0, (params.inverse ? 2 : -2) * std::numbers::pi * turns);
   }
@@ -34,13 +34,13 @@ absl::Status RunFourier(const KernelArgs& args) {
   const int axis = framed ? 1 : params.axis;
   const int64_t given = x.view().shape[axis];
   const int64_t terms = std::min(given, params.half_spectrum_input ? length / 2 + 1 : length);
-  const bool complex_input = x.view().shape.back() == 2;
+  const bool complex_input = x.view().rank() > axis + 1 && x.view().shape.back() == 2;
   ForEachIndex(
       args.threads, Collapsed(y.view().shape, {y.view().rank() - 1}), [&](const Dims& index) {
         Dims source = framed ? Dims{index[0], index[1] * params.step, 0} : index;
         if (!framed) source[axis] = 0;
         Complex sum;
-        for (int64_t n = 0, phase = 0; n < terms;
+        for (int64_t n = 0, phase = 0; n < terms && !ShouldStop();
              ++n, phase = (phase + index[params.axis]) % length) {
           const int64_t offset = x.view().OffsetOf(source) + n * x.view().strides[axis];
           const Complex value(x.Load(offset),

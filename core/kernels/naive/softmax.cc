@@ -18,7 +18,7 @@ absl::Status RunSoftmax(const KernelArgs& args) {
     ForEachIndex(x.view().shape, [&](const Dims& index) {
       const double shifted = x.Get(index) - sum.shift;
       y.Set(index,
-            params.log ? shifted - std::log(sum.scaled_sum) : std::exp(shifted) / sum.scaled_sum);
+            params.log ? shifted - std::log1p(sum.rest) : std::exp(shifted) / (1 + sum.rest));
     });
   });
   return absl::OkStatus();

@@ -74,10 +74,10 @@ absl::Status RunLpNorm(const KernelArgs& args) {
   ForEachIndex(args.threads, Collapsed(args.inputs[0].shape, axes), [&](const Dims& row) {
     const Reals x(Fiber(args.inputs[0], axes, row));
     const Reals y(Fiber(args.outputs[0], axes, row));
-    double norm = 0;
-    ForEachIndex(x.view().shape, [&](const Dims& index) {
-      norm = params.p == 1 ? norm + std::abs(x.Get(index)) : std::hypot(norm, x.Get(index));
-    });
+    double norm = params.p == 2 ? EuclideanNorm(x) : 0;
+    if (params.p == 1) {
+      ForEachIndex(x.view().shape, [&](const Dims& index) { norm += std::abs(x.Get(index)); });
+    }
     ForEachIndex(x.view().shape,
                  [&](const Dims& index) { y.Set(index, norm == 0 ? 0 : x.Get(index) / norm); });
   });
@@ -85,12 +85,13 @@ absl::Status RunLpNorm(const KernelArgs& args) {
 }
 
 absl::Status RunMeanVarianceNorm(const KernelArgs& args) {
-  const Dims& axes = args.problem.params<MeanVarianceNormParams>().axes;
+  const auto& params = args.problem.params<MeanVarianceNormParams>();
+  const Dims& axes = params.axes;
   ForEachIndex(args.threads, Collapsed(args.inputs[0].shape, axes), [&](const Dims& fiber) {
     const Reals x(Fiber(args.inputs[0], axes, fiber));
     const Reals y(Fiber(args.outputs[0], axes, fiber));
     const Moments moments = MomentsOf(x);
-    const double deviation = std::sqrt(moments.variance) + MeanVarianceNormParams::kEpsilon;
+    const double deviation = std::sqrt(moments.variance) + params.epsilon;
     ForEachIndex(x.view().shape, [&](const Dims& index) {
       y.Set(index, (x.Get(index) - moments.mean) / deviation);
     });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace tenon::naive {
 
@@ -20,13 +21,31 @@ Moments MomentsOf(const Reals& values) {
   return {.mean = mean, .variance = squares / count};
 }
 
+double EuclideanNorm(const Reals& values) {
+  const Dims& shape = values.view().shape;
+  double largest = 0;
+  ForEachIndex(
+      shape, [&](const Dims& index) { largest = std::max(largest, std::abs(values.Get(index))); });
+  // Scaling by a power of two rounds nothing.
+  const int exponent = std::isnormal(largest) ? std::ilogb(largest) : 0;
+  double squares = 0;
+  ForEachIndex(shape, [&](const Dims& index) {
+    const double scaled = std::ldexp(values.Get(index), -exponent);
+    squares += scaled * scaled;
+  });
+  return std::ldexp(std::sqrt(squares), exponent);
+}
+
 SumOfExponentials SumExponentials(const Reals& values) {
   const Dims& shape = values.view().shape;
   double largest = -std::numeric_limits<double>::infinity();
   ForEachIndex(shape, [&](const Dims& index) { largest = std::max(largest, values.Get(index)); });
   SumOfExponentials sum = {.shift = largest};
-  ForEachIndex(shape,
-               [&](const Dims& index) { sum.scaled_sum += std::exp(values.Get(index) - largest); });
+  bool met_largest = false;
+  ForEachIndex(shape, [&](const Dims& index) {
+    const double shifted = values.Get(index) - largest;
+    if (shifted != 0 || std::exchange(met_largest, true)) sum.rest += std::exp(shifted);
+  });
   return sum;
 }
 

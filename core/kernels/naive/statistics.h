@@ -14,10 +14,13 @@ struct Moments {
 // Two passes, so that a large mean does not swamp the variance.
 Moments MomentsOf(const Reals& values);
 
-// sum(exp(x)) = exp(shift) * scaled_sum, where no term of scaled_sum overflows.
+double EuclideanNorm(const Reals& values);
+
+// sum(exp(x)) = exp(shift) * (1 + rest), where no term overflows. The 1 is the largest term, and
+// is kept apart because it would swamp a small rest.
 struct SumOfExponentials {
   double shift = 0;
-  double scaled_sum = 0;
+  double rest = 0;
 };
 
 SumOfExponentials SumExponentials(const Reals& values);

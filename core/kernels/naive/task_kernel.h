@@ -8,6 +8,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/kernels/algorithm.h"
+#include "core/kernels/naive/stopping.h"
 
 namespace tenon::naive {
 
@@ -36,7 +37,7 @@ class TaskKernel : public Kernel {
     const Dims shape = task.shape();
     args.threads.ParallelRanges(shape.product(), 1, [&](int64_t begin, int64_t end, int thread) {
       const std::span scratch(reinterpret_cast<double*>(args.workspace) + thread * size_, size_);
-      for (int64_t i = begin; i < end; ++i) task.Run(IndexAt(shape, i), scratch);
+      for (int64_t i = begin; i < end && !ShouldStop(); ++i) task.Run(IndexAt(shape, i), scratch);
     });
     return absl::OkStatus();
   }

@@ -9,12 +9,12 @@ namespace {
 
 // Of elements with the same index, the last in row-major order stays.
 absl::Status RunMaxUnpool(const KernelArgs& args) {
-  const Dims& indexed = args.problem.params<UnpoolParams>().indexed_shape;
-  TENON_RETURN_IF_ERROR(CheckValues(args, 1, 0, indexed.product() - 1));
+  const Dims& shape = args.outputs[0].shape;
+  TENON_RETURN_IF_ERROR(CheckValues(args, 1, 0, shape.product() - 1));
   const Integers positions(args.inputs[1]);
   Fill(args.outputs[0], View());
   ForEachIndex(args.inputs[0].shape, [&](const Dims& index) {
-    CopyElement(args.inputs[0], index, args.outputs[0], IndexAt(indexed, positions.Get(index)));
+    CopyElement(args.inputs[0], index, args.outputs[0], IndexAt(shape, positions.Get(index)));
   });
   return absl::OkStatus();
 }

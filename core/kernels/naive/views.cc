@@ -13,15 +13,15 @@ absl::Status RunCopy(const KernelArgs& args) {
   for (size_t i = 0; i < args.outputs.size(); ++i) {
     const std::optional<Alias> alias =
         def.alias != nullptr ? def.alias(args.problem, i) : std::nullopt;
-    CopyElements(alias ? Reframed(input, alias->layout, alias->offset) : input, args.outputs[i]);
+    CopyAll(alias ? Reframed(input, alias->layout, alias->offset) : input, args.outputs[i]);
   }
   return absl::OkStatus();
 }
 
 constexpr Algorithm kAlgorithms[] = {
     {.name = kName,
-     .operators = {"Expand", "Flatten", "Flip", "Identity", "QuarterTurn", "Relayout", "Reshape",
-                   "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze"},
+     .operators = {"Expand", "Flatten", "Flip", "Identity", "MoveAxis", "QuarterTurn", "Relayout",
+                   "Reshape", "Slice", "Split", "SplitHeads", "Squeeze", "Transpose", "Unsqueeze"},
      .attributes = kAttributes,
      .run = RunCopy},
 };

@@ -16,6 +16,7 @@ absl::Status RunWarp(const KernelArgs& args) {
   ForEachIndex(args.threads, {output.batch, output.height}, [&](const Dims& index) {
     const Warp warp = WarpOf(op, args.inputs, index[0]);
     for (Pixel pixel = {index[0], index[1], 0}; pixel.column < output.width; ++pixel.column) {
+      if (ShouldStop()) return;
       // In f32, because the definition says where each rounding happens.
       const auto row_sum = [&](size_t row) {
         const float* m = &warp.matrix[3 * row];

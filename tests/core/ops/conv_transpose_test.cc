@@ -76,11 +76,11 @@ TEST(MaxUnpoolTest, ResultsAndErrors) {
       {"MaxUnpool",
        window,
        {x, indices, List(kI64, {1, 2, 3})},
-       {{kF32, {1, 2, 3}, {0, 5, 0, 7, 0, 0}}}},
+       {{kF32, {1, 2, 3}, {0, 5, 7, 0, 0, 0}}}},
   });
   ExpectErrors({
       {"MaxUnpool", window, {x, {kI64, {1, 2, 1}, {1, 4}}}, "from 0 to 3, got 4"},
-      {"MaxUnpool", window, {x, indices, List(kI64, {1, 2, 1})}, "spatially larger"},
+      {"MaxUnpool", window, {x, indices, List(kI64, {1, 2, 1})}, "from 0 to 1, got 2"},
   });
 }
 

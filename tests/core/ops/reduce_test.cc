@@ -74,7 +74,7 @@ TEST(ReduceTest, RefusesBadInput) {
   const Values x = {kF32, {2, 3}};
   const Values two = {kF32, {2}};
   ExpectErrors({
-      {"ReduceSum", {}, {x, List(kI64, {1, -1})}, "names axis 1 twice"},
+      {"ReduceSum", {}, {x, List(kI64, {1, -3})}, "axis -3 is out of range"},
       {"Softmax", {{"axis", 2}}, {x}, "axis 2 is out of range for rank 2"},
       {"ArgMin", {}, {{kF32, {0, 2}}}, "no element to choose"},
       {"LayerNormalization", {}, {x, two}, "'Scale' must broadcast to [2, 3]"},

@@ -9,7 +9,7 @@ use crate::{Error, ErrorKind, Result, ffi};
 
 /// The type of a tensor's elements. It prints and parses as `f32`, `bool` and so on.
 ///
-/// Those of 8-bit floats and of 4 bits are only stored, converted and reshaped. They have no
+/// The 8-bit floats and all that are narrower are only stored, converted and reshaped. They have no
 /// [`Element`]: use [`Tensor::from_bytes`](crate::Tensor::from_bytes), or a cast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -37,6 +37,10 @@ pub enum DType {
     F4E2M1 = sys::TENON_F4E2M1,
     U4 = sys::TENON_U4,
     I4 = sys::TENON_I4,
+    U2 = sys::TENON_U2,
+    I2 = sys::TENON_I2,
+    F6E2M3 = sys::TENON_F6E2M3,
+    F6E3M2 = sys::TENON_F6E3M2,
 }
 
 impl DType {
@@ -45,15 +49,15 @@ impl DType {
         use DType::*;
         &[
             Bool, U8, U16, U32, U64, I8, I16, I32, I64, F16, BF16, F32, F64, F8E4M3FN, F8E4M3FNUZ,
-            F8E5M2, F8E5M2FNUZ, F8E8M0, F4E2M1, U4, I4,
+            F8E5M2, F8E5M2FNUZ, F8E8M0, F4E2M1, U4, I4, U2, I2, F6E2M3, F6E3M2,
         ]
     };
 
-    /// The bytes of so many elements. Those of 4 bits are packed, the first in a byte's low half.
+    /// The bytes of so many elements. Those narrower than a byte are packed, the lowest bits first.
     pub fn bytes(self, count: usize) -> usize {
         // SAFETY: the call takes any number.
         let bits = unsafe { sys::tenon_dtype_bits(self as i32) };
-        if bits < 8 { count.div_ceil(8 / bits) } else { count.saturating_mul(bits / 8) }
+        (count / 8).saturating_mul(bits).saturating_add((count % 8 * bits).div_ceil(8))
     }
 
     /// Bytes per element, rounded up.

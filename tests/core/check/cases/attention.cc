@@ -30,6 +30,8 @@ void DataOrAbsent(Draw& draw, bool present, const Dims& shape, const Generator& 
 void DrawAttention(Draw& draw) {
   auto [query, key, value] = DrawHeads(draw);
   query.sequence = draw.Length(draw.large() ? 40 : 9);
+  // Enough for a window to begin in a later block of keys.
+  if (draw.large() && draw.OneIn(3)) key.sequence = value.sequence = draw.Int(100, 220);
   const int rank = draw.Pick({3, 4});
   for (const HeadShape& shape : {query, key, value}) draw.Data(shape.InRank(rank)).batched = true;
   const bool has_past = draw.OneIn(2);
@@ -54,6 +56,9 @@ void DrawAttention(Draw& draw) {
         .batched = true;
   }
   draw.Flag("is_causal");
+  for (const char* side : {"left_window_size", "right_window_size"}) {
+    if (draw.OneIn(3)) draw.Set(side, draw.Int(0, draw.OneIn(2) ? 3 : total));
+  }
   draw.Floats(0.1, 1);
   draw.Set("qk_matmul_output_mode", draw.Int(0, 3));
   draw.Outputs(draw.Pick({1, 1, 3, 4}));
@@ -95,28 +100,35 @@ void DrawRotary(Draw& draw) {
 }
 
 void DrawLinearAttention(Draw& draw) {
-  const auto [query, key, value] = DrawHeads(draw);
+  auto [query, key, value] = DrawHeads(draw);
+  if (query.heads == key.heads && draw.OneIn(2)) {
+    value.heads *= draw.Int(1, 3);
+    draw.Set("v_num_heads", value.heads);
+  }
   const std::string rule = draw.Choice("update_rule");
   draw.Data(query.InRank(3));
   // Longer keys would make the delta rule diverge.
   draw.Exact(key.InRank(3), Generator::Uniform(-0.25, 0.25), draw.dtype());
   draw.Data(value.InRank(3));
-  DataOrAbsent(draw, draw.OneIn(2), {key.batch, key.heads, key.size, value.size});
+  DataOrAbsent(draw, draw.OneIn(2), {key.batch, value.heads, key.size, value.size});
   DataOrAbsent(draw, absl::StrContains(rule, "gated"),
-               {key.batch, key.sequence, key.heads * draw.Pick<int64_t>({1, key.size})},
+               {key.batch, key.sequence, value.heads * draw.Pick<int64_t>({1, key.size})},
                Generator::Uniform(-1, 0));
   DataOrAbsent(draw, absl::StrContains(rule, "delta"),
-               {key.batch, key.sequence, draw.Pick<int64_t>({1, key.heads})},
+               {key.batch, key.sequence, draw.Pick<int64_t>({1, value.heads})},
                Generator::Uniform(0, 1));
   draw.Floats(0.1, 1);
-  draw.Outputs(2);
+  draw.Outputs(draw.Int(2, 3));
 }
 
 void DrawCausalConv(Draw& draw) {
   const Dims shape = draw.Shape(3, 3);
-  const int64_t history = draw.Int(0, 4);
+  const int64_t taps = draw.Int(1, 5);
+  const int64_t dilation = draw.Int(1, 3);
+  const int64_t history = (taps - 1) * dilation;
+  draw.Set("dilation", dilation);
   draw.Data(shape).batched = true;
-  draw.Data({shape[1], 1, history + 1});
+  draw.Data({shape[1], 1, taps});
   DataOrAbsent(draw, draw.OneIn(2), {shape[1]});
   if (draw.OneIn(2)) draw.Data({shape[0], shape[1], history}).batched = true;
   draw.Outputs(2);

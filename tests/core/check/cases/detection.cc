@@ -28,10 +28,20 @@ void DrawRoiAlign(Draw& draw) {
   draw.Floats(0.25, 2);
 }
 
+void DrawMaxRoiPool(Draw& draw) {
+  // Any coordinate may stand where a region names its image.
+  draw.Data({9, draw.Length(5), draw.Length(12), draw.Length(12)});
+  draw.Exact({draw.Int(0, 4), 5}, Generator::Uniform(0, 8), draw.dtype());
+  draw.SetInts("pooled_shape", Dims{draw.Int(1, 4), draw.Int(1, 4)});
+  draw.Floats(0.25, 2);
+}
+
 }  // namespace
 
 CaseGenerators DetectionCases() {
-  return {{{"NonMaxSuppression"}, DrawSuppression}, {{"RoiAlign"}, DrawRoiAlign}};
+  return {{{"NonMaxSuppression"}, DrawSuppression},
+          {{"MaxRoiPool"}, DrawMaxRoiPool},
+          {{"RoiAlign"}, DrawRoiAlign}};
 }
 
 }  // namespace tenon::test

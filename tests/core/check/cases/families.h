@@ -23,7 +23,9 @@
   X(MatMulCases)                      \
   X(MovementCases)                    \
   X(NormalizationCases)               \
+  X(PackingCases)                     \
   X(RandomCases)                      \
+  X(RecipePartCases)                  \
   X(RecurrentCases)                   \
   X(ReduceCases)                      \
   X(ShapeCases)                       \

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <vector>
 
 #include "tests/core/check/cases/families.h"
 
@@ -88,8 +90,9 @@ void DrawBlocks(Draw& draw) {
 // To an integer of the same size; among floats, a NaN's payload would not be compared.
 void DrawBitCast(Draw& draw) {
   draw.Data(draw.Shape());
-  for (const DType to : kUnsignedIntegers.members()) {
-    if (SizeOf(to) == SizeOf(draw.dtype())) draw.Set("to", static_cast<int64_t>(to));
+  for (const DType to :
+       (kUnsignedIntegers | DTypeSet{DType::kU4, DType::kU2, DType::kF6E2M3}).members()) {
+    if (BitsOf(to) == BitsOf(draw.dtype())) draw.Set("to", static_cast<int64_t>(to));
   }
 }
 
@@ -109,11 +112,24 @@ void DrawAlongAxis(Draw& draw) {
     if (draw.OneIn(2)) draw.Set("axis", spelled);
     draw.Flag("sorted");
     draw.Outputs(draw.Int(1, 4));
+  } else if (draw.Is("LogCumSumExp")) {
+    draw.Set("axis", spelled);
   } else {
     draw.List(Dims{spelled}, draw.DTypeFor(1));
     draw.Flag("exclusive");
     draw.Flag("reverse");
   }
+}
+
+void DrawNgrams(Draw& draw) {
+  draw.Exact(draw.Shape(1, 2), Generator::Uniform(0, 3), draw.dtype());
+  draw.SetInts("pool_int64s", std::array<int64_t, 9>{2, 0, 1, 1, 2, 3, 2, 3, 0});
+  draw.SetInts("ngram_counts", Dims{0, 2, 6});
+  draw.SetInts("ngram_indexes", Dims{3, 0, 4, 1, 2});
+  draw.Set("weights", std::vector<float>{0.5, 2, 3, 0.25, 1});
+  draw.Set("min_gram_length", draw.Int(1, 2));
+  draw.Set("max_gram_length", draw.Int(2, 3));
+  draw.Set("max_skip_count", draw.Int(0, 2));
 }
 
 }  // namespace
@@ -127,8 +143,9 @@ CaseGenerators IndexingCases() {
           {{"EyeLike"}, DrawEyeLike},
           {{"Trilu"}, DrawTrilu},
           {{"DepthToSpace", "SpaceToDepth"}, DrawBlocks},
+          {{"TfIdfVectorizer"}, DrawNgrams},
           {{"BitCast"}, DrawBitCast},
-          {{"CumProd", "CumSum", "TopK", "Unique"}, DrawAlongAxis}};
+          {{"CumProd", "CumSum", "LogCumSumExp", "TopK", "Unique"}, DrawAlongAxis}};
 }
 
 }  // namespace tenon::test

@@ -20,7 +20,7 @@ void DrawMatMul(Draw& draw) {
   const int64_t n = Side(draw, 70);
   const bool gemm = draw.Is("Gemm");
   Dims batch;
-  for (int64_t axes = gemm ? 0 : draw.Int(0, 2); axes > 0; --axes) batch.push_back(draw.Int(1, 3));
+  for (int64_t axes = draw.Int(0, 2); axes > 0; --axes) batch.push_back(draw.Int(1, 3));
   const bool plain = draw.OneIn(2);
   if (gemm && !plain) draw.Floats(-2, 2);
   const bool transpose_a = gemm && !plain && draw.Flag("transA");
@@ -28,7 +28,7 @@ void DrawMatMul(Draw& draw) {
 
   Dims a = Stacked(batch, transpose_a ? Dims{k, m} : Dims{m, k});
   Dims b = transpose_b ? Dims{n, k} : Dims{k, n};
-  if (!gemm && draw.OneIn(12)) a = {k};
+  if (draw.OneIn(12)) a = {k};
   if (draw.Is("MatMul") && !plain) b = draw.OneIn(6) ? Dims{k} : Stacked(draw.Narrowed(batch), b);
   // Rows are samples too: the order of a sum may depend on K and N alone.
   const bool batched = a.size() > 1 && !transpose_a;
@@ -36,11 +36,24 @@ void DrawMatMul(Draw& draw) {
   draw.Data(b).batched = batched && b.size() > 2 && b.size() == a.size() && b[0] == a[0];
   if (!draw.Is("MatMul") && !draw.OneIn(3)) {
     const Dims c = gemm && !plain ? draw.Narrowed({m, n}) : Dims{n};
-    draw.Data(c).batched = batched && c.size() == 2 && c[0] == m;
+    draw.Data(c).batched = batched && c.size() == a.size() && c[0] == a[0];
   }
   if (!draw.Is("FusedMatMul")) return;
   draw.Activation();
   draw.Residual();
+}
+
+void DrawGroupedMatMul(Draw& draw) {
+  const int64_t groups = draw.Int(1, 4);
+  const int64_t m = Side(draw, 20);
+  const int64_t k = Side(draw, 40);
+  const int64_t n = Side(draw, 20);
+  draw.Data({m, k}).batched = true;
+  draw.Data(draw.Flag("transB") ? Dims{groups, n, k} : Dims{groups, k, n});
+  draw.Exact({m, draw.Int(0, 3)}, Generator::Uniform(0, static_cast<double>(groups - 1)),
+             draw.DTypeFor(2))
+      .batched = true;
+  if (draw.OneIn(2)) draw.Data({groups, n});
 }
 
 void DrawDeterminant(Draw& draw) {
@@ -51,7 +64,9 @@ void DrawDeterminant(Draw& draw) {
 }  // namespace
 
 CaseGenerators MatMulCases() {
-  return {{{"MatMul", "Gemm", "FusedMatMul"}, DrawMatMul}, {{"Det"}, DrawDeterminant}};
+  return {{{"MatMul", "Gemm", "FusedMatMul"}, DrawMatMul},
+          {{"GroupedMatMul"}, DrawGroupedMatMul},
+          {{"Det"}, DrawDeterminant}};
 }
 
 }  // namespace tenon::test

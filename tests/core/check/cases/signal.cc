@@ -17,8 +17,8 @@ void DrawDft(Draw& draw) {
 
 void DrawStft(Draw& draw) {
   const int64_t length = draw.Int(1, 16);
-  draw.Data({draw.Int(1, 3), draw.Int(8, 50), draw.Flag("onesided") ? 1 : draw.Int(1, 2)}).batched =
-      true;
+  const Dims signal = {draw.Int(1, 3), draw.Int(8, 50), draw.Flag("onesided") ? 1 : draw.Int(1, 2)};
+  draw.Data(signal.slice(0, draw.Pick({2, 3}))).batched = true;
   draw.List(Dims{draw.Int(1, 9)});
   if (draw.OneIn(2)) {
     draw.Data({length});

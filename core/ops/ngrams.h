@@ -1,0 +1,32 @@
+// TfIdfVectorizer on integer tokens: how often each row holds each n-gram of a pool.
+#ifndef TENON_CORE_OPS_NGRAMS_H_
+#define TENON_CORE_OPS_NGRAMS_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/ops/op_def.h"
+
+namespace tenon {
+
+struct NgramParams {
+  // In the order of the attribute's choices.
+  enum class Mode { kCount, kWeightedPresence, kWeightedCount };
+
+  struct Ngram {
+    std::span<const int64_t> tokens;  // Within the operator's attribute.
+    int64_t column = 0;               // Of the output.
+  };
+
+  // Those whose length is asked for, in lexicographic order.
+  std::vector<Ngram> pool;
+  int64_t max_skips = 0;  // Between the tokens of one n-gram, which are evenly spaced.
+  Mode mode = Mode::kCount;
+};
+
+std::span<const OpDef> NgramOps();
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_OPS_NGRAMS_H_
