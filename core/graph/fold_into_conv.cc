@@ -13,7 +13,6 @@
 namespace tenon {
 namespace {
 
-// Half floats are left alone: rounding their weights again would cost too much accuracy.
 constexpr DTypeSet kFoldable = {DType::kF32, DType::kF64};
 
 // y = x * scale + shift, with one of each for every channel.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "core/graph/block_weights.h"
 #include "core/graph/passes.h"
 #include "core/graph/quantization.h"
 #include "core/ops/quantize.h"
@@ -187,6 +188,7 @@ absl::Status FuseQuantized(Rewriter& rewriter) {
     if (Is(node, "Gemm") || Is(node, "MatMul"))
       TENON_RETURN_IF_ERROR(Rewrite(rewriter, {&node}, nullptr).Apply());
   }
+  TENON_RETURN_IF_ERROR(FuseBlockDequantization(rewriter));
   RemoveDeadNodes(rewriter);
   return absl::OkStatus();
 }

@@ -9,6 +9,10 @@ namespace tenon {
 
 ValueId Parts::input(size_t index) const { return InputOf(node_, index); }
 
+bool Parts::Wants(size_t output) const {
+  return output < node_.outputs.size() && !graph_.values[node_.outputs[output]].name.empty();
+}
+
 std::vector<Attribute> Parts::AttributesWithout(std::string_view name) const {
   std::vector<Attribute> attributes = op().attributes();
   std::erase_if(attributes, [&](const Attribute& attribute) { return attribute.name == name; });
@@ -25,6 +29,7 @@ std::vector<ValueId> Parts::EmitMany(size_t outputs, std::string_view name,
                                      const std::vector<Attribute>& attributes) {
   std::vector<ValueId> values(outputs);
   for (ValueId& value : values) value = NewValue(Tensor());
+  while (!inputs.empty() && inputs.back() == kNoValue) inputs.pop_back();
   absl::StatusOr<Operator> part = Operator::Create(*FindOpDef(name), attributes);
   Fail(part.status());
   if (part.ok()) {

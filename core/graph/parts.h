@@ -5,6 +5,7 @@
 
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/graph/graph.h"
@@ -21,6 +22,8 @@ class Parts {
   const Operator& op() const { return node_.op; }
   // kNoValue if it is absent.
   ValueId input(size_t index) const;
+  // Whether the node has that output, under a name that others can read it by.
+  bool Wants(size_t output) const;
   // The node's own, but for one.
   std::vector<Attribute> AttributesWithout(std::string_view name) const;
 
@@ -39,6 +42,9 @@ class Parts {
   ValueId RealLike(double value, ValueId model) { return Emit("CastLike", {Real(value), model}); }
   ValueId Cast(ValueId value, DType dtype) {
     return Emit("Cast", {value}, {{"to", static_cast<int64_t>(dtype)}});
+  }
+  ValueId Concat(std::vector<ValueId> values, int64_t axis) {
+    return Emit("Concat", std::move(values), {{"axis", axis}});
   }
 
   void Fail(const absl::Status& status) { status_.Update(status); }

@@ -1,5 +1,5 @@
-// The com.microsoft operators that ONNX Runtime's quantisers write and that need no kernel:
-// graph/decompose_microsoft.cc spells them in standard ones. They run only within a model.
+// The operators that ONNX Runtime's optimisers and quantisers write and that need no kernel:
+// graph/decompose_microsoft.h spells them in others. They run only within a model.
 #ifndef TENON_CORE_OPS_MICROSOFT_H_
 #define TENON_CORE_OPS_MICROSOFT_H_
 
@@ -9,7 +9,13 @@
 
 namespace tenon {
 
+// All of the families below.
 std::span<const OpDef> MicrosoftOps();
+
+std::span<const OpDef> MicrosoftAttentionOps();
+std::span<const OpDef> MicrosoftLayerOps();
+std::span<const OpDef> MicrosoftNormalizationOps();
+std::span<const OpDef> MicrosoftQuantizedOps();
 
 }  // namespace tenon
 

@@ -24,7 +24,7 @@ absl::Status FinishIntegerProduct(Problem& problem, const QuantizedInputs& at) {
     return InvalidError("the output's scale and zero point must be given together");
   }
   problem.outputs[0].dtype = zero.present()       ? zero.dtype
-                             : at.left_scale != 0 ? DType::kF32
+                             : at.left_scale != 0 ? problem.inputs[at.left_scale].dtype
                                                   : DType::kI32;
   if (!zero.present()) return absl::OkStatus();
   TENON_RETURN_IF_ERROR(CheckOneElement(problem, at.output_scale));
@@ -78,8 +78,19 @@ absl::Status InferIntegerConv(Problem& problem) {
   return FinishIntegerProduct(problem, at);
 }
 
+absl::Status InferIntegerToFloat(Problem& problem) {
+  const QuantizedInputs at = QuantizedInputs::Of(problem.op->def());
+  const DType dtype = problem.inputs[at.left_scale].dtype;
+  for (const size_t input : {at.right_scale, at.real_bias}) {
+    const View& values = problem.inputs[input];
+    if (!values.present() || values.dtype == dtype) continue;
+    return InvalidError("input '", problem.op->def().input(input).name, "' must be ", dtype,
+                        " like 'a_scale', got ", values.dtype);
+  }
+  return InferIntegerMatMul(problem);
+}
+
 absl::Status InferIntegerGemm(Problem& problem) {
-  TENON_RETURN_IF_ERROR(CheckRank(problem, 0, 2));
   TENON_RETURN_IF_ERROR(CheckRank(problem, 3, 2));
   TENON_RETURN_IF_ERROR(InferIntegerMatMul(problem));
   return CheckBroadcastsTo(problem, 6, problem.outputs[0].shape);
@@ -92,27 +103,37 @@ absl::Status CheckCount(const Problem& problem, size_t input, int64_t count) {
                       " elements, got shape ", view.shape);
 }
 
-absl::Status InferBlockProduct(Problem& problem) {
-  using enum BlockProductParams::Input;
+// Completes `params` from the attributes and the left operand, and sets the output.
+absl::Status ResolveBlockProduct(Problem& problem, BlockProductParams& params) {
   const Operator& op = *problem.op;
-  const int64_t bits = op.Int("bits");
-  if (bits != 2 && bits != 4 && bits != 8)
-    return UnsupportedError("'bits' must be 2, 4 or 8, got ", bits);
-  if (problem.inputs[kGroups].present()) return UnsupportedError("input 'g_idx' is not supported");
-  BlockProductParams params = {.k = op.Int("K"),
-                               .n = op.Int("N"),
-                               .bits = static_cast<int>(bits),
-                               .block_size = op.Int("block_size")};
+  params.k = op.Int("K");
+  params.n = op.Int("N");
+  params.block_size = op.Int("block_size");
   if (params.block_size < 16 || !std::has_single_bit<uint64_t>(params.block_size)) {
     return InvalidError("'block_size' must be a power of two from 16 up, got ", params.block_size);
   }
   TENON_RETURN_IF_ERROR(Within("'N' and 'K'", CheckShape({params.n, params.k})));
-  TENON_RETURN_IF_ERROR(CheckMinRank(problem, kA, 1));
-  Dims shape = problem.inputs[kA].shape;
+  TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 1));
+  Dims shape = problem.inputs[0].shape;
   shape.back() = params.k;
-  TENON_RETURN_IF_ERROR(CheckInputShape(problem, kA, shape));
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 0, shape));
   params.rows = shape.slice(0, shape.size() - 1).product();
   params.blocks = CeilDiv(params.k, params.block_size);
+  shape.back() = params.n;
+  problem.SetOutput(0, problem.inputs[0].dtype, shape);
+  SetParams(problem, params);
+  return absl::OkStatus();
+}
+
+absl::Status InferLinearBlocks(Problem& problem) {
+  using enum BlockProductParams::Input;
+  const int64_t bits = problem.op->Int("bits");
+  if (bits != 2 && bits != 4 && bits != 8)
+    return UnsupportedError("'bits' must be 2, 4 or 8, got ", bits);
+  if (problem.op->Flag("weight_prepacked"))
+    return UnsupportedError("'weight_prepacked' must be 0: these weights are laid out for a GPU");
+  BlockProductParams params = {.bits = static_cast<int>(bits)};
+  TENON_RETURN_IF_ERROR(ResolveBlockProduct(problem, params));
   const int64_t scales = params.n * params.blocks;
   TENON_RETURN_IF_ERROR(
       CheckCount(problem, kCodes, SaturatingMul(scales, params.block_size / 8 * bits)));
@@ -121,11 +142,25 @@ absl::Status InferBlockProduct(Problem& problem) {
   TENON_RETURN_IF_ERROR(
       CheckCount(problem, kZeros,
                  packed_zeros ? params.n * CeilDiv<int64_t>(params.blocks * bits, 8) : scales));
-  TENON_RETURN_IF_ERROR(CheckInputShape(problem, kBias, {params.n}));
-  shape.back() = params.n;
-  problem.SetOutput(0, problem.inputs[kA].dtype, shape);
-  SetParams(problem, params);
-  return absl::OkStatus();
+  // The groups may go on to the end of the last block.
+  if (problem.inputs[kGroups].count() != params.blocks * params.block_size)
+    TENON_RETURN_IF_ERROR(CheckCount(problem, kGroups, params.k));
+  return CheckInputShape(problem, kBias, {params.n});
+}
+
+absl::Status InferBnb4Blocks(Problem& problem) {
+  using enum BlockProductParams::Input;
+  using enum BlockProductParams::Coding;
+  const int64_t type = problem.op->Int("quant_type");
+  if (type != 0 && type != 1)
+    return InvalidError("'quant_type' must be 0 (FP4) or 1 (NF4), got ", type);
+  if (!problem.op->Flag("transB"))
+    return UnsupportedError("'transB' must be 1: the other form is for training");
+  BlockProductParams params = {.coding = type == 0 ? kFp4 : kNf4};
+  TENON_RETURN_IF_ERROR(ResolveBlockProduct(problem, params));
+  const int64_t weights = params.n * params.k;
+  TENON_RETURN_IF_ERROR(CheckCount(problem, kCodes, CeilDiv<int64_t>(weights, 2)));
+  return CheckCount(problem, kScales, CeilDiv(weights, params.block_size));
 }
 
 // clang-format off
@@ -153,10 +188,10 @@ constexpr OpDef kOps[] = {
       {"y_scale", kFloats}, {"y_zero_point", kBytes}, {"B", {DType::kI32}, kOptional | kWeight}},
      {{"y"}}, kConvAttributes, InferIntegerConv, nullptr, kRoundsToCodes},
     {"com.microsoft.MatMulIntegerToFloat", "MatMul of codes, scaled to floats, plus a bias.",
-     {{"A", kBytes}, {"B", kBytes, kWeight}, {"a_scale", kF32}, {"b_scale", kF32, kWeight},
+     {{"A", kBytes}, {"B", kBytes, kWeight}, {"a_scale", kFloats}, {"b_scale", kFloats, kWeight},
       {"a_zero_point", kBytes, kOptional | kLikeFirst},
-      {"b_zero_point", kBytes, kOptional | kWeight}, {"bias", kF32, kOptional | kWeight}},
-     {{"Y"}}, {}, InferIntegerMatMul, nullptr, kSumsProducts},
+      {"b_zero_point", kBytes, kOptional | kWeight}, {"bias", kFloats, kOptional | kWeight}},
+     {{"Y"}}, {}, InferIntegerToFloat, nullptr, kSumsProducts},
     {"com.microsoft.QGemm", "Gemm of codes, to codes or floats.",
      {{"A", kBytes}, {"a_scale", kF32}, {"a_zero_point", kBytes, kLikeFirst},
       {"B", kBytes, kWeight}, {"b_scale", kF32, kWeight}, {"b_zero_point", kBytes, kWeight},
@@ -170,8 +205,14 @@ constexpr OpDef kOps[] = {
       {"g_idx", {DType::kI32}, kOptional}, {"bias", kFloats, kOptional | kWeight | kLikeFirst}},
      {{"Y"}},
      {{"K", kInt, kRequired}, {"N", kInt, kRequired}, {"accuracy_level", kInt, "0"},
-      {"bits", kInt, "4"}, {"block_size", kInt, kRequired}},
-     InferBlockProduct, nullptr, kSumsProducts},
+      {"bits", kInt, "4"}, {"block_size", kInt, kRequired}, {"weight_prepacked", kInt, "0"}},
+     InferLinearBlocks, nullptr, kSumsProducts},
+    {"com.microsoft.MatMulBnb4", "MatMul by FP4 or NF4 weights, with a scale by block.",
+     {{"A", kFloats}, {"B", {DType::kU8}, kWeight}, {"absmax", kFloats, kWeight | kLikeFirst}},
+     {{"Y"}},
+     {{"K", kInt, kRequired}, {"N", kInt, kRequired}, {"block_size", kInt, kRequired},
+      {"quant_type", kInt, kRequired}, {"training_mode", kInt, "0"}, {"transB", kInt, "1"}},
+     InferBnb4Blocks, nullptr, kSumsProducts},
 };
 // clang-format on
 

@@ -39,8 +39,12 @@ Layout PerColumn(const MatMulParams& params, const Layout& values);
 
 // MatMulNBits: floats times the transpose of an (n, k) matrix whose codes share a scale by block.
 // Each row of codes, and of packed zero points, starts on a byte, lowest bits first.
+//
+// MatMulBnb4 has no zero points, groups or bias. Its codes pick from 16 levels, highest bits first,
+// and its bytes and blocks run on from one row into the next.
 struct BlockProductParams {
   enum Input : size_t { kA, kCodes, kScales, kZeros, kGroups, kBias };
+  enum class Coding { kLinear, kFp4, kNf4 };
 
   // Code `i` of a row that has so many, in dense bytes.
   int Code(const View& rows, int64_t row, int64_t length, int64_t i) const {
@@ -58,6 +62,7 @@ struct BlockProductParams {
   int bits = 4;
   int64_t block_size = 0;
   int64_t blocks = 0;  // In each row.
+  Coding coding = Coding::kLinear;
 };
 
 std::span<const OpDef> QuantizedProductOps();

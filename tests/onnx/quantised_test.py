@@ -5,25 +5,9 @@ import pytest
 from onnx import helper
 
 from tests.onnx.graphs import model_of, onnx_runtime_outputs, runner_of
+from tests.onnx.microsoft import F32, I8, RANDOM, U8, codes, reals, scales
 from tests.python.abi import Backend
 from tests.python.tenon import Context
-
-RANDOM = np.random.default_rng(0)
-U8, I8, F32 = np.uint8, np.int8, np.float32
-
-
-def codes(dtype, *shape):
-    # Of 7 bits where signed, so that ONNX Runtime's sums do not saturate without VNNI.
-    low, high = (0, 256) if dtype == U8 else (-64, 64)
-    return np.asarray(RANDOM.integers(low, high, shape, dtype))
-
-
-def reals(*shape, low=-1, high=1):
-    return np.asarray(RANDOM.uniform(low, high, shape), F32)
-
-
-def scales(*shape):
-    return reals(*shape, low=0.01, high=0.03)
 
 
 def quantised(*shape, dtype=U8):

@@ -1,10 +1,12 @@
 #include "core/ops/quantized_products.h"
 
+#include "core/kernels/bounds.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/naive/codes.h"
 #include "core/kernels/naive/elements.h"
 #include "core/kernels/naive/families.h"
 #include "core/kernels/naive/taps.h"
+#include "core/ops/block_weights.h"
 
 namespace tenon::naive {
 namespace {
@@ -81,7 +83,7 @@ absl::Status RunIntegerMatMul(const KernelArgs& args) {
     const int64_t a_zero = terms.LeftZero(index);
     const int64_t b_zero = terms.RightZero(index);
     int64_t sum = 0;
-    for (int64_t k = 0; k < params.k; ++k) {
+    for (int64_t k = 0; k < params.k && !ShouldStop(); ++k) {
       sum += (a.Load(a_origin + k * a.view().strides.back()) - a_zero) *
              (b.Load(b_origin + k * b.view().strides[rows]) - b_zero);
     }
@@ -111,7 +113,7 @@ absl::Status RunIntegerConv(const KernelArgs& args) {
     ForEachTap(params.window, index, [&](const Dims& tap, const Dims& source) {
       const int64_t x_origin = x.view().OffsetOf(source) + index[0] * x.view().strides[0];
       const int64_t w_origin = w.view().OffsetOf(tap) + index[1] * w.view().strides[0];
-      for (int64_t c = 0; c < depth; ++c) {
+      for (int64_t c = 0; c < depth && !ShouldStop(); ++c) {
         sum += (x.Load(x_origin + (group * depth + c) * x.view().strides[1]) - x_zero) *
                (w.Load(w_origin + c * w.view().strides[1]) - w_zero);
       }
@@ -124,26 +126,17 @@ absl::Status RunIntegerConv(const KernelArgs& args) {
 absl::Status RunBlockProduct(const KernelArgs& args) {
   using enum BlockProductParams::Input;
   const auto& params = args.problem.params<BlockProductParams>();
+  const bool is_linear = params.coding == BlockProductParams::Coding::kLinear;
+  if (is_linear) TENON_RETURN_IF_ERROR(CheckValues(args, kGroups, 0, params.blocks - 1));
   const Reals a(args.inputs[kA]);
-  const Reals scales(args.inputs[kScales]);
-  const Reals zeros(args.inputs[kZeros]);
-  const Reals bias(args.inputs[kBias]);
+  const BlockWeights weights(params, args.inputs);
+  const Reals bias(is_linear ? args.inputs[kBias] : View());
   const Reals y(args.outputs[0]);
-  const auto zero_of = [&](int64_t column, int64_t block) -> double {
-    if (!kFloats.contains(zeros.view().dtype))
-      return params.PackedZero(zeros.view(), column, block);
-    return zeros.Load(column * params.blocks + block);
-  };
   ForEachIndex(args.threads, {params.rows, params.n}, [&](const Dims& index) {
     const int64_t column = index[1];
     double sum = bias.GetOr({column}, 0);
-    for (int64_t k = 0; k < params.k; ++k) {
-      const int64_t block = k / params.block_size;
-      const double steps =
-          params.Code(args.inputs[kCodes], column, params.blocks * params.block_size, k) -
-          zero_of(column, block);
-      sum += a.Load(index[0] * params.k + k) * steps * scales.Load(column * params.blocks + block);
-    }
+    for (int64_t k = 0; k < params.k && !ShouldStop(); ++k)
+      sum += a.Load(index[0] * params.k + k) * weights.At(k, column);
     y.Store(index[0] * params.n + column, sum);
   });
   return absl::OkStatus();
@@ -160,7 +153,7 @@ constexpr Algorithm kAlgorithms[] = {
      .attributes = kAttributes,
      .run = RunIntegerConv},
     {.name = kName,
-     .operators = {"com.microsoft.MatMulNBits"},
+     .operators = {"com.microsoft.MatMulBnb4", "com.microsoft.MatMulNBits"},
      .attributes = kAttributes,
      .arrange = ArrangeDense,
      .run = RunBlockProduct},

@@ -93,11 +93,12 @@ void DrawProductToFloat(Draw& draw) {
   const Dims by_row = draw.OneIn(3) ? Dims{m} : Dims{};
   draw.Data({2, m, k}).batched = true;
   draw.Data({k, n}, {}, codes);
-  Scale(draw, by_row, 0.05);
-  Scale(draw, draw.Narrowed({n}), 0.05);
+  const DType reals = draw.OneIn(5) ? DType::kF16 : DType::kF32;
+  for (const Dims& shape : {by_row, draw.Narrowed({n})})
+    draw.Exact(shape, Generator::Uniform(0.0125, 0.05), reals);
   draw.Exact(by_row, {}, draw.dtype());
   draw.Exact(draw.Narrowed({n}), {}, codes);
-  if (draw.OneIn(2)) draw.Exact({n}, {}, DType::kF32);
+  if (draw.OneIn(2)) draw.Exact({n}, {}, reals);
 }
 
 void DrawBinary(Draw& draw) {
@@ -125,12 +126,29 @@ void DrawBlockProduct(Draw& draw) {
   } else {
     draw.Exact({n, CeilDiv<int64_t>(blocks * bits, 8)}, {}, DType::kU8);
   }
-  draw.Absent();
+  if (draw.OneIn(5)) {
+    draw.Exact({k}, Generator::Uniform(0, static_cast<double>(blocks - 1)), DType::kI32);
+  } else {
+    draw.Absent();
+  }
   if (draw.OneIn(2)) draw.Data({n});
   draw.Set("K", k);
   draw.Set("N", n);
   draw.Set("bits", bits);
   draw.Set("block_size", size);
+}
+
+void DrawBnb4Product(Draw& draw) {
+  const int64_t k = draw.Length(70);
+  const int64_t n = draw.Length(40);
+  const int64_t size = draw.Pick({16, 64});
+  draw.Data({draw.Int(1, 3), draw.Length(9), k}).batched = true;
+  draw.Data({CeilDiv<int64_t>(k * n, 2)}, {}, DType::kU8);
+  draw.Exact({CeilDiv(k * n, size)}, Generator::Uniform(0.1, 0.5), draw.dtype());
+  draw.Set("K", k);
+  draw.Set("N", n);
+  draw.Set("block_size", size);
+  draw.Flag("quant_type");
 }
 
 }  // namespace
@@ -142,6 +160,7 @@ CaseGenerators QuantizeCases() {
           {{"com.microsoft.MatMulIntegerToFloat"}, DrawProductToFloat},
           {{"com.microsoft.QLinearAdd", "com.microsoft.QLinearMul"}, DrawBinary},
           {{"com.microsoft.MatMulNBits"}, DrawBlockProduct},
+          {{"com.microsoft.MatMulBnb4"}, DrawBnb4Product},
           {{"ConvInteger", "QLinearConv"}, DrawConv}};
 }
 
