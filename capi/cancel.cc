@@ -1,10 +1,10 @@
 #include "tenon/cancel.h"
 
-#include <chrono>
 #include <memory>
 
 #include "capi/internal/boundary.h"
 #include "capi/internal/handles.h"
+#include "capi/internal/structs.h"
 
 namespace tenon::capi {
 
@@ -37,12 +37,7 @@ extern "C" tenon_status tenon_runner_set_deadline(tenon_runner* runner,
                                                   uint64_t nanoseconds_from_now) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
-    // Over a century, and the sum below cannot overflow.
-    constexpr uint64_t kNever = uint64_t{1} << 62U;
-    std::optional<RunScope::Clock::time_point> deadline;
-    if (nanoseconds_from_now < kNever)
-      deadline = RunScope::Clock::now() + std::chrono::nanoseconds(nanoseconds_from_now);
-    runner->runner->SetDeadline(deadline);
+    runner->runner->SetDeadline(DeadlineAfter(nanoseconds_from_now));
     return absl::OkStatus();
   });
 }

@@ -9,6 +9,7 @@
 #include "capi/internal/handles.h"
 #include "capi/internal/structs.h"
 #include "capi/internal/views.h"
+#include "core/graph/footprint.h"
 #include "core/onnx/reader.h"
 
 namespace tenon::capi {
@@ -18,6 +19,18 @@ tenon_status CallOn(const tenon_graph* graph, absl::FunctionRef<absl::Status(con
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(graph);
     return body(graph->builder.draft());
+  });
+}
+
+tenon_status WriteOperand(const tenon_graph* graph, size_t node,
+                          std::vector<ValueId> Node::* operands, size_t index, const char** name) {
+  return CallOn(graph, [&](const Graph& draft) -> absl::Status {
+    TENON_REQUIRE(name);
+    TENON_RETURN_IF_ERROR(CheckIndex("node", node, draft.nodes.size()));
+    const std::vector<ValueId>& values = draft.nodes[node].*operands;
+    TENON_RETURN_IF_ERROR(CheckIndex("index", index, values.size()));
+    *name = values[index] == kNoValue ? "" : draft.values[values[index]].name.c_str();
+    return absl::OkStatus();
   });
 }
 
@@ -32,10 +45,16 @@ extern "C" tenon_status tenon_graph_load(const tenon_context* context, const cha
   return CallCreating(graph, [&]() -> absl::StatusOr<tenon_graph> {
     TENON_REQUIRE(path);
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
-    onnx::Metadata metadata;
-    TENON_ASSIGN_OR_RETURN(Graph read, onnx::ReadModelFile(path, shared->allocator(),
-                                                           {&shared->operators(), &metadata}));
-    return tenon_graph{shared, GraphBuilder(std::move(read)), std::move(metadata)};
+    tenon_graph loaded{shared};
+    TENON_RETURN_IF_ERROR(WithAllocator(shared->allocator(), [&]() -> absl::Status {
+      TENON_ASSIGN_OR_RETURN(
+          Graph read,
+          onnx::ReadModelFile(path, shared->allocator(), {&shared->operators(), &loaded.metadata}));
+      TENON_RETURN_IF_ERROR(loaded.memory.Add(shared->allocator(), Footprint(read)));
+      loaded.builder = GraphBuilder(std::move(read));
+      return absl::OkStatus();
+    }));
+    return loaded;
   });
 }
 
@@ -95,7 +114,8 @@ extern "C" tenon_status tenon_graph_describe(const tenon_graph* graph, tenon_gra
     tenon_graph_info ours{.input_count = draft.inputs.size(),
                           .output_count = draft.outputs.size(),
                           .node_count = draft.nodes.size(),
-                          .unsupported_count = draft.unsupported.size()};
+                          .unsupported_count = draft.unsupported.size(),
+                          .overridable_count = draft.overridable.size()};
     for (const Value& value : draft.values) ours.constant_bytes += value.constant.view().bytes();
     return WriteSized(ours, info);
   });
@@ -111,14 +131,34 @@ extern "C" tenon_status tenon_graph_output(const tenon_graph* graph, size_t inde
   return CallOn(graph, [&](const Graph& draft) { return WritePort(draft.outputs, index, info); });
 }
 
+extern "C" tenon_status tenon_graph_overridable(const tenon_graph* graph, size_t index,
+                                                tenon_port_info* info) {
+  return CallOn(graph,
+                [&](const Graph& draft) { return WritePort(draft.overridable, index, info); });
+}
+
 extern "C" tenon_status tenon_graph_node(const tenon_graph* graph, size_t index,
                                          tenon_node_info* info) {
   return CallOn(graph, [&](const Graph& draft) -> absl::Status {
     TENON_RETURN_IF_ERROR(CheckIndex("node", index, draft.nodes.size()));
     const Node& node = draft.nodes[index];
     const char* op = node.op.valid() ? node.op.name().data() : node.unsupported_op.c_str();
-    return WriteSized<tenon_node_info>({.name = node.name.c_str(), .op = op}, info);
+    return WriteSized<tenon_node_info>({.name = node.name.c_str(),
+                                        .op = op,
+                                        .input_count = node.inputs.size(),
+                                        .output_count = node.outputs.size()},
+                                       info);
   });
+}
+
+extern "C" tenon_status tenon_graph_node_input(const tenon_graph* graph, size_t node, size_t index,
+                                               const char** name) {
+  return WriteOperand(graph, node, &Node::inputs, index, name);
+}
+
+extern "C" tenon_status tenon_graph_node_output(const tenon_graph* graph, size_t node, size_t index,
+                                                const char** name) {
+  return WriteOperand(graph, node, &Node::outputs, index, name);
 }
 
 extern "C" tenon_status tenon_graph_unsupported(const tenon_graph* graph, size_t index,

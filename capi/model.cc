@@ -7,6 +7,7 @@
 #include "capi/internal/structs.h"
 #include "capi/internal/views.h"
 #include "core/onnx/reader.h"
+#include "core/select/supervised.h"
 
 namespace tenon::capi {
 namespace {
@@ -17,6 +18,10 @@ absl::StatusOr<ModelOptions> ReadOptions(const tenon_model_options& read) {
   TENON_ASSIGN_OR_RETURN(options.shapes, ReadShapes(read.shapes, read.shape_count));
   TENON_ASSIGN_OR_RETURN(options.extra_outputs,
                          ReadNames("extra outputs", read.extra_outputs, read.extra_output_count));
+  TENON_ASSIGN_OR_RETURN(
+      options.overridable_inputs,
+      ReadNames("overridable inputs", read.overridable_inputs, read.overridable_input_count));
+  options.assume_newest_opset = read.assume_newest_opset != 0;
   return options;
 }
 
@@ -41,11 +46,19 @@ absl::StatusOr<tenon_model> CreateModel(
   TENON_RETURN_IF_ERROR(context.status());
   TENON_ASSIGN_OR_RETURN(const tenon_model_options read, ReadSized(given));
   TENON_ASSIGN_OR_RETURN(const ModelOptions options, ReadOptions(read));
+  Interrupt interrupt{"load"};
+  if (read.canceller != nullptr) interrupt.cancelled = read.canceller->raised;
+  if (read.time_limit != 0) interrupt.deadline = DeadlineAfter(read.time_limit);
+  const ScopedInterrupt scope(&interrupt);
+  const AllocatorPtr& allocator = (*context)->allocator();
   tenon_model model;
-  TENON_ASSIGN_OR_RETURN(Graph graph,
-                         make_graph((*context)->allocator(),
-                                    {&(*context)->operators(), &model.metadata, ResolverOf(read)}));
-  TENON_ASSIGN_OR_RETURN(model.model, Model::Create(*context, std::move(graph), options));
+  TENON_RETURN_IF_ERROR(Supervised(allocator, [&]() -> absl::Status {
+    TENON_RETURN_IF_ERROR(CheckInterrupt());
+    TENON_ASSIGN_OR_RETURN(Graph graph, make_graph(allocator, {&(*context)->operators(),
+                                                               &model.metadata, ResolverOf(read)}));
+    TENON_ASSIGN_OR_RETURN(model.model, Model::Create(*context, std::move(graph), options));
+    return absl::OkStatus();
+  }));
   return model;
 }
 
@@ -90,13 +103,15 @@ extern "C" tenon_status tenon_model_describe(const tenon_model* model, tenon_mod
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(model);
     const onnx::Metadata& metadata = model->metadata;
+    const size_t overridable = model->model->program().graph.overridable.size();
     return WriteSized<tenon_model_info>({.input_count = model->model->inputs().size(),
                                          .output_count = model->model->outputs().size(),
                                          .producer = metadata.producer.c_str(),
                                          .producer_version = metadata.producer_version.c_str(),
                                          .description = metadata.description.c_str(),
                                          .version = metadata.version,
-                                         .metadata_count = metadata.entries.size()},
+                                         .metadata_count = metadata.entries.size(),
+                                         .overridable_count = overridable},
                                         info);
   });
 }
@@ -114,6 +129,14 @@ extern "C" tenon_status tenon_model_output(const tenon_model* model, size_t inde
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(model);
     return WritePort(model->model->outputs(), index, info);
+  });
+}
+
+extern "C" tenon_status tenon_model_overridable(const tenon_model* model, size_t index,
+                                                tenon_port_info* info) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(model);
+    return WritePort(model->model->program().graph.overridable, index, info);
   });
 }
 

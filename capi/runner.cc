@@ -106,7 +106,9 @@ extern "C" tenon_status tenon_runner_describe(const tenon_runner* runner, tenon_
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
     return WriteSized<tenon_runner_info>(
-        {.step_count = runner->runner->step_count(), .arena_bytes = runner->runner->arena_bytes()},
+        {.step_count = runner->runner->step_count(),
+         .arena_bytes = runner->runner->arena_bytes(),
+         .profile_step_count = runner->runner->log().entries().size()},
         info);
   });
 }
@@ -117,6 +119,16 @@ extern "C" tenon_status tenon_runner_step(const tenon_runner* runner, size_t ind
     TENON_REQUIRE(runner);
     TENON_RETURN_IF_ERROR(CheckIndex("step", index, runner->runner->step_count()));
     return WriteStep(runner->runner->Report(index), info);
+  });
+}
+
+extern "C" tenon_status tenon_runner_profile_step(const tenon_runner* runner, size_t index,
+                                                  tenon_step_info* info) {
+  return Call([&]() -> absl::Status {
+    TENON_REQUIRE(runner);
+    const StepLog& log = runner->runner->log();
+    TENON_RETURN_IF_ERROR(CheckIndex("step", index, log.entries().size()));
+    return WriteStep(log.OwnReport(index), info);
   });
 }
 

@@ -18,12 +18,18 @@ size_t TensorCount(const tenon_value& value) {
 }
 
 // Within a run, an element may be a strided part of a larger tensor.
-absl::StatusOr<SequencePtr> WithDenseElements(Sequence sequence, const AllocatorPtr& allocator) {
-  for (Tensor& element : sequence.elements) {
-    if (element.view().IsDense()) continue;
-    TENON_ASSIGN_OR_RETURN(element, Tensor::CopyOf(allocator, element.view()));
-  }
-  return std::make_shared<const Sequence>(std::move(sequence));
+absl::StatusOr<SequencePtr> WithDenseElements(const Sequence& source,
+                                              const AllocatorPtr& allocator) {
+  const auto sequence = std::make_shared<Sequence>();
+  TENON_RETURN_IF_ERROR(WithAllocator(allocator, [&]() -> absl::Status {
+    *sequence = source;
+    for (Tensor& element : sequence->elements) {
+      if (element.view().IsDense()) continue;
+      TENON_ASSIGN_OR_RETURN(element, Tensor::CopyOf(allocator, element.view()));
+    }
+    return absl::OkStatus();
+  }));
+  return sequence;
 }
 
 }  // namespace
@@ -47,6 +53,10 @@ extern "C" tenon_status tenon_value_create_sequence(const tenon_context* context
     TENON_ASSIGN_OR_RETURN(sequence.dtype, DTypeFromNumber(dtype));
     std::vector<View> views;
     TENON_RETURN_IF_ERROR(ReadViews("element", elements, count, Data::kRequired, views));
+    TENON_RETURN_IF_ERROR(WithAllocator(shared->allocator(), [&] {
+      sequence.elements.reserve(count);
+      return absl::OkStatus();
+    }));
     for (const View& view : views) {
       if (view.dtype != sequence.dtype) {
         return InvalidError("element ", sequence.elements.size(), ": expected dtype ",

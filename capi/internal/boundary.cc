@@ -9,7 +9,9 @@
 #include <utility>
 
 #include "capi/internal/thread_text.h"
+#include "core/base/counted.h"
 #include "core/base/float_mode.h"
+#include "core/base/interrupt.h"
 
 namespace tenon::capi {
 namespace {
@@ -57,6 +59,9 @@ absl::StatusOr<size_t> StructSize(const void* given) {
 
 tenon_status Call(absl::FunctionRef<absl::Status()> body) noexcept {
   const ScopedFloatMode mode(FloatMode::Standard());
+  // This may be a call from a user's callback, which is no part of the load or run around it.
+  const ScopedInterrupt interrupt(nullptr);
+  const ScopedAllocator allocator(nullptr);
   try {
     const absl::Status status = body();
     return status.ok() ? TENON_OK : Fail(CodeOf(status), status.message());

@@ -41,6 +41,7 @@ struct tenon_graph {
   tenon::ContextPtr context;
   tenon::GraphBuilder builder;
   tenon::onnx::Metadata metadata;
+  tenon::Reservation memory;  // For what came from a file.
 };
 
 struct tenon_model {

@@ -31,6 +31,13 @@ absl::StatusOr<std::vector<std::string>> ReadNames(std::string_view noun, const 
   return std::vector<std::string>(array.begin(), array.end());
 }
 
+std::optional<Interrupt::Clock::time_point> DeadlineAfter(uint64_t nanoseconds) {
+  // Over a century, and the sum below cannot overflow.
+  constexpr uint64_t kNever = uint64_t{1} << 62U;
+  if (nanoseconds >= kNever) return std::nullopt;
+  return Interrupt::Clock::now() + std::chrono::nanoseconds(nanoseconds);
+}
+
 absl::Status WriteStep(const StepReport& report, tenon_step_info* info) {
   return WriteSized<tenon_step_info>({.node = CString(report.node),
                                       .op = CString(report.op),
@@ -38,7 +45,10 @@ absl::Status WriteStep(const StepReport& report, tenon_step_info* info) {
                                       .attributes = report.attributes,
                                       .workspace_bytes = report.workspace_bytes,
                                       .copied_bytes = report.copied_bytes,
-                                      .nanoseconds = report.nanoseconds},
+                                      .nanoseconds = report.nanoseconds,
+                                      .depth = report.depth,
+                                      .parent = report.parent,
+                                      .calls = report.calls},
                                      info);
 }
 

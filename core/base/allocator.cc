@@ -1,10 +1,14 @@
 #include "core/base/allocator.h"
-#include "core/base/arithmetic.h"
 
 #include <sys/mman.h>
+
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <new>
+
+#include "core/base/arithmetic.h"
+#include "core/base/free_memory.h"
 
 namespace tenon {
 
@@ -15,7 +19,38 @@ namespace {
 constexpr size_t kHugePage = 2 << 20;
 constexpr size_t kLargestSmallPage = 64 << 10;
 
-void* AllocateFromSystem(size_t size) {
+// Measuring free memory reads a dozen files, so one look covers this much growth.
+constexpr int64_t kMostGrowthUnmeasured = 32 << 20;
+
+// What all contexts together have from the system, and how much more they may take without a look.
+std::atomic<int64_t> granted = 0;
+std::atomic<int64_t> credit = kMostGrowthUnmeasured / 4;
+
+absl::Status Grant(size_t size) {
+  const auto bytes = static_cast<int64_t>(std::min<size_t>(size, INT64_MAX / 4));
+  if (bytes > credit.load()) {
+    const FreeMemory free = MeasureFreeMemory(granted.load());
+    // Page tables and the rest of the process need a little too.
+    const int64_t left = free.bytes - bytes - bytes / 256 - (int64_t{4} << 20);
+    if (left < 0) {
+      return OutOfMemoryError("could not allocate ", size, " bytes: the ", free.bound_by,
+                              " has only ", free.bytes, " left");
+    }
+    credit = std::min(left / 4, kMostGrowthUnmeasured);
+  } else {
+    credit -= bytes;
+  }
+  granted += bytes;
+  return absl::OkStatus();
+}
+
+void Ungrant(size_t size) {
+  const auto bytes = static_cast<int64_t>(size);
+  granted -= bytes;
+  credit = std::min(credit.load() + bytes, kMostGrowthUnmeasured);
+}
+
+void* MapOrNew(size_t size) {
   if (size < kHugePage) return operator new(size, std::align_val_t{kAlignment}, std::nothrow);
   size = RoundUp(size, kLargestSmallPage);
   void* mapped =
@@ -29,7 +64,15 @@ void* AllocateFromSystem(size_t size) {
   return data;
 }
 
+absl::StatusOr<void*> AllocateFromSystem(size_t size) {
+  TENON_RETURN_IF_ERROR(Grant(size));
+  void* data = MapOrNew(size);
+  if (data == nullptr) Ungrant(size);
+  return data;
+}
+
 void ReturnToSystem(void* data, size_t size) {
+  Ungrant(size);
   if (size < kHugePage) return operator delete(data, std::align_val_t{kAlignment});
   munmap(data, RoundUp(size, kLargestSmallPage));
 }
@@ -45,10 +88,13 @@ absl::StatusOr<void*> Allocator::Allocate(size_t size) {
     }
   } while (!in_use_.compare_exchange_weak(before, before + size));
 
-  void* data = hooks_.allocate != nullptr ? hooks_.allocate(hooks_.user_data, size, kAlignment)
+  const absl::StatusOr<void*> block = hooks_.allocate != nullptr
+                                          ? hooks_.allocate(hooks_.user_data, size, kAlignment)
                                           : AllocateFromSystem(size);
+  void* data = block.value_or(nullptr);
   if (data == nullptr) {
     in_use_ -= size;
+    TENON_RETURN_IF_ERROR(block.status());
     return OutOfMemoryError("could not allocate ", size, " bytes");
   }
   if (reinterpret_cast<uintptr_t>(data) % kAlignment != 0) {

@@ -7,10 +7,10 @@
 #include <cstdint>
 #include <string_view>
 
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "core/base/arithmetic.h"
+#include "core/base/cgroup.h"
 #include "core/base/file.h"
 
 namespace tenon {
@@ -48,19 +48,8 @@ std::vector<int> AllowedCores() {
 int AvailableCores(const std::string& root) {
   int64_t cores = std::ssize(AllowedCores());
   if (cores == 0) cores = sysconf(_SC_NPROCESSORS_ONLN);
-  const std::string groups = ReadOrEmpty(root + "/proc/self/cgroup");
-  for (const std::string_view line : absl::StrSplit(groups, '\n')) {
-    const std::vector<std::string_view> fields = absl::StrSplit(line, absl::MaxSplits(':', 2));
-    if (fields.size() != 3) continue;
-    const bool version_1 = absl::StrContains(absl::StrCat(",", fields[1], ","), ",cpu,");
-    if (!version_1 && !fields[1].empty()) continue;
-    // Any ancestor's quota binds too, and a container sees its own group as the top one.
-    const std::string mount = root + (version_1 ? "/sys/fs/cgroup/cpu" : "/sys/fs/cgroup");
-    std::string_view group = fields[2];
-    for (; group.starts_with('/'); group = group.substr(0, group.rfind('/'))) {
-      cores = std::min(cores, QuotaCores(absl::StrCat(mount, group)));
-    }
-    cores = std::min(cores, QuotaCores(mount));
+  for (const std::string& folder : CgroupFolders("cpu", root)) {
+    cores = std::min(cores, QuotaCores(folder));
   }
   return static_cast<int>(std::max<int64_t>(cores, 1));
 }

@@ -10,8 +10,13 @@
 #include <cstdio>
 #include <system_error>
 
+#include "core/base/interrupt.h"
+
 namespace tenon {
 namespace {
+
+// Read between two looks at the interrupt.
+constexpr size_t kPieceBytes = 4 << 20;
 
 absl::Status SystemError(std::string_view verb, std::string_view path) {
   const int number = errno;
@@ -50,9 +55,10 @@ absl::StatusOr<File> File::LockFolderOf(const std::string& path) {
 
 absl::Status File::ReadAt(uint64_t offset, size_t size, void* destination) const {
   for (size_t done = 0; done < size;) {
-    const ssize_t count =
-        TEMP_FAILURE_RETRY(pread(descriptor_, static_cast<char*>(destination) + done, size - done,
-                                 static_cast<off_t>(offset + done)));
+    if (done != 0) TENON_RETURN_IF_ERROR(CheckInterrupt());
+    const ssize_t count = TEMP_FAILURE_RETRY(
+        pread(descriptor_, static_cast<char*>(destination) + done,
+              std::min(size - done, kPieceBytes), static_cast<off_t>(offset + done)));
     if (count < 0) return SystemError("read", path_);
     if (count == 0) {
       return InvalidError("'", path_, "' is cut off: it lacks the ", size, " bytes at offset ",
@@ -67,6 +73,7 @@ absl::StatusOr<std::string> File::ReadToEnd() {
   // One byte more than the size, so that finding the end needs no growth.
   std::string contents(std::max<uint64_t>(size_ + 1, 4096), '\0');
   for (size_t done = 0;;) {
+    if (done > kPieceBytes) TENON_RETURN_IF_ERROR(CheckInterrupt());
     if (done == contents.size()) contents.resize(2 * done);
     const ssize_t count =
         TEMP_FAILURE_RETRY(read(descriptor_, contents.data() + done, contents.size() - done));

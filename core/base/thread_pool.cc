@@ -10,11 +10,14 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <exception>
 #include <utility>
 #include <vector>
 
 #include "core/base/arithmetic.h"
+#include "core/base/counted.h"
 #include "core/base/float_mode.h"
+#include "core/base/interrupt.h"
 
 namespace tenon {
 namespace {
@@ -72,6 +75,31 @@ class Signal {
   std::atomic<bool> sleeping_ = false;
 };
 
+bool HasFired(const Interrupt* interrupt) { return interrupt != nullptr && interrupt->Fired(); }
+
+void RunAlone(int64_t count, Task task) {
+  const Interrupt* interrupt = Interrupt::Current();
+  for (int64_t index = 0; index < count && !HasFired(interrupt); ++index) task(index, 0);
+}
+
+// Under an interrupt, a range runs in pieces with a look between them. Nothing says what an item
+// costs, so the pieces start at one grain and are then sized by how long the last one took.
+void RunRange(int64_t begin, int64_t end, int64_t grain, int thread, RangeTask task) {
+  constexpr std::chrono::milliseconds kPieceTime(4);
+  const Interrupt* interrupt = Interrupt::Current();
+  if (interrupt == nullptr) return task(begin, end, thread);
+  int64_t piece = grain;
+  while (begin < end && !interrupt->Fired()) {
+    if (piece >= end - begin) return task(begin, end, thread);
+    const auto start = Interrupt::Clock::now();
+    task(begin, begin + piece, thread);
+    begin += piece;
+    const auto took = Interrupt::Clock::now() - start;
+    if (4 * took < kPieceTime) piece *= 4;
+    if (took > 2 * kPieceTime) piece = CeilDiv(piece / grain, int64_t{2}) * grain;
+  }
+}
+
 }  // namespace
 
 struct ThreadPool::State {
@@ -88,10 +116,20 @@ struct ThreadPool::State {
 
   State(int max_threads, std::vector<int> cores) : lanes(max_threads), cores(std::move(cores)) {}
 
-  void Work(int thread) {
+  // A counted container that is refused memory throws. The caller gets the first such exception.
+  void Work(int thread) noexcept {
+    try {
+      TakeTasks(thread);
+    } catch (...) {
+      if (!job_failed.exchange(true)) job_exception = std::current_exception();
+    }
+  }
+
+  void TakeTasks(int thread) {
     for (int i = 0; i < job_threads; ++i) {
       Lane& lane = lanes[(thread + i) % job_threads];
       while (lane.next.load(std::memory_order_relaxed) < lane.end) {
+        if (job_failed.load(std::memory_order_relaxed) || HasFired(job_interrupt)) return;
         const int64_t index = lane.next.fetch_add(1, std::memory_order_relaxed);
         if (index < lane.end) (*job)(index, thread);
       }
@@ -105,6 +143,8 @@ struct ThreadPool::State {
     } while (!members.compare_exchange_weak(seen, seen + 1));
     if (thread < job_threads) {
       const ScopedFloatMode mode(job_mode);
+      const ScopedInterrupt interrupt(job_interrupt);
+      const ScopedAllocator allocator(job_allocator);
       Work(thread);
     }
     if (--members == 0) drained.Raise();
@@ -159,6 +199,10 @@ struct ThreadPool::State {
   const Task* job = nullptr;
   int job_threads = 0;
   FloatMode job_mode = FloatMode::Standard();
+  const Interrupt* job_interrupt = nullptr;
+  const AllocatorPtr* job_allocator = nullptr;
+  std::atomic<bool> job_failed = false;
+  std::exception_ptr job_exception;  // Written by the thread that set `job_failed`.
 
   alignas(64) std::atomic<uint32_t> members = 0;  // Workers inside the job, and kOpen.
   Signal drained;
@@ -180,13 +224,16 @@ void ThreadPool::Run(int threads, int64_t count, Task task) {
   State& pool = *state_;
   threads = static_cast<int>(std::min<int64_t>({threads, max_threads(), count}));
   if (threads <= 1 || pool.busy.exchange(true, std::memory_order_acquire)) {
-    for (int64_t index = 0; index < count; ++index) task(index, 0);
+    RunAlone(count, task);
     return;
   }
   pool.StartWorkers(threads);
   pool.job = &task;
   pool.job_threads = threads;
   pool.job_mode = FloatMode::Current();
+  pool.job_interrupt = Interrupt::Current();
+  pool.job_allocator = ScopedAllocator::Current();
+  pool.job_failed.store(false, std::memory_order_relaxed);
   for (int i = 0; i < threads; ++i) {
     pool.lanes[i].next.store(count * i / threads, std::memory_order_relaxed);
     pool.lanes[i].end = count * (i + 1) / threads;
@@ -200,7 +247,9 @@ void ThreadPool::Run(int threads, int64_t count, Task task) {
   for (uint32_t seen = pool.drained.value(); pool.members != 0; seen = pool.drained.value()) {
     pool.drained.WaitPast(seen);
   }
+  const std::exception_ptr exception = std::exchange(pool.job_exception, nullptr);
   pool.busy.store(false, std::memory_order_release);
+  if (exception) std::rethrow_exception(exception);
 }
 
 Threads::Threads(ThreadPool* pool, int count)
@@ -212,20 +261,20 @@ void Threads::ParallelFor(int64_t count, Task task) const {
     pool_->Run(count_, count, task);
     return;
   }
-  for (int64_t index = 0; index < count; ++index) task(index, 0);
+  RunAlone(count, task);
 }
 
 void Threads::ParallelRanges(int64_t count, int64_t grain, RangeTask task) const {
   if (count <= 0) return;
   grain = std::max<int64_t>(grain, 1);
   if (count_ == 1 || count <= grain) {
-    task(0, count, 0);
+    RunRange(0, count, grain, 0, task);
     return;
   }
   // A few ranges for each thread let the others make up for a slow one.
   const int64_t size = RoundUp(CeilDiv(count, int64_t{4} * count_), grain);
   pool_->Run(count_, CeilDiv(count, size), [&](int64_t index, int thread) {
-    task(index * size, std::min(count, (index + 1) * size), thread);
+    RunRange(index * size, std::min(count, (index + 1) * size), grain, thread, task);
   });
 }
 

@@ -6,6 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/counted.h"
+#include "core/base/interrupt.h"
+#include "core/graph/footprint.h"
 #include "core/graph/parts.h"
 #include "core/ops/composite.h"
 
@@ -154,26 +157,47 @@ constexpr Recipe kRecipes[] = {
     {"ai.onnx.preview.FlexAttention", FlexAttention},
 };
 
+absl::Status AppendParts(const Node& node, Graph& graph, const AllocatorPtr& allocator,
+                         Reservation& memory) {
+  const size_t nodes_before = graph.nodes.size();
+  const size_t values_before = graph.values.size();
+  Parts parts(node, graph, allocator);
+  for (const std::span<const Recipe> recipes :
+       {std::span<const Recipe>(kRecipes), MicrosoftRecipes()}) {
+    for (const Recipe& recipe : recipes) {
+      if (node.op.name() == recipe.op_name) recipe.write(parts);
+    }
+  }
+  TENON_RETURN_IF_ERROR(parts.status());
+  size_t bytes = (graph.values.size() - values_before) * sizeof(Value);
+  for (const Node& part : std::span(graph.nodes).subspan(nodes_before)) bytes += Footprint(part);
+  return memory.Add(allocator, bytes);
+}
+
+absl::Status DecomposeAll(Graph& graph, const AllocatorPtr& allocator, Reservation& memory) {
+  std::vector<Node> nodes = std::exchange(graph.nodes, {});
+  graph.nodes.reserve(nodes.size());
+  for (Node& node : nodes) {
+    TENON_RETURN_IF_ERROR(CheckInterrupt());
+    absl::Status status;
+    for (Graph& body : node.bodies) {
+      if (status.ok()) status = DecomposeAll(body, allocator, memory);
+    }
+    const bool composite = IsComposite(node.op.def());
+    if (status.ok() && composite) status = AppendParts(node, graph, allocator, memory);
+    if (!status.ok()) return Within(node.Describe(), status);
+    if (!composite) graph.nodes.push_back(std::move(node));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status Decompose(Graph& graph, const AllocatorPtr& allocator) {
-  for (Node& node : std::exchange(graph.nodes, {})) {
-    for (Graph& body : node.bodies)
-      TENON_RETURN_IF_ERROR(Within(node.Describe(), Decompose(body, allocator)));
-    if (!IsComposite(node.op.def())) {
-      graph.nodes.push_back(std::move(node));
-      continue;
-    }
-    Parts parts(node, graph, allocator);
-    for (const std::span<const Recipe> recipes :
-         {std::span<const Recipe>(kRecipes), MicrosoftRecipes()}) {
-      for (const Recipe& recipe : recipes) {
-        if (node.op.name() == recipe.op_name) recipe.write(parts);
-      }
-    }
-    TENON_RETURN_IF_ERROR(Within(node.Describe(), parts.status()));
-  }
-  return absl::OkStatus();
+  // A node may become dozens, so they are counted as they come.
+  Reservation memory;
+  TENON_RETURN_IF_ERROR(memory.Add(allocator, Footprint(graph)));
+  return DecomposeAll(graph, allocator, memory);
 }
 
 }  // namespace tenon

@@ -1,38 +1,22 @@
-#include <algorithm>
 #include <cstdint>
 #include <vector>
 
 #include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
+#include "core/graph/folding_budget.h"
 #include "core/graph/passes.h"
 #include "core/ops/problem.h"
 
 namespace tenon {
 namespace {
 
-// Folding may add as many bytes as the constants had, which is enough to widen f16 weights, and
-// this many more. Beyond that, only results as small as a node's own bookkeeping are folded.
-constexpr int64_t kSpareBudget = 16 << 20;
-constexpr int64_t kNegligibleBytes = 256;
-
-// A load cannot be cancelled, so its work has budgets too. Most operators take a step for each
-// element; for the rest there is only a generous bound.
-constexpr int64_t kSpareElements = int64_t{1} << 28;
-constexpr int64_t kPassesOverConstants = 16;
-constexpr int64_t kProductSteps = int64_t{1} << 32;
-
-bool MayOutgrowItsOperands(const Operator& op) {
-  return op.def().Is(kSumsProducts) || op.def().Is(kDataDependentShape) || op.Has("kernel_shape") ||
-         op.name() == "LRN";
-}
-
 class Folder {
  public:
-  Folder(Rewriter& rewriter, Evaluator evaluate)
-      : rewriter_(rewriter), evaluate_(evaluate), layouts_(rewriter.graph().values.size()) {
-    for (const Value& value : rewriter.graph().values) {
-      budget_ += Bytes(value.constant.view());
-      elements_ += kPassesOverConstants * Bytes(value.constant.view());
-    }
+  Folder(Rewriter& rewriter, Evaluator evaluate, FoldingBudget& budget)
+      : rewriter_(rewriter),
+        evaluate_(evaluate),
+        budget_(budget),
+        layouts_(rewriter.graph().values.size()) {
     for (const Port& port : rewriter.graph().inputs) {
       if (port.kind == Port::Kind::kTensor && !port.optional && port.shape &&
           !port.shape->contains(Port::kFree)) {
@@ -52,12 +36,10 @@ class Folder {
     }
     std::vector<Tensor> inputs;
     if (!may_fold || node.op.def().Is(kRandom) || !GatherInputs(node, inputs)) return;
-    const int64_t growth = Growth(node);
-    if (growth > std::max(budget_, kNegligibleBytes) || !SpendWork(node)) return;
+    if (!budget_.Spend(problem_, Growth(node))) return;
     const absl::StatusOr<std::vector<Tensor>> outputs =
         evaluate_(node.op, inputs, node.outputs.size());
     if (!outputs.ok() || outputs->size() != node.outputs.size()) return;
-    budget_ -= growth;
     rewriter_.Fold(node, *outputs);
   }
 
@@ -92,55 +74,36 @@ class Folder {
     return true;
   }
 
-  // The bytes of the outputs, less those of the constants that would go with the node.
+  // The bytes of the outputs, less those of the constants that would go with the node. One
+  // that a subgraph came with may be captured, and then stays.
   int64_t Growth(const Node& node) const {
     int64_t growth = 0;
     for (const Layout& output : problem_.outputs) growth = SaturatingAdd(growth, Bytes(output));
     for (const ValueId input : node.inputs) {
-      if (rewriter_.Readers(input) == 1) growth -= Bytes(rewriter_.Constant(input).view());
+      if (rewriter_.Readers(input) != 1) continue;
+      const bool made_here = layouts_[input].present();
+      if (made_here || !rewriter_.options().is_subgraph) {
+        growth -= Bytes(rewriter_.Constant(input).view());
+      }
     }
     return growth;
   }
 
-  bool SpendWork(const Node& node) {
-    int64_t outputs = 0;
-    int64_t largest_input = 0;
-    int64_t inputs = 0;
-    int64_t combinations = 1;
-    for (const Layout& output : problem_.outputs) outputs = SaturatingAdd(outputs, output.count());
-    for (size_t i = 0; i < problem_.inputs.size(); ++i) {
-      const View& input = problem_.inputs[i];
-      if (!input.present() || (node.op.def().input(i).flags & kLayoutOnly) != 0) continue;
-      largest_input = std::max(largest_input, input.count());
-      inputs = SaturatingAdd(inputs, input.count());
-      combinations = SaturatingMul(combinations, input.count());
-    }
-    const bool outgrows = MayOutgrowItsOperands(node.op);
-    if (Is(node, "Gather") || node.op.def().alias != nullptr)
-      inputs = 0;  // They read what they write.
-    const int64_t work = outgrows ? std::max(combinations, SaturatingMul(outputs, largest_input))
-                                  : SaturatingAdd(inputs, outputs);
-    int64_t& left = outgrows ? product_steps_ : elements_;
-    if (work > std::max(left, kNegligibleBytes)) return false;
-    left -= work;
-    return true;
-  }
-
   Rewriter& rewriter_;
   Evaluator evaluate_;
+  FoldingBudget& budget_;
   std::vector<Layout> layouts_;  // Of the values that have the same shape in every run.
   Problem problem_;
-  int64_t budget_ = kSpareBudget;
-  int64_t elements_ = kSpareElements;
-  int64_t product_steps_ = kProductSteps;
 };
 
 }  // namespace
 
-bool FoldConstants(Rewriter& rewriter, Evaluator evaluate, bool keep_quantized) {
-  Folder folder(rewriter, evaluate);
+bool FoldConstants(Rewriter& rewriter, Evaluator evaluate, FoldingBudget& budget,
+                   bool keep_quantized) {
+  Folder folder(rewriter, evaluate, budget);
   bool left = false;
   for (Node& node : rewriter.nodes()) {
+    if (Interrupted()) return false;
     const bool kept = keep_quantized && Is(node, "DequantizeLinear");
     if (node.op.valid()) folder.Visit(node, !kept);
     left |= kept;

@@ -14,12 +14,17 @@ namespace tenon {
 using Evaluator = absl::FunctionRef<absl::StatusOr<std::vector<Tensor>>(
     const Operator& op, std::span<const Tensor> inputs, size_t output_count)>;
 
+class FoldingBudget;
+
 struct OptimizeOptions {
   AllocatorPtr allocator;
   // Keeps the constants of every replaced node, so that fused nodes can be verified.
   bool keep_originals = false;
   // Allows the fusions that only the simd backend has kernels for.
   bool for_own_kernels = true;
+  // Shared by a model's graph and its subgraphs. Null gives the graph one of its own.
+  FoldingBudget* budget = nullptr;
+  bool is_subgraph = false;
 };
 
 // Folds constants, fuses, and drops what no output needs. No pass depends on the batch size.

@@ -17,7 +17,8 @@ void RemoveIdentities(Rewriter& rewriter);
 
 // Also Shape and Size, where fixed input dimensions settle them.
 // Returns whether `keep_quantized` made it leave a DequantizeLinear.
-bool FoldConstants(Rewriter& rewriter, Evaluator evaluate, bool keep_quantized);
+bool FoldConstants(Rewriter& rewriter, Evaluator evaluate, FoldingBudget& budget,
+                   bool keep_quantized);
 
 // A Reshape that takes leading lengths from its own input, to one by a constant.
 absl::Status SimplifyReshapes(Rewriter& rewriter);
@@ -25,7 +26,7 @@ absl::Status SimplifyReshapes(Rewriter& rewriter);
 // BatchNormalization, and Mul and Add by channel, into the weights of the Conv before them.
 absl::Status FoldIntoConv(Rewriter& rewriter);
 
-// MatMul and Add into FusedMatMul.
+// The Add of a bias into the product by constant weights before it.
 absl::Status FuseMatMulBias(Rewriter& rewriter);
 
 // A residual Add and an activation into the Conv, MatMul or Gemm before them.

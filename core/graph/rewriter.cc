@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/interrupt.h"
 #include "core/ops/catalog.h"
 
 namespace tenon {
@@ -99,6 +100,7 @@ void Rewriter::Remove(Node& node) {
 }
 
 absl::Status Rewriter::Fuse(std::span<Node* const> parts, Fusion fusion) {
+  TENON_RETURN_IF_ERROR(CheckInterrupt());
   const auto is_for_good = [](const Node* part) {
     return !part->replaced.empty() && !part->falls_back;
   };

@@ -1,5 +1,6 @@
 #include "core/graph/sample_shapes.h"
 
+#include "core/base/interrupt.h"
 #include "core/ops/problem.h"
 
 namespace tenon {
@@ -16,6 +17,7 @@ std::vector<Dims> SampleShapes(const Graph& graph) {
   Problem problem;
   std::vector<View> inputs;
   for (const Node& node : graph.nodes) {
+    if (Interrupted()) break;
     inputs.clear();
     // A user's operator is not shown shapes that no run may have.
     bool known = !node.op.def().Is(kDataDependentShape) && !node.op.def().Is(kUserDefined);

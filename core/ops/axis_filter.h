@@ -4,8 +4,8 @@
 #define TENON_CORE_OPS_AXIS_FILTER_H_
 
 #include <cstdint>
-#include <vector>
 
+#include "core/base/counted.h"
 #include "core/base/status.h"
 
 namespace tenon {
@@ -17,7 +17,7 @@ enum class NearestRule { kRoundPreferFloor, kRoundPreferCeil, kFloor, kCeil };
 // The weights of the pixels from `first` on. All of those are inside the source.
 struct FilterTaps {
   int64_t first = 0;
-  std::vector<double> weights;
+  CountedWhenLong<double> weights;
 };
 
 // Keys' cubic convolution kernel.
@@ -33,7 +33,7 @@ struct AxisFilter {
   bool IsUnchanged() const {
     return source_length == length && step == divisor && start == 0 && spacing == 1;
   }
-  // The taps of one output are kept on the heap, outside the memory limit.
+  // The taps of one output are all worked out and kept at once.
   absl::Status CheckReach() const;
   // Whether the output is Resize's extrapolation value.
   bool Extrapolates(int64_t output) const;

@@ -13,7 +13,7 @@ namespace {
 constexpr int64_t kMaxKernel = 4095;
 
 // What OpenCV takes for a short kernel without a sigma; empty for longer ones.
-std::vector<double> CustomaryWeights(int64_t size) {
+CountedWhenLong<double> CustomaryWeights(int64_t size) {
   if (size == 3) return {1, 2, 1};
   if (size == 5) return {1, 4, 6, 4, 1};
   if (size == 7) return {2, 7, 14, 18, 14, 7, 2};
@@ -22,7 +22,7 @@ std::vector<double> CustomaryWeights(int64_t size) {
 }
 
 // Either of `size` and `sigma` may be 0, and then follows from the other.
-absl::StatusOr<std::vector<double>> Weights(int64_t size, double sigma, DType dtype) {
+absl::StatusOr<CountedWhenLong<double>> Weights(int64_t size, double sigma, DType dtype) {
   if (!(sigma >= 0 && sigma <= kMaxKernel)) {
     return InvalidError("sigma must be 0 to ", kMaxKernel, ", got ", sigma);
   }
@@ -33,7 +33,7 @@ absl::StatusOr<std::vector<double>> Weights(int64_t size, double sigma, DType dt
     return LimitError("a kernel has at most ", kMaxKernel, " taps, got ", size);
 
   const int64_t radius = size / 2;
-  std::vector<double> weights = sigma == 0 ? CustomaryWeights(size) : std::vector<double>();
+  CountedWhenLong<double> weights = sigma == 0 ? CustomaryWeights(size) : CountedWhenLong<double>();
   if (sigma == 0) sigma = 0.3 * static_cast<double>(radius - 1) + 0.8;
   for (int64_t tap = std::ssize(weights); tap < size; ++tap) {
     const double distance = static_cast<double>(tap - radius) / sigma;

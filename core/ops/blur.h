@@ -3,16 +3,16 @@
 #define TENON_CORE_OPS_BLUR_H_
 
 #include <span>
-#include <vector>
 
+#include "core/base/counted.h"
 #include "core/ops/image.h"
 
 namespace tenon {
 
 struct BlurParams {
   // Each has an odd length, and sums to 1.
-  std::vector<double> y_weights;
-  std::vector<double> x_weights;
+  CountedWhenLong<double> y_weights;
+  CountedWhenLong<double> x_weights;
   Border border = Border::kReflect101;  // A constant one is 0.
   ImageFormat format = ImageFormat::kNhwc;
 };

@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "core/base/counted.h"
 #include "core/ops/axis_filter.h"
 #include "core/ops/color.h"
 #include "core/ops/image.h"
@@ -43,7 +44,7 @@ struct PreprocessParams {
   void WriteTransforms(const View& transforms) const;
 
   ColorParams color;
-  std::vector<Placement> placements;  // One for each sample.
+  CountedVector<Placement> placements;  // One for each sample.
   ImageFormat format = ImageFormat::kNchw;
   // For each output channel.
   std::array<float, 3> mean{};

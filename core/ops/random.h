@@ -1,5 +1,5 @@
-// Operators that draw random numbers. Those are a function of `seed` and of KernelArgs::draw alone,
-// so a program draws the same ones each time that it is started.
+// Operators that draw random numbers. Those are a function of `seed` and of KernelArgs::draw alone;
+// without a seed, select/draw.h takes the draw from the system.
 #ifndef TENON_CORE_OPS_RANDOM_H_
 #define TENON_CORE_OPS_RANDOM_H_
 

@@ -85,7 +85,8 @@ struct SplitParams {
 absl::StatusOr<std::vector<int64_t>> SplitLengths(const Problem& problem, int64_t total) {
   const Operator& op = *problem.op;
   const auto parts = std::ssize(problem.outputs);
-  if (problem.inputs[1].present()) {
+  // Exporters write an empty list for none.
+  if (problem.inputs[1].present() && !problem.inputs[1].empty()) {
     if (op.Has("num_outputs")) return InvalidError("give 'split' or 'num_outputs', not both");
     TENON_RETURN_IF_ERROR(CheckInputShape(problem, 1, {parts}));
     return ToIntegers(problem.inputs[1]);

@@ -8,10 +8,10 @@
 
 namespace tenon::report {
 
-// A line for each step, slowest first.
+// A line for each step, those in subgraphs too, with its own time, slowest first.
 absl::StatusOr<std::string> ProfileTable(const Runner& runner);
 
-// JSON in the Trace Event Format.
+// JSON in the Trace Event Format. The steps of a subgraph lie within the step that holds them.
 absl::StatusOr<std::string> ProfileTrace(const Runner& runner);
 
 }  // namespace tenon::report

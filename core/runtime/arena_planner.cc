@@ -8,6 +8,11 @@
 
 namespace tenon {
 
+void ArenaPlanner::Clear() {
+  live_.clear();
+  floor_ = high_water_ = 0;
+}
+
 void ArenaPlanner::BeginStep(size_t step) {
   std::erase_if(live_, [&](const Block& block) { return block.last_step < step; });
 }

@@ -4,12 +4,16 @@
 #define TENON_CORE_RUNTIME_ARENA_PLANNER_H_
 
 #include <cstddef>
-#include <vector>
+
+#include "core/base/counted.h"
 
 namespace tenon {
 
 class ArenaPlanner {
  public:
+  // Keeps its memory.
+  void Clear();
+
   // Frees the blocks that this step and later ones do not use.
   void BeginStep(size_t step);
 
@@ -37,8 +41,8 @@ class ArenaPlanner {
 
   size_t IndexOf(size_t offset) const;
 
-  std::vector<Block> live_;  // By offset.
-  size_t floor_ = 0;         // Blocks below it are forgotten, and so never freed.
+  CountedWhenLong<Block> live_;  // By offset.
+  size_t floor_ = 0;             // Blocks below it are forgotten, and so never freed.
   size_t high_water_ = 0;
 };
 

@@ -4,8 +4,8 @@
 
 #include <memory>
 #include <string_view>
-#include <vector>
 
+#include "core/base/counted.h"
 #include "core/tensor/tensor.h"
 
 namespace tenon {
@@ -13,7 +13,7 @@ namespace tenon {
 // Never changed once it is shared, so sequences share their tensors freely.
 struct Sequence {
   DType dtype = DType::kUndefined;  // May be unknown while it is empty.
-  std::vector<Tensor> elements;
+  CountedVector<Tensor> elements;
 };
 
 using SequencePtr = std::shared_ptr<const Sequence>;

@@ -1,8 +1,9 @@
 #include "core/runtime/frame.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
+
+#include "core/select/copy.h"
 
 namespace tenon {
 
@@ -36,7 +37,7 @@ absl::Status Frame::GrowArena(size_t size, size_t live_bytes) {
   absl::StatusOr<Buffer> grown = Buffer::Allocate(allocator_, generous);
   if (!grown.ok() && generous > size) grown = Buffer::Allocate(allocator_, size);
   TENON_RETURN_IF_ERROR(Within("the arena", grown.status()));
-  if (live_bytes != 0) std::memcpy(grown->data(), arena_.data(), live_bytes);
+  TENON_RETURN_IF_ERROR(CopyBytes(arena_.data(), grown->data(), live_bytes));
   arena_ = *std::move(grown);
   MoveRegion(kArenaRegion, arena_.data());
   return absl::OkStatus();

@@ -16,10 +16,11 @@ absl::Status Interpreter::Run(std::span<const Datum> inputs, std::span<Datum> ou
 
 absl::StatusOr<Tensor> Interpreter::Own(const View& view) const {
   const AllocatorPtr& allocator = context()->allocator();
-  if (view.IsDense()) return Tensor::CopyOf(allocator, view);
   TENON_ASSIGN_OR_RETURN(Tensor copy,
                          Tensor::Allocate(allocator, Layout::Dense(view.dtype, view.shape)));
-  TENON_RETURN_IF_ERROR(CopyOnce(view, copy.view(), allocator));
+  TENON_RETURN_IF_ERROR(
+      view.IsDense() ? CopyBytes(view.as<std::byte>(), copy.view().as<std::byte>(), view.bytes())
+                     : CopyOnce(view, copy.view(), allocator));
   return copy;
 }
 

@@ -5,60 +5,56 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
-#include <string_view>
+#include <utility>
 #include <vector>
 
-#include "core/runtime/datum.h"
+#include "core/base/counted.h"
+#include "core/runtime/model_options.h"
+#include "core/runtime/ports.h"
 #include "core/runtime/program.h"
 
 namespace tenon {
 
-struct InputShape {
-  std::string name;
-  Dims shape;  // Port::kFree where any length will do.
-};
-
-struct ModelOptions {
-  std::optional<Policy> policy;  // Replaces the context's.
-  std::vector<InputShape> shapes;
-  bool passes = true;
-  bool keep_weights = false;
-  std::vector<std::string> extra_outputs;  // Names of values.
-};
-
+class FoldingBudget;
 class Model;
 using ModelPtr = std::shared_ptr<const Model>;
 
 class Model {
  public:
-  // Refuses a graph with anything unsupported, and lists it all.
+  // Refuses a graph with anything unsupported, and lists it all. The interrupt in scope stops it.
   static absl::StatusOr<ModelPtr> Create(ContextPtr context, Graph graph,
                                          const ModelOptions& options = {});
+
+  // The same graph without any pass, on the naive kernels. It needs keeps_weights().
+  absl::StatusOr<ModelPtr> CreateReference() const;
 
   const ContextPtr& context() const { return context_; }
   const Policy& policy() const { return policy_; }
   const Program& program() const { return *program_; }
   std::span<const Port> inputs() const { return program_->graph.inputs; }
   std::span<const Port> outputs() const { return program_->graph.outputs; }
+  // What a run takes if it is not given that input. Absent for most. Not for a subgraph.
+  const View& default_input(size_t index) const { return defaults_[index].view(); }
   // Whether program().graph still has every constant, those of replaced nodes too.
   bool keeps_weights() const { return keeps_weights_; }
 
  private:
-  Model() = default;
+  Model(ContextPtr context, Policy policy, bool keeps_weights)
+      : context_(std::move(context)), policy_(std::move(policy)), keeps_weights_(keeps_weights) {}
+
+  // Does what is done once for a graph with all its subgraphs, and then compiles it.
+  absl::Status Load(Graph graph, const ModelOptions& options);
+  // `outermost` is this, unless it is a subgraph. Without a budget, no pass runs.
+  absl::Status Compile(Graph graph, Model& outermost, FoldingBudget* budget);
 
   ContextPtr context_;
   Policy policy_;
-  bool keeps_weights_ = false;
+  bool keeps_weights_;
+  Reservation memory_;  // For the graph and the steps, those of subgraphs too.
+  std::vector<Tensor> defaults_;
+  std::optional<Graph> unoptimized_;
   std::unique_ptr<const Program> program_;
 };
-
-// `noun` is "input" or "output". The error lists the names that there are.
-absl::StatusOr<size_t> FindPort(std::span<const Port> ports, std::string_view noun,
-                                std::string_view name);
-
-// Holds an input to its declared kind, dtype and fixed dimensions.
-absl::Status CheckAgainstPort(const Port& port, const View& view, const Sequence* sequence);
 
 }  // namespace tenon
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
 #include "core/ops/control.h"
+#include "core/select/draw.h"
 
 namespace tenon {
 
@@ -23,6 +25,16 @@ PlannedStep::PlannedStep(const Step& step, size_t index, Threads threads)
   data_.resize(std::max(inputs_.size(), step.node->op.def().inputs.size()) + outputs_.size());
 }
 
+size_t PlannedStep::Footprint(const Step& step) {
+  // The step, its Operation, its Launch and the kernel's arguments each list the operands.
+  constexpr size_t kViewsPerOperand = 5;
+  constexpr size_t kKernelBytes = 512;
+  const size_t operands = std::max(step.node->inputs.size(), step.node->op.def().inputs.size()) +
+                          step.node->outputs.size();
+  return sizeof(PlannedStep) + sizeof(Launch) + kKernelBytes +
+         operands * kViewsPerOperand * sizeof(View);
+}
+
 absl::Status PlannedStep::Plan(const PlanningState& state) {
   mode_ = Mode::kInterpreted;
   if (interpreter_ != nullptr) return absl::OkStatus();
@@ -36,9 +48,9 @@ absl::Status PlannedStep::Plan(const PlanningState& state) {
     state.frame.slot(step_.node->outputs[0]) = {};
     return absl::OkStatus();
   }
-  for (auto& [input, snapshot] : shaping_inputs_) snapshot.Take(inputs_[input]);
 
   absl::Status status = Choose(state);
+  TENON_RETURN_IF_ERROR(CheckInterrupt());
   if (step_.node->falls_back && !absl::IsResourceExhausted(status)) {
     const bool slow = status.ok() && mode_ == Mode::kLaunch &&
                       (operation_.launch().algorithm().attributes & kNaive) != 0;
@@ -47,7 +59,10 @@ absl::Status PlannedStep::Plan(const PlanningState& state) {
       return absl::OkStatus();
     }
   }
-  if (!status.ok() || mode_ == Mode::kView) return status;
+  TENON_RETURN_IF_ERROR(status);
+  // Only now that they are known to be valid, and so not huge.
+  for (auto& [input, snapshot] : shaping_inputs_) snapshot.Take(inputs_[input]);
+  if (mode_ == Mode::kView) return absl::OkStatus();
   if (step_.shape_only) return RunWhilePlanning(state.frame);
   PlaceOutputs(state);
   return absl::OkStatus();
@@ -174,7 +189,7 @@ void PlannedStep::Locate(const Frame& frame) {
 absl::Status PlannedStep::Run(Frame& frame, RunScope& scope, bool& reshaped) {
   std::byte* workspace =
       frame.Address(Frame::kArenaRegion, static_cast<intptr_t>(workspace_offset_));
-  const uint64_t draw = step_.node->op.def().Is(kRandom) ? scope.draws++ : 0;
+  TENON_ASSIGN_OR_RETURN(const uint64_t draw, NextDraw(*step_.op, scope.draws));
   TENON_RETURN_IF_ERROR(operation_.launch().Run(inputs_, outputs_, workspace, draw));
   if (!step_.node->op.def().Is(kDataDependentShape)) return absl::OkStatus();
   for (size_t i = 0; i < outputs_.size(); ++i) {

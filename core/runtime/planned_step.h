@@ -60,6 +60,13 @@ class PlannedStep {
   std::span<const View> inputs() const { return inputs_; }
   std::span<const View> outputs() const { return outputs_; }
   StepReport Report() const;
+  size_t copied_bytes() const {
+    return mode_ == Mode::kLaunch ? operation_.launch().copied_bytes() : 0;
+  }
+  size_t& log_entry() { return log_entry_; }
+
+  // An estimate of what one takes from the heap once it is planned.
+  static size_t Footprint(const Step& step);
 
  private:
   absl::Status Choose(const PlanningState& state);
@@ -77,6 +84,7 @@ class PlannedStep {
   std::vector<size_t> variable_inputs_;
   std::vector<std::pair<size_t, ValueSnapshot>> shaping_inputs_;
   size_t workspace_offset_ = 0;
+  size_t log_entry_ = StepLog::kNone;
   std::unique_ptr<Interpreter> interpreter_;
   std::vector<Datum> data_;  // Its inputs, and then its outputs.
   Buffer shape_values_;      // A shape-only step's outputs, which outlast the run.

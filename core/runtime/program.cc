@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/interrupt.h"
+#include "core/graph/footprint.h"
 #include "core/graph/sample_shapes.h"
 #include "core/ops/catalog.h"
 #include "core/ops/control.h"
@@ -93,10 +95,17 @@ void ListSteps(Program& program) {
   }
 }
 
+// Its BoundOp has a copy of the operator, and a tensor and a view for each input.
+size_t StepFootprint(const Step& step) {
+  const size_t inputs = std::max(step.node->inputs.size(), DefOf(step).inputs.size());
+  return sizeof(Step) + step.label.size() + sizeof(BoundOp) + Footprint(step.node->op) +
+         inputs * (sizeof(Tensor) + sizeof(View));
+}
+
 // Lets go of each constant after its last step, so that source and packed weights are never all
 // in memory together.
 absl::Status BindSteps(Program& program, const ContextPtr& context, const Policy& policy,
-                       bool keep_weights) {
+                       bool keep_weights, Reservation& memory) {
   std::vector<Value>& values = program.graph.values;
   const std::vector<Dims> shapes = SampleShapes(program.graph);
   std::vector<const Step*> last_reader(values.size());
@@ -109,6 +118,8 @@ absl::Status BindSteps(Program& program, const ContextPtr& context, const Policy
     if (!keep_weights && last_reader[value] == nullptr) values[value].constant = Tensor();
   }
   for (Step& step : program.steps) {
+    TENON_RETURN_IF_ERROR(CheckInterrupt());
+    TENON_RETURN_IF_ERROR(memory.Add(context->allocator(), StepFootprint(step)));
     const std::vector<ValueId>& inputs = step.node->inputs;
     BindOptions options{std::vector<Tensor>(inputs.size()), 0, policy, keep_weights};
     if (!inputs.empty() && inputs[0] != kNoValue) options.sample_shape = shapes[inputs[0]];
@@ -198,7 +209,8 @@ bool IsVariableInput(const Step& step, size_t input, uint32_t flags) {
 absl::StatusOr<std::unique_ptr<const Program>> Program::Compile(const ContextPtr& context,
                                                                 Graph graph, const Policy& policy,
                                                                 bool keep_weights,
-                                                                BodyCompiler compile_body) {
+                                                                BodyCompiler compile_body,
+                                                                Reservation& memory) {
   auto program = std::make_unique<Program>();
   program->context = context;
   TENON_RETURN_IF_ERROR(GiveEachOutputAStep(graph));
@@ -209,7 +221,7 @@ absl::StatusOr<std::unique_ptr<const Program>> Program::Compile(const ContextPtr
   }
   ListSteps(*program);
   TENON_RETURN_IF_ERROR(CompileBodies(*program, compile_body));
-  TENON_RETURN_IF_ERROR(BindSteps(*program, context, policy, keep_weights));
+  TENON_RETURN_IF_ERROR(BindSteps(*program, context, policy, keep_weights, memory));
   FindShapeOnlySteps(*program);
   FindLifetimesAndStretches(*program);
   return program;

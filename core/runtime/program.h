@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "core/base/counted.h"
 #include "core/graph/graph.h"
 #include "core/select/bound_op.h"
 
@@ -48,11 +49,12 @@ struct ValuePlan {
 using BodyCompiler = absl::FunctionRef<absl::StatusOr<std::shared_ptr<const Model>>(Graph body)>;
 
 struct Program {
-  // `graph` holds constants only if the weights were kept.
+  // `graph` holds constants only if the weights were kept. The steps are counted in `memory`.
   static absl::StatusOr<std::unique_ptr<const Program>> Compile(const ContextPtr& context,
                                                                 Graph graph, const Policy& policy,
                                                                 bool keep_weights,
-                                                                BodyCompiler compile_body);
+                                                                BodyCompiler compile_body,
+                                                                Reservation& memory);
 
   ContextPtr context;
   Graph graph;

@@ -5,40 +5,60 @@
 #include <string>
 #include <utility>
 
+#include "core/select/supervised.h"
+#include "core/tensor/packing.h"
+
 namespace tenon {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 using Mode = PlannedStep::Mode;
 
-absl::Status SortByPort(std::span<const Port> ports, std::string_view noun,
-                        std::span<const NamedView> given, std::vector<View>& sorted,
-                        absl::FunctionRef<void(const Port&, const NamedView&)> visit) {
-  sorted.assign(ports.size(), View());
+absl::Status SortByPort(const Graph& graph, bool inputs, std::span<const NamedView> given,
+                        std::vector<View>& sorted,
+                        absl::FunctionRef<void(size_t index, const NamedView&)> visit) {
+  const std::string_view noun = inputs ? "input" : "output";
+  sorted.assign(inputs ? graph.inputs.size() : graph.outputs.size(), View());
   for (const NamedView& named : given) {
-    TENON_ASSIGN_OR_RETURN(const size_t index, FindPort(ports, noun, named.name));
+    TENON_ASSIGN_OR_RETURN(const size_t index, inputs ? FindInput(graph, named.name)
+                                                      : FindPort(graph.outputs, noun, named.name));
     if (sorted[index].present()) return InvalidError(noun, " '", named.name, "' is given twice");
     sorted[index] = named.view;
-    visit(ports[index], named);
+    visit(index, named);
   }
   return absl::OkStatus();
 }
 
+struct PlanSize {
+  size_t steps = 0;
+  size_t bytes = 0;
+};
+
+void AddPlanOf(const Program& program, PlanSize& size) {
+  constexpr size_t kViewsPerPort = 3;
+  const size_t ports = program.graph.inputs.size() + program.graph.outputs.size();
+  size.steps += program.steps.size();
+  size.bytes += sizeof(Runner) + ports * kViewsPerPort * sizeof(View) +
+                program.values.size() * (sizeof(Slot) + sizeof(SequencePtr));
+  for (const Step& step : program.steps) {
+    size.bytes += PlannedStep::Footprint(step) + sizeof(StepLog::Entry);
+    for (const ModelPtr& body : step.bodies) AddPlanOf(body->program(), size);
+  }
+}
+
 }  // namespace
 
-Runner::Runner(ModelPtr model, Threads threads, bool time_steps)
+Runner::Runner(ModelPtr model, Threads threads, StepLog log)
     : model_(std::move(model)),
       program_(model_->program()),
       threads_(threads),
-      time_steps_(time_steps),
       frame_(program_, model_->context()->allocator()),
       output_buffers_(model_->outputs().size()),
       steps_(NewSteps()),
       own_inputs_(model_->inputs().size()),
       arena_after_(program_.stretches.size()),
-      holders_(model_->outputs().size()) {
-  ran_.reserve(program_.steps.size());
-}
+      scope_{std::move(log)},
+      holders_(model_->outputs().size()) {}
 
 std::vector<PlannedStep> Runner::NewSteps() const {
   std::vector<PlannedStep> steps;
@@ -52,11 +72,18 @@ absl::StatusOr<std::unique_ptr<Runner>> Runner::Create(ModelPtr model,
   if (options.threads < 0)
     return InvalidError("threads must not be negative, got ", options.threads);
   const Threads threads = model->context()->threads(options.threads);
-  return std::unique_ptr<Runner>(new Runner(std::move(model), threads, options.time_steps));
+  PlanSize size;
+  AddPlanOf(model->program(), size);
+  Reservation memory;
+  TENON_RETURN_IF_ERROR(Within("the plan", memory.Add(model->context()->allocator(), size.bytes)));
+  std::unique_ptr<Runner> runner(
+      new Runner(std::move(model), threads, StepLog(options.time_steps, size.steps)));
+  runner->memory_ = std::move(memory);
+  return runner;
 }
 
 std::unique_ptr<Runner> Runner::ForBody(ModelPtr model, Threads threads) {
-  return std::unique_ptr<Runner>(new Runner(std::move(model), threads, false));
+  return std::unique_ptr<Runner>(new Runner(std::move(model), threads, StepLog(false, 0)));
 }
 
 absl::Status Runner::RunBody(std::span<const Datum> inputs, RunScope& scope) {
@@ -79,24 +106,26 @@ Datum Runner::BodyOutput(size_t index) const {
 
 void Runner::ForgetRun() {
   std::ranges::fill(holders_, Holder::kNobody);
-  ran_.clear();
+  scope_.log.Clear();
 }
 
 absl::Status Runner::Bind(std::span<const NamedView> inputs, std::span<const NamedView> outputs) {
   ForgetRun();
   const std::span<const Port> ports = model_->inputs();
   for (const Port& port : ports) frame_.sequence(port.value) = nullptr;
-  TENON_RETURN_IF_ERROR(
-      SortByPort(ports, "input", inputs, inputs_, [&](const Port& port, const NamedView& named) {
-        frame_.sequence(port.value) = named.sequence;
-      }));
-  TENON_RETURN_IF_ERROR(SortByPort(model_->outputs(), "output", outputs, outputs_,
-                                   [](const Port&, const NamedView&) {}));
+  TENON_RETURN_IF_ERROR(SortByPort(program_.graph, /*inputs=*/true, inputs, inputs_,
+                                   [&](size_t index, const NamedView& named) {
+                                     inputs_[index] = AsDeclared(ports[index], named.view);
+                                     frame_.sequence(ports[index].value) = named.sequence;
+                                   }));
+  TENON_RETURN_IF_ERROR(SortByPort(program_.graph, /*inputs=*/false, outputs, outputs_,
+                                   [](size_t, const NamedView&) {}));
   for (size_t i = 0; i < ports.size(); ++i) {
     const Sequence* sequence = frame_.sequence(ports[i].value).get();
     const bool given =
         inputs_[i].present() || std::ranges::count(inputs, ports[i].name, &NamedView::name) != 0;
-    if (!given) inputs_[i] = own_inputs_[i].view;
+    if (!given) inputs_[i] = AsDeclared(ports[i], own_inputs_[i].view);
+    if (!inputs_[i].present() && sequence == nullptr) inputs_[i] = model_->default_input(i);
     TENON_RETURN_IF_ERROR(CheckAgainstPort(ports[i], inputs_[i], sequence));
   }
   for (const NamedView& output : outputs) {
@@ -142,10 +171,18 @@ absl::Status Runner::Run(std::span<const NamedView> inputs, std::span<const Name
   return Execute(observer);
 }
 
+absl::Status Runner::Supervise(absl::FunctionRef<absl::Status()> work) {
+  const ScopedInterrupt scope(interrupt_.CanFire() ? &interrupt_ : Interrupt::Current());
+  absl::Status status = Supervised(frame_.allocator(), work);
+  // Also for a run that did all its steps, but ended late.
+  if (!status.ok()) std::ranges::fill(holders_, Holder::kNobody);
+  return status;
+}
+
 absl::Status Runner::Execute(StepObserver* observer) {
   scope_.observer = observer;
   if (model_->policy().reproducible) scope_.draws = 0;
-  return Execute(scope_);
+  return Supervise([&] { return Execute(scope_); });
 }
 
 absl::Status Runner::Execute(RunScope& scope) {
@@ -159,7 +196,8 @@ absl::Status Runner::Execute(RunScope& scope) {
     const auto [begin, end] = program_.stretches[stretch];
     for (size_t index = begin; index < end; ++index) {
       if (steps_[index].mode() == Mode::kSkipped) continue;
-      TENON_RETURN_IF_ERROR(scope.CheckGoesOn());
+      // A loop's body has a step for each of its outputs, so each trip looks too.
+      TENON_RETURN_IF_ERROR(CheckInterrupt());
       const absl::Status status = RunStep(index, stretch, scope);
       if (!status.ok()) return Within(program_.steps[index].node->Describe(), status);
     }
@@ -193,7 +231,8 @@ absl::Status Runner::Plan(size_t stretch) {
 absl::Status Runner::PlanSteps(size_t stretch) {
   planned_stretches_ = stretch;
   ArenaPlanner& arena = arena_after_[stretch];
-  arena = stretch == 0 ? ArenaPlanner() : arena_after_[stretch - 1];
+  arena.Clear();
+  if (stretch != 0) arena = arena_after_[stretch - 1];
 
   const PlanningState state{program_, frame_, arena, outputs_};
   const auto [begin, end] = program_.stretches[stretch];
@@ -211,46 +250,46 @@ absl::Status Runner::PlanSteps(size_t stretch) {
   return absl::OkStatus();
 }
 
-absl::Status Runner::RunStep(size_t index, size_t stretch, RunScope& scope) {
-  StepObserver* observer = scope.observer;
-  PlannedStep& step = steps_[index];
-
-  bool reshaped = false;
-  const Clock::time_point start = time_steps_ ? Clock::now() : Clock::time_point();
-  ran_.push_back({index, start, 0});
-  const auto finish = [&] {
-    if (reshaped) planned_stretches_ = stretch + 1;
-    if (time_steps_)
-      ran_.back().nanoseconds = std::chrono::nanoseconds(Clock::now() - start).count();
-  };
-  if (step.mode() == Mode::kInterpreted) {
-    TENON_RETURN_IF_ERROR(step.Interpret(frame_, scope, reshaped));
-    finish();
-    return observer != nullptr ? observer->Produced(step, frame_) : absl::OkStatus();
-  }
-  const bool launches = step.mode() == Mode::kLaunch;
-  if (!launches && observer == nullptr) return absl::OkStatus();
-
+absl::Status Runner::LocateOperands(PlannedStep& step) {
   for (const ValueId value : step.step().node->outputs) {
     const int output = program_.values[value].output;
     if (output == ValuePlan::kNotOutput) continue;
     void* data = outputs_[output].data;
     if (!outputs_[output].present()) {
-      TENON_ASSIGN_OR_RETURN(
-          data,
-          output_buffers_.Reserve(output, frame_.slot(value).layout.bytes(), frame_.allocator()));
+      const Layout& layout = frame_.slot(value).layout;
+      TENON_ASSIGN_OR_RETURN(data,
+                             output_buffers_.Reserve(output, layout.bytes(), frame_.allocator()));
+      ClearLastByte({layout, data});
     }
     frame_.MoveRegion(frame_.OutputRegion(output), data);
   }
   step.Locate(frame_);
+  return absl::OkStatus();
+}
 
-  if (observer != nullptr) TENON_RETURN_IF_ERROR(observer->Before(step));
-  if (launches) {
-    TENON_RETURN_IF_ERROR(step.Run(frame_, scope, reshaped));
-    finish();
+absl::Status Runner::RunStep(size_t index, size_t stretch, RunScope& scope) {
+  StepObserver* observer = scope.observer;
+  PlannedStep& step = steps_[index];
+  const bool interprets = step.mode() == Mode::kInterpreted;
+  const bool works = interprets || step.mode() == Mode::kLaunch;
+  const bool timed = works && scope.log.timed();
+  const size_t entry = scope.log.Begin(step.log_entry(), step.Report());
+  const Clock::time_point start = timed ? Clock::now() : Clock::time_point();
+
+  bool reshaped = false;
+  if (interprets) {
+    TENON_RETURN_IF_ERROR(step.Interpret(frame_, scope, reshaped));
+  } else if (works || observer != nullptr) {
+    TENON_RETURN_IF_ERROR(LocateOperands(step));
+    if (observer != nullptr) TENON_RETURN_IF_ERROR(observer->Before(step));
+    if (works) TENON_RETURN_IF_ERROR(step.Run(frame_, scope, reshaped));
   }
+  if (reshaped) planned_stretches_ = stretch + 1;
+  scope.log.End(entry, step.copied_bytes(),
+                timed ? std::chrono::nanoseconds(Clock::now() - start).count() : 0);
+
   if (observer == nullptr) return absl::OkStatus();
-  TENON_RETURN_IF_ERROR(observer->After(step));
+  if (!interprets) TENON_RETURN_IF_ERROR(observer->After(step));
   return observer->Produced(step, frame_);
 }
 
@@ -280,16 +319,6 @@ absl::StatusOr<Tensor> Runner::TakeOutput(std::string_view name) {
   TENON_ASSIGN_OR_RETURN(const View view, Output(name));
   holders_[index] = Holder::kCaller;
   return Tensor(output_buffers_.Take(index), view);
-}
-
-uint64_t Runner::StartNanoseconds(size_t index) const {
-  return std::chrono::nanoseconds(ran_[index].start - ran_[0].start).count();
-}
-
-StepReport Runner::Report(size_t index) const {
-  StepReport report = steps_[ran_[index].step].Report();
-  report.nanoseconds = ran_[index].nanoseconds;
-  return report;
 }
 
 }  // namespace tenon

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/interrupt.h"
 #include "core/runtime/model.h"
 #include "core/runtime/output_buffers.h"
 #include "core/runtime/planned_step.h"
@@ -75,10 +76,12 @@ class Runner {
   // Frees all but its own inputs.
   void Trim();
 
+  // With neither, the interrupt that is in scope stops a run.
   void SetCancelFlag(std::shared_ptr<const std::atomic<bool>> flag) {
-    scope_.cancelled = std::move(flag);
+    interrupt_.cancelled = std::move(flag);
   }
-  void SetDeadline(std::optional<RunScope::Clock::time_point> when) { scope_.deadline = when; }
+  void SetDeadline(std::optional<Interrupt::Clock::time_point> when) { interrupt_.deadline = when; }
+  const Interrupt& interrupt() const { return interrupt_; }
 
   // So that the outputs of an earlier run never pass for those of one that failed.
   void ForgetRun();
@@ -92,11 +95,13 @@ class Runner {
   // Also for an output that is no tensor.
   absl::StatusOr<Datum> OutputDatum(std::string_view name) const;
 
-  // The steps of the latest run.
-  size_t step_count() const { return ran_.size(); }
-  StepReport Report(size_t index) const;
-  bool times_steps() const { return time_steps_; }
-  uint64_t StartNanoseconds(size_t index) const;  // After the first step's start.
+  // The inputs of the latest run, in the model's order, with its own and the defaults filled in.
+  std::span<const View> bound_inputs() const { return inputs_; }
+
+  // The steps of the latest run, outside its subgraphs. The log has those inside too.
+  size_t step_count() const { return log().outermost().size(); }
+  StepReport Report(size_t index) const { return log().entries()[log().outermost()[index]].report; }
+  const StepLog& log() const { return scope_.log; }
   size_t arena_bytes() const { return frame_.arena_bytes(); }
 
  private:
@@ -110,10 +115,11 @@ class Runner {
     std::vector<NamedView> inputs;
   };
 
-  Runner(ModelPtr model, Threads threads, bool time_steps);
+  Runner(ModelPtr model, Threads threads, StepLog log);
 
   std::vector<PlannedStep> NewSteps() const;
   absl::StatusOr<StandIns> MakeStandIns(std::span<const InputShape> shapes) const;
+  absl::Status Supervise(absl::FunctionRef<absl::Status()> work);
   void PlaceOperands();
   absl::Status Bind(std::span<const NamedView> inputs, std::span<const NamedView> outputs);
   absl::Status Execute(StepObserver* observer);
@@ -124,12 +130,13 @@ class Runner {
   // Leaves the stretch unplanned, as the arena has yet to grow.
   absl::Status PlanSteps(size_t stretch);
   absl::Status RunStep(size_t index, size_t stretch, RunScope& scope);
+  absl::Status LocateOperands(PlannedStep& step);
   absl::StatusOr<size_t> HeldOutput(std::string_view name) const;
 
   ModelPtr model_;
   const Program& program_;
   Threads threads_;
-  bool time_steps_;
+  Reservation memory_;  // For its plan, and those of its subgraphs.
   Frame frame_;
   OutputBuffers output_buffers_;
   std::vector<PlannedStep> steps_;
@@ -144,15 +151,10 @@ class Runner {
   size_t planned_stretches_ = 0;
   std::vector<ArenaPlanner> arena_after_;  // Each planned stretch.
   bool autotuned_ = false;
-  RunScope scope_;
+  RunScope scope_;  // A subgraph's Runner uses that of the run instead.
+  Interrupt interrupt_{"run"};
 
   std::vector<Holder> holders_;
-  struct Ran {
-    size_t step;
-    RunScope::Clock::time_point start;
-    uint64_t nanoseconds;
-  };
-  std::vector<Ran> ran_;
 };
 
 }  // namespace tenon

@@ -1,10 +1,10 @@
 // What a Runner holds between runs: its own inputs, and reserving, foreseeing and giving back.
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "core/runtime/runner.h"
+#include "core/select/copy.h"
 
 namespace tenon {
 namespace {
@@ -14,20 +14,20 @@ absl::StatusOr<Layout> LayoutFor(const Port& port, const Dims& shape) {
   if (port.dtype == DType::kUndefined)
     return InvalidError("input '", port.name, "' has no declared dtype");
   const Layout layout = Layout::Dense(port.dtype, shape);
-  TENON_RETURN_IF_ERROR(CheckAgainstPort(port, View{layout}, nullptr));
+  TENON_RETURN_IF_ERROR(CheckAgainstPort(port, AsDeclared(port, View{layout}), nullptr));
   return layout;
 }
 
 absl::StatusOr<View> Zeros(const Layout& layout, Buffer& buffer, const AllocatorPtr& allocator) {
   TENON_RETURN_IF_ERROR(buffer.Reserve(allocator, layout.bytes()));
-  std::fill_n(buffer.data(), layout.bytes(), std::byte{0});
+  TENON_RETURN_IF_ERROR(ZeroBytes(buffer.data(), layout.bytes()));
   return View{layout, buffer.data(), kSpareBytes};
 }
 
 }  // namespace
 
 absl::StatusOr<View> Runner::OwnInput(std::string_view name, const Dims& shape) {
-  TENON_ASSIGN_OR_RETURN(const size_t index, FindPort(model_->inputs(), "input", name));
+  TENON_ASSIGN_OR_RETURN(const size_t index, FindInput(program_.graph, name));
   OwnedInput& own = own_inputs_[index];
   if (own.view.present() && own.view.shape == shape) return own.view;
   TENON_ASSIGN_OR_RETURN(const Layout layout, LayoutFor(model_->inputs()[index], shape));
@@ -47,7 +47,7 @@ absl::StatusOr<Runner::StandIns> Runner::MakeStandIns(std::span<const InputShape
   };
   const std::span<const Port> ports = model_->inputs();
   for (const InputShape& given : shapes) {
-    TENON_ASSIGN_OR_RETURN(const size_t index, FindPort(ports, "input", given.name));
+    TENON_ASSIGN_OR_RETURN(const size_t index, FindInput(program_.graph, given.name));
     TENON_RETURN_IF_ERROR(add(ports[index], given.shape));
   }
   for (size_t i = 0; i < ports.size(); ++i) {
@@ -63,9 +63,11 @@ absl::StatusOr<Runner::StandIns> Runner::MakeStandIns(std::span<const InputShape
 
 absl::Status Runner::Warm(std::span<const InputShape> shapes) {
   ForgetRun();
-  TENON_ASSIGN_OR_RETURN(const StandIns stand_ins, MakeStandIns(shapes));
   const uint64_t draws = scope_.draws;
-  absl::Status status = Run(stand_ins.inputs);
+  absl::Status status = Supervise([&]() -> absl::Status {
+    TENON_ASSIGN_OR_RETURN(const StandIns stand_ins, MakeStandIns(shapes));
+    return Run(stand_ins.inputs);
+  });
   scope_.draws = draws;
   ForgetRun();
   return status;
@@ -77,7 +79,7 @@ absl::StatusOr<MemoryPlan> Runner::PlanMemory(std::span<const InputShape> shapes
   TENON_RETURN_IF_ERROR(Bind(stand_ins.inputs, {}));
   MemoryPlan plan{.complete = program_.stretches.size() <= 1};
   if (program_.stretches.empty()) return plan;
-  TENON_RETURN_IF_ERROR(PlanSteps(0));
+  TENON_RETURN_IF_ERROR(WithAllocator(frame_.allocator(), [&] { return PlanSteps(0); }));
   plan.arena_bytes = arena_after_[0].high_water();
   for (size_t index = 0; index < program_.stretches[0].end; ++index) {
     const PlannedStep::Mode mode = steps_[index].mode();
@@ -99,6 +101,7 @@ void Runner::Trim() {
   output_buffers_ = OutputBuffers(holders_.size());
   steps_ = std::move(steps);
   frame_ = std::move(frame);
+  for (ArenaPlanner& arena : arena_after_) arena = ArenaPlanner();
   planned_inputs_.clear();
   planned_outputs_.clear();
   planned_stretches_ = 0;

@@ -1,13 +1,13 @@
 // The operators on sequences and optionals.
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "core/base/arithmetic.h"
-#include "core/ops/catalog.h"
+#include "core/base/interrupt.h"
+#include "core/runtime/concatenate.h"
 #include "core/runtime/interpreter.h"
-#include "core/select/single_op.h"
+#include "core/tensor/element.h"
 
 namespace tenon {
 namespace {
@@ -28,27 +28,38 @@ absl::StatusOr<int64_t> ReadPosition(const Datum& datum, int64_t count, int64_t 
   return ResolveIndex(position, count, last, "position");
 }
 
-absl::StatusOr<std::vector<int64_t>> SplitLengths(const Datum& split, int64_t total) {
+// How SplitToSequence cuts an axis: by a list of lengths, or else into parts of `each`.
+struct Cuts {
+  int64_t Length(int64_t part, int64_t left) const {
+    if (!listed.present()) return std::min(each, left);
+    return LoaderFor<int64_t>(listed.dtype)(listed.data, part * listed.strides[0]);
+  }
+
+  int64_t count = 0;
+  int64_t each = 1;
+  View listed;
+};
+
+absl::StatusOr<Cuts> ReadCuts(const Datum& split, int64_t total) {
   if (split.view.present() && split.view.rank() == 1 && kIndices.contains(split.view.dtype)) {
-    std::vector<int64_t> lengths = ToIntegers(split.view);
-    if (std::ranges::any_of(lengths, [](int64_t length) { return length < 0; }) ||
-        std::accumulate(lengths.begin(), lengths.end(), int64_t{0}, SaturatingAdd) != total) {
-      return InvalidError("the lengths in 'split' must not be negative, and must add up to ",
-                          total);
-    }
-    return lengths;
+    return Cuts{.count = split.view.count(), .listed = split.view};
   }
   int64_t each = 1;
   if (!split.absent()) {
     TENON_ASSIGN_OR_RETURN(each, ReadScalar(split, kIndices, "'split'"));
   }
   if (each < 1) return InvalidError("'split' must be positive, got ", each);
-  if (CeilDiv(total, each) > kMaxSplitParts) {
-    return LimitError("the sequence would be longer than the limit of ", kMaxSplitParts);
+  return Cuts{.count = CeilDiv(total, each), .each = each};
+}
+
+// Appends, and stops at an interrupt, as the list may be gigabytes long.
+absl::Status AppendAll(std::span<const Tensor> elements, Sequence& sequence) {
+  InterruptPoller poller;
+  for (const Tensor& element : elements) {
+    if (poller.Interrupted()) return CheckInterrupt();
+    sequence.elements.push_back(element);
   }
-  std::vector<int64_t> lengths(total / each, each);
-  if (total % each != 0) lengths.push_back(total % each);
-  return lengths;
+  return absl::OkStatus();
 }
 
 class SequenceInterpreter : public Interpreter {
@@ -62,30 +73,36 @@ class SequenceInterpreter : public Interpreter {
 
   absl::StatusOr<Datum> Construct(Inputs inputs) {
     Sequence sequence;
-    for (const Datum& input : inputs) {
-      TENON_RETURN_IF_ERROR(InsertAt(std::ssize(sequence.elements), input, sequence));
-    }
+    sequence.elements.reserve(inputs.size());
+    for (const Datum& input : inputs) TENON_RETURN_IF_ERROR(AppendCopy(input, sequence));
     return Share(std::move(sequence));
   }
 
   absl::StatusOr<Datum> Insert(Inputs inputs) {
-    Sequence sequence = *inputs[0].sequence;
-    const int64_t count = std::ssize(sequence.elements);
+    const std::span elements(inputs[0].sequence->elements);
+    const int64_t count = std::ssize(elements);
     TENON_ASSIGN_OR_RETURN(const int64_t position, ReadPosition(inputs[2], count, count));
-    TENON_RETURN_IF_ERROR(InsertAt(position, inputs[1], sequence));
+    Sequence sequence{inputs[0].sequence->dtype};
+    sequence.elements.reserve(count + 1);
+    TENON_RETURN_IF_ERROR(AppendAll(elements.first(position), sequence));
+    TENON_RETURN_IF_ERROR(AppendCopy(inputs[1], sequence));
+    TENON_RETURN_IF_ERROR(AppendAll(elements.subspan(position), sequence));
     return Share(std::move(sequence));
   }
 
   absl::StatusOr<Datum> Erase(Inputs inputs) {
-    Sequence sequence = *inputs[0].sequence;
-    const int64_t count = std::ssize(sequence.elements);
+    const std::span elements(inputs[0].sequence->elements);
+    const int64_t count = std::ssize(elements);
     TENON_ASSIGN_OR_RETURN(const int64_t position, ReadPosition(inputs[1], count, count - 1));
-    sequence.elements.erase(sequence.elements.begin() + position);
+    Sequence sequence{inputs[0].sequence->dtype};
+    sequence.elements.reserve(count - 1);
+    TENON_RETURN_IF_ERROR(AppendAll(elements.first(position), sequence));
+    TENON_RETURN_IF_ERROR(AppendAll(elements.subspan(position + 1), sequence));
     return Share(std::move(sequence));
   }
 
   absl::StatusOr<Datum> At(Inputs inputs) {
-    const std::vector<Tensor>& elements = inputs[0].sequence->elements;
+    const CountedVector<Tensor>& elements = inputs[0].sequence->elements;
     TENON_ASSIGN_OR_RETURN(const int64_t position,
                            ReadPosition(inputs[1], std::ssize(elements), std::ssize(elements) - 1));
     return Hold(elements[position]);
@@ -100,37 +117,37 @@ class SequenceInterpreter : public Interpreter {
     TENON_ASSIGN_OR_RETURN(const Tensor whole, Own(inputs[0].view));
     const int rank = whole.view().rank();
     TENON_ASSIGN_OR_RETURN(const int axis, ResolveIndex(op().Int("axis"), rank, rank - 1, "axis"));
-    TENON_ASSIGN_OR_RETURN(const auto lengths, SplitLengths(inputs[1], whole.view().shape[axis]));
+    const int64_t total = whole.view().shape[axis];
+    TENON_ASSIGN_OR_RETURN(const Cuts cuts, ReadCuts(inputs[1], total));
+    if (cuts.count > kMaxSplitParts) {
+      return LimitError("the sequence would be longer than the limit of ", kMaxSplitParts);
+    }
     const bool drop_axis = inputs[1].absent() && !op().Flag("keepdims");
     Sequence sequence{whole.view().dtype};
+    sequence.elements.reserve(cuts.count);
+    InterruptPoller poller;
     int64_t begin = 0;
-    for (const int64_t length : lengths) {
+    for (int64_t part = 0; part < cuts.count; ++part) {
+      if (poller.Interrupted()) return CheckInterrupt();
+      const int64_t length = cuts.Length(part, total - begin);
+      if (length < 0 || length > total - begin) break;
       sequence.elements.push_back(whole.Alias(drop_axis
                                                   ? PlaneOf(whole.view(), axis, begin)
                                                   : SliceOf(whole.view(), axis, begin, length)));
       begin += length;
     }
+    if (begin != total || std::ssize(sequence.elements) != cuts.count) {
+      return InvalidError("the lengths in 'split' must not be negative, and must add up to ",
+                          total);
+    }
     return Share(std::move(sequence));
   }
 
   absl::StatusOr<Datum> Concat(Inputs inputs) {
-    std::vector<View> views;
-    for (const Tensor& element : inputs[0].sequence->elements) {
-      View& view = views.emplace_back(element.view());
-      if (!op().Flag("new_axis")) continue;
-      TENON_ASSIGN_OR_RETURN(const int axis,
-                             ResolveIndex(op().Int("axis"), view.rank() + 1, view.rank(), "axis"));
-      view.shape.insert(axis, 1);
-      view.strides.insert(axis, 1);
-      TENON_RETURN_IF_ERROR(CheckShape(view.shape));
-    }
-    if (views.empty()) return InvalidError("the sequence is empty");
-    const Attribute axis{"axis", op().Int("axis")};
-    TENON_ASSIGN_OR_RETURN(const Operator concat, MakeOperator("Concat", {&axis, 1}));
-    TENON_ASSIGN_OR_RETURN(const auto single,
-                           SingleOp::Create(context(), concat, {threads().count(), Policy()}));
-    TENON_ASSIGN_OR_RETURN(const std::vector<Tensor> joined, single->Evaluate(views, 1));
-    return Hold(joined[0]);
+    TENON_ASSIGN_OR_RETURN(Tensor joined,
+                           Concatenate(*inputs[0].sequence, op().Int("axis"), op().Flag("new_axis"),
+                                       context()->allocator(), threads()));
+    return Hold(std::move(joined));
   }
 
   absl::StatusOr<Datum> Wrap(Inputs inputs) { return HoldCopy(inputs[0]); }
@@ -159,14 +176,14 @@ class SequenceInterpreter : public Interpreter {
     return Hold(std::move(scalar));
   }
 
-  absl::Status InsertAt(int64_t position, const Datum& element, Sequence& sequence) const {
+  absl::Status AppendCopy(const Datum& element, Sequence& sequence) const {
     TENON_RETURN_IF_ERROR(RequireTensor(element, "an element"));
     if (sequence.dtype != DType::kUndefined && sequence.dtype != element.view.dtype) {
       return InvalidError("a sequence of ", sequence.dtype, " cannot hold ", element.view.dtype);
     }
     sequence.dtype = element.view.dtype;
     TENON_ASSIGN_OR_RETURN(Tensor copy, Own(element.view));
-    sequence.elements.insert(sequence.elements.begin() + position, std::move(copy));
+    sequence.elements.push_back(std::move(copy));
     return absl::OkStatus();
   }
 

@@ -1,10 +1,10 @@
 #include "core/runtime/stack.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "core/runtime/interpreter.h"
+#include "core/select/copy.h"
 
 namespace tenon {
 
@@ -17,10 +17,10 @@ absl::Status Stack::Push(const Datum& item, const AllocatorPtr& allocator) {
   const size_t used = count_ * item_.bytes();
   if (buffer_.data() == nullptr || used + item_.bytes() > buffer_.size()) {
     TENON_ASSIGN_OR_RETURN(Buffer grown, Buffer::Allocate(allocator, 2 * used + item_.bytes()));
-    if (used != 0) std::memcpy(grown.data(), buffer_.data(), used);
+    TENON_RETURN_IF_ERROR(CopyBytes(buffer_.data(), grown.data(), used));
     buffer_ = std::move(grown);
   }
-  CopyElements(item.view, {item_, buffer_.data() + used});
+  TENON_RETURN_IF_ERROR(CopyBytes(item.view.as<std::byte>(), buffer_.data() + used, item_.bytes()));
   ++count_;
   return absl::OkStatus();
 }

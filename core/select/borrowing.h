@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "core/base/counted.h"
 #include "core/tensor/view.h"
 
 namespace tenon {
@@ -25,7 +25,7 @@ class ValueSnapshot {
   bool Matches(const View& view) const;
 
  private:
-  std::vector<std::byte> bytes_;
+  CountedWhenLong<std::byte> bytes_;
 };
 
 using OperandName = absl::FunctionRef<std::string(size_t index)>;

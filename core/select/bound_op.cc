@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/select/copy.h"
+#include "core/select/supervised.h"
 
 namespace tenon {
 namespace {
@@ -142,10 +143,13 @@ absl::StatusOr<PackedWeightsPtr> BoundOp::PackLocked(Candidate candidate, uint64
   if (PackedWeightsPtr packed = packing.packed.lock()) return packed;
   TENON_ASSIGN_OR_RETURN(const std::vector<Tensor> sources,
                          candidate.widened ? WidenedConstants() : constants_);
-  TENON_ASSIGN_OR_RETURN(
-      PackedWeightsPtr packed,
-      candidate.algorithm->packer->pack({op_, ViewsOf(sources), variable}, context_->allocator()));
-  packing.packed = packed;
+  absl::StatusOr<PackedWeightsPtr> packed;
+  TENON_RETURN_IF_ERROR(Supervised(context_->allocator(), [&] {
+    packed =
+        candidate.algorithm->packer->pack({op_, ViewsOf(sources), variable}, context_->allocator());
+    return packed.status();
+  }));
+  packing.packed = *packed;
   return packed;
 }
 

@@ -1,13 +1,17 @@
 #include "core/select/copy.h"
 
+#include <cstring>
 #include <utility>
 
+#include "core/base/interrupt.h"
 #include "core/kernels/function_kernel.h"
 #include "core/ops/catalog.h"
 #include "core/select/table.h"
 
 namespace tenon {
 namespace {
+
+constexpr int64_t kGrainBytes = 1 << 20;
 
 absl::StatusOr<Operator> CopyOperator(DType from, DType to) {
   if (from == to) return MakeOperator("Identity");
@@ -42,13 +46,29 @@ absl::Status Copy::Run(const void* from, void* to) {
   if (to_.empty()) return absl::OkStatus();
   from_.data = const_cast<void*>(from);
   to_.data = to;
-  return kernel_->Run({problem_, {&from_, 1}, {&to_, 1}, workspace_.data(), threads_});
+  TENON_RETURN_IF_ERROR(
+      kernel_->Run({problem_, {&from_, 1}, {&to_, 1}, workspace_.data(), threads_}));
+  return CheckInterrupt();
 }
 
 absl::Status CopyOnce(const View& from, const View& to, const AllocatorPtr& allocator) {
   Copy copy;
   TENON_RETURN_IF_ERROR(copy.Prepare(from, to, {.allocator = allocator}));
   return copy.Run(from.data, to.data);
+}
+
+absl::Status CopyBytes(const std::byte* from, std::byte* to, size_t size) {
+  Threads().ParallelRanges(
+      static_cast<int64_t>(size), kGrainBytes,
+      [&](int64_t begin, int64_t end, int) { std::memcpy(to + begin, from + begin, end - begin); });
+  return CheckInterrupt();
+}
+
+absl::Status ZeroBytes(std::byte* to, size_t size) {
+  Threads().ParallelRanges(
+      static_cast<int64_t>(size), kGrainBytes,
+      [&](int64_t begin, int64_t end, int) { std::memset(to + begin, 0, end - begin); });
+  return CheckInterrupt();
 }
 
 }  // namespace tenon

@@ -28,6 +28,10 @@ class Copy {
 
 absl::Status CopyOnce(const View& from, const View& to, const AllocatorPtr& allocator);
 
+// As memcpy and memset, but an interrupt stops them.
+absl::Status CopyBytes(const std::byte* from, std::byte* to, size_t size);
+absl::Status ZeroBytes(std::byte* to, size_t size);
+
 }  // namespace tenon
 
 #endif  // TENON_CORE_SELECT_COPY_H_

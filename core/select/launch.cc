@@ -5,6 +5,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/kernels/function_kernel.h"
+#include "core/select/supervised.h"
 
 namespace tenon {
 
@@ -82,6 +83,10 @@ absl::Status Launch::PlanStages(const Problem& problem, std::span<const View> ou
 }
 
 absl::Status Launch::Prepare(const Problem& problem, std::span<const View> outputs) {
+  return Supervised(resources_.allocator, [&] { return PrepareKernelAndStages(problem, outputs); });
+}
+
+absl::Status Launch::PrepareKernelAndStages(const Problem& problem, std::span<const View> outputs) {
   const OpDef& def = op_->op().def();
   input_stages_.clear();
   output_stages_.clear();
@@ -115,6 +120,28 @@ absl::Status Launch::Seed(std::span<const View> inputs, const View& output) {
 absl::Status Launch::Run(std::span<const View> inputs, std::span<View> outputs,
                          std::byte* workspace, uint64_t draw) {
   if (nothing_to_do_) return absl::OkStatus();
+  return WithAllocator(resources_.allocator,
+                       [&] { return RunKernelAndStages(inputs, outputs, workspace, draw); });
+}
+
+// A kernel that was stopped half way may be in any state, so the next run makes another.
+absl::Status Launch::RunKernel(std::byte* workspace, uint64_t draw) {
+  std::unique_ptr<Kernel> kernel = std::move(kernel_);
+  if (kernel == nullptr) {
+    kernel = MakeKernel(algorithm(), resources_);
+    const absl::Status prepared = kernel->Prepare(arranged_).status();
+    TENON_RETURN_IF_ERROR(CheckInterrupt());
+    TENON_RETURN_IF_ERROR(prepared);
+  }
+  absl::Status status = kernel->Run(
+      {arranged_, kernel_inputs_, kernel_outputs_, workspace, resources_.threads, draw});
+  TENON_RETURN_IF_ERROR(CheckInterrupt());
+  kernel_ = std::move(kernel);
+  return status;
+}
+
+absl::Status Launch::RunKernelAndStages(std::span<const View> inputs, std::span<View> outputs,
+                                        std::byte* workspace, uint64_t draw) {
   workspace += -reinterpret_cast<uintptr_t>(workspace) % kAlignment;
   for (size_t i = 0; i < inputs.size(); ++i) kernel_inputs_[i].data = inputs[i].data;
   for (size_t i = 0; i < outputs.size(); ++i) kernel_outputs_[i].data = outputs[i].data;
@@ -131,8 +158,7 @@ absl::Status Launch::Run(std::span<const View> inputs, std::span<View> outputs,
     static_cast<Layout&>(kernel_outputs_[i]) = arranged_.outputs[i];
   }
 
-  TENON_RETURN_IF_ERROR(kernel_->Run(
-      {arranged_, kernel_inputs_, kernel_outputs_, workspace, resources_.threads, draw}));
+  TENON_RETURN_IF_ERROR(RunKernel(workspace, draw));
 
   for (size_t i = 0; sets_shapes && i < outputs.size(); ++i) {
     static_cast<Layout&>(outputs[i]) = kernel_outputs_[i];

@@ -44,6 +44,10 @@ class Launch {
     Copy copy;
   };
 
+  absl::Status PrepareKernelAndStages(const Problem& problem, std::span<const View> outputs);
+  absl::Status RunKernelAndStages(std::span<const View> inputs, std::span<View> outputs,
+                                  std::byte* workspace, uint64_t draw);
+  absl::Status RunKernel(std::byte* workspace, uint64_t draw);
   bool KernelReads(size_t input) const;
   bool LacksRoom(const View& view) const;
   void Arrange(const Problem& problem, std::span<const View> outputs);
@@ -56,7 +60,7 @@ class Launch {
   Candidate candidate_;
   PackedWeightsPtr packed_;
   KernelResources resources_;
-  std::unique_ptr<Kernel> kernel_;
+  std::unique_ptr<Kernel> kernel_;  // Null again once it was interrupted.
 
   Problem arranged_;
   bool nothing_to_do_ = false;

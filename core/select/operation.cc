@@ -5,6 +5,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
+#include "core/select/supervised.h"
 
 namespace tenon {
 namespace {
@@ -34,7 +35,8 @@ absl::Status CheckOutput(const OpDef& def, const Layout& resolved, const View& g
 }  // namespace
 
 absl::Status Operation::Resolve(std::span<const View> inputs, size_t output_count) {
-  return problem_.Resolve(op_->op(), inputs, output_count);
+  return Supervised(op_->context().allocator(),
+                    [&] { return problem_.Resolve(op_->op(), inputs, output_count); });
 }
 
 absl::Status Operation::SetOutputs(std::span<const View> outputs) {

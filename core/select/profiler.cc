@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstring>
 #include <vector>
 
 namespace tenon {
@@ -24,7 +23,8 @@ class Trial {
     for (size_t i = 0; i < output_count; ++i) {
       TENON_ASSIGN_OR_RETURN(const Tensor output, Tensor::Allocate(allocator, launch.output(i)));
       const Layout::Extent extent = output.view().extent();
-      std::memset(output.view().as<std::byte>() + extent.begin, 0, extent.end - extent.begin);
+      TENON_RETURN_IF_ERROR(
+          ZeroBytes(output.view().as<std::byte>() + extent.begin, extent.end - extent.begin));
       owners_.push_back(output);
       outputs_.push_back(output.view());
     }

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/counted.h"
+#include "core/select/draw.h"
+
 namespace tenon {
 namespace {
 
@@ -83,11 +86,14 @@ absl::Status SingleOp::Select(std::span<const View> outputs) {
   prepared_inputs_ = inputs_;
   prepared_outputs_.assign(outputs.begin(), outputs.end());
   shaping_values_.resize(inputs_.size());
-  for (size_t i = 0; i < inputs_.size(); ++i) {
-    if (IsShaping(bound_->op().def(), i) && inputs_[i].present()) {
-      shaping_values_[i].Take(inputs_[i]);
+  TENON_RETURN_IF_ERROR(WithAllocator(bound_->context().allocator(), [&] {
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      if (IsShaping(bound_->op().def(), i) && inputs_[i].present()) {
+        shaping_values_[i].Take(inputs_[i]);
+      }
     }
-  }
+    return absl::OkStatus();
+  }));
   prepared_ = true;
   autotuned_ = false;
   return absl::OkStatus();
@@ -101,7 +107,9 @@ absl::StatusOr<std::vector<Layout>> SingleOp::OutputLayouts(std::span<const View
 
 absl::Status SingleOp::Validate(std::span<const View> inputs, size_t output_count) {
   TENON_RETURN_IF_ERROR(Named(Gather(inputs)));
-  return Named(validated_.Resolve(bound_->op(), inputs_, output_count));
+  return Named(WithAllocator(bound_->context().allocator(), [&] {
+    return validated_.Resolve(bound_->op(), inputs_, output_count);
+  }));
 }
 
 absl::StatusOr<size_t> SingleOp::Prepare(std::span<const View> inputs,
@@ -145,7 +153,9 @@ absl::Status SingleOp::RunGathered(std::span<View> outputs, std::span<std::byte>
     return InvalidError("the workspace needs ", launch.workspace_bytes(), " bytes, got ",
                         workspace.size());
   }
-  return launch.Run(inputs_, outputs, workspace.data(), policy.reproducible ? 0 : runs_++);
+  if (policy.reproducible) draws_ = 0;
+  TENON_ASSIGN_OR_RETURN(const uint64_t draw, NextDraw(*bound_, draws_));
+  return launch.Run(inputs_, outputs, workspace.data(), draw);
 }
 
 absl::StatusOr<std::vector<Tensor>> SingleOp::Evaluate(std::span<const View> inputs,

@@ -73,7 +73,7 @@ class SingleOp {
   // What `operation_` was selected for.
   bool prepared_ = false;
   bool autotuned_ = false;
-  uint64_t runs_ = 0;
+  uint64_t draws_ = 0;
   std::vector<View> prepared_inputs_;
   std::vector<View> prepared_outputs_;
   std::vector<ValueSnapshot> shaping_values_;

@@ -28,6 +28,11 @@ struct StepReport {
   size_t workspace_bytes = 0;
   size_t copied_bytes = 0;
   uint64_t nanoseconds = 0;
+  // For a step inside subgraphs: how many, where the step that holds it is in the Runner's
+  // StepLog, and how often it ran.
+  size_t depth = 0;
+  size_t parent = 0;
+  uint64_t calls = 1;
 };
 
 }  // namespace tenon

@@ -56,6 +56,9 @@ int main(void) {
   REFUSED(tenon_graph_input(NULL, 0, NULL));
   REFUSED(tenon_graph_output(NULL, 0, NULL));
   REFUSED(tenon_graph_node(NULL, 0, NULL));
+  REFUSED(tenon_graph_node_input(NULL, 0, 0, NULL));
+  REFUSED(tenon_graph_node_output(NULL, 0, 0, NULL));
+  REFUSED(tenon_graph_overridable(NULL, 0, NULL));
   REFUSED(tenon_graph_unsupported(NULL, 0, NULL));
 
   REFUSED(tenon_model_load(NULL, NULL, NULL, &model));
@@ -64,6 +67,7 @@ int main(void) {
   REFUSED(tenon_model_describe(NULL, NULL));
   REFUSED(tenon_model_input(NULL, 0, NULL));
   REFUSED(tenon_model_output(NULL, 0, NULL));
+  REFUSED(tenon_model_overridable(NULL, 0, NULL));
 
   REFUSED(tenon_runner_create(NULL, NULL, &runner));
   REFUSED(tenon_runner_run(NULL, NULL, 0));
@@ -72,6 +76,7 @@ int main(void) {
   REFUSED(tenon_runner_take_output(NULL, "y", &tensor));
   REFUSED(tenon_runner_describe(NULL, NULL));
   REFUSED(tenon_runner_step(NULL, 0, NULL));
+  REFUSED(tenon_runner_profile_step(NULL, 0, NULL));
   REFUSED(tenon_runner_tune(NULL, NULL, 0, NULL));
 
   tenon_value_release(NULL);

@@ -44,6 +44,28 @@ def refused(action, status, text):
     assert refusal.value.status == status
 
 
+@pytest.mark.parametrize("axis", [0, -1])
+def test_a_sequence_is_joined_from_parts_of_any_length(load, axis):
+    source = f"""
+    g (float[N, M] x, int64[K] lengths, float[A, B] start) => (float[P, Q] y) {{
+      parts = SplitToSequence<axis = {axis}>(x, lengths)
+      front = Constant<value_int = 0>()
+      all = SequenceInsert(parts, start, front)
+      y = ConcatFromSequence<axis = {axis}>(all)
+    }}"""
+    x, nothing = floats(6, 6), floats(0, 5) if axis == 0 else floats(5, 0)
+    feeds = [([1, 1, 0, 4], x), ([6], nothing), ([2, 2, 2], x[::-1].copy())]
+    agree(load, source, *({"x": x, "lengths": np.array(n), "start": s} for n, s in feeds))
+    runner = Runner(load(source))
+    for lengths, start, text in (
+        ([3, 4], x, "must add up to 6"),
+        ([7, -1], x, "must not be negative"),
+        ([6], floats(2, 2), r"shapes \[2, 2\] and \[6, 6\] may differ only on axis"),
+    ):
+        with pytest.raises(TenonError, match=text):
+            runner.run({"x": x, "lengths": np.array(lengths), "start": start})
+
+
 def test_nested_branches_capture_values_and_change_the_shape(load):
     source = """
     g (bool a, bool b, float[N, 2] x) => (float[M, K] y) <float[2, 3] w = {1, 2, 3, 4, 5, 6}> {

@@ -126,6 +126,55 @@ def test_a_trace_has_each_step_in_order_under_its_own_name(tmp_path):
     assert all(sum(earlier) <= later[0] for earlier, later in itertools.pairwise(spans))
 
 
+NESTED = """
+g (float[3, 2] x) => (float[2] y, float[3, 2] z) <int64 trips = {5}, int64 two = {2}> {
+  z = Scan(x) <num_scan_inputs = 1, body = s (float[2] row) => (float[2] root) { root = Sqrt(row) }>
+  start = Constant<value_floats = [1.0, 2.0]>()
+  y = Loop(trips, , start) <body = b (int64 i, bool go, float[2] v) => (bool go, float[2] w) {
+    early = Less(i, two)
+    w = If(early) <then_branch = t () => (float[2] p) { p = Abs(v) },
+                   else_branch = e () => (float[2] q) { q = Neg(v) }>
+  }>
+}"""
+
+
+@pytest.fixture
+def nested(tmp_path):
+    onnx.save(onnx.parser.parse_model(HEADER + NESTED), tmp_path / "model.onnx")
+    runner = Runner(Model(tmp_path / "model.onnx"), time_steps=True)
+    for _ in range(2):
+        runner.run({"x": np.ones((3, 2), np.float32)})
+    return runner
+
+
+def test_a_profile_opens_subgraphs_and_counts_each_moment_once(nested):
+    steps = nested.profile_steps()
+    inner = [s for s in steps if s.parent is not None and s.op != "Identity"]
+    assert [(s.op, steps[s.parent].op, s.calls) for s in inner] == [
+        ("Sqrt", "Scan", 3),
+        ("Less", "Loop", 5),
+        ("If", "Loop", 5),
+        ("Abs", "If", 2),
+        ("Neg", "If", 3),
+    ]
+    assert all(s.nanoseconds > 0 and (s.algorithm == "runtime") == (s.op == "If") for s in inner)
+    assert [s.op for s in nested.steps()] == [s.op for s in steps if s.parent is None]
+    assert sum(s.nanoseconds for s in nested.steps()) == sum(s.nanoseconds for s in steps)
+
+
+def test_a_table_names_the_path_to_an_inner_step_and_a_trace_nests_it(nested):
+    assert re.search(r"Neg +y > w > q \(3 calls\)", text_of("tenon_runner_profile", nested, 0))
+    events = json.loads(text_of("tenon_runner_profile", nested, 1))["traceEvents"]
+    starts = [round(event["ts"] * 1e3) for event in events]
+    ends = [round((event["ts"] + event["dur"]) * 1e3) for event in events]
+    steps = nested.profile_steps()
+    assert [event["name"] for event in events] == [step.op for step in steps]
+    for i, step in enumerate(steps):
+        if step.parent is not None:
+            assert starts[step.parent] <= starts[i] <= ends[i] <= ends[step.parent]
+        assert all(ends[j] <= starts[i] for j in range(i) if steps[j].parent == step.parent)
+
+
 def test_names_stay_text_in_a_table_and_in_graphviz(tmp_path):
     model, runner, inputs = awkward(tmp_path)
     runner.run(inputs)

@@ -127,6 +127,10 @@ class ContextOptions(Sized):
     )
 
 
+class ContextInfo(Sized):
+    _fields_ = (("threads", c_int32), ("bytes_in_use", c_size_t), ("peak_bytes", c_size_t))
+
+
 class ModelOptions(Sized):
     _fields_ = (
         ("policy", POINTER(Policy)),
@@ -134,6 +138,15 @@ class ModelOptions(Sized):
         ("shape_count", c_size_t),
         ("disable_passes", c_int32),
         ("keep_weights", c_int32),
+        ("extra_outputs", POINTER(c_char_p)),
+        ("extra_output_count", c_size_t),
+        ("resolver", c_void_p),
+        ("resolver_user_data", c_void_p),
+        ("overridable_inputs", POINTER(c_char_p)),
+        ("overridable_input_count", c_size_t),
+        ("assume_newest_opset", c_int32),
+        ("canceller", c_void_p),
+        ("time_limit", c_uint64),
     )
 
 
@@ -165,7 +178,11 @@ class PortInfo(Sized):
 
 
 class RunnerInfo(Sized):
-    _fields_ = (("step_count", c_size_t), ("arena_bytes", c_size_t))
+    _fields_ = (
+        ("step_count", c_size_t),
+        ("arena_bytes", c_size_t),
+        ("profile_step_count", c_size_t),
+    )
 
 
 class StepInfo(Sized):
@@ -177,6 +194,9 @@ class StepInfo(Sized):
         ("workspace_bytes", c_size_t),
         ("copied_bytes", c_size_t),
         ("nanoseconds", c_uint64),
+        ("depth", c_size_t),
+        ("parent", c_size_t),
+        ("calls", c_uint64),
     )
 
 

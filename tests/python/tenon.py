@@ -30,13 +30,16 @@ class Step:
     algorithm: str
     copied_bytes: int
     nanoseconds: int
+    parent: int | None
+    calls: int
 
 
 def _step(function: str, *arguments: object) -> Step:
     info = abi.StepInfo()
     call(function, *arguments, info)
     names = (info.node.decode(), info.op.decode(), info.algorithm.decode())
-    return Step(*names, info.copied_bytes, info.nanoseconds)
+    parent = info.parent if info.depth else None
+    return Step(*names, info.copied_bytes, info.nanoseconds, parent, info.calls)
 
 
 class _Handle:
@@ -60,6 +63,7 @@ class Context(_Handle):
         reproducible: bool = False,
         tuning_cache: Path | None = None,
         allocator: ctypes.Structure | None = None,
+        memory_limit: int = 0,
     ) -> None:
         forced = algorithm.encode() or None
         policy = abi.Policy(algorithm=forced, backend=backend, reproducible=reproducible)
@@ -67,15 +71,46 @@ class Context(_Handle):
         options = abi.ContextOptions(
             threads=threads,
             allocator=ctypes.addressof(allocator) if allocator else None,
+            memory_limit=memory_limit,
             policy=ctypes.pointer(policy),
             tuning_cache=cache,
         )
         super().__init__("tenon_context_create", options)
 
+    def describe(self) -> abi.ContextInfo:
+        info = abi.ContextInfo()
+        call("tenon_context_describe", self, info)
+        return info
+
+
+class Canceller(_Handle):
+    def __init__(self) -> None:
+        super().__init__("tenon_canceller_create")
+
+    def cancel(self) -> None:
+        call("tenon_canceller_cancel", self)
+
 
 class Model(_Handle):
-    def __init__(self, path: Path, context: Context | None = None, *, passes: bool = True) -> None:
-        options = abi.ModelOptions(disable_passes=not passes)
+    def __init__(
+        self,
+        path: Path,
+        context: Context | None = None,
+        *,
+        passes: bool = True,
+        overridable: Sequence[str] = (),
+        assume_newest_opset: bool = False,
+        canceller: Canceller | None = None,
+        time_limit: float = 0,
+    ) -> None:
+        options = abi.ModelOptions(
+            disable_passes=not passes,
+            overridable_inputs=(ctypes.c_char_p * len(overridable))(*map(str.encode, overridable)),
+            overridable_input_count=len(overridable),
+            assume_newest_opset=assume_newest_opset,
+            canceller=canceller._as_parameter_ if canceller else None,
+            time_limit=round(time_limit * 1e9),
+        )
         super().__init__("tenon_model_load", context, path, options)
         info = abi.ModelInfo()
         call("tenon_model_describe", self, info)
@@ -153,6 +188,16 @@ class Runner(_Handle):
         info = abi.RunnerInfo()
         call("tenon_runner_describe", self, info)
         return [_step("tenon_runner_step", self, index) for index in range(info.step_count)]
+
+    def profile_steps(self) -> list[Step]:
+        """Those inside subgraphs too, each with its own time."""
+        info = abi.RunnerInfo()
+        call("tenon_runner_describe", self, info)
+        return [_step("tenon_runner_profile_step", self, i) for i in range(info.profile_step_count)]
+
+    def set_deadline(self, seconds: float | None) -> None:
+        nanoseconds = 2**64 - 1 if seconds is None else round(seconds * 1e9)
+        call("tenon_runner_set_deadline", self, nanoseconds)
 
 
 class Op(_Handle):

@@ -59,13 +59,17 @@ typedef struct tenon_step_info {
   const char* node;
   const char* op;  // For a fused step, the operators that it replaced, such as "Conv+Relu".
   // An algorithm's name; "view" if no data moved; "shape" if it ran only when shapes changed; or
-  // "runtime" for control flow, sequences and a composite op, whose parts are not listed.
+  // "runtime" for control flow, sequences and a composite op.
   const char* algorithm;
   tenon_algorithm_attributes attributes;
   size_t workspace_bytes;
   // Bytes copied because of strides, dtype or too few spare bytes.
   size_t copied_bytes;
   uint64_t nanoseconds;  // 0 unless the Runner's `time_steps` is set.
+  // For tenon_runner_profile_step; elsewhere 0, 0 and 1.
+  size_t depth;    // How many subgraphs hold it.
+  size_t parent;   // Unless `depth` is 0, the index of the step whose subgraph it is in.
+  uint64_t calls;  // Its time and copied bytes are their sum, and its workspace their largest.
 } tenon_step_info;
 
 #ifdef __cplusplus

@@ -1,5 +1,6 @@
-// Stopping a run early. A Runner looks before each step, within loops too, so a step that has begun
-// is finished. A stopped run leaves no outputs, and the Runner usable.
+// Stopping a run early, within a long step too; a model's options do the same for a load. A run
+// that ends late fails as well. A stopped run leaves no outputs, and the Runner usable. The
+// caller's output buffers may be partly written.
 #ifndef TENON_CANCEL_H_
 #define TENON_CANCEL_H_
 
@@ -9,9 +10,7 @@
 extern "C" {
 #endif
 
-// A flag that is raised once and stays so. Any number of Runners may watch one.
-typedef struct tenon_canceller tenon_canceller;
-
+// A flag that is raised once and stays so. Any number of Runners and loads may watch one.
 tenon_status tenon_canceller_create(tenon_canceller** canceller);
 void tenon_canceller_release(tenon_canceller* canceller);
 

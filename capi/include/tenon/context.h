@@ -12,8 +12,9 @@ extern "C" {
 // context keep it alive.
 typedef struct tenon_context tenon_context;
 
-// Serves tensors, packed weights, arenas and XNNPACK. Both functions may be called from any thread
-// until the context and all handles made from it are released.
+// Serves tensors, packed weights, arenas, sequences, kernels' tables and XNNPACK. For a very large
+// graph or plan, it is also asked for blocks of that size, which are never touched. Both functions
+// may be called from any thread until the context and all handles made from it are released.
 typedef struct tenon_allocator {
   void* (*allocate)(void* user_data, size_t size, size_t alignment);  // NULL on failure.
   void (*deallocate)(void* user_data, void* data, size_t size, size_t alignment);
@@ -36,9 +37,10 @@ typedef struct tenon_context_options {
   // core on. The calling thread is never pinned.
   int32_t pin_threads;
   const tenon_allocator* allocator;  // Copied.
-  size_t memory_limit;               // In bytes; 0 for none.
-  const tenon_policy* policy;        // The default for models and ops.
-  const char* tuning_cache;  // A file that is read now, if it exists, and written by tuning.
+  // In bytes; 0 for none. The default allocator also refuses what the machine or the cgroup lacks.
+  size_t memory_limit;
+  const tenon_policy* policy;  // The default for models and ops.
+  const char* tuning_cache;    // A file that is read now, if it exists, and written by tuning.
   tenon_log_callback log;
   void* log_user_data;
   // Called once with `release_user_data` when the callbacks above will not be called again, also

@@ -42,6 +42,7 @@ typedef struct tenon_graph_info {
   size_t node_count;
   size_t unsupported_count;
   size_t constant_bytes;
+  size_t overridable_count;
 } tenon_graph_info;
 
 tenon_status tenon_graph_describe(const tenon_graph* graph, tenon_graph_info* info);
@@ -64,13 +65,25 @@ typedef struct tenon_port_info {
 tenon_status tenon_graph_input(const tenon_graph* graph, size_t index, tenon_port_info* info);
 tenon_status tenon_graph_output(const tenon_graph* graph, size_t index, tenon_port_info* info);
 
+// An initializer that the file also declares as an input. It is a constant, unless the model's
+// option `overridable_inputs` names it.
+tenon_status tenon_graph_overridable(const tenon_graph* graph, size_t index, tenon_port_info* info);
+
 typedef struct tenon_node_info {
   size_t struct_size;
   const char* name;
   const char* op;
+  size_t input_count;  // With the values that its subgraphs read from around it, which come last.
+  size_t output_count;
 } tenon_node_info;
 
 tenon_status tenon_graph_node(const tenon_graph* graph, size_t index, tenon_node_info* info);
+
+// The name of one of a node's operands; "" for an absent one.
+tenon_status tenon_graph_node_input(const tenon_graph* graph, size_t node, size_t index,
+                                    const char** name);
+tenon_status tenon_graph_node_output(const tenon_graph* graph, size_t node, size_t index,
+                                     const char** name);
 
 // One thing that keeps the graph from running, such as an operator with the nodes that use it.
 tenon_status tenon_graph_unsupported(const tenon_graph* graph, size_t index, const char** message);

@@ -9,6 +9,7 @@ extern "C" {
 #endif
 
 typedef struct tenon_model tenon_model;
+typedef struct tenon_canceller tenon_canceller;  // See cancel.h.
 
 // The shape of an input.
 typedef struct tenon_input_shape {
@@ -39,6 +40,17 @@ typedef struct tenon_model_options {
   size_t extra_output_count;
   tenon_resolver resolver;  // Takes the place of the model's folder.
   void* resolver_user_data;
+  // Initializers that the file also declares as inputs are constants, unless they are named here.
+  // Each then becomes an optional input after the model's own, and keeps its value in a run that is
+  // not given it. The name of an ordinary input changes nothing.
+  const char* const* overridable_inputs;
+  size_t overridable_input_count;
+  // Nonzero reads a later ONNX opset as the newest that Tenon knows, instead of refusing it. An
+  // operator whose meaning has changed since may then give other results.
+  int32_t assume_newest_opset;
+  const tenon_canceller* canceller;  // Once it is raised, the load fails with TENON_CANCELLED.
+  // In nanoseconds from the call; 0 for none. After it the load fails with TENON_DEADLINE_EXCEEDED.
+  uint64_t time_limit;
 } tenon_model_options;
 
 // Reads an ONNX file, and its external data from the same folder. If anything is unsupported, the
@@ -66,11 +78,15 @@ typedef struct tenon_model_info {
   const char* description;
   int64_t version;
   size_t metadata_count;
+  size_t overridable_count;
 } tenon_model_info;
 
 tenon_status tenon_model_describe(const tenon_model* model, tenon_model_info* info);
 tenon_status tenon_model_input(const tenon_model* model, size_t index, tenon_port_info* info);
 tenon_status tenon_model_output(const tenon_model* model, size_t index, tenon_port_info* info);
+
+// An initializer that the option `overridable_inputs` can name, whether or not it did.
+tenon_status tenon_model_overridable(const tenon_model* model, size_t index, tenon_port_info* info);
 
 // One of the file's `metadata_props`, in its order.
 tenon_status tenon_model_metadata(const tenon_model* model, size_t index, const char** key,

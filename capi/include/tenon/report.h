@@ -21,7 +21,7 @@ enum {
   TENON_PROFILE_TRACE = 1   // JSON in the Trace Event Format, which Perfetto opens.
 };
 
-// The times of the latest run. It needs the Runner's `time_steps`.
+// The times of the latest run, within subgraphs too. It needs the Runner's `time_steps`.
 tenon_status tenon_runner_profile(const tenon_runner* runner, tenon_profile_format format,
                                   char** text);
 

@@ -21,9 +21,10 @@ tenon_status tenon_runner_create(const tenon_model* model, const tenon_runner_op
                                  tenon_runner** runner);
 void tenon_runner_release(tenon_runner* runner);
 
-// Runs on every input of the model, given in any order and with any strides. A run on the same
-// layouts as the one before allocates nothing, unless the model has sequences or shapes that
-// depend on data. An input may be an output of the run before. A failed run leaves no outputs.
+// Runs on every input of the model, given in any order and with any strides. A scalar may have the
+// shape [1]. A run on the same layouts as the one before allocates nothing, unless the model has
+// sequences or shapes that depend on data. An input may be an output of the run before. A failed
+// run leaves no outputs.
 tenon_status tenon_runner_run(tenon_runner* runner, const tenon_named_view* inputs,
                               size_t input_count);
 
@@ -74,10 +75,19 @@ typedef struct tenon_runner_info {
   size_t struct_size;
   size_t step_count;  // Of the latest run.
   size_t arena_bytes;
+  size_t profile_step_count;
 } tenon_runner_info;
 
 tenon_status tenon_runner_describe(const tenon_runner* runner, tenon_runner_info* info);
+
+// A step of the model's own graph. The time of an If, Loop or Scan includes its subgraph's.
 tenon_status tenon_runner_step(const tenon_runner* runner, size_t index, tenon_step_info* info);
+
+// The same steps and those inside subgraphs, in the order in which each first ran. A step in a loop
+// is listed once for each algorithm that it used. Each time leaves out the steps inside, so the
+// times add up to the run's.
+tenon_status tenon_runner_profile_step(const tenon_runner* runner, size_t index,
+                                       tenon_step_info* info);
 
 #ifdef __cplusplus
 }

@@ -88,6 +88,9 @@ pub struct tenon_step_info {
     pub workspace_bytes: usize,
     pub copied_bytes: usize,
     pub nanoseconds: u64,
+    pub depth: usize,
+    pub parent: usize,
+    pub calls: u64,
 }
 impl Default for tenon_step_info {
     fn default() -> Self {
@@ -121,6 +124,10 @@ pub const TENON_U4: tenon_dtype = 21;
 pub const TENON_I4: tenon_dtype = 22;
 pub const TENON_F4E2M1: tenon_dtype = 23;
 pub const TENON_F8E8M0: tenon_dtype = 24;
+pub const TENON_U2: tenon_dtype = 25;
+pub const TENON_I2: tenon_dtype = 26;
+pub const TENON_F6E2M3: tenon_dtype = 27;
+pub const TENON_F6E3M2: tenon_dtype = 28;
 unsafe extern "C" {
     pub fn tenon_dtype_bits(dtype: tenon_dtype) -> usize;
 }
@@ -347,6 +354,7 @@ pub struct tenon_graph_info {
     pub node_count: usize,
     pub unsupported_count: usize,
     pub constant_bytes: usize,
+    pub overridable_count: usize,
 }
 unsafe extern "C" {
     pub fn tenon_graph_describe(
@@ -393,12 +401,21 @@ unsafe extern "C" {
         info: *mut tenon_port_info,
     ) -> tenon_status;
 }
+unsafe extern "C" {
+    pub fn tenon_graph_overridable(
+        graph: *const tenon_graph,
+        index: usize,
+        info: *mut tenon_port_info,
+    ) -> tenon_status;
+}
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct tenon_node_info {
     pub struct_size: usize,
     pub name: *const ::core::ffi::c_char,
     pub op: *const ::core::ffi::c_char,
+    pub input_count: usize,
+    pub output_count: usize,
 }
 impl Default for tenon_node_info {
     fn default() -> Self {
@@ -417,6 +434,22 @@ unsafe extern "C" {
     ) -> tenon_status;
 }
 unsafe extern "C" {
+    pub fn tenon_graph_node_input(
+        graph: *const tenon_graph,
+        node: usize,
+        index: usize,
+        name: *mut *const ::core::ffi::c_char,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_graph_node_output(
+        graph: *const tenon_graph,
+        node: usize,
+        index: usize,
+        name: *mut *const ::core::ffi::c_char,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
     pub fn tenon_graph_unsupported(
         graph: *const tenon_graph,
         index: usize,
@@ -426,6 +459,11 @@ unsafe extern "C" {
 #[repr(C)]
 #[derive(Debug)]
 pub struct tenon_model {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug)]
+pub struct tenon_canceller {
     _unused: [u8; 0],
 }
 #[repr(C)]
@@ -465,6 +503,11 @@ pub struct tenon_model_options {
     pub extra_output_count: usize,
     pub resolver: tenon_resolver,
     pub resolver_user_data: *mut ::core::ffi::c_void,
+    pub overridable_inputs: *const *const ::core::ffi::c_char,
+    pub overridable_input_count: usize,
+    pub assume_newest_opset: i32,
+    pub canceller: *const tenon_canceller,
+    pub time_limit: u64,
 }
 impl Default for tenon_model_options {
     fn default() -> Self {
@@ -513,6 +556,7 @@ pub struct tenon_model_info {
     pub description: *const ::core::ffi::c_char,
     pub version: i64,
     pub metadata_count: usize,
+    pub overridable_count: usize,
 }
 impl Default for tenon_model_info {
     fn default() -> Self {
@@ -538,6 +582,13 @@ unsafe extern "C" {
 }
 unsafe extern "C" {
     pub fn tenon_model_output(
+        model: *const tenon_model,
+        index: usize,
+        info: *mut tenon_port_info,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_model_overridable(
         model: *const tenon_model,
         index: usize,
         info: *mut tenon_port_info,
@@ -679,6 +730,7 @@ pub struct tenon_runner_info {
     pub struct_size: usize,
     pub step_count: usize,
     pub arena_bytes: usize,
+    pub profile_step_count: usize,
 }
 unsafe extern "C" {
     pub fn tenon_runner_describe(
@@ -693,10 +745,12 @@ unsafe extern "C" {
         info: *mut tenon_step_info,
     ) -> tenon_status;
 }
-#[repr(C)]
-#[derive(Debug)]
-pub struct tenon_canceller {
-    _unused: [u8; 0],
+unsafe extern "C" {
+    pub fn tenon_runner_profile_step(
+        runner: *const tenon_runner,
+        index: usize,
+        info: *mut tenon_step_info,
+    ) -> tenon_status;
 }
 unsafe extern "C" {
     pub fn tenon_canceller_create(canceller: *mut *mut tenon_canceller) -> tenon_status;
@@ -1017,11 +1071,33 @@ impl Default for tenon_verify_step {
         }
     }
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tenon_verify_output {
+    pub struct_size: usize,
+    pub name: *const ::core::ffi::c_char,
+    pub passed: i32,
+    pub error: f64,
+    pub limit: f64,
+    pub failure: *const ::core::ffi::c_char,
+}
+impl Default for tenon_verify_output {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
 pub type tenon_verify_callback = ::core::option::Option<
     unsafe extern "C" fn(
         user_data: *mut ::core::ffi::c_void,
         step: *const tenon_verify_step,
     ) -> i32,
+>;
+pub type tenon_verify_output_callback = ::core::option::Option<
+    unsafe extern "C" fn(user_data: *mut ::core::ffi::c_void, output: *const tenon_verify_output),
 >;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -1029,6 +1105,8 @@ pub struct tenon_verify_options {
     pub struct_size: usize,
     pub progress: tenon_verify_callback,
     pub user_data: *mut ::core::ffi::c_void,
+    pub on_output: tenon_verify_output_callback,
+    pub output_user_data: *mut ::core::ffi::c_void,
 }
 impl Default for tenon_verify_options {
     fn default() -> Self {
@@ -1048,6 +1126,8 @@ pub struct tenon_verify_report {
     pub first_failed_node: *const ::core::ffi::c_char,
     pub failure: *const ::core::ffi::c_char,
     pub first_non_finite_node: *const ::core::ffi::c_char,
+    pub failed_output_count: usize,
+    pub non_finite_input: *const ::core::ffi::c_char,
 }
 impl Default for tenon_verify_report {
     fn default() -> Self {

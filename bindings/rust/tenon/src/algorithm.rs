@@ -113,8 +113,8 @@ pub struct Step {
     pub node: String,
     /// The operator, or for a fused step those that it replaced, such as `"Conv+Relu"`.
     pub op: String,
-    /// An algorithm's name, `"view"` if no data moved, or `"shape"` if it ran only when shapes
-    /// changed.
+    /// An algorithm's name, `"view"` if no data moved, `"shape"` if it ran only when shapes
+    /// changed, or `"runtime"` for control flow and sequences.
     pub algorithm: String,
     /// What that algorithm claims.
     pub attributes: AlgorithmAttributes,
@@ -124,6 +124,13 @@ pub struct Step {
     pub copied_bytes: usize,
     /// Zero without [`RunnerOptions::time_steps`](crate::RunnerOptions::time_steps).
     pub time: Duration,
+    /// How many subgraphs hold it. Only [`Runner::profile_steps`](crate::Runner::profile_steps)
+    /// lists such steps.
+    pub depth: usize,
+    /// The index in that list of the step whose subgraph it is in.
+    pub parent: Option<usize>,
+    /// How often it ran. Its time and copied bytes are the sum, and its workspace the largest.
+    pub calls: u64,
 }
 
 impl Step {
@@ -151,6 +158,9 @@ impl Step {
             workspace_bytes: info.workspace_bytes,
             copied_bytes: info.copied_bytes,
             time: Duration::from_nanos(info.nanoseconds),
+            depth: info.depth,
+            parent: (info.depth != 0).then_some(info.parent),
+            calls: info.calls,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Stopping a run early. A Runner looks before each step, within loops too.
+//! Stopping a run or a load early, within a long step too.
 
 use std::ptr;
 use std::sync::Arc;
@@ -32,17 +32,21 @@ impl Canceller {
         Ok(Self(Arc::new(Flag(handle))))
     }
 
-    /// Raises the flag, without waiting for the runs to end.
+    /// Raises the flag, without waiting for the runs and loads to end.
     pub fn cancel(&self) {
         // SAFETY: the handle is live, so the call cannot fail.
-        unsafe { sys::tenon_canceller_cancel(self.0.0.get()) };
+        unsafe { sys::tenon_canceller_cancel(self.raw()) };
+    }
+
+    pub(crate) fn raw(&self) -> *const sys::tenon_canceller {
+        self.0.0.get()
     }
 }
 
 impl Runner {
     /// Once it is raised, runs fail as [`Cancelled`](crate::ErrorKind::Cancelled). `None` removes it.
     pub fn set_canceller(&mut self, canceller: Option<&Canceller>) -> Result<()> {
-        let raw = canceller.map_or(ptr::null(), |canceller| canceller.0.0.get());
+        let raw = canceller.map_or(ptr::null(), Canceller::raw);
         // SAFETY: both handles are live, and the Runner keeps what it needs.
         check(unsafe { sys::tenon_runner_set_canceller(self.handle.get_mut(), raw) })
     }

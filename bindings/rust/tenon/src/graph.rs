@@ -1,5 +1,6 @@
 //! Graphs of operators, read from a file or built by hand.
 
+use std::ffi::c_char;
 use std::path::Path;
 
 use tenon_sys as sys;
@@ -8,6 +9,9 @@ use crate::error::check;
 use crate::handle::Handle;
 use crate::shape::raw_shape;
 use crate::{Attributes, Context, DType, Port, Result, View, ffi};
+
+type OperandName =
+    unsafe extern "C" fn(*const sys::tenon_graph, usize, usize, *mut *const c_char) -> i32;
 
 /// Values are known by name, and nodes can be added in any order;
 /// [`Model::from_graph`](crate::Model::from_graph) checks the whole.
@@ -27,6 +31,11 @@ pub struct Node {
     pub name: String,
     /// The operator.
     pub op: String,
+    /// The values that it reads; `""` for an absent one. Those that its subgraphs read from around
+    /// it come last.
+    pub inputs: Vec<String>,
+    /// The values that it makes.
+    pub outputs: Vec<String>,
 }
 
 impl Graph {
@@ -125,14 +134,25 @@ impl Graph {
         unsafe { Port::read_all(self.0.get(), count, sys::tenon_graph_output) }
     }
 
+    /// The initializers that the file also declares as inputs, for
+    /// [`ModelBuilder::overridable_input`](crate::ModelBuilder::overridable_input).
+    pub fn overridable_inputs(&self) -> Result<Vec<Port>> {
+        let count = self.describe()?.overridable_count;
+        // SAFETY: the function is a graph's.
+        unsafe { Port::read_all(self.0.get(), count, sys::tenon_graph_overridable) }
+    }
+
     /// Every node.
     pub fn nodes(&self) -> Result<Vec<Node>> {
         let read = |index| {
             let mut info = sized!(tenon_node_info);
             // SAFETY: the call checks the index.
             check(unsafe { sys::tenon_graph_node(self.0.get(), index, &mut info) })?;
+            let inputs = self.operands(index, info.input_count, sys::tenon_graph_node_input)?;
+            let outputs = self.operands(index, info.output_count, sys::tenon_graph_node_output)?;
             // SAFETY: the strings live until the graph changes, and it is borrowed.
-            Ok(unsafe { Node { name: ffi::copy_text(info.name), op: ffi::copy_text(info.op) } })
+            let (name, op) = unsafe { (ffi::copy_text(info.name), ffi::copy_text(info.op)) };
+            Ok(Node { name, op, inputs, outputs })
         };
         (0..self.describe()?.node_count).map(read).collect()
     }
@@ -152,6 +172,17 @@ impl Graph {
     /// The size of all its constants.
     pub fn constant_bytes(&self) -> Result<usize> {
         Ok(self.describe()?.constant_bytes)
+    }
+
+    fn operands(&self, node: usize, count: usize, name_of: OperandName) -> Result<Vec<String>> {
+        let read = |index| {
+            let mut name = std::ptr::null();
+            // SAFETY: the function is a graph's, and checks both indices.
+            check(unsafe { name_of(self.0.get(), node, index, &mut name) })?;
+            // SAFETY: the string lives until the graph changes, and it is borrowed.
+            Ok(unsafe { ffi::copy_text(name) })
+        };
+        (0..count).map(read).collect()
     }
 
     fn describe(&self) -> Result<sys::tenon_graph_info> {

@@ -33,7 +33,7 @@ impl Model {
 }
 
 impl Runner {
-    /// A line for each step of the latest run, slowest first. It needs
+    /// A line for each step of the latest run, within subgraphs too, slowest first. It needs
     /// [`time_steps`](crate::RunnerOptions::time_steps).
     pub fn profile_table(&self) -> Result<String> {
         self.profile(sys::TENON_PROFILE_TABLE)

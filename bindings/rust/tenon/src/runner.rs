@@ -8,6 +8,9 @@ use crate::named_views::NamedViews;
 use crate::view_mut::settle_bools;
 use crate::{Model, Outputs, Result, Step, Tensor, View, ViewMut, ffi};
 
+type DescribeStep =
+    unsafe extern "C" fn(*const sys::tenon_runner, usize, *mut sys::tenon_step_info) -> i32;
+
 /// The options of a [`Runner`].
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
@@ -146,18 +149,27 @@ impl Runner {
         Ok(unsafe { View::from_raw(raw) })
     }
 
-    /// What the latest run did, in order.
+    /// What the latest run did, in order. The time of an If, Loop or Scan includes its subgraph's.
     pub fn steps(&self) -> Result<Vec<Step>> {
-        let runner = self.handle.get();
-        // SAFETY: the call checks the index, and its strings live until the next run.
-        let read =
-            |index| unsafe { Step::read(|info| sys::tenon_runner_step(runner, index, info)) };
-        (0..self.describe()?.step_count).map(read).collect()
+        self.read_steps(self.describe()?.step_count, sys::tenon_runner_step)
+    }
+
+    /// The same steps and those inside subgraphs, in the order in which each first ran. A step in a
+    /// loop is listed once for each algorithm that it used. Each time leaves out the steps inside,
+    /// so the times add up to the run's.
+    pub fn profile_steps(&self) -> Result<Vec<Step>> {
+        self.read_steps(self.describe()?.profile_step_count, sys::tenon_runner_profile_step)
     }
 
     /// The size of the memory that holds the values between steps.
     pub fn arena_bytes(&self) -> Result<usize> {
         Ok(self.describe()?.arena_bytes)
+    }
+
+    fn read_steps(&self, count: usize, describe: DescribeStep) -> Result<Vec<Step>> {
+        let runner = self.handle.get();
+        // SAFETY: the call checks the index, and its strings live until the next run.
+        (0..count).map(|index| unsafe { Step::read(|info| describe(runner, index, info)) }).collect()
     }
 
     fn describe(&self) -> Result<sys::tenon_runner_info> {

@@ -52,7 +52,7 @@ impl Job {
 }
 
 /// A run of a [`RunnerPool`](crate::RunnerPool). Polling it never computes. Dropping it cancels the
-/// run without waiting, and frees its place in the queue or, after the current step, its Runner.
+/// run without waiting, and frees its place in the queue or, moments later, its Runner.
 #[derive(Debug)]
 #[must_use = "dropping it cancels the run"]
 pub struct PendingRun {

@@ -3,7 +3,7 @@ use std::sync::Barrier;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use tenon::ErrorKind::{Cancelled, DeadlineExceeded, Invalid, Io, NotFound};
+use tenon::ErrorKind::{Cancelled, DeadlineExceeded, Invalid, Io, NotFound, Unsupported};
 use tenon::{Attributes, Canceller, Context, DType, Graph, Model, Result, RunnerOptions, View};
 
 use crate::{IMAGE_SHAPE, add_relu, assert_error, convolution};
@@ -158,6 +158,55 @@ fn eight_threads_cost_one_model_and_eight_plans() -> Result<()> {
         assert_eq!(runner.output("y")?.as_bytes()?, runners[0].output("y")?.as_bytes()?);
     }
     Ok(())
+}
+
+#[test]
+fn a_load_can_be_cancelled_and_limited() -> Result<()> {
+    let (graph, canceller) = (add_relu(&Context::default())?, Canceller::new()?);
+    let builder = Model::builder().canceller(&canceller).time_limit(Duration::MAX);
+    builder.compile(&graph)?;
+    canceller.cancel();
+    assert_error(builder.compile(&graph), Cancelled, &["load"]);
+    let hurried = Model::builder().time_limit(Duration::ZERO);
+    assert_error(hurried.compile(&graph), DeadlineExceeded, &["load"]);
+    Ok(())
+}
+
+/// `y = Neg(w)`, where `w` is an input of floats with the default `[2]`.
+fn file_with_a_default(opset: u8) -> Vec<u8> {
+    let w = [vec![1 << 3, 1, 2 << 3, 1], field(8, "w"), field(9, 2f32.to_le_bytes())].concat();
+    let input = [field(1, "w"), field(2, field(1, [1 << 3, 1]))].concat();
+    let node = [field(1, "w"), field(2, "y"), field(4, "Neg")].concat();
+    let graph = [field(1, node), field(5, w), field(11, input), field(12, field(1, "y"))].concat();
+    [vec![1 << 3, 8], field(7, graph), field(8, [2 << 3, opset])].concat()
+}
+
+#[test]
+fn an_input_with_a_default_is_listed_and_can_be_fed() -> Result<()> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, file_with_a_default(17)).unwrap();
+    let graph = Graph::load(&Context::default(), &file)?;
+    assert_eq!(graph.overridable_inputs()?[0].name, "w");
+    let node = &graph.nodes()?[0];
+    assert_eq!([&node.inputs, &node.outputs], [&["w"], &["y"]]);
+
+    let (fixed, fed) = (Model::from_graph(&graph)?, [("w", View::new(&X, [2])?)]);
+    assert_eq!((fixed.inputs().len(), fixed.overridable_inputs().len()), (0, 1));
+    assert_error(fixed.runner()?.run(fed), NotFound, &["overridable_inputs"]);
+    let model = Model::builder().overridable_input("w").compile(&graph)?;
+    assert!(model.inputs()[0].optional);
+    let mut runner = model.runner()?;
+    assert_eq!(runner.run(fed)?.get("y")?.as_slice::<f32>()?, [-1.0, -0.5]);
+    runner.run_filled()?;
+    assert_eq!(runner.output("y")?.as_slice::<f32>()?, [-2.0]);
+    Ok(())
+}
+
+#[test]
+fn a_later_opset_needs_its_option() -> Result<()> {
+    let file = file_with_a_default(99);
+    assert_error(Model::from_bytes(&file), Unsupported, &["assume_newest_opset"]);
+    Model::builder().assume_newest_opset(true).load_bytes(&file).map(drop)
 }
 
 #[test]

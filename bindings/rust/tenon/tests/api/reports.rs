@@ -38,6 +38,8 @@ fn a_profile_needs_a_timed_run() -> Result<()> {
     assert_error(runner.profile_trace(), Invalid, &["needs a run"]);
     runner.run_retained([("x", View::new(&X, [1, 2])?)])?;
     assert_eq!(runner.profile_table()?.lines().count(), 3);
+    let steps = runner.profile_steps()?.into_iter().map(|step| (step.parent, step.calls));
+    assert_eq!(Vec::from_iter(steps), [(None, 1); 2]);
     assert!(runner.profile_trace()?.contains(r#""name":"Relu""#));
     Ok(())
 }
