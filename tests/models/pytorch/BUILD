@@ -4,6 +4,7 @@ filegroup(
     name = "exporter",
     testonly = True,
     srcs = [
+        "export_optimum.py",
         "export_transformer.py",
         "python.sh",
     ],
@@ -21,6 +22,17 @@ tenon_py_test(
     data = [
         "export.py",
         "//tests/models:zoo",
+    ],
+    tags = ["manual"],
+)
+
+tenon_py_test(
+    name = "language_test",
+    timeout = "eternal",
+    srcs = ["language_test.py"],
+    data = [
+        "//tests/models:zoo",
+        "//tests/rust:cargo",
     ],
     tags = ["manual"],
 )

@@ -1,0 +1,56 @@
+"""Half-precision language models say what they say in ONNX Runtime, and lose no more than there."""
+
+import numpy as np
+import pytest
+
+from tests.models import command, compare, language
+from tests.python.tenon import Model, Runner
+
+PROMPTS = ["The capital of France is", "Once upon a time, there was a little"]
+NEW_TOKENS = 12
+FILES = {
+    "distilgpt2 converted": lambda: language.converted("distilgpt2"),
+    "smollm2 converted": lambda: language.converted("smollm2"),
+    "smollm2 from half-precision PyTorch": lambda: language.exported("smollm2", "fp16"),
+}
+
+
+def decode_prompts(name, path, engine):
+    past = language.empty_cache(path)
+    prompts = (language.encode(name, text) for text in PROMPTS)
+    return np.stack([language.decode(engine, past, prompt, NEW_TOKENS) for prompt in prompts])
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_f16_gives_the_same_tokens(file):
+    name, path = file.split()[0], FILES[file]()
+    original = language.exported(name)
+    exact = decode_prompts(name, original, compare.onnx_runtime(original))
+    theirs = decode_prompts(name, path, compare.onnx_runtime(path))
+    ours = decode_prompts(name, path, Runner(Model(path)).run)
+    np.testing.assert_array_equal(ours.argmax(axis=2), theirs.argmax(axis=2))
+    np.testing.assert_array_equal(ours.argmax(axis=2), exact.argmax(axis=2))
+    errors = [np.linalg.norm(logits - exact) for logits in (ours, theirs)]
+    assert errors[0] <= compare.QUANTISED_FACTOR * errors[1], errors
+
+
+@pytest.mark.parametrize("name", language.MODELS)
+def test_f16_gets_the_fusions_of_f32(name):
+    def fused_steps(path):
+        runner = Runner(Model(path))
+        runner.run(language.inputs(language.encode(name, PROMPTS[0]), language.empty_cache(path)))
+        return sorted((step.op, step.algorithm) for step in runner.steps() if "+" in step.op)
+
+    steps = fused_steps(language.converted(name))
+    assert steps == fused_steps(language.exported(name))
+    assert "simd.fused_attention" in {algorithm for _, algorithm in steps}
+
+
+@pytest.mark.parametrize("name", language.MODELS)
+def test_the_command_runs_and_verifies_f16(name):
+    path = language.converted(name)
+    inputs = language.inputs(language.encode(name, PROMPTS[1]), language.empty_cache(path))
+    (logits,) = command.run(path, inputs, ["logits"])
+    expected = compare.onnx_runtime_outputs(path, inputs)[0]
+    np.testing.assert_array_equal(logits.argmax(axis=2), expected.argmax(axis=2))
+    assert "outputs pass" in command.verify(path, inputs)
