@@ -105,6 +105,44 @@ bool Notify(const tenon_verify_options& options, const VerifiedStep& verified) {
   return options.progress == nullptr || options.progress(options.user_data, &step) == 0;
 }
 
+void Notify(const tenon_verify_options& options, const VerifiedOutput& verified) {
+  const tenon_verify_output output{.struct_size = sizeof(output),
+                                   .name = verified.name.c_str(),
+                                   .passed = verified.passed() ? 1 : 0,
+                                   .error = verified.error,
+                                   .limit = verified.limit,
+                                   .failure = verified.failure.c_str()};
+  if (options.on_output != nullptr) options.on_output(options.output_user_data, &output);
+}
+
+tenon_verify_report Summarize(const VerifyReport& result) {
+  ThreadText& text = TextOfThisThread();
+  text.failure.clear();
+  tenon_verify_report summary{.step_count = result.step_count, .failed_count = result.failed_count};
+  if (result.first_failed) {
+    text.failure = result.first_failed->failure;
+    text.failed_node = result.first_failed->step.node;
+  }
+  for (const VerifiedOutput& output : result.whole_run.outputs) {
+    if (output.passed()) continue;
+    ++summary.failed_output_count;
+    if (summary.failed_count++ != 0) continue;
+    text.failure = absl::StrCat("output '", output.name, "': ", output.failure);
+    text.failed_node = output.culprit.empty() ? output.name : output.culprit;
+  }
+  if (summary.failed_count != 0) summary.first_failed_node = text.failed_node.c_str();
+  summary.failure = text.failure.c_str();
+  if (result.first_non_finite) {
+    text.non_finite_node = result.first_non_finite->step.node;
+    summary.first_non_finite_node = text.non_finite_node.c_str();
+  }
+  if (result.whole_run.non_finite_input) {
+    text.non_finite_input = *result.whole_run.non_finite_input;
+    summary.non_finite_input = text.non_finite_input.c_str();
+  }
+  return summary;
+}
+
 }  // namespace
 
 extern "C" tenon_status tenon_op_check(const tenon_op* op, const tenon_check_input* inputs,
@@ -148,20 +186,8 @@ extern "C" tenon_status tenon_runner_verify(tenon_runner* runner, const tenon_na
     TENON_ASSIGN_OR_RETURN(const VerifyReport result,
                            Verify(*runner->runner, runner->inputs,
                                   [&](const VerifiedStep& step) { return Notify(read, step); }));
-    ThreadText& text = TextOfThisThread();
-    text.failure.clear();
-    tenon_verify_report summary{.step_count = result.step_count,
-                                .failed_count = result.failed_count};
-    if (result.first_failed) {
-      text.failure = result.first_failed->failure;
-      summary.first_failed_node = text.failed_node.assign(result.first_failed->step.node).c_str();
-    }
-    if (result.first_non_finite) {
-      text.non_finite_node = result.first_non_finite->step.node;
-      summary.first_non_finite_node = text.non_finite_node.c_str();
-    }
-    summary.failure = text.failure.c_str();
-    return WriteSized(summary, report);
+    for (const VerifiedOutput& output : result.whole_run.outputs) Notify(read, output);
+    return WriteSized(Summarize(result), report);
   });
 }
 

@@ -13,6 +13,7 @@ struct ThreadText {
   std::string failure;
   std::string failed_node;
   std::string non_finite_node;
+  std::string non_finite_input;
 };
 
 // Throws std::bad_alloc.

@@ -1,6 +1,7 @@
 // Checks a model where it runs: each step of the optimised plan, on its real activations, against
 // the naive kernels of the original nodes that it stands for. Each step starts from the plan's own
-// values, so errors do not add up, and the step that fails is the one at fault.
+// values, so errors do not add up, and the step that fails is the one at fault. Then the final
+// outputs are judged, as whole_run.h says.
 #ifndef TENON_CORE_CHECK_VERIFY_H_
 #define TENON_CORE_CHECK_VERIFY_H_
 
@@ -10,6 +11,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "core/check/compare.h"
+#include "core/check/whole_run.h"
 #include "core/runtime/runner.h"
 
 namespace tenon {
@@ -24,10 +26,12 @@ struct VerifiedStep : Comparison {
 
 struct VerifyReport {
   size_t step_count = 0;
-  size_t failed_count = 0;
+  size_t failed_count = 0;  // Of the steps.
   std::optional<VerifiedStep> first_failed;
-  // The first to make a NaN or an infinity from finite activations. That alone is no failure.
+  // The first to make a NaN or an infinity from finite activations. Whether that matters shows in
+  // the outputs.
   std::optional<VerifiedStep> first_non_finite;
+  WholeRunReport whole_run;
 };
 
 // False cancels.

@@ -11,8 +11,9 @@
 extern "C" {
 #endif
 
-// A float's error is (reference - got) / max(|reference|, |got|, 1), and where an operator sums
-// products the reference's RMS joins that maximum. An integer's error is in codes.
+// A float's error is (reference - got) over the larger of their magnitudes. Where an operator sums,
+// the typical magnitude of the reference joins that maximum; docs/checker.md has the rules. An
+// integer's error is in codes.
 typedef struct tenon_check_errors {
   double largest;  // Infinite where a NaN or an infinity is on one side only.
   double mean;     // Of the absolute errors.
@@ -34,7 +35,7 @@ typedef struct tenon_check_input {
   tenon_generator generator;
   double a;
   double b;
-  // Nonzero mixes in zeros and extremes, and NaN and infinities where the operator defines them.
+  // Nonzero mixes in zeros, extremes, NaN and infinities.
   int32_t special_values;
   int32_t batched;  // Nonzero: axis 0 counts samples, as it then does in every output.
 } tenon_check_input;
@@ -93,27 +94,46 @@ typedef struct tenon_verify_step {
   const char* failure;  // Or "".
 } tenon_verify_step;
 
+// The outcome for one of the model's outputs. Its strings are valid during the callback.
+typedef struct tenon_verify_output {
+  size_t struct_size;
+  const char* name;
+  int32_t passed;
+  double error;  // The largest difference from a whole naive run, over that run's largest value.
+  double limit;
+  const char* failure;  // Or "".
+} tenon_verify_output;
+
 // A nonzero result stops with TENON_CANCELLED.
 typedef int32_t (*tenon_verify_callback)(void* user_data, const tenon_verify_step* step);
+typedef void (*tenon_verify_output_callback)(void* user_data, const tenon_verify_output* output);
 
 typedef struct tenon_verify_options {
   size_t struct_size;
   tenon_verify_callback progress;
   void* user_data;
+  tenon_verify_output_callback on_output;  // After the last step, once for each output.
+  void* output_user_data;
 } tenon_verify_options;
 
 // Its strings are valid until this thread next checks or verifies.
 typedef struct tenon_verify_report {
   size_t struct_size;
   size_t step_count;
-  size_t failed_count;
-  const char* first_failed_node;      // Or NULL.
-  const char* failure;                // That step's; or "".
-  const char* first_non_finite_node;  // Or NULL. By itself, this is no failure.
+  size_t failed_count;  // Of steps and outputs together. The model passed if it is 0.
+  // The first step that is off. Else, for the first output that failed, the node that made its NaN
+  // or infinity, or the output's own name. Or NULL.
+  const char* first_failed_node;
+  const char* failure;  // That one's; or "".
+  // Or NULL. It is a failure only if it reaches or changes an output.
+  const char* first_non_finite_node;
+  size_t failed_output_count;
+  const char* non_finite_input;  // The first input that holds a NaN or an infinity; or NULL.
 } tenon_verify_report;
 
 // Runs as tenon_runner_run does, and compares each step with the naive kernels of the original
-// nodes that it stands for, so fusions are checked too.
+// nodes that it stands for, so fusions are checked too. Then it compares the outputs with a whole
+// naive run, and fails those that a NaN or an overflow reaches or changes.
 tenon_status tenon_runner_verify(tenon_runner* runner, const tenon_named_view* inputs,
                                  size_t input_count, const tenon_verify_options* options,
                                  tenon_verify_report* report);

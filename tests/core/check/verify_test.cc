@@ -70,7 +70,7 @@ TEST_F(VerifyTest, NamesAWrongFusionAndNoStepAfterIt) {
 }
 
 // The bias cancels most of each product, so rounding the product first would lose many places.
-TEST_F(VerifyTest, ComparesAFusedHalfFloatStepWithoutRoundingInBetween) {
+TEST_F(VerifyTest, PassesAFusedHalfFloatStep) {
   for (const DType dtype : {DType::kF16, DType::kBF16}) {
     const Tensor rows = Random({5, 64}, 0.99, 1.01, dtype);
     TestGraph graph;
@@ -78,7 +78,9 @@ TEST_F(VerifyTest, ComparesAFusedHalfFloatStepWithoutRoundingInBetween) {
         graph.Op("MatMul", {graph.Input(rows), graph.Constant(Random({64, 3}, 0.99, 1.01, dtype))});
     const std::string sum =
         graph.Op("Add", {product, graph.Constant(Values({3}, {-64, -64, -64}, dtype))});
-    EXPECT_EQ(Must(Run(graph.Build({sum}), rows)).failed_count, 0);
+    const VerifyReport report = Must(Run(graph.Build({sum}), rows));
+    EXPECT_EQ(report.failed_count, 0);
+    EXPECT_EQ(report.whole_run.outputs[0].failure, "");
     EXPECT_THAT(steps, HasSubstr("MatMul+Add:"));
   }
 }

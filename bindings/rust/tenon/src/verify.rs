@@ -1,4 +1,4 @@
-//! Checking each step of a model against the naive kernels.
+//! Checking each step of a model, and its outputs, against the naive kernels.
 
 use std::ops::ControlFlow;
 
@@ -33,6 +33,20 @@ pub struct VerifyStep {
     pub first_non_finite: bool,
 }
 
+/// The outcome of comparing one of the model's outputs with a whole naive run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct VerifyOutput {
+    /// The output's name.
+    pub name: String,
+    /// The largest difference, over the naive run's largest value.
+    pub error: f64,
+    /// How large that may be.
+    pub limit: f64,
+    /// How it was off, or which NaN or overflow reached or changed it.
+    pub failure: Option<String>,
+}
+
 /// The outcome of verifying a model.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -40,18 +54,23 @@ pub struct VerifyStep {
 pub struct VerifyReport {
     /// Steps that were compared.
     pub step_count: usize,
-    /// Steps that were off.
+    /// Steps and outputs that failed.
     pub failed_count: usize,
-    /// The first of those.
+    /// The first of those. For an output, the node that made its NaN or infinity, or its own name.
     pub first_failed_node: Option<String>,
     /// Where and how it was off.
     pub failure: Option<String>,
-    /// The first step to make a NaN or an infinity. By itself, that is no failure.
+    /// The first step to make a NaN or an infinity. That fails only the outputs that it reaches or
+    /// changes.
     pub first_non_finite_node: Option<String>,
+    /// The first input that holds a NaN or an infinity.
+    pub non_finite_input: Option<String>,
+    /// Each of the model's outputs.
+    pub outputs: Vec<VerifyOutput>,
 }
 
 impl VerifyReport {
-    /// Whether every step was within its limits.
+    /// Whether every step and every output passed.
     pub fn passed(&self) -> bool {
         self.failed_count == 0
     }
@@ -59,8 +78,11 @@ impl VerifyReport {
 
 impl Runner {
     /// Runs, and compares each step with the naive kernels of the original nodes that it stands
-    /// for, so fusions are checked too. Needs [`keep_weights`](crate::ModelBuilder::keep_weights).
-    /// If `progress` breaks, the call ends as cancelled.
+    /// for, so fusions are checked too. Then compares the outputs with a whole naive run, and fails
+    /// those that a NaN or an overflow reaches or changes.
+    ///
+    /// Needs [`keep_weights`](crate::ModelBuilder::keep_weights). If `progress` breaks, the call
+    /// ends as cancelled.
     pub fn verify<'a>(
         &mut self,
         inputs: impl IntoIterator<Item = (impl AsRef<str>, impl Into<View<'a>>)>,
@@ -82,9 +104,12 @@ impl Runner {
             })
         };
         let mut progress = Progress(&mut report);
+        let mut outputs = Vec::<VerifyOutput>::new();
         let options = sized!(tenon_verify_options {
             progress: Some(Progress::call),
             user_data: progress.user_data(),
+            on_output: Some(collect_output),
+            output_user_data: (&raw mut outputs).cast(),
         });
         let (runner, inputs) = (self.handle.get_mut(), self.inputs.inputs(inputs)?);
         let mut report = sized!(tenon_verify_report);
@@ -99,6 +124,25 @@ impl Runner {
             first_failed_node: node(report.first_failed_node),
             failure: (report.failed_count != 0).then(|| text(report.failure)),
             first_non_finite_node: node(report.first_non_finite_node),
+            non_finite_input: node(report.non_finite_input),
+            outputs,
         })
+    }
+}
+
+unsafe extern "C" fn collect_output(
+    outputs: *mut std::ffi::c_void,
+    output: *const sys::tenon_verify_output,
+) {
+    // SAFETY: `verify` passes its vector, which nothing else uses meanwhile. The output and its
+    // strings live during the callback.
+    unsafe {
+        let output = &*output;
+        (*outputs.cast::<Vec<VerifyOutput>>()).push(VerifyOutput {
+            name: ffi::copy_text(output.name),
+            error: output.error,
+            limit: output.limit,
+            failure: (output.passed == 0).then(|| ffi::copy_text(output.failure)),
+        });
     }
 }
