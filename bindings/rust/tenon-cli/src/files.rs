@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use image::DynamicImage;
 use tenon::Tensor;
 
-pub use self::picture::to_tensor as picture_to_tensor;
+pub use self::picture::{is_deep, to_tensor as picture_to_tensor};
 
 pub enum Data {
     Tensor(Box<Tensor>),

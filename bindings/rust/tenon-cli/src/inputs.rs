@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use image::DynamicImage;
-use tenon::{DType, Dim, Model, Port, Tensor, View, ops};
+use tenon::{DType, Dim, Graph, Model, ModelBuilder, Port, Tensor, View, ops};
 
 use crate::files::{self, Data};
 use crate::options::BadUsage;
@@ -34,11 +34,37 @@ impl Inputs {
 }
 
 impl ModelArgs {
+    pub fn load(&self, builder: ModelBuilder) -> Result<Model> {
+        self.with_fed_initializers(builder, |builder| builder.load(&self.model))
+    }
+
+    /// From the graph that was read from the same file.
+    pub fn compile(&self, builder: ModelBuilder, graph: &Graph) -> Result<Model> {
+        self.with_fed_initializers(builder, |builder| builder.compile(graph))
+    }
+
+    /// Only a loaded model tells which names are initializers, so feeding one takes a second load.
+    fn with_fed_initializers(
+        &self,
+        builder: ModelBuilder,
+        load: impl Fn(&ModelBuilder) -> tenon::Result<Model>,
+    ) -> Result<Model> {
+        let model = load(&builder)?;
+        let is_fed = |port: &&Port| self.inputs.iter().any(|input| file_for(port, input).is_some());
+        let fed = model.overridable_inputs().iter().filter(is_fed);
+        let fed: Vec<_> = fed.map(|port| port.name.clone()).collect();
+        if fed.is_empty() {
+            return Ok(model);
+        }
+        drop(model);
+        Ok(load(&fed.iter().fold(builder, |builder, name| builder.overridable_input(name)))?)
+    }
+
     /// The inputs that were given. The Runner names any that is missing.
     pub fn read(&self, model: &Model) -> Result<Inputs> {
         let mut inputs: Vec<(String, Tensor)> = Vec::new();
         for argument in &self.inputs {
-            let (port, path) = find_port(argument, model.inputs())?;
+            let (port, path) = find_port(argument, model)?;
             if inputs.iter().any(|(name, _)| *name == port.name) {
                 bail!(BadUsage(format!("input {:?} is given twice", port.name)));
             }
@@ -66,15 +92,20 @@ impl ModelArgs {
     }
 }
 
+fn file_for<'a>(port: &Port, argument: &'a str) -> Option<&'a Path> {
+    Some(Path::new(argument.strip_prefix(&port.name)?.strip_prefix('=')?))
+}
+
 /// Both a name and a path may hold `=`, so the model's names decide where an argument splits.
-fn find_port<'a>(argument: &'a str, ports: &'a [Port]) -> Result<(&'a Port, &'a Path)> {
-    let named = ports.iter().filter_map(|port| {
-        Some((port, Path::new(argument.strip_prefix(&port.name)?.strip_prefix('=')?)))
-    });
+fn find_port<'a>(argument: &'a str, model: &'a Model) -> Result<(&'a Port, &'a Path)> {
+    let ports = model.inputs();
+    let named = ports.iter().filter_map(|port| Some((port, file_for(port, argument)?)));
+    let has_default = |port: &Port| model.overridable_inputs().iter().any(|p| p.name == port.name);
+    let needed: Vec<_> = ports.iter().filter(|port| !has_default(port)).collect();
     let names: Vec<_> = ports.iter().map(|port| &port.name).collect();
-    match (named.max_by_key(|(port, _)| port.name.len()), ports, argument.split_once('=')) {
+    match (named.max_by_key(|(port, _)| port.name.len()), &*needed, argument.split_once('=')) {
         (Some(found), ..) => Ok(found),
-        (None, [only], split) if split.is_none() || Path::new(argument).exists() => {
+        (None, &[only], split) if split.is_none() || Path::new(argument).exists() => {
             Ok((only, Path::new(argument)))
         }
         (None, _, Some((name, _))) => bail!("no input is named {name:?}; the model has {names:?}"),
@@ -82,12 +113,14 @@ fn find_port<'a>(argument: &'a str, ports: &'a [Port]) -> Result<(&'a Port, &'a 
     }
 }
 
-/// NumPy makes 64-bit data by default, and on Windows 32-bit integers. Any other mismatch is more
-/// likely a wrong file, and is left for the Runner to refuse.
+/// NumPy makes 64-bit data by default, and on Windows 32-bit integers, and has no bf16. Any other
+/// mismatch is more likely a wrong file, and is left for the Runner to refuse.
 fn narrow(tensor: Tensor, port: &Port) -> Result<Tensor> {
     let (name, from) = (&port.name, tensor.dtype());
     let to = match (from, port.dtype) {
-        (DType::F64, Some(to @ DType::F32)) | (DType::I32, Some(to @ DType::I64)) => to,
+        (DType::F64, Some(to @ DType::F32))
+        | (DType::F64 | DType::F32, Some(to @ DType::BF16))
+        | (DType::I32, Some(to @ DType::I64)) => to,
         (DType::I64, Some(to @ DType::I32)) => {
             let misfit = tensor.as_slice::<i64>()?.iter().find(|&&v| i32::try_from(v).is_err());
             if let Some(value) = misfit {
@@ -123,19 +156,29 @@ fn fit_picture(picture: DynamicImage, port: &Port) -> Result<Tensor> {
     let count = channels(1).or(channels(3)).with_context(|| {
         format!("an image needs four axes with 1, 3 or 4 channels, which input {name:?} lacks")
     })?;
-    let pixels = files::picture_to_tensor(&match count {
-        1 => picture.into_luma8().into(),
-        3 => picture.into_rgb8().into(),
-        _ => picture.into_rgba8().into(),
+    let dtype = port.dtype.unwrap_or(DType::U8);
+    let deep = files::is_deep(&picture);
+    if deep && dtype == DType::U8 {
+        note!("note: rounded {name} from 16 bits to 8");
+    }
+    let deep = dtype == DType::U16 || (deep && dtype != DType::U8);
+    let pixels = files::picture_to_tensor(&match (count, deep) {
+        (1, false) => picture.into_luma8().into(),
+        (3, false) => picture.into_rgb8().into(),
+        (_, false) => picture.into_rgba8().into(),
+        (1, true) => picture.into_luma16().into(),
+        (3, true) => picture.into_rgb16().into(),
+        (_, true) => picture.into_rgba16().into(),
     })?;
     let axes = if channels(1).is_some() { [0, 3, 1, 2] } else { [0, 1, 2, 3] };
     let pixels = Tensor::from_view(pixels.view().permuted(axes)?)?;
-    let dtype = port.dtype.unwrap_or(DType::U8);
-    if dtype == DType::U8 {
+    if dtype == pixels.dtype() {
         return Ok(pixels);
     }
-    ensure!(dtype.is_float(), "an image gives u8 or floats, but input {name:?} takes {dtype}");
+    ensure!(dtype.is_float(), "an image gives u8, u16 or floats, but input {name:?} takes {dtype}");
     note!("note: scaled {name} to 0..1; --preset also resizes and normalises");
-    let scaled: Vec<_> = pixels.as_bytes().iter().map(|&code| f32::from(code) / 255.0).collect();
-    convert(Tensor::from_slice(&scaled, pixels.shape())?, port)
+    let white = if deep { f32::from(u16::MAX) } else { f32::from(u8::MAX) };
+    let mut scaled = ops::cast(&pixels, DType::F32)?;
+    scaled.as_mut_slice::<f32>()?.iter_mut().for_each(|code| *code /= white);
+    convert(scaled, port)
 }

@@ -13,6 +13,8 @@ mod labels;
 mod operands;
 mod options;
 mod preset;
+mod profile;
+mod ranking;
 mod timing;
 
 use std::process::ExitCode;
@@ -38,7 +40,7 @@ enum Command {
     Run(run::Args),
     /// Time a model
     Bench(bench::Args),
-    /// Check each step of a model against the naive kernels
+    /// Check each step of a model, and its outputs, against the naive kernels
     Verify(verify::Args),
     /// Choose a model's algorithms by measurement, and keep them in --cache FILE
     Tune(tune::Args),

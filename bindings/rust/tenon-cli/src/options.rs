@@ -60,6 +60,9 @@ pub struct Common {
     /// Turn folding and fusion off
     #[arg(long, global = true)]
     no_passes: bool,
+    /// Read a model of a later opset than Tenon knows as one of the newest that it does
+    #[arg(long, global = true)]
+    pub assume_newest_opset: bool,
 }
 
 impl Common {
@@ -80,6 +83,7 @@ impl Common {
 
     pub fn model(&self, context: &Context) -> ModelBuilder {
         let builder = Model::builder().context(context).disable_passes(self.no_passes);
+        let builder = builder.assume_newest_opset(self.assume_newest_opset);
         self.shapes.iter().fold(builder, |builder, (name, shape)| builder.input_shape(name, shape))
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use tenon::{Graph, Port, ValueKind};
 
 use crate::options::Common;
@@ -26,6 +26,7 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
     }
     let graph = Graph::load(&common.context()?, &args.model)?;
     print_ports("input", graph.inputs()?)?;
+    print_overridable(graph.overridable_inputs()?)?;
     print_ports("output", graph.outputs()?)?;
 
     let nodes = graph.nodes()?;
@@ -35,10 +36,25 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
     print::table(["operator", ">nodes"], rows)?;
     say!("\n{} nodes, {} bytes of constants", nodes.len(), graph.constant_bytes()?);
 
-    let unsupported = graph.unsupported()?;
+    let mut unsupported = graph.unsupported()?;
+    // Its entry names the flag that answers it.
+    unsupported
+        .retain(|entry| !(common.assume_newest_opset && entry.contains("--assume-newest-opset")));
     say!("{}", if unsupported.is_empty() { "Everything is supported." } else { "\nUnsupported:" });
-    for message in unsupported {
+    for message in &unsupported {
         say!("  {message}");
+    }
+    ensure!(unsupported.is_empty(), "the model needs what Tenon does not support");
+    Ok(())
+}
+
+/// An old file declares each of its weights as an input, so a long list is only counted.
+fn print_overridable(ports: Vec<Port>) -> Result<()> {
+    const MOST_LISTED: usize = 16;
+    match ports.len() {
+        0 => {}
+        1..=MOST_LISTED => print_ports("input with a default", ports)?,
+        count => say!("{count} more inputs have defaults, such as {:?}.\n", ports[0].name),
     }
     Ok(())
 }

@@ -4,10 +4,11 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use tenon::{DType, Tensor, ops};
+use tenon::{DType, Graph, Model, Tensor, ops};
 
 use crate::inputs::ModelArgs;
 use crate::options::Common;
+use crate::ranking::{self, Head};
 use crate::{files, labels, print};
 
 #[derive(clap::Args)]
@@ -31,7 +32,8 @@ pub struct Args {
 
 pub fn execute(args: &Args, common: &Common) -> Result<()> {
     let labels = args.labels.as_deref().map(labels::read).transpose()?;
-    let model = common.model(&common.context()?).load(&args.source.model)?;
+    let top = args.top.map(NonZeroUsize::get).or(labels.as_ref().map(|_| 5));
+    let (model, head) = load(&args.source, common, top.is_some())?;
     let inputs = args.source.read(&model)?;
     let mut runner = model.runner()?;
     match &args.dump {
@@ -43,18 +45,29 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
     if let Some(folder) = &args.output_dir {
         std::fs::create_dir_all(folder)
             .with_context(|| format!("cannot create {}", folder.display()))?;
-        let names: Vec<_> = outputs.iter().map(|(name, _)| name).collect();
+        let own = head.as_ref().map_or(usize::MAX, |head| head.output_count);
+        let names: Vec<_> = outputs.iter().take(own).map(|(name, _)| name).collect();
         for (file, (_, tensor)) in files::npy_names(&names).iter().zip(outputs.iter()) {
             files::write(&folder.join(file), tensor)?;
         }
     }
-    match args.top.map(NonZeroUsize::get).or(labels.as_ref().map(|_| 5)) {
-        Some(count) => {
-            let (_, scores) = outputs.iter().next().context("the model has no output")?;
-            labels::print_top(scores, count, labels.as_deref())
-        }
+    match head.zip(top) {
+        Some((head, count)) => ranking::print_top(&head, &outputs, count, labels.as_deref()),
         None => print_outputs(outputs.iter()),
     }
+}
+
+fn load(source: &ModelArgs, common: &Common, ranked: bool) -> Result<(Model, Option<Head>)> {
+    let context = common.context()?;
+    let builder = common.model(&context);
+    if !ranked {
+        return Ok((source.load(builder)?, None));
+    }
+    let graph = Graph::load(&context, &source.model)?;
+    let head = Head::of(&graph)?;
+    let builder =
+        head.quantization.iter().fold(builder, |builder, name| builder.extra_output(name));
+    Ok((source.compile(builder, &graph)?, Some(head)))
 }
 
 /// Each output's type and first few values.

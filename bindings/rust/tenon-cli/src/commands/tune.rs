@@ -21,12 +21,12 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
     if common.cache.is_none() {
         bail!(BadUsage("tune needs --cache FILE, to keep its results in".into()));
     }
-    let model = common.model(&common.context()?).load(&args.source.model)?;
+    let model = args.source.load(common.model(&common.context()?))?;
     let inputs = args.source.read_or_generate(&model)?;
     let mut tuned = model.runner()?;
     tune_and_print(|progress| tuned.tune(inputs.views(), progress))?;
 
-    let untuned = common.model(&common.context_with_cache(None)?).load(&args.source.model)?;
+    let untuned = args.source.load(common.model(&common.context_with_cache(None)?))?;
     let [before, after] = compare([untuned.runner()?, tuned], &inputs)?;
     say!("");
     say!("before  {before:.3} ms");

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use anyhow::{Result, bail};
+use tenon::VerifyReport;
 
 use crate::inputs::ModelArgs;
 use crate::options::Common;
@@ -16,7 +17,7 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args, common: &Common) -> Result<()> {
-    let model = common.model(&common.context()?).keep_weights(true).load(&args.source.model)?;
+    let model = args.source.load(common.model(&common.context()?).keep_weights(true))?;
     let inputs = args.source.read_or_generate(&model)?;
 
     let bar = print::progress_bar("Verifying");
@@ -33,14 +34,34 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
     print::table(["node", "operator", "algorithm", ">error", ">limit", "result"], rows)?;
 
     say!("");
+    let outputs = report.outputs.iter().map(|output| {
+        let [error, limit] = [output.error, output.limit].map(|number| format!("{number:.1e}"));
+        let result = if output.failure.is_some() { "FAILED" } else { "ok" };
+        [output.name.clone(), error, limit, result.into()]
+    });
+    print::table(["output", ">error", ">limit", "result"], outputs)?;
+    say!("");
+    conclude(&report)
+}
+
+fn conclude(report: &VerifyReport) -> Result<()> {
+    if let Some(input) = &report.non_finite_input {
+        say!("The input {input:?} holds a NaN or an infinity.");
+    }
     if let Some(node) = &report.first_non_finite_node {
         say!("The first node to make a NaN or an infinity is {node:?}.");
     }
-    let (failed, count) = (report.failed_count, report.step_count);
-    say!("{} of {count} steps agree with naive.", count - failed);
-    if let Some(node) = &report.first_failed_node {
-        say!("The first that is off is {node:?}.");
-        bail!("node {node:?} is off: {}", report.failure.unwrap_or_default());
+    let outputs = report.outputs.len();
+    let failed_outputs = report.outputs.iter().filter(|output| output.failure.is_some()).count();
+    let (failed_steps, steps) = (report.failed_count - failed_outputs, report.step_count);
+    say!("{} of {steps} steps agree with naive.", steps - failed_steps);
+    say!("{} of {outputs} outputs pass against a whole naive run.", outputs - failed_outputs);
+    match (&report.first_failed_node, &report.failure) {
+        (Some(node), Some(failure)) if failed_steps != 0 => {
+            say!("The first that is off is {node:?}.");
+            bail!("node {node:?} is off: {failure}")
+        }
+        (_, Some(failure)) => bail!("{failure}"),
+        _ => Ok(()),
     }
-    Ok(())
 }

@@ -36,10 +36,15 @@ fn has_jpeg_end(bytes: &[u8]) -> bool {
     rest.windows(2).any(|marker| marker == [0xFF, 0xD9])
 }
 
+/// Whether it has 16 bits for each channel.
+pub fn is_deep(picture: &DynamicImage) -> bool {
+    picture.color().bytes_per_pixel() != picture.color().channel_count()
+}
+
 /// With the file's own channels and depth.
 pub fn to_tensor(picture: &DynamicImage) -> Result<Tensor> {
     let channels = picture.color().channel_count();
-    let dtype = if picture.color().bytes_per_pixel() == channels { DType::U8 } else { DType::U16 };
+    let dtype = if is_deep(picture) { DType::U16 } else { DType::U8 };
     let shape = [1, picture.height() as usize, picture.width() as usize, channels.into()];
     Ok(Tensor::from_bytes(dtype, shape, picture.as_bytes())?)
 }

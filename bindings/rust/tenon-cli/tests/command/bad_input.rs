@@ -22,7 +22,7 @@ fn unsupported_operators_are_all_listed() {
         onnx::Graph::default().input("x", onnx::F32, &[2, 2]).node("Frobnicate", &["x"], "a");
     scratch.write("m.onnx", graph.node("Quux", &["a"], "y").output("y").encode());
     scratch.fails("run m.onnx --input x=x.npy", &["Frobnicate", "Quux"]);
-    let report = scratch.prints("inspect m.onnx", &["Unsupported:"]);
+    let report = scratch.exits(1, "inspect m.onnx").stdout;
     crate::assert_holds(report.split_once("Unsupported:").unwrap().1, &["Frobnicate", "Quux"]);
 }
 

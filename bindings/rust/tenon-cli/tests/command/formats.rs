@@ -74,7 +74,11 @@ fn a_jpeg_is_cropped_normalised_and_classified() {
     scratch.write("a.jpg", &file);
 
     let run = "run m.onnx --input x=a.jpg --preset imagenet --output-dir . --top 2 --labels names";
-    for labels in ["red\nleaf green\nblue", "\u{feff}red\r\nleaf green\r\nblue\r\n\r\n"] {
+    for labels in [
+        "red\nleaf green\nblue",
+        "red\rleaf green\rblue\r",
+        "\u{feff}red\r\nleaf green\r\nblue\r\n\r\n",
+    ] {
         scratch.write("names", labels);
         let stdout = scratch.exits(0, run).stdout;
         let [_, first, second] = *stdout.lines().collect::<Vec<_>>() else { panic!("{stdout}") };

@@ -2,7 +2,7 @@
 
 use image::{DynamicImage, GrayImage, ImageBuffer, Luma, Rgb, RgbImage};
 
-use crate::{Scratch, assert_holds};
+use crate::{Scratch, assert_holds, onnx};
 
 impl Scratch {
     fn save(&self, name: &str, picture: impl Into<DynamicImage>) {
@@ -51,6 +51,26 @@ fn sixteen_bits_survive_and_other_dtypes_are_refused() {
     assert_eq!(image::load_from_memory(&flipped).unwrap(), deep([65000, 258]).unwrap().into());
     scratch.fails("op Cast deep.png --attr to=f32 --output out.png", &["u8 or u16", "f32"]);
     assert_eq!(scratch.read("out.png"), flipped);
+}
+
+#[test]
+fn sixteen_bits_reach_a_model() {
+    let scratch = Scratch::new();
+    let graph = onnx::Graph::default().input("x", onnx::F32, &[1, 1, 1, 3]);
+    scratch.write("m.onnx", graph.node("Identity", &["x"], "y").output("y").encode());
+    let codes = [0u16, 100, 120];
+    scratch.save("deep.png", ImageBuffer::<Luma<u16>, _>::from_raw(3, 1, codes.to_vec()).unwrap());
+    scratch.exits(0, "run m.onnx --input deep.png --output-dir .");
+    assert_eq!(scratch.read_npy::<f32>("y.npy").1, codes.map(|code| f32::from(code) / 65535.0));
+
+    let graph = onnx::Graph::default().input("x", onnx::F32, &[1, 3, 224, 224]);
+    scratch.write("m.onnx", graph.node("Identity", &["x"], "y").output("y").encode());
+    for code in [100u16, 40000] {
+        scratch.save("deep.png", ImageBuffer::from_pixel(8, 8, Luma([code])));
+        scratch.exits(0, "run m.onnx --input deep.png --preset imagenet --output-dir .");
+        let red = scratch.read_npy::<f32>("y.npy").1[0];
+        assert!((red - (f32::from(code) / 65535.0 - 0.485) / 0.229).abs() < 1e-5, "{code}: {red}");
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod images;
 mod models;
 mod onnx;
 mod operators;
+mod ranking;
 
 use std::fs;
 use std::process::Command;

@@ -34,6 +34,19 @@ fn bench_reports_times_and_steps() {
 }
 
 #[test]
+fn a_profile_opens_a_branch() {
+    let scratch = Scratch::new();
+    let inner = onnx::Graph::default().node("Relu", &["x"], "inner").output("inner");
+    let graph = onnx::Graph::default().input("x", onnx::F32, &[8]).input("c", onnx::BOOL, &[]);
+    scratch.write("m.onnx", graph.branch("c", &inner, "y").output("y").encode());
+    let report = scratch.json("bench m.onnx --runs 2 --json --profile");
+    let (outer, inner) = (&report["steps"][0], &report["steps"][1]);
+    assert!(outer["op"] == "If" && outer["parent"].is_null(), "{report}");
+    assert!(inner["algorithm"] == "simd.unary" && inner["parent"] == 0, "{report}");
+    scratch.prints("bench m.onnx --runs 2 --profile", &["\n  to_inner"]);
+}
+
+#[test]
 fn a_model_can_be_drawn_traced_and_dumped() {
     let scratch = with_convolution();
     scratch.prints("inspect conv.onnx --graphviz", &["digraph", "Conv+Relu"]);
@@ -83,7 +96,47 @@ fn verify_prints_each_step_and_the_first_nan() {
 
     let graph = onnx::Graph::default().input("x", onnx::F32, &[2, 2]).node("Sqrt", &["x"], "root");
     scratch.write("m.onnx", graph.node("Neg", &["root"], "y").output("y").encode());
-    scratch.prints("verify m.onnx --input x=x.npy", &["NaN or an infinity is \"to_root\""]);
+    let output = scratch.exits(1, "verify m.onnx --input x=x.npy");
+    assert_holds(&output.stdout, &["NaN or an infinity is \"to_root\"", "FAILED", "2 of 2 steps"]);
+    assert_holds(&output.stderr, &["output 'y': it holds a NaN", "'to_root' (Sqrt)"]);
+}
+
+#[test]
+fn verify_says_when_an_input_holds_a_nan() {
+    let scratch = Scratch::new();
+    scratch.write_floats("x.npy", "1, 2", &[1.0, f32::NAN]);
+    let output = scratch.exits(1, "verify relu.onnx --input x=x.npy");
+    assert_holds(&output.stdout, &["The input \"x\" holds a NaN"]);
+    assert_holds(&output.stderr, &["a NaN in input 'x'"]);
+
+    scratch.write_floats("x.npy", "1, 2", &[1.0, f32::NEG_INFINITY]);
+    scratch.prints("verify relu.onnx --input x=x.npy", &["The input \"x\"", "1 of 1 outputs pass"]);
+}
+
+#[test]
+fn an_initializer_that_is_an_input_can_be_fed() {
+    let scratch = Scratch::new();
+    let graph = onnx::Graph::default().input("x", onnx::F32, &[2, 2]).input("gain", onnx::F32, &[]);
+    let graph = graph.constant("gain", &[], &[2.0]).node("Mul", &["x", "gain"], "y");
+    scratch.write("m.onnx", graph.output("y").encode());
+    scratch.write_floats("three.npy", "", &[3.0]);
+    scratch.prints("run m.onnx --input x.npy", &["2.0 -4.0 6.0 8.0"]);
+    for inputs in ["x=x.npy --input gain=three.npy", "gain=three.npy --input x.npy"] {
+        scratch.prints(&format!("run m.onnx --input {inputs}"), &["3.0 -6.0 9.0 12.0"]);
+    }
+    scratch.prints("verify m.onnx --input gain=three.npy", &["1 of 1 outputs pass"]);
+    scratch.prints("inspect m.onnx", &["gain"]);
+}
+
+#[test]
+fn a_later_opset_is_refused_unless_it_is_read_as_the_newest() {
+    let scratch = Scratch::new();
+    let graph = onnx::Graph::default().input("x", onnx::F32, &[2, 2]).node("Relu", &["x"], "y");
+    scratch.write("m.onnx", graph.output("y").encode_at(99));
+    scratch.fails("run m.onnx --input x.npy", &["99", "29", "--assume-newest-opset"]);
+    assert_holds(&scratch.exits(1, "inspect m.onnx").stdout, &["Unsupported:", "99"]);
+    scratch.prints("run m.onnx --input x.npy --assume-newest-opset", &["1.0 0.0 3.0 4.0"]);
+    scratch.prints("inspect m.onnx --assume-newest-opset", &["Everything is supported"]);
 }
 
 #[test]

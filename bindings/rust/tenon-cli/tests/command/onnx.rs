@@ -5,6 +5,7 @@ use crate::bytes;
 pub const F32: i64 = 1;
 pub const I32: i64 = 6;
 pub const I64: i64 = 7;
+pub const BOOL: i64 = 9;
 
 fn varint(value: u64) -> Vec<u8> {
     match value {
@@ -56,11 +57,23 @@ impl Graph {
         self.with(1, &[inputs, nested(2, output), nested(3, format!("to_{output}")), nested(4, op)])
     }
 
+    /// An If that takes `branch` either way.
+    pub fn branch(self, condition: &str, branch: &Self, output: &str) -> Self {
+        let body =
+            |name| nested(5, [nested(1, name), nested(6, &branch.0), number(20, 5)].concat());
+        let operands = [nested(1, condition), nested(2, output)].concat();
+        self.with(1, &[operands, nested(4, "If"), body("then_branch"), body("else_branch")])
+    }
+
     pub fn output(self, name: &str) -> Self {
         self.with(12, &[nested(1, name)])
     }
 
     pub fn encode(self) -> Vec<u8> {
-        [number(1, 8), nested(7, self.0), nested(8, number(2, 17))].concat()
+        self.encode_at(17)
+    }
+
+    pub fn encode_at(self, opset: i64) -> Vec<u8> {
+        [number(1, 8), nested(7, self.0), nested(8, number(2, opset))].concat()
     }
 }

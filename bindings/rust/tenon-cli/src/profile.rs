@@ -1,0 +1,60 @@
+//! The median time of each step, with those inside If, Loop and Scan.
+
+use anyhow::Result;
+use tenon::{Model, RunnerOptions, Step};
+
+use crate::inputs::Inputs;
+use crate::{print, timing};
+
+/// Each step and the median of its own time, without that of the steps inside it.
+pub struct Profile(Vec<(Step, f64)>);
+
+impl Profile {
+    pub fn measure(model: &Model, inputs: &Inputs, runs: usize) -> Result<Self> {
+        let mut runner = model.runner_with(RunnerOptions::new().time_steps(true))?;
+        runner.run_retained(inputs.views())?;
+        let mut steps = Vec::<(Step, Vec<f64>)>::new();
+        timing::repeat(runs, || {
+            runner.run_retained(inputs.views())?;
+            let ran = runner.profile_steps()?;
+            // A random model may take another branch in each run. Only one path is timed.
+            if steps.is_empty() {
+                steps.extend(ran.iter().map(|step| (step.clone(), Vec::new())));
+            }
+            if ran.iter().map(|step| &step.node).eq(steps.iter().map(|(step, _)| &step.node)) {
+                for ((_, times), step) in steps.iter_mut().zip(ran) {
+                    times.push(timing::milliseconds(step.time));
+                }
+            }
+            Ok(())
+        })?;
+        let medians = steps.into_iter().map(|(step, mut times)| (step, timing::median(&mut times)));
+        Ok(Self(medians.collect()))
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        let steps = self.0.iter().map(|(step, median)| {
+            let mut json = timing::step_to_json(step);
+            json["median_ms"] = (*median).into();
+            json["parent"] = step.parent.into();
+            json["calls"] = step.calls.into();
+            json
+        });
+        steps.collect()
+    }
+
+    pub fn print(self) -> Result<()> {
+        let total = self.0.iter().map(|(_, time)| time).sum::<f64>().max(f64::MIN_POSITIVE);
+        let rows = self.0.into_iter().map(|(step, time)| {
+            let node = "  ".repeat(step.depth) + &step.node;
+            let (ms, share) = (format!("{time:.3}"), format!("{:.1}%", time / total * 100.0));
+            let (calls, copied) = (step.calls.to_string(), step.copied_bytes.to_string());
+            [node, step.op, step.algorithm, ms, share, copied, calls]
+        });
+        let headings =
+            ["node", "operator", "algorithm", ">ms", ">share", ">copied bytes", ">calls"];
+        print::table(headings, rows)?;
+        say!("");
+        Ok(())
+    }
+}
