@@ -9,6 +9,7 @@ filegroup(
     name = "python_environment",
     srcs = [
         "cache_dir.sh",
+        "requirements/onnx_cases.txt",
         "requirements/test.txt",
         "//:pyproject.toml",
     ],

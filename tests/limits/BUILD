@@ -58,5 +58,5 @@ tenon_py_test(
     name = "allocator_test",
     timeout = "long",
     srcs = ["allocator_test.py"],
-    data = ["//tests/onnx:small_models"],
+    data = ["//tests/onnx:modules"],
 )

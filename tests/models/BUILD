@@ -57,3 +57,20 @@ tenon_py_test(
         "//tests/rust:cargo",
     ],
 )
+
+# Manual, because of their downloads: the stage "published" of .ci/full.
+[
+    tenon_py_test(
+        name = name,
+        timeout = "eternal",
+        srcs = [name + ".py"],
+        data = [
+            ":zoo",
+            "//tests/rust:cargo",
+        ],
+        tags = ["manual"],
+    )
+    for name in [
+        "kokoro_test",
+    ]
+]

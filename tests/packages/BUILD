@@ -23,23 +23,33 @@ SOURCES = glob([
     "//capi/release",
 ]
 
+# Stages of .ci/full. Some build the library again, in minutes if the disk cache lacks it.
 [
     tenon_py_test(
         name = name,
         timeout = "eternal",
         srcs = [name + ".py"],
         data = SOURCES,
-        tags = ["unsanitized"] + tags,
+        tags = ["manual"],
     )
-    # Those that are manual build the library again, in minutes if the disk cache lacks it.
-    for name, tags in {
-        "aarch64_test": ["manual"],
-        "build_script_test": [],
-        "cargo_test": ["manual"],
-        "release_test": [],
-        "workspace_test": ["manual"],
-    }.items()
+    for name in [
+        "aarch64_test",
+        "build_script_test",
+        "cargo_test",
+        "release_test",
+        "workspace_test",
+    ]
 ]
+
+tenon_py_test(
+    name = "fetch_test",
+    srcs = ["fetch_test.py"],
+    data = [
+        ":outside",
+        "//third_party:fetch.sh",
+        "//tools:cache_dir.sh",
+    ],
+)
 
 archives(
     name = "own_archives",

@@ -1,0 +1,56 @@
+"""Both published Kokoro files against ONNX Runtime, stage by stage and as a whole."""
+
+import numpy as np
+import pytest
+
+from tests.models import command, compare, kokoro
+from tests.models.kokoro import ANGLES, DURATIONS, FEATURES, PITCH, STFT
+from tests.python.tenon import Model, Runner
+
+INNER = [PITCH, FEATURES, DURATIONS, ANGLES, STFT]
+FED = [DURATIONS, ANGLES, STFT]
+
+
+@pytest.fixture(scope="module")
+def references(tmp_path_factory):
+    """For each utterance, the inputs of the opened model and ONNX Runtime's f32 outputs."""
+    path = kokoro.opened("model", INNER, [], tmp_path_factory.mktemp("kokoro") / "tapped.onnx")
+    engine, cases = compare.onnx_runtime(path), []
+    for utterance in (0, 1):
+        inputs = kokoro.inputs(utterance)
+        outputs = dict(zip(["waveform", *INNER], engine(inputs), strict=True))
+        cases.append((inputs | {f"fed {name}": outputs[name] for name in FED}, outputs))
+    path.unlink()
+    return cases
+
+
+def test_each_stage_agrees_in_f32(references, tmp_path):
+    runner = Runner(Model(kokoro.opened("model", INNER, FED, tmp_path / "opened.onnx")))
+    for inputs, expected in references:
+        compare.assert_close(runner.run(inputs), list(expected.values()))
+
+
+def test_each_quantised_stage_is_as_near_to_f32(references, tmp_path):
+    names = ["waveform", PITCH, FEATURES]
+    path = kokoro.opened("model_quantized", names[1:], FED, tmp_path / "opened.onnx")
+
+    def errors(engine):
+        squares = np.zeros(len(names))
+        for inputs, expected in references:
+            outputs = zip(names, engine(inputs), strict=True)
+            squares += [np.sum((actual - expected[name]) ** 2) for name, actual in outputs]
+        return np.sqrt(squares)
+
+    ours, theirs = errors(Runner(Model(path)).run), errors(compare.onnx_runtime(path))
+    np.testing.assert_array_less(ours, compare.QUANTISED_FACTOR * theirs)
+
+
+@pytest.mark.parametrize("name", ["model", "model_quantized"])
+def test_the_command_speaks_with_the_same_spectra(name):
+    inputs = kokoro.inputs(1)
+    (ours,) = command.run(kokoro.path(name), inputs, ["waveform"])
+    (theirs,) = compare.onnx_runtime_outputs(kokoro.path(name), inputs)
+    assert ours.shape == theirs.shape
+    assert 0.1 < np.abs(ours).max() <= 1
+    spectra = [kokoro.log_spectrogram(waveform).ravel() for waveform in (ours, theirs)]
+    assert np.corrcoef(spectra)[0, 1] > 0.95
