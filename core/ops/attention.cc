@@ -46,9 +46,7 @@ absl::Status InferAttention(Problem& problem) {
   const int64_t mode = op.Int("qk_matmul_output_mode");
   if (mode < 0 || mode > 3)
     return InvalidError("'qk_matmul_output_mode' must be 0 to 3, got ", mode);
-  AttentionParams params = {.softcap = op.Float("softcap"),
-                            .causal = op.Flag("is_causal"),
-                            .shown = static_cast<ScoreStage>(mode)};
+  AttentionParams params = {.softcap = op.Float("softcap"), .shown = static_cast<ScoreStage>(mode)};
   TENON_ASSIGN_OR_RETURN(params.keys_before, ReadWindowSide(op, "left_window_size"));
   TENON_ASSIGN_OR_RETURN(params.keys_after, ReadWindowSide(op, "right_window_size"));
   if (op.Flag("is_causal")) params.keys_after = 0;

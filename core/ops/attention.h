@@ -31,7 +31,6 @@ struct AttentionParams {
   int64_t mask_keys = 0;  // How many keys the mask covers; all, without one.
   double scale = 1;
   float softcap = 0;  // None unless positive.
-  bool causal = false;
   // A query sees the keys from so many before its own position to so many after it. Without a
   // bound they are past any tensor's length, and safe to add. Causality allows none after.
   int64_t keys_before = 0;

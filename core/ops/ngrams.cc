@@ -32,7 +32,16 @@ absl::StatusOr<std::vector<Ngram>> ReadPool(const Operator& op) {
     return InvalidError("'ngram_indexes' must have a value for each of the ", pool.size(),
                         " n-grams, got ", columns.size());
   }
-  for (size_t i = 0; i < pool.size(); ++i) pool[i].column = columns[i];
+  const std::span<const float> weights = op.Floats("weights");
+  const bool weighted = !weights.empty() && op.String("mode") != "TF";
+  if (weighted && pool.size() > weights.size()) {
+    return InvalidError("'weights' must have a value for each of the ", pool.size(),
+                        " n-grams, got ", weights.size());
+  }
+  for (size_t i = 0; i < pool.size(); ++i) {
+    pool[i].column = columns[i];
+    if (weighted) pool[i].weight = weights[i];
+  }
   return pool;
 }
 
@@ -44,10 +53,7 @@ absl::StatusOr<int64_t> CountColumns(const Operator& op) {
     }
     count = std::max(count, column + 1);
   }
-  const int64_t weights = std::ssize(op.Floats("weights"));
-  if (weights == 0 || weights >= count || op.String("mode") == "TF") return count;
-  return InvalidError("'weights' must have a value for each of the ", count, " columns, got ",
-                      weights);
+  return count;
 }
 
 absl::Status InferTfIdf(Problem& problem) {
@@ -63,7 +69,7 @@ absl::Status InferTfIdf(Problem& problem) {
                         longest);
   }
   NgramParams params = {.max_skips = op.Int("max_skip_count"),
-                        .mode = op.Choice<NgramParams::Mode>("mode")};
+                        .counts_once = op.String("mode") == "IDF"};
   if (params.max_skips < 0)
     return InvalidError("'max_skip_count' must not be negative, got ", params.max_skips);
   TENON_ASSIGN_OR_RETURN(params.pool, ReadPool(op));

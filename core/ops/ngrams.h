@@ -11,18 +11,16 @@
 namespace tenon {
 
 struct NgramParams {
-  // In the order of the attribute's choices.
-  enum class Mode { kCount, kWeightedPresence, kWeightedCount };
-
   struct Ngram {
     std::span<const int64_t> tokens;  // Within the operator's attribute.
     int64_t column = 0;               // Of the output.
+    float weight = 1;
   };
 
   // Those whose length is asked for, in lexicographic order.
   std::vector<Ngram> pool;
-  int64_t max_skips = 0;  // Between the tokens of one n-gram, which are evenly spaced.
-  Mode mode = Mode::kCount;
+  int64_t max_skips = 0;     // Between the tokens of one n-gram, which are evenly spaced.
+  bool counts_once = false;  // The mode IDF.
 };
 
 std::span<const OpDef> NgramOps();

@@ -13,7 +13,8 @@ namespace {
 template <typename Wide, DType kDType>
 Wide LoadStored(const void* data, int64_t offset) {
   const size_t width = BitsOf(kDType);
-  const uint8_t bits = LoadPacked(data, offset, width);
+  const uint8_t bits = kPacked.contains(kDType) ? LoadPacked(data, offset, width)
+                                                : static_cast<const uint8_t*>(data)[offset];
   if (kStorageFloats.contains(kDType)) return ConvertElement<Wide>(StorageFloatValue(kDType, bits));
   const int sign = kSignedPacked.contains(kDType) ? 1 << (width - 1) : 0;
   return static_cast<Wide>((bits ^ sign) - sign);

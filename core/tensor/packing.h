@@ -12,7 +12,8 @@ namespace tenon {
 
 inline constexpr DTypeSet kSignedPacked = {DType::kI4, DType::kI2};
 
-// `offset` counts elements of `width` bits, which is at most 8.
+// `offset` counts elements of `width` bits, which is below 8. Packed tensors are dense, so it is
+// never negative.
 inline uint8_t LoadPacked(const void* data, int64_t offset, size_t width) {
   const size_t first = offset * width;
   const uint8_t* bytes = static_cast<const uint8_t*>(data) + first / 8;

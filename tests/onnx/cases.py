@@ -1,4 +1,4 @@
-"""The conformance cases that ship in the onnx package, and how one is run and judged."""
+"""The conformance cases of the onnx package, and how one is run and judged."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx.backend.test.loader import load_model_tests
 
+from tests.onnx.case_folders import cases_of
 from tests.python.abi import Backend
 from tests.python.arrays import Datum
 from tests.python.tenon import Context, Model, Runner
 
-SUITES = ("node", "pytorch-converted", "pytorch-operator")
+SUITES = ("node", "simple", "pytorch-converted", "pytorch-operator")
 
 
 @dataclass(frozen=True)
@@ -96,16 +96,16 @@ class Case:
         if expected.dtype.kind in "biu":
             np.testing.assert_array_equal(actual, expected)
         else:
+            # As in ONNX's own runner: a case's tolerance is finer than bf16's last place.
+            rtol = max(self.rtol, 2**-6) if expected.dtype.name == "bfloat16" else self.rtol
             wide = np.float64
-            np.testing.assert_allclose(
-                actual.astype(wide), expected.astype(wide), self.rtol, self.atol
-            )
+            np.testing.assert_allclose(actual.astype(wide), expected.astype(wide), rtol, self.atol)
 
 
 def all_cases() -> list[Case]:
     cases = (
         Case(f"{suite}/{test.name}", Path(str(test.model_dir)), test.rtol, test.atol)
         for suite in SUITES
-        for test in load_model_tests(kind=suite)
+        for test in cases_of(suite)
     )
     return sorted(cases, key=lambda case: case.name)

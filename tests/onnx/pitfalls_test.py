@@ -77,6 +77,74 @@ CASES = [
         output_padding=[1, 1],
         auto_pad="SAME_UPPER",
     ),
+    *(
+        case(
+            mode,
+            "Resize",
+            [counting(5), F32([0, 1]), F32([0.5])],
+            [0, 4],
+            mode="linear",
+            coordinate_transformation_mode=mode,
+        )
+        for mode in ("align_corners", "tf_crop_and_resize")
+    ),
+    case(
+        "output_shape",
+        "MaxUnpool",
+        [F32([[[[7]]]]), I64([[[[3]]]]), I64([1, 1, 3, 3])],
+        [[[[0, 0, 0], [7, 0, 0], [0, 0, 0]]]],
+        kernel_shape=[2, 2],
+        strides=[2, 2],
+    ),
+    case(
+        "after ceil_mode",
+        "MaxUnpool",
+        [F32([[[5, 7]]]), I64([[[1, 2]]]), I64([1, 1, 3])],
+        [[[0, 5, 7]]],
+        kernel_shape=[2],
+        strides=[2],
+    ),
+    case(
+        "causal cache",
+        "Attention",
+        [0 * ones(1, 1, 1, 1), ones(1, 1, 4, 1), counting(1, 1, 4, 1), None, None, None, I64([3])],
+        [[[[1]]]],
+        is_causal=1,
+    ),
+    case(
+        "window",
+        "Attention",
+        [0 * ones(1, 1, 4, 1), ones(1, 1, 4, 1), counting(1, 1, 4, 1)],
+        [[[[0], [0.5], [1.5], [2.5]]]],
+        is_causal=1,
+        left_window_size=1,
+    ),
+    case("coefficients", "HammingWindow", [np.array(4)], [0.08, 0.54, 1, 0.54]),
+    case("beta 0", "Gemm", [ones(1, 2), ones(2, 2), F32([NAN, INFINITY])], [[2, 2]], beta=0.0),
+    case("beta 0", "Gemm", [ones(2, 2), ones(2, 1), NAN * ones(2, 1)], [[2], [2]], beta=0.0),
+    case("overflow", "ReduceMean", [np.float64([1.5e308, 1.7e308])], [1.6e308]),
+    case("overflow", "ReduceL2", [np.float64([3e200, 4e200])], [5e200]),
+    case("specials", "LpPool", [F32([[[INFINITY, 1]]])], [[[INFINITY]]], kernel_shape=[2]),
+    case(
+        "specials",
+        "RoiAlign",
+        [F32([[[[1, NAN], [2, 3]]]]), F32([[0, 0, 2, 2]]), I64([0])],
+        [[[[NAN]]]],
+        mode="max",
+    ),
+    case(
+        "specials",
+        "MaxRoiPool",
+        [F32([[[[1, NAN, 2, 3]]]]), F32([[0, 0, 0, 3, 0]])],
+        [[[[NAN, 3]]]],
+        pooled_shape=[1, 2],
+    ),
+    case(
+        "empty threshold",
+        "NonMaxSuppression",
+        [F32([[[0, 0, 1, 1]]]), ones(1, 1, 1), I64([1]), ones(0), ones(0)],
+        [[0, 0, 0]],
+    ),
     case("empty", "ReduceMax", [ones(0, 4), I64([1])], np.zeros(0), keepdims=0),
     case("empty", "Conv", [ones(0, 2, 3, 3), ones(4, 2, 3, 3)], np.zeros((0, 4, 1, 1))),
     case("empty", "MatMul", [ones(0, 4), ones(4, 3)], np.zeros((0, 3))),
@@ -139,7 +207,8 @@ def test_gives_the_right_result(name, inputs, attributes, expected, backend):
     names = [f"x{i}" if x is not None else "" for i, x in enumerate(inputs)]
     constants = {name: x for name, x in zip(names, inputs, strict=True) if name}
     feed = {"x0": constants.pop("x0")}
-    model = model_of([helper.make_node(name, names, ["y"], **attributes)], feed, constants)
+    node = helper.make_node(name, names, ["y"], **attributes)
+    model = model_of([node], feed, constants, opset=29)
     (ours,) = runner_of(model, Context(backend=backend)).run(feed)
     assert ours.shape == expected.shape
     np.testing.assert_allclose(ours, expected, rtol=0 if ours.dtype.kind == "i" else 2e-6)

@@ -85,6 +85,67 @@ CASES = [
     ),
     case("CenterCropPad", [reals(5, 2, 8), [3, 7]], axes=[-1, 1]),
     case("HannWindow", [9], periodic=0),
+    case("STFT", [reals(1, 16), 2, reals(8), 8]),
+    case("STFT", [reals(3, 2), 1, reals(2), 2], onesided=0),
+    *(
+        case(f"Reduce{kind}", [reals(3, 4, low=0.5, high=1), [1, -1]], keepdims=0)
+        for kind in [
+            "L1",
+            "L2",
+            "LogSum",
+            "LogSumExp",
+            "Max",
+            "Mean",
+            "Min",
+            "Prod",
+            "Sum",
+            "SumSquare",
+        ]
+    ),
+    case("Squeeze", [reals(1, 3, 1), [2, -1]]),
+    *(
+        case(name, [reals(1, 2, 5, 5)], kernel_shape=[2, 2], pads=[1, 0, 0, 1], auto_pad="")
+        for name in ("AveragePool", "LpPool", "MaxPool")
+    ),
+    *(
+        case(name, [reals(1, 2, 5, 5), reals(2, 2, 3, 3)], auto_pad="")
+        for name in ("Conv", "ConvTranspose")
+    ),
+    case("ConvInteger", [whole(U8, 0, 9, 1, 2, 5, 5), whole(U8, 0, 9, 2, 2, 3, 3)], auto_pad=""),
+    case(
+        "MaxUnpool",
+        [reals(1, 2, 2, 2), RANDOM.permutation(50)[:8].reshape(1, 2, 2, 2), [1, 2, 5, 5]],
+        kernel_shape=[2, 2],
+        strides=[2, 2],
+    ),
+    case(
+        "MaxRoiPool",
+        [
+            reals(2, 3, 9, 11),
+            np.hstack([F32(whole(I64, 0, 2, 60, 1)), reals(60, 4, low=-9, high=30)]),
+        ],
+        pooled_shape=[3, 7],
+        spatial_scale=0.5,
+    ),
+    *(
+        case(
+            "TfIdfVectorizer",
+            [whole(I64, 0, 3, *shape)],
+            mode=mode,
+            pool_int64s=[2, 0, 1, 1, 2, 0, 0, 2, 2, 0, 1, 1, 0, 0],
+            ngram_counts=[0, 2, 8],
+            ngram_indexes=[3, 0, 6, 1, 2, 5, 4],
+            weights=[0.5, 2.0, 3.0, 0.25, 1.0, 7.0, 9.0],
+            min_gram_length=lengths[0],
+            max_gram_length=lengths[1],
+            max_skip_count=2,
+        )
+        for mode, shape, lengths in [
+            ("TF", [40], (2, 3)),
+            ("IDF", [9, 6], (1, 2)),
+            ("TFIDF", [3, 20], (1, 3)),
+        ]
+    ),
 ]
 
 
@@ -126,9 +187,54 @@ def test_integer_sums_are_exact_at_the_extremes():
         ("TopK", [reals(2), I64([3])], "K must be from 0 to 2"),
         ("NegativeLogLikelihoodLoss", [reals(1, 2), I64([2])], "index 2 .* out of range"),
         ("NegativeLogLikelihoodLoss", [reals(1, 2), I64([0, 0])], "'target' must have shape"),
+        ("GroupedMatMul", [reals(1, 2), reals(3, 2, 2), I64([[-1]])], "from 0 to 2, got -1"),
+        ("SwiGLU", [reals(2), reals(1)], "'B' must have shape"),
         ("SequenceLength", [reals(1)], "only as a node of a model"),
     ],
 )
 def test_bad_input_is_named(name, inputs, message):
     with pytest.raises(TenonError, match=message):
         Op(name).run(*inputs)
+
+
+NGRAMS = {
+    "mode": "TFIDF",
+    "min_gram_length": 1,
+    "max_gram_length": 2,
+    "max_skip_count": 0,
+    "ngram_counts": [0, 1],
+    "ngram_indexes": [0, 1],
+    "pool_int64s": [1, 2, 3],
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "attributes", "inputs", "message"),
+    [
+        ("Attention", {"left_window_size": -2}, [reals(1, 1, 1, 1)] * 3, "-1 or more, got -2"),
+        ("CausalConvWithState", {"dilation": 0}, [reals(1, 1, 1)] * 2, "must be positive"),
+        ("Pack", {}, [U8([1])], "either 'bits', or both"),
+        ("Pack", {"bits": 2}, [U8([1, 4])], "from 0 to 3, got 4"),
+        ("Pack", {"radix": 2, "group_size": 63}, [U8([1])], "keep a group below 2"),
+        ("Unpack", {"bits": 3}, [U8([1]), I64([3])], r"must have shape \[2\]"),
+        ("Unpack", {"bits": 3}, [U8([1]), I64([2**63 - 1])], "must have shape"),
+        ("DequantizePacked", {"format": "gguf:q4_0", "shape": [32]}, [U8([1])], r"shape \[18\]"),
+        ("DequantizePacked", {"format": "gguf:q4_0", "shape": [3]}, [U8([1])], "block's 32"),
+        ("DequantizePacked", {"format": "gguf:iq1_s", "shape": [256]}, [U8([1])], "not supported"),
+        ("MaxRoiPool", {"pooled_shape": [1, 1]}, [reals(1, 1, 2, 2), F32([[1] * 5])], "image 1 of"),
+        (
+            "ScatterND",
+            {"reduction": "mean"},
+            [np.ones(1, bool), I64([[0]]), np.ones(1, bool)],
+            "needs numbers",
+        ),
+        ("TfIdfVectorizer", NGRAMS | {"ngram_counts": [0, 2]}, [I64([1])], "2-grams from 2 to 3"),
+        ("TfIdfVectorizer", NGRAMS | {"ngram_indexes": [0]}, [I64([1])], "each of the 2 n-grams"),
+        ("TfIdfVectorizer", NGRAMS | {"ngram_indexes": [0, -1]}, [I64([1])], "got -1"),
+        ("TfIdfVectorizer", NGRAMS | {"weights": [1.0]}, [I64([1])], "'weights' must have a value"),
+        ("TfIdfVectorizer", NGRAMS | {"pool_strings": ["a"]}, [I64([1])], "not supported"),
+    ],
+)
+def test_a_bad_attribute_is_named(name, attributes, inputs, message):
+    with pytest.raises(TenonError, match=message):
+        Op(name, attributes).run(*inputs, output_count=2 if name == "CausalConvWithState" else 1)

@@ -46,7 +46,7 @@ def test_a_faulty_case_still_differs(case, mode):
 
 
 def test_the_suite_is_whole():
-    assert sum(case.name.startswith("node/") for case in CASES) == 1765
+    assert sum(case.name.startswith("node/") for case in CASES) == 2228
 
 
 def test_the_list_names_only_real_cases():

@@ -92,6 +92,11 @@ void CopyAll(const View& from, const View& to) {
   }
 }
 
+void StoreStorageFloat(const View& view, const Dims& index, double value, NarrowRounding rounding) {
+  uint8_t bits = StorageFloatBits(view.dtype, value, rounding);
+  CopyElement({{view.dtype}, &bits}, {}, view, index);
+}
+
 void Fill(const View& view, const View& value) {
   uint64_t zero = 0;
   const Layout scalar = Layout::Dense(view.dtype, {});

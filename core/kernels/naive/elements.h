@@ -14,6 +14,7 @@
 #include "core/kernels/naive/stopping.h"
 #include "core/tensor/element.h"
 #include "core/tensor/packing.h"
+#include "core/tensor/storage_float.h"
 #include "core/tensor/view.h"
 
 namespace tenon::naive {
@@ -94,6 +95,8 @@ Dims Collapsed(Dims shape, const Dims& axes);
 void CopyElement(const View& from, const Dims& from_index, const View& to, const Dims& to_index);
 // Copies in row-major order between views of the same dtype and count.
 void CopyAll(const View& from, const View& to);
+// For an output of kStorageFloats whose operator says how to round.
+void StoreStorageFloat(const View& view, const Dims& index, double value, NarrowRounding rounding);
 // Sets every element to the single one of `value`, or to zero if that is absent.
 void Fill(const View& view, const View& value);
 

@@ -29,15 +29,13 @@ absl::Status RunAddUpdate(const KernelArgs& args) {
 }
 
 absl::Status RunCast(const KernelArgs& args) {
-  if (const View& output = args.outputs[0];
-      kStorageFloats.contains(output.dtype) && !kPacked.contains(output.dtype)) {
+  if (const View& output = args.outputs[0]; kStorageFloats.contains(output.dtype)) {
     const Operator& op = *args.problem.op;
     const NarrowRounding rounding = {op.Flag("saturate"),
                                      op.Choice<NarrowRounding::Direction>("round_mode")};
     const Reals input(args.inputs[0]);
     ForEachIndex(output.shape, [&](const Dims& index) {
-      output.as<uint8_t>()[output.OffsetOf(index)] =
-          StorageFloatBits(output.dtype, input.Get(index), rounding);
+      StoreStorageFloat(output, index, input.Get(index), rounding);
     });
     return absl::OkStatus();
   }

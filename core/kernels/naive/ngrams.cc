@@ -14,12 +14,11 @@ View AsRows(const View& view) {
   return view.rank() == 2 ? view : Broadcast(view, {1, view.count()});
 }
 
-// A task is one row. Its scratch holds a count for each column.
+// A task is one row. Its scratch holds a weighted count for each column.
 class NgramTask {
  public:
   explicit NgramTask(const KernelArgs& args)
       : params_(args.problem.params<NgramParams>()),
-        weights_(args.problem.op->Floats("weights")),
         tokens_(AsRows(args.inputs[0])),
         result_(AsRows(args.outputs[0])) {}
 
@@ -28,18 +27,12 @@ class NgramTask {
   Dims shape() const { return {tokens_.view().shape[0]}; }
 
   void Run(const Dims& row, std::span<double> counts) const {
-    using enum NgramParams::Mode;
     std::ranges::fill(counts, 0);
     const int64_t length = tokens_.view().shape[1];
     ForEachIndex({std::min(params_.max_skips, length) + 1, length},
                  [&](const Dims& search) { CountFrom({row[0], search[1]}, search[0], counts); });
-    ForEachIndex({std::ssize(counts)}, [&](const Dims& column) {
-      const double count = counts[column[0]];
-      // By column and not by place in the pool, as ONNX's reference and its exporters have it.
-      const double weight = params_.mode == kCount || weights_.empty() ? 1 : weights_[column[0]];
-      result_.Set({row[0], column[0]},
-                  weight * (params_.mode == kWeightedPresence ? std::min(count, 1.0) : count));
-    });
+    ForEachIndex({std::ssize(counts)},
+                 [&](const Dims& column) { result_.Set({row[0], column[0]}, counts[column[0]]); });
   }
 
  private:
@@ -52,14 +45,16 @@ class NgramTask {
       const auto token = [&](const NgramParams::Ngram& ngram) { return ngram.tokens[depth]; };
       candidates = std::ranges::equal_range(candidates, tokens_.Get(index), {}, token);
       if (candidates.empty() || candidates.front().tokens.size() > depth + 1) continue;
-      // A single token has nothing to skip, so it counts once.
-      if (depth > 0 || skips == 0) ++counts[candidates.front().column];
+      const NgramParams::Ngram& found = candidates.front();
+      // A single token has nothing to skip, so only the search without skips counts it.
+      if (depth > 0 || skips == 0) {
+        counts[found.column] = found.weight + (params_.counts_once ? 0 : counts[found.column]);
+      }
       candidates = candidates.subspan(1);
     }
   }
 
   const NgramParams& params_;
-  std::span<const float> weights_;
   Integers tokens_;
   Reals result_;
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <span>
 
 #include "core/kernels/function_kernel.h"
@@ -36,7 +35,7 @@ std::span<int64_t> List(const KernelArgs& args, int number) {
   const int64_t length = AxisLength(args.problem);
   const std::span<int64_t> list(reinterpret_cast<int64_t*>(args.workspace) + number * length,
                                 length);
-  std::iota(list.begin(), list.end(), 0);
+  for (int64_t i = 0; i < length && !ShouldStop(); ++i) list[i] = i;
   return list;
 }
 

@@ -30,8 +30,7 @@ absl::Status RunQuantize(const KernelArgs& args) {
     const double quotient = division.Representable(x.Get(index) / scale.Get(place));
     const double offset = zero.GetOr(place, -0.0);  // Adding it keeps the sign of a zero.
     if (kStorageFloats.contains(codes)) {
-      StorePacked(y.view().data, y.view().OffsetOf(index), BitsOf(codes),
-                  StorageFloatBits(codes, quotient + offset, rounding));
+      StoreStorageFloat(y.view(), index, quotient + offset, rounding);
     } else if (kPacked.contains(codes)) {
       const int count = 1 << BitsOf(codes);
       const double lowest = kSignedPacked.contains(codes) ? -count / 2 : 0;

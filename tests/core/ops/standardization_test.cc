@@ -77,7 +77,7 @@ TEST(StandardizationTest, Errors) {
       {"RMSNormalization", {}, {x, channels}, "must broadcast to [1, 3, 2]"},
       {"RMSNormalization", {{"stash_type", 6}}, {x, x}, "'stash_type' must be one of"},
       {"LpNormalization", {{"p", 3}}, {x}, "1 or 2, got 3"},
-      {"MeanVarianceNormalization", {}, {x}, "axis 3 is out of range"},
+      {"MeanVarianceNormalization", {}, {{kF32, {1, 1}}}, "axis 2 is out of range"},
       {"LRN", {{"size", 0}}, {x}, "'size' must be positive"},
       {"GlobalLpPool", {{"p", 0}}, {x}, "'p' must be positive"},
   });
