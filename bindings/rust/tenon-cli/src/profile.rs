@@ -1,5 +1,7 @@
 //! The median time of each step, with those inside If, Loop and Scan.
 
+use std::num::NonZeroUsize;
+
 use anyhow::Result;
 use tenon::{Model, RunnerOptions, Step};
 
@@ -10,7 +12,7 @@ use crate::{print, timing};
 pub struct Profile(Vec<(Step, f64)>);
 
 impl Profile {
-    pub fn measure(model: &Model, inputs: &Inputs, runs: usize) -> Result<Self> {
+    pub fn measure(model: &Model, inputs: &Inputs, runs: Option<NonZeroUsize>) -> Result<Self> {
         let mut runner = model.runner_with(RunnerOptions::new().time_steps(true))?;
         runner.run_retained(inputs.views())?;
         let mut steps = Vec::<(Step, Vec<f64>)>::new();
