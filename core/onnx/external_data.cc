@@ -80,7 +80,8 @@ absl::StatusOr<uint64_t> ExternalData::Find(const TensorMessage& tensor, size_t 
     TENON_ASSIGN_OR_RETURN(const uint64_t offset, ParseCount("offset", tensor.offset, 0));
     TENON_ASSIGN_OR_RETURN(const uint64_t length, ParseCount("length", tensor.length, size));
     // Zero is what a writer states when it has not worked the length out.
-    if (length != size && length != 0) return InvalidError("expected a length of ", size, " bytes, got ", length);
+    if (length != size && length != 0)
+      return InvalidError("expected a length of ", size, " bytes, got ", length);
     const uint64_t whole = file_ ? file_->size() : resolved_.size();
     if (offset > whole || size > whole - offset) {
       std::string start(std::min<uint64_t>(whole, kSignatureBytes), '\0');

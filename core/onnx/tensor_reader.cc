@@ -5,8 +5,9 @@
 #include <cstring>
 #include <optional>
 #include <span>
-#include <vector>
 
+#include "core/base/interrupt.h"
+#include "core/onnx/pieces.h"
 #include "core/tensor/packing.h"
 #include "protozero/varint.hpp"
 
@@ -14,10 +15,6 @@ namespace tenon::onnx {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "elements are copied as they are stored");
-
-// A few bytes of a sparse tensor can ask for any size. This is what a file could hold as dense
-// ones.
-constexpr size_t kMaxSparseBytes = size_t{1} << 31;
 
 DataField TypedFieldOf(DType dtype) {
   if (dtype == DType::kF32) return DataField::kFloats;
@@ -28,13 +25,6 @@ DataField TypedFieldOf(DType dtype) {
 
 bool HoldsVarints(DataField field) {
   return field == DataField::kInt32s || field == DataField::kInt64s || field == DataField::kUint64s;
-}
-
-absl::StatusOr<Layout> ReadLayout(int64_t dtype_number, std::span<const int64_t> dims) {
-  TENON_ASSIGN_OR_RETURN(const DType dtype, ReadDType(dtype_number));
-  TENON_RETURN_IF_ERROR(CheckRank(dims.size()));
-  TENON_RETURN_IF_ERROR(CheckShape(Dims(dims)));
-  return Layout::Dense(dtype, Dims(dims));
 }
 
 // The one field that holds data.
@@ -50,27 +40,26 @@ absl::StatusOr<DataField> FieldInUse(const TensorMessage& message, DType dtype) 
   return *field;
 }
 
-// The row-major position of each value of a sparse tensor.
-absl::StatusOr<std::vector<int64_t>> SparsePositions(const View& indices, int64_t count,
-                                                     const Layout& dense) {
-  const bool flat = indices.shape == Dims{count};
-  if (!kIntegers.contains(indices.dtype) || (!flat && indices.shape != Dims{count, dense.rank()})) {
-    return InvalidError("expected integer indices of shape [", count, "] or [", count, ", ",
-                        dense.rank(), "], got ", indices);
+// A file may spell true as any byte but zero.
+absl::Status NormalizeBools(const View& bools) {
+  return InPieces(bools.bytes(), [&](size_t start, size_t size) {
+    for (uint8_t& byte : std::span(bools.as<uint8_t>() + start, size)) byte = byte != 0 ? 1 : 0;
+    return absl::OkStatus();
+  });
+}
+
+size_t DataBytes(const TensorMessage& message) {
+  size_t size = 0;
+  for (const TensorMessage::Chunk& chunk : message.chunks) size += chunk.bytes.size();
+  return size;
+}
+
+absl::Status CopyData(const Source& source, const TensorMessage& message, char* destination) {
+  for (const TensorMessage::Chunk& chunk : message.chunks) {
+    TENON_RETURN_IF_ERROR(source.Copy(chunk.bytes, destination));
+    destination += chunk.bytes.size();
   }
-  const Dims bounds = flat ? Dims{dense.count()} : dense.shape;
-  const std::vector<int64_t> numbers = ToIntegers(indices);
-  std::vector<int64_t> positions(count);
-  auto number = numbers.begin();
-  for (int64_t& position : positions) {
-    for (const int64_t bound : bounds) {
-      if (*number < 0 || *number >= bound) {
-        return InvalidError("index ", *number, " is outside ", dense);
-      }
-      position = position * bound + *number++;
-    }
-  }
-  return positions;
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -86,6 +75,14 @@ absl::Status CheckRank(size_t rank) {
   return UnsupportedError("rank ", rank, " is not supported, only up to ", kMaxRank);
 }
 
+absl::StatusOr<Layout> TensorReader::ReadLayout(int64_t dtype_number,
+                                                std::span<const int64_t> dims) {
+  TENON_ASSIGN_OR_RETURN(const DType dtype, ReadDType(dtype_number));
+  TENON_RETURN_IF_ERROR(CheckRank(dims.size()));
+  TENON_RETURN_IF_ERROR(CheckShape(Dims(dims)));
+  return Layout::Dense(dtype, Dims(dims));
+}
+
 absl::StatusOr<Tensor> TensorReader::ReadExternal(const TensorMessage& message,
                                                   const Layout& layout) {
   TENON_ASSIGN_OR_RETURN(const uint64_t offset, external_.Find(message, layout.bytes()));
@@ -96,30 +93,25 @@ absl::StatusOr<Tensor> TensorReader::ReadExternal(const TensorMessage& message,
 
 absl::StatusOr<Tensor> TensorReader::ReadElements(const TensorMessage& message,
                                                   const Layout& layout) {
-  size_t size = 0;
-  for (const TensorMessage::Chunk& chunk : message.chunks) size += chunk.bytes.size();
-  if (size != layout.bytes()) {
+  if (const size_t size = DataBytes(message); size != layout.bytes()) {
     return InvalidError(layout, " needs ", layout.bytes(), " bytes of data, but has ", size);
   }
   TENON_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Allocate(allocator_, layout));
-  auto* next = tensor.view().as<char>();
-  for (const TensorMessage::Chunk& chunk : message.chunks) {
-    TENON_RETURN_IF_ERROR(source_.Copy(chunk.bytes, next));
-    next += chunk.bytes.size();
-  }
+  TENON_RETURN_IF_ERROR(CopyData(source_, message, tensor.view().as<char>()));
   return tensor;
 }
 
 absl::StatusOr<Tensor> TensorReader::ReadVarints(const TensorMessage& message,
                                                  const Layout& layout) {
-  std::string bytes;
-  for (const TensorMessage::Chunk& chunk : message.chunks) {
-    const size_t start = bytes.size();
-    bytes.resize(start + chunk.bytes.size());
-    TENON_RETURN_IF_ERROR(source_.Copy(chunk.bytes, bytes.data() + start));
-  }
+  TENON_ASSIGN_OR_RETURN(const Buffer buffer, Buffer::Allocate(allocator_, DataBytes(message)));
+  const std::span<char> bytes(reinterpret_cast<char*>(buffer.data()), buffer.size());
+  TENON_RETURN_IF_ERROR(CopyData(source_, message, bytes.data()));
   const auto ends_varint = [](char byte) { return static_cast<uint8_t>(byte) < 0x80; };
-  const int64_t count = std::ranges::count_if(bytes, ends_varint);
+  int64_t count = 0;
+  TENON_RETURN_IF_ERROR(InPieces(bytes.size(), [&](size_t start, size_t size) {
+    count += std::ranges::count_if(bytes.subspan(start, size), ends_varint);
+    return absl::OkStatus();
+  }));
   // A number holds one element or, where packed elements fill a byte evenly, a whole byte of them.
   const size_t width = SizeOf(layout.dtype);
   const bool straddles = kPacked.contains(layout.dtype) && 8 % BitsOf(layout.dtype) != 0;
@@ -130,7 +122,9 @@ absl::StatusOr<Tensor> TensorReader::ReadVarints(const TensorMessage& message,
   }
   TENON_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Allocate(allocator_, layout));
   const char* next = bytes.data();
+  InterruptPoller poller;
   for (int64_t i = 0; i < count; ++i) {
+    if (poller.Interrupted()) return CheckInterrupt();
     uint64_t bits = protozero::decode_varint(&next, bytes.data() + bytes.size());
     if (layout.dtype == DType::kBool) bits = bits != 0 ? 1 : 0;
     if (straddles) {
@@ -149,37 +143,8 @@ absl::StatusOr<Tensor> TensorReader::Read(const TensorMessage& message) {
   if (!message.external && HoldsVarints(field)) return ReadVarints(message, layout);
   TENON_ASSIGN_OR_RETURN(Tensor tensor, message.external ? ReadExternal(message, layout)
                                                          : ReadElements(message, layout));
-  if (layout.dtype == DType::kBool) {
-    for (uint8_t& byte : std::span(tensor.view().as<uint8_t>(), layout.bytes())) {
-      byte = byte != 0 ? 1 : 0;
-    }
-  }
+  if (layout.dtype == DType::kBool) TENON_RETURN_IF_ERROR(NormalizeBools(tensor.view()));
   return tensor;
-}
-
-absl::StatusOr<Tensor> TensorReader::Read(const SparseTensorMessage& message) {
-  TENON_ASSIGN_OR_RETURN(const Layout layout, ReadLayout(message.values.dtype, message.dims));
-  if (kPacked.contains(layout.dtype))
-    return UnsupportedError("sparse tensors of ", layout.dtype, " are not supported");
-  sparse_bytes_ += layout.bytes();
-  if (sparse_bytes_ > kMaxSparseBytes) {
-    return LimitError("with ", layout, ", sparse tensors expand to more than the limit of 2 GiB");
-  }
-  TENON_ASSIGN_OR_RETURN(const Tensor values, Read(message.values));
-  std::vector<int64_t> positions;
-  if (!values.view().empty()) {
-    TENON_ASSIGN_OR_RETURN(const Tensor indices, Read(message.indices));
-    TENON_ASSIGN_OR_RETURN(positions,
-                           SparsePositions(indices.view(), values.view().count(), layout));
-  }
-  TENON_ASSIGN_OR_RETURN(Tensor dense, Tensor::Allocate(allocator_, layout));
-  std::fill_n(dense.view().as<char>(), layout.bytes(), 0);
-  const size_t width = SizeOf(layout.dtype);
-  for (size_t i = 0; i < positions.size(); ++i) {
-    std::memcpy(dense.view().as<char>() + positions[i] * width,
-                values.view().as<char>() + i * width, width);
-  }
-  return dense;
 }
 
 }  // namespace tenon::onnx

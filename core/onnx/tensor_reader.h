@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -32,6 +33,7 @@ class TensorReader {
   const AllocatorPtr& allocator() const { return allocator_; }
 
  private:
+  static absl::StatusOr<Layout> ReadLayout(int64_t dtype_number, std::span<const int64_t> dims);
   absl::StatusOr<Tensor> ReadExternal(const TensorMessage& message, const Layout& layout);
   absl::StatusOr<Tensor> ReadElements(const TensorMessage& message, const Layout& layout);
   absl::StatusOr<Tensor> ReadVarints(const TensorMessage& message, const Layout& layout);

@@ -72,7 +72,7 @@ def form(
     opset: int,
     *inputs: Array | None,
     outputs: int | Sequence[str] = 1,
-    **attributes: Any,  # noqa: ANN401
+    **attributes: Any,
 ) -> Form:
     """An attribute that is an empty list is one of ints."""
     names = ["" if x is None else f"x{index}" for index, x in enumerate(inputs)]

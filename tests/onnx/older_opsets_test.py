@@ -23,13 +23,23 @@ for each in defs.get_all_schemas_with_history():
 # ONNX Runtime has no kernels for most operators before this.
 OLDEST = 7
 
-PLAIN_DTYPES = set(range(onnx.TensorProto.FLOAT, onnx.TensorProto.COMPLEX64)) - {onnx.TensorProto.STRING}
-NOT_AT_THAT_OPSET = (errors.Fail, errors.InvalidArgument, errors.InvalidGraph, errors.NotImplemented, errors.RuntimeException)
+PLAIN_DTYPES = set(range(onnx.TensorProto.FLOAT, onnx.TensorProto.COMPLEX64)) - {
+    onnx.TensorProto.STRING
+}
+NOT_AT_THAT_OPSET = (
+    errors.Fail,
+    errors.InvalidArgument,
+    errors.InvalidGraph,
+    errors.NotImplemented,
+    errors.RuntimeException,
+)
 RANDOM = ("bernoulli", "training_dropout")
 # At every opset, ONNX Runtime gives other results than these cases hold.
 WRONG_IN_ONNX_RUNTIME = (
     "averagepool_1d_dilations_same",
     "mvn_zero_variance",
+    "scatter_elements_mean",
+    "scatternd_mean",
 )
 
 
@@ -47,7 +57,9 @@ def relabelled(model, inputs, opset):
             value = values if attribute.type.name.endswith("S") else values[0]
             if attribute.type.name == "FLOAT":
                 value = float(value)
-            node.attribute.append(helper.make_attribute(attribute.name, value, None, attribute.type))
+            node.attribute.append(
+                helper.make_attribute(attribute.name, value, None, attribute.type)
+            )
     del node.input[before.max_input :]
     for port in old.graph.output:
         port.ClearField("type")

@@ -6,6 +6,7 @@ import pytest
 from onnx import AttributeProto, TensorProto, defs, helper
 from onnxruntime.capi import _pybind_state as onnx_runtime
 
+from tests.onnx.forms import floats, parsed
 from tests.onnx.graphs import runner_of
 from tests.python import catalog, tenon
 from tests.python.abi import AttributeType, TenonError
@@ -19,7 +20,7 @@ NEED_STRINGS_OR_IMAGES = {
 }
 STRING_ATTRIBUTES = {"pool_strings", "value_string", "value_strings"}
 MISSING_DTYPES = {TensorProto.STRING, TensorProto.COMPLEX64, TensorProto.COMPLEX128}
-DTYPE_DEFAULTS = {"f32": TensorProto.FLOAT, "i32": TensorProto.INT32}
+DTYPE_DEFAULTS = {"f32": TensorProto.FLOAT, "i32": TensorProto.INT32, "u8": TensorProto.UINT8}
 RENAMED = {"Scatter": "ScatterElements", "Upsample": "Resize"}
 
 # These schemas do not say what the operator does without them.
@@ -39,6 +40,21 @@ CHANGED_DEFAULTS = {
 }
 # Inputs that had the data's dtype, and that an upgrade casts.
 CAST_INPUTS = {"Split-1 split", "Tile-1 tiles", "Tile-1 axis"}
+
+FLOAT8 = {17, 18, 19, 20}
+# What ONNX allows and Tenon lacks. ONNX Runtime has no kernels for these either.
+LACKING_DTYPES = {
+    "Col2Im-18 input": {TensorProto.BOOL},
+    "Erf-9 input": {2, 3, 4, 5, 6, 7, 12, 13},  # The integers, which Erf-13 withdrew.
+    "QLinearMatMul-21 a": FLOAT8,
+    "QLinearMatMul-21 a_zero_point": FLOAT8,
+    "QLinearMatMul-21 b": FLOAT8,
+    "QLinearMatMul-21 b_zero_point": FLOAT8,
+    "QLinearMatMul-21 y_zero_point": FLOAT8,
+}
+# They pass values on, and the catalog lists only the plain dtypes. They take 8-bit floats too, and
+# no packed dtype.
+PASS_VALUES_ON = {"Loop", "Optional", "OptionalGetElement", "OptionalHasElement", "Scan"}
 
 SCHEMAS = sorted(
     (
@@ -161,7 +177,9 @@ def test_defaults_are_the_same_or_upgraded():
                 continue
             wanted = helper.get_attribute_value(theirs.default_value)
             ours = default_of(info)
-            if not (ours == wanted if isinstance(ours, bytes) else np.allclose(ours, wanted, 1e-7, 0)):
+            if not (
+                ours == wanted if isinstance(ours, bytes) else np.allclose(ours, wanted, 1e-7, 0)
+            ):
                 changed.add(f"{label(schema)} {info.name.decode()}")
     assert changed == CHANGED_DEFAULTS
 
@@ -181,8 +199,25 @@ def test_each_input_takes_each_dtype(schema):
         if f"{label(schema)} {operand.name}" in CAST_INPUTS:
             continue
         taken = inputs[min(index, len(inputs) - 1)].dtypes
-        lacking = [dtype for dtype in allowed_dtypes(operand) if not taken >> dtype & 1]
-        assert not lacking, f"{operand.name} lacks {[*map(TensorProto.DataType.Name, lacking)]}"
+        lacking = {dtype for dtype in allowed_dtypes(operand) if not taken >> dtype & 1}
+        if schema.name in PASS_VALUES_ON:
+            lacking = {dtype for dtype in lacking if dtype <= TensorProto.BFLOAT16}
+        assert lacking == LACKING_DTYPES.get(f"{label(schema)} {operand.name}", set()), operand.name
+
+
+@pytest.mark.parametrize("dtype", sorted(FLOAT8))
+@pytest.mark.parametrize(
+    "node",
+    [
+        'b = Loop <body = g (int64 i, bool c, v) => (bool c, w) { w = Identity(v) }> (n, "", a)',
+        "b = Scan <num_scan_inputs = 1, body = g (v) => (w) { w = Identity(v) }> (a)",
+        "held = Optional(a)  b = OptionalGetElement(held)",
+    ],
+)
+def test_8_bit_floats_are_passed_on(node, dtype):
+    x = floats(1.5, -2)
+    text = f"g (float[2] x, int64 n) => (y) {{ a = Cast <to = {dtype}> (x) {node} y = Cast <to = 1> (b) }}"
+    parsed(text, 28, x=x, n=np.array(2)).expect([x])
 
 
 def test_what_onnx_runtime_adds_to_the_domain_is_known():
