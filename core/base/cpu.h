@@ -20,11 +20,21 @@ enum class Isa { kNeon };
 
 std::string_view IsaName(Isa isa);
 
-// The best set that the CPU has and TENON_MAX_ISA allows. Fixed at first use.
+// The best set that the CPU has and TENON_MAX_ISA allows. Fixed at first use. Every backend follows
+// this and HasExtension, and none asks the CPU itself.
 Isa ActiveIsa();
 
-// The cap alone, for a backend that has steps between those above.
-Isa MaxAllowedIsa();
+#if defined(__x86_64__)
+enum class Extension {
+  kAvxVnni,
+  kAvx512Vnni,
+  kAvx512Vbmi,
+  kIceLake,  // Those two, VBMI2, BITALG, VPOPCNTDQ and GFNI.
+};
+
+// A cap below avx512 stands for a CPU that has none.
+bool HasExtension(Extension extension);
+#endif
 
 // Refuses a TENON_MAX_ISA that names no instruction set.
 absl::Status CheckIsaSetting();

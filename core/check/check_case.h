@@ -17,8 +17,7 @@ namespace tenon {
 
 enum class Specials {
   kNone,
-  kDefined,  // Those for which the operator defines its result.
-  kAll,      // Also NaN and infinity where they leave that sample unspecified.
+  kDefined,  // Zeros, ones, infinities and NaN; and extremes, unless the operator sums.
 };
 
 struct CheckInput {

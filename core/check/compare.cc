@@ -7,10 +7,11 @@
 #include <cstring>
 #include <limits>
 #include <utility>
+#include <vector>
 
-#include "core/ops/op_def.h"
+#include "core/check/float_errors.h"
 #include "core/tensor/element.h"
-#include "core/tensor/nibbles.h"
+#include "core/tensor/packing.h"
 
 namespace tenon {
 namespace {
@@ -44,38 +45,9 @@ std::string BothValues(const View& expected, const View& got, const Dims& index)
                       ValueText(got, index));
 }
 
-double RmsOfFinite(const std::vector<double>& values) {
-  long double squares = 0;
-  int64_t count = 0;
-  for (const double value : values) {
-    if (!std::isfinite(value)) continue;
-    squares += static_cast<long double>(value) * value;
-    ++count;
-  }
-  return count == 0 ? 0 : static_cast<double>(std::sqrt(squares / count));
-}
-
-std::vector<double> FloatErrors(const View& reference, const View& got, uint32_t traits) {
-  const std::vector<double> expected = ToDoubles(reference);
-  const double floor = (traits & kSumsProducts) != 0 ? std::max(RmsOfFinite(expected), 1.0) : 1;
-  const auto error_of = [&](double want, double have) {
-    if (std::isnan(want) && std::isnan(have)) return 0.0;
-    if (want == have) {
-      const bool wrong_zero = (traits & kExact) != 0 && std::signbit(want) != std::signbit(have);
-      return wrong_zero ? std::numeric_limits<double>::min() : 0.0;
-    }
-    if (!std::isfinite(want) || !std::isfinite(have))
-      return std::numeric_limits<double>::infinity();
-    return (want - have) / std::max({std::abs(want), std::abs(have), floor});
-  };
-  std::vector<double> errors = ToDoubles(got);
-  std::ranges::transform(expected, errors, errors.begin(), error_of);
-  return errors;
-}
-
 // Subtracts before converting, since a double cannot tell neighbouring 64-bit codes apart.
 std::vector<double> CodeErrors(const View& reference, const View& got) {
-  const bool is_signed = kSignedIntegers.contains(got.dtype) || got.dtype == DType::kI4;
+  const bool is_signed = kSignedIntegers.contains(got.dtype) || kSignedPacked.contains(got.dtype);
   std::vector<double> errors(got.count());
   std::ranges::transform(
       ToIntegers(Raw(reference)), ToIntegers(Raw(got)), errors.begin(),
@@ -102,6 +74,35 @@ double Closeness(const Comparison& comparison) {
   return largest == 0 ? 0 : largest / comparison.limits.largest;
 }
 
+bool IsNaN(const View& view, int64_t offset) {
+  return kFloats.contains(view.dtype) &&
+         std::isnan(LoaderFor<double>(view.dtype)(view.data, offset));
+}
+
+std::string FindDifference(const View& expected, const View& got, bool nans_are_alike) {
+  if (expected.shape != got.shape)
+    return absl::StrCat("expected ", expected.shape, ", got ", got.shape);
+  if (got.empty()) return "";
+  if (expected.IsDense() && got.IsDense() &&
+      std::memcmp(expected.data, got.data, got.bytes()) == 0) {
+    return "";
+  }
+  const auto size = static_cast<int64_t>(SizeOf(got.dtype));
+  Dims index = Dims::Filled(got.rank(), 0);
+  do {
+    const int64_t from = expected.OffsetOf(index);
+    const int64_t to = got.OffsetOf(index);
+    const bool same = kPacked.contains(got.dtype)
+                          ? LoadPacked(expected.data, from, BitsOf(got.dtype)) ==
+                                LoadPacked(got.data, to, BitsOf(got.dtype))
+                          : std::memcmp(expected.as<std::byte>() + from * size,
+                                        got.as<std::byte>() + to * size, size) == 0;
+    if (!same && !(nans_are_alike && IsNaN(expected, from) && IsNaN(got, to)))
+      return BothValues(expected, got, index);
+  } while (NextIndex(got.shape, index));
+  return "";
+}
+
 }  // namespace
 
 void Comparison::KeepWorse(Comparison other) {
@@ -109,8 +110,8 @@ void Comparison::KeepWorse(Comparison other) {
     *this = std::move(other);
 }
 
-Comparison Compare(const View& reference, const View& got, uint32_t traits, const Errors& limits,
-                   const std::vector<bool>& ignored) {
+Comparison Compare(const View& reference, const View& got, const Accuracy& accuracy,
+                   const Errors& limits, std::span<const double> term_sizes) {
   Comparison result{.limits = limits};
   if (reference.dtype != got.dtype || reference.shape != got.shape) {
     result.errors.largest = std::numeric_limits<double>::infinity();
@@ -119,20 +120,18 @@ Comparison Compare(const View& reference, const View& got, uint32_t traits, cons
     return result;
   }
   const std::vector<double> errors = kAllFloats.contains(got.dtype)
-                                         ? FloatErrors(reference, got, traits)
+                                         ? FloatErrors(reference, got, accuracy, term_sizes)
                                          : CodeErrors(reference, got);
   Errors& found = result.errors;
   size_t worst = 0;
   double squares = 0;
-  double count = 0;
+  const auto count = static_cast<double>(errors.size());
   for (size_t i = 0; i < errors.size(); ++i) {
-    if (!ignored.empty() && ignored[i / (errors.size() / ignored.size())]) continue;
     if (std::abs(errors[i]) > found.largest) worst = i;
     found.largest = std::max(found.largest, std::abs(errors[i]));
     found.mean += std::abs(errors[i]);
     found.bias += errors[i];
     squares += errors[i] * errors[i];
-    ++count;
   }
   if (count == 0) return result;
   found.mean /= count;
@@ -153,25 +152,11 @@ Comparison Compare(const View& reference, const View& got, uint32_t traits, cons
 }
 
 std::string FindDifferentBits(const View& expected, const View& got) {
-  if (expected.shape != got.shape)
-    return absl::StrCat("expected ", expected.shape, ", got ", got.shape);
-  if (got.empty()) return "";
-  if (expected.IsDense() && got.IsDense() &&
-      std::memcmp(expected.data, got.data, got.bytes()) == 0) {
-    return "";
-  }
-  const auto size = static_cast<int64_t>(SizeOf(got.dtype));
-  Dims index = Dims::Filled(got.rank(), 0);
-  do {
-    const int64_t from = expected.OffsetOf(index);
-    const int64_t to = got.OffsetOf(index);
-    const bool same = kPacked.contains(got.dtype)
-                          ? LoadNibble(expected.data, from) == LoadNibble(got.data, to)
-                          : std::memcmp(expected.as<std::byte>() + from * size,
-                                        got.as<std::byte>() + to * size, size) == 0;
-    if (!same) return BothValues(expected, got, index);
-  } while (NextIndex(got.shape, index));
-  return "";
+  return FindDifference(expected, got, /*nans_are_alike=*/false);
+}
+
+std::string FindDifferentResult(const View& expected, const View& got) {
+  return FindDifference(expected, got, /*nans_are_alike=*/true);
 }
 
 }  // namespace tenon

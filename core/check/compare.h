@@ -1,12 +1,10 @@
-// Measures a tensor against its reference. A float's error is (reference - got) divided by
-// max(|reference|, |got|, 1), where the reference's RMS joins that maximum for kSumsProducts. An
-// integer's error is in codes. A NaN must meet a NaN, and an infinity the same infinity.
+// Measures a tensor against its reference. An integer's error is in codes, and float_errors.h has
+// a float's.
 #ifndef TENON_CORE_CHECK_COMPARE_H_
 #define TENON_CORE_CHECK_COMPARE_H_
 
-#include <cstdint>
+#include <span>
 #include <string>
-#include <vector>
 
 #include "core/check/limits.h"
 #include "core/tensor/view.h"
@@ -24,13 +22,15 @@ struct Comparison {
   std::string failure;  // With the index and both values.
 };
 
-// `traits` are OpTraits. `ignored` is empty, or has a flag for each of the equal parts that the
-// elements fall into in row-major order, such as the samples.
-Comparison Compare(const View& reference, const View& got, uint32_t traits, const Errors& limits,
-                   const std::vector<bool>& ignored = {});
+// `term_sizes` is for FloatErrors.
+Comparison Compare(const View& reference, const View& got, const Accuracy& accuracy,
+                   const Errors& limits, std::span<const double> term_sizes = {});
 
 // For equal dtypes: where the bits first differ, with both values; or "".
 std::string FindDifferentBits(const View& expected, const View& got);
+// The same, but all NaNs are alike: their sign and payload follow the order of operands, which is
+// the compiler's choice.
+std::string FindDifferentResult(const View& expected, const View& got);
 
 }  // namespace tenon
 

@@ -68,15 +68,15 @@ absl::Status Generator::Fill(const View& view, Random& random) const {
   return absl::OkStatus();
 }
 
-void MixIn(SpecialValues special, const View& view, Random& random) {
+void MixInSpecialValues(const View& view, bool extremes, Random& random) {
   if (view.empty()) return;
   std::vector<double> magnitudes = {0, 1};
-  if (special.extremes) {
+  if (extremes) {
     // Storing saturates, so for integers the largest double stands for their own largest.
     const auto [largest, smallest] = RangeOf(view.dtype);
     magnitudes.insert(magnitudes.end(), {largest, smallest, std::sqrt(largest) * 2, 100});
   }
-  if (special.non_finite && kFloats.contains(view.dtype)) {
+  if (kFloats.contains(view.dtype)) {
     magnitudes.insert(magnitudes.end(), 2, std::numeric_limits<double>::infinity());
     magnitudes.insert(magnitudes.end(), 2, std::numeric_limits<double>::quiet_NaN());
   }

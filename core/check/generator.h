@@ -37,14 +37,9 @@ struct Generator {
   View source;
 };
 
-// Which special values may appear, beside 0, -0, 1 and -1.
-struct SpecialValues {
-  bool extremes = false;  // The dtype's largest and smallest, and where exp overflows.
-  bool non_finite = false;
-};
-
-// Overwrites at least one element, and up to an eighth of them.
-void MixIn(SpecialValues special, const View& view, Random& random);
+// Overwrites at least one element, and up to an eighth of them, with zeros, ones, infinities and
+// NaN. The extremes are the dtype's largest and smallest values, and where exp overflows.
+void MixInSpecialValues(const View& view, bool extremes, Random& random);
 
 }  // namespace tenon
 

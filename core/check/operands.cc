@@ -4,8 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "core/check/values.h"
-
 namespace tenon {
 namespace {
 
@@ -24,9 +22,8 @@ absl::StatusOr<Tensor> GenerateInput(const CheckCase& spec, size_t index,
   if (input.specials != Specials::kNone) {
     const OpDef& def = spec.op.def();
     // Among extremes, whether a sum overflows or cancels depends on its order.
-    MixIn({.extremes = !def.Is(kSumsProducts) && !NeedsFinite(def, index),
-           .non_finite = input.specials == Specials::kAll || !NeedsFinite(def, index)},
-          tensor.view(), random);
+    const bool sums = def.Is(kSumsProducts) || def.name.ends_with("AveragePool");
+    MixInSpecialValues(tensor.view(), /*extremes=*/!sums, random);
   }
   return tensor;
 }
@@ -97,20 +94,6 @@ int64_t BatchSize(const CheckCase& spec) {
     if (input.batched && input.layout.rank() > 0) return input.layout.shape[0];
   }
   return 0;
-}
-
-std::vector<bool> UnspecifiedSamples(const CheckCase& spec, const CaseOperands& operands) {
-  std::vector<bool> unspecified;
-  for (size_t i = 0; i < spec.inputs.size(); ++i) {
-    const View& input = operands.inputs[i].view();
-    if (!NeedsFinite(spec.op.def(), i) || AllFinite(input)) continue;
-    if (!spec.inputs[i].batched) return {true};
-    unspecified.resize(input.shape[0]);
-    for (int64_t sample = 0; sample < input.shape[0]; ++sample) {
-      if (!AllFinite(SampleOf(input, sample))) unspecified[sample] = true;
-    }
-  }
-  return unspecified;
 }
 
 }  // namespace tenon

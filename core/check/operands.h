@@ -25,10 +25,6 @@ struct CaseOperands {
 // The length of axis 0 in the batched inputs, or 0 if there are none.
 int64_t BatchSize(const CheckCase& spec);
 
-// For Compare: the samples whose outputs a NaN or infinity leaves unspecified. A single flag stands
-// for all of them.
-std::vector<bool> UnspecifiedSamples(const CheckCase& spec, const CaseOperands& operands);
-
 }  // namespace tenon
 
 #endif  // TENON_CORE_CHECK_OPERANDS_H_

@@ -1,5 +1,6 @@
 #include "core/check/reference.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/check/values.h"
@@ -44,6 +45,19 @@ absl::StatusOr<TrialResult> RunNaive(const ContextPtr& context, const CheckCase&
   return InternalError("there is no naive algorithm to compare with");
 }
 
+absl::StatusOr<std::vector<Tensor>> RunNudged(const ContextPtr& context, CheckCase spec,
+                                              CaseOperands operands, Nudge& nudge) {
+  for (size_t i = 0; i < operands.inputs.size(); ++i) {
+    TENON_ASSIGN_OR_RETURN(Tensor nudged, nudge.Apply(spec.op.def(), i, operands.inputs[i].view(),
+                                                      context->allocator()));
+    if (nudged.present()) operands.inputs[i] = std::move(nudged);
+  }
+  spec.reference = ReferenceMode::kF32;
+  TENON_ASSIGN_OR_RETURN(TrialResult result, RunNaive(context, spec, std::move(operands)));
+  if (!result.fault.empty()) return InternalError("in the naive reference, ", result.fault);
+  return std::move(result.outputs);
+}
+
 }  // namespace
 
 absl::StatusOr<Reference> Reference::Compute(const ContextPtr& context, const CheckCase& spec,
@@ -52,15 +66,16 @@ absl::StatusOr<Reference> Reference::Compute(const ContextPtr& context, const Ch
   TENON_ASSIGN_OR_RETURN(const TrialResult result, RunNaive(context, spec, operands));
   if (!result.fault.empty()) return InternalError("in the naive reference, ", result.fault);
   Reference reference;
-  reference.traits_ = spec.op.def().traits;
-  reference.unspecified_ = UnspecifiedSamples(spec, operands);
+  reference.context_ = context;
+  reference.spec_ = &spec;
+  const Accuracy& accuracy = reference.accuracy_ = Accuracy::Of(spec.op, spec.inputs.size());
   for (size_t i = 0; i < result.outputs.size(); ++i) {
     const DType dtype = problem.outputs[i].dtype;
-    TENON_ASSIGN_OR_RETURN(reference.outputs_.emplace_back(),
+    Expectation& expected = reference.expected_.emplace_back();
+    TENON_ASSIGN_OR_RETURN(expected.reference,
                            DenseCopy(context->allocator(), result.outputs[i].view(), dtype));
-    const Limits defaults = DefaultLimits(dtype, reference.traits_);
-    reference.limits_.push_back(spec.limits.value_or(defaults));
-    TENON_RETURN_IF_ERROR(CheckLimits(reference.limits_.back(), defaults));
+    expected.limits = spec.limits.value_or(DefaultLimits(dtype, accuracy));
+    TENON_RETURN_IF_ERROR(CheckLimits(expected.limits, dtype, accuracy));
   }
   return reference;
 }
@@ -68,15 +83,13 @@ absl::StatusOr<Reference> Reference::Compute(const ContextPtr& context, const Ch
 absl::StatusOr<Comparison> Reference::Judge(Trial& trial, const CaseOperands& operands,
                                             std::vector<Tensor>* outputs) const {
   TENON_ASSIGN_OR_RETURN(TrialResult result, RunOrFault(trial, operands));
-  Comparison worst{.limits = limits_[0], .failure = result.fault};
-  for (size_t i = 0; i < result.outputs.size(); ++i) {
-    Comparison each =
-        Compare(outputs_[i].view(), result.outputs[i].view(), traits_, limits_[i], unspecified_);
-    if (!each.passed()) each.failure = absl::StrCat("output ", i, ": ", each.failure);
-    worst.KeepWorse(std::move(each));
-  }
-  if (outputs != nullptr) *outputs = std::move(result.outputs);
-  return worst;
+  if (outputs != nullptr) *outputs = result.outputs;
+  if (!result.fault.empty())
+    return Comparison{.limits = expected_[0].limits, .failure = result.fault};
+  std::vector<View> got(result.outputs.size());
+  std::ranges::transform(result.outputs, got.begin(), &Tensor::view);
+  return CompareOutputs(expected_, got, accuracy_,
+                        [&](Nudge& nudge) { return RunNudged(context_, *spec_, operands, nudge); });
 }
 
 absl::StatusOr<TrialResult> RunOrFault(Trial& trial, const CaseOperands& operands) {

@@ -2,17 +2,17 @@
 #ifndef TENON_CORE_CHECK_REFERENCE_H_
 #define TENON_CORE_CHECK_REFERENCE_H_
 
-#include <cstdint>
 #include <vector>
 
-#include "core/check/compare.h"
+#include "core/check/cancellation.h"
 #include "core/check/trial.h"
 
 namespace tenon {
 
 class Reference {
  public:
-  // Fails if the operands, their values or the case's limits are not valid.
+  // Fails if the operands, their values or the case's limits are not valid. The case must outlive
+  // the result.
   static absl::StatusOr<Reference> Compute(const ContextPtr& context, const CheckCase& spec,
                                            const CaseOperands& operands);
 
@@ -21,14 +21,11 @@ class Reference {
   absl::StatusOr<Comparison> Judge(Trial& trial, const CaseOperands& operands,
                                    std::vector<Tensor>* outputs = nullptr) const;
 
-  // Whether a NaN or infinity leaves any output open.
-  bool has_unspecified() const { return !unspecified_.empty(); }
-
  private:
-  uint32_t traits_ = 0;
-  std::vector<Tensor> outputs_;
-  std::vector<Limits> limits_;
-  std::vector<bool> unspecified_;
+  ContextPtr context_;
+  const CheckCase* spec_ = nullptr;
+  Accuracy accuracy_;
+  std::vector<Expectation> expected_;
 };
 
 // Runs the trial, with an error other than a lack of memory turned into its fault.

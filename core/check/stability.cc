@@ -18,9 +18,9 @@ absl::StatusOr<std::string> RunAgain(const FirstRun& first, Trial& trial, const 
   TENON_ASSIGN_OR_RETURN(const Comparison comparison,
                          first.reference.Judge(trial, first.operands, &outputs));
   if (!comparison.passed()) return absl::StrCat(when, ", ", comparison.failure);
-  same_bits = !first.reference.has_unspecified();
+  same_bits = true;
   for (size_t i = 0; same_bits && i < outputs.size(); ++i) {
-    const std::string difference = FindDifferentBits(first.outputs[i].view(), outputs[i].view());
+    const std::string difference = FindDifferentResult(first.outputs[i].view(), outputs[i].view());
     same_bits = difference.empty();
     if (!same_bits && promised) {
       return absl::StrCat("the bits differ ", when, ": output ", i, " ", difference);
@@ -109,8 +109,8 @@ absl::StatusOr<std::string> VaryBatch(const FirstRun& first) {
       for (int64_t position = 0; position < std::ssize(picks); ++position) {
         if (picks[position] >= size) continue;
         const std::string difference =
-            FindDifferentBits(SampleOf(expected[i].view(), picks[position]),
-                              SampleOf(result.outputs[i].view(), position));
+            FindDifferentResult(SampleOf(expected[i].view(), picks[position]),
+                                SampleOf(result.outputs[i].view(), position));
         if (difference.empty()) continue;
         return absl::StrCat("the bits differ in another batch: sample ", picks[position], " of ",
                             size, " at position ", position, " of ", picks.size(), ", output ", i,

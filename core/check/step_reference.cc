@@ -4,36 +4,46 @@
 #include <span>
 #include <utility>
 
-#include "core/check/values.h"
 #include "core/select/single_op.h"
 
 namespace tenon {
 namespace {
 
+std::span<const Node> OriginalsOf(const Node& node) {
+  return node.replaced.empty() ? std::span(&node, 1) : std::span(node.replaced);
+}
+
 class NaiveInterpreter {
  public:
-  // A fused f16 or bf16 step rounds once, where the originals would round after each node and be
-  // the less accurate side. So with `widen` they run in f32.
-  NaiveInterpreter(const Runner& runner, const PlannedStep& step, bool widen)
+  // The nudge may be null.
+  NaiveInterpreter(const Runner& runner, const PlannedStep& step, Nudge* nudge)
       : runner_(runner),
-        program_(*step.step().program),
         allocator_(runner.model().context()->allocator()),
-        widen_(widen) {
-    const std::vector<ValueId>& ids = step.step().node->inputs;
-    for (size_t i = 0; i < ids.size(); ++i) known_[ids[i]] = step.inputs()[i];
+        node_(*step.step().node),
+        program_(*step.step().program),
+        nudge_(nudge) {
+    for (size_t i = 0; i < node_.inputs.size(); ++i) known_[node_.inputs[i]] = step.inputs()[i];
   }
 
-  absl::Status Run(const Node& node, StepReference& reference) {
+  absl::StatusOr<std::vector<Tensor>> Outputs() {
+    for (const Node& original : OriginalsOf(node_)) TENON_RETURN_IF_ERROR(Run(original));
+    std::vector<Tensor> outputs;
+    for (const ValueId id : node_.outputs) {
+      TENON_ASSIGN_OR_RETURN(const View output, Find(id));
+      TENON_ASSIGN_OR_RETURN(outputs.emplace_back(), Tensor::CopyOf(allocator_, output));
+    }
+    return outputs;
+  }
+
+ private:
+  absl::Status Run(const Node& node) {
     std::vector<View> inputs;
+    std::vector<Tensor> nudged(node.inputs.size());
     for (size_t i = 0; i < node.inputs.size(); ++i) {
-      TENON_ASSIGN_OR_RETURN(View input, Find(node.inputs[i]));
-      const bool read = (node.op.def().input(i).flags & kLayoutOnly) == 0;
-      if (widen_ && read && kHalfFloats.contains(input.dtype)) {
-        TENON_ASSIGN_OR_RETURN(owned_.emplace_back(), DenseCopy(allocator_, input, DType::kF32));
-        input = owned_.back().view();
-      }
-      reference.unspecified |= NeedsFinite(node.op.def(), i) && !AllFinite(input);
-      inputs.push_back(input);
+      TENON_ASSIGN_OR_RETURN(inputs.emplace_back(), Find(node.inputs[i]));
+      if (nudge_ == nullptr) continue;
+      TENON_ASSIGN_OR_RETURN(nudged[i], nudge_->Apply(node.op.def(), i, inputs[i], allocator_));
+      if (nudged[i].present()) inputs[i] = nudged[i].view();
     }
     TENON_ASSIGN_OR_RETURN(
         const auto naive,
@@ -56,37 +66,47 @@ class NaiveInterpreter {
                          "', which the step does not have");
   }
 
- private:
   const Runner& runner_;
-  const Program& program_;
   AllocatorPtr allocator_;
-  bool widen_;
+  const Node& node_;
+  const Program& program_;
+  Nudge* nudge_;
   std::map<ValueId, View> known_;
   std::vector<Tensor> owned_;
 };
+
+// The originals of a fusion round after each node, so unless they all copy it is judged as a sum.
+Accuracy AccuracyOf(const Node& node) {
+  Accuracy accuracy = Accuracy::Of(node.op, node.inputs.size());
+  for (const Node& original : node.replaced) {
+    accuracy.rounds_to_codes |= original.op.def().Is(kRoundsToCodes);
+    if (accuracy.kind == Accuracy::Kind::kCopy && original.op.def().Is(kExact)) continue;
+    accuracy.kind = Accuracy::Kind::kSum;
+    accuracy.may_cancel = true;
+  }
+  return accuracy;
+}
 
 }  // namespace
 
 absl::StatusOr<StepReference> StepReference::Compute(const Runner& runner,
                                                      const PlannedStep& step) {
-  const Node& node = *step.step().node;
-  const bool fused = !node.replaced.empty();
-  NaiveInterpreter interpreter(runner, step, fused);
-  // Other numbers are drawn here than in the run.
-  StepReference reference{.traits = node.op.def().traits, .unspecified = node.op.def().Is(kRandom)};
-  for (const Node& original : fused ? std::span(node.replaced) : std::span(&node, 1)) {
-    TENON_RETURN_IF_ERROR(interpreter.Run(original, reference));
-    reference.traits |= original.op.def().traits & (kSumsProducts | kRoundsToCodes);
-    if (!original.op.def().Is(kExact)) reference.traits &= ~kExact;
-  }
-  for (size_t i = 0; i < node.outputs.size(); ++i) {
-    TENON_ASSIGN_OR_RETURN(const View output, interpreter.Find(node.outputs[i]));
-    const DType dtype = step.outputs()[i].dtype;
-    TENON_ASSIGN_OR_RETURN(reference.outputs.emplace_back(),
-                           DenseCopy(runner.model().context()->allocator(), output,
-                                     WidenedDType(dtype) == output.dtype ? dtype : output.dtype));
-  }
+  TENON_ASSIGN_OR_RETURN(const std::vector<Tensor> outputs,
+                         NaiveInterpreter(runner, step, nullptr).Outputs());
+  StepReference reference;
+  reference.accuracy_ = AccuracyOf(*step.step().node);
+  for (const Tensor& output : outputs)
+    reference.expected_.push_back(
+        {output, DefaultLimits(output.view().dtype, reference.accuracy_)});
   return reference;
+}
+
+absl::StatusOr<Comparison> StepReference::Judge(const Runner& runner,
+                                                const PlannedStep& step) const {
+  if (step.step().node->op.def().Is(kRandom)) return Comparison();
+  return CompareOutputs(expected_, step.outputs(), accuracy_, [&](Nudge& nudge) {
+    return NaiveInterpreter(runner, step, &nudge).Outputs();
+  });
 }
 
 }  // namespace tenon

@@ -2,21 +2,24 @@
 #ifndef TENON_CORE_CHECK_STEP_REFERENCE_H_
 #define TENON_CORE_CHECK_STEP_REFERENCE_H_
 
-#include <cstdint>
 #include <vector>
 
+#include "core/check/cancellation.h"
 #include "core/runtime/runner.h"
 
 namespace tenon {
 
-struct StepReference {
+class StepReference {
+ public:
   // Before the step runs, since it may write over a destination.
   static absl::StatusOr<StepReference> Compute(const Runner& runner, const PlannedStep& step);
 
-  std::vector<Tensor> outputs;  // In the step's dtypes.
-  uint32_t traits = 0;          // Those OpTraits that bear on comparing them.
-  bool unspecified =
-      false;  // It is random, or a non-finite value reached an operator that needs finite input.
+  // After it has run. A random step passes, since the reference drew other numbers.
+  absl::StatusOr<Comparison> Judge(const Runner& runner, const PlannedStep& step) const;
+
+ private:
+  Accuracy accuracy_;
+  std::vector<Expectation> expected_;
 };
 
 }  // namespace tenon

@@ -16,12 +16,6 @@ bool AllFinite(const View& view) {
   return true;
 }
 
-bool NeedsFinite(const OpDef& def, size_t input) {
-  return (def.Is(kSumsProducts) || def.name.ends_with("Pool") || def.name.starts_with("QLinear") ||
-          def.name == "DynamicQuantizeLinear") &&
-         (input == 0 || (def.input(input).flags & (kLikeFirst | kWeight)) != 0);
-}
-
 absl::StatusOr<Tensor> DenseCopy(const AllocatorPtr& allocator, const View& view, DType dtype) {
   if (!view.present()) return Tensor();
   if (dtype == view.dtype) return Tensor::CopyOf(allocator, view);

@@ -3,19 +3,13 @@
 #ifndef TENON_CORE_CHECK_VALUES_H_
 #define TENON_CORE_CHECK_VALUES_H_
 
-#include <cstddef>
 #include <cstdint>
 
-#include "core/ops/op_def.h"
 #include "core/tensor/tensor.h"
 
 namespace tenon {
 
 bool AllFinite(const View& view);
-
-// Whether a NaN or infinity in that input leaves outputs unspecified. That goes for the data and
-// the weights of a product or pool, but not for such inputs as Remap's coordinates.
-bool NeedsFinite(const OpDef& def, size_t input);
 
 // A dense copy; converting is for floats alone. An absent view gives an absent tensor.
 absl::StatusOr<Tensor> DenseCopy(const AllocatorPtr& allocator, const View& view, DType dtype);

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_join.h"
 #include "core/base/float_mode.h"
+#include "core/base/interrupt.h"
 #include "core/check/step_reference.h"
 #include "core/check/values.h"
 
@@ -16,6 +17,17 @@ namespace {
 std::string LayoutsText(std::span<const View> views) {
   return absl::StrJoin(views, ", ",
                        [](std::string* out, const View& view) { out->append(view.ToString()); });
+}
+
+// With those that the Runner supplied itself.
+std::vector<NamedView> BoundInputs(const Runner& runner, std::span<const NamedView> given) {
+  std::vector<NamedView> inputs;
+  for (const Port& port : runner.model().inputs()) {
+    const auto found = std::ranges::find(given, port.name, &NamedView::name);
+    inputs.push_back({port.name, runner.bound_inputs()[inputs.size()],
+                      found != given.end() ? found->sequence : nullptr});
+  }
+  return inputs;
 }
 
 class Verifier : public StepObserver {
@@ -41,7 +53,8 @@ class Verifier : public StepObserver {
   }
 
   absl::Status After(const PlannedStep& step) override {
-    VerifiedStep verified{Judge(step), report_.step_count,
+    TENON_ASSIGN_OR_RETURN(const Comparison comparison, Judge(step));
+    VerifiedStep verified{comparison, report_.step_count,
                           std::max(report_.step_count + 1, runner_.model().program().steps.size()),
                           step.Report()};
     ++report_.step_count;
@@ -56,26 +69,21 @@ class Verifier : public StepObserver {
       verified.first_non_finite = true;
       report_.first_non_finite = verified;
     }
+    TENON_RETURN_IF_ERROR(RecordDraws(step, runner_.model().context()->allocator(), draws_));
     return progress_(verified) ? absl::OkStatus() : CancelledError("verifying was cancelled");
   }
 
   const VerifyReport& report() const { return report_; }
+  const Draws& draws() const { return draws_; }
 
  private:
-  Comparison Judge(const PlannedStep& step) const {
-    Comparison worst;
-    for (size_t i = 0; i < step.outputs().size(); ++i) {
-      const View& output = step.outputs()[i];
-      Comparison each =
-          Compare(reference_.outputs[i].view(), output, reference_.traits,
-                  DefaultLimits(output.dtype, reference_.traits), {reference_.unspecified});
-      if (!each.passed()) each.failure = absl::StrCat("output ", i, ": ", each.failure);
-      worst.KeepWorse(std::move(each));
-    }
-    for (size_t i = 0; worst.passed() && i < inputs_before_.size(); ++i) {
+  absl::StatusOr<Comparison> Judge(const PlannedStep& step) const {
+    absl::StatusOr<Comparison> worst = reference_.Judge(runner_, step);
+    if (!worst.ok()) return worst;
+    for (size_t i = 0; worst->passed() && i < inputs_before_.size(); ++i) {
       if (!inputs_before_[i].present()) continue;
       const std::string change = FindDifferentBits(inputs_before_[i].view(), step.inputs()[i]);
-      if (!change.empty()) worst.failure = absl::StrCat("input ", i, " was changed: ", change);
+      if (!change.empty()) worst->failure = absl::StrCat("input ", i, " was changed: ", change);
     }
     return worst;
   }
@@ -83,6 +91,7 @@ class Verifier : public StepObserver {
   const Runner& runner_;
   VerifyCallback progress_;
   VerifyReport report_;
+  Draws draws_;
 
   // Of the step that is running.
   StepReference reference_;
@@ -98,9 +107,14 @@ absl::StatusOr<VerifyReport> Verify(Runner& runner, std::span<const NamedView> i
     return InvalidError("verifying needs the weights, which were dropped; load with keep_weights");
   }
   const ScopedFloatMode mode(FloatMode::Standard());
+  // The reference runs stop with the Runner.
+  const ScopedInterrupt interrupt(&runner.interrupt());
   Verifier verifier(runner, progress);
   TENON_RETURN_IF_ERROR(runner.Run(inputs, {}, &verifier));
-  return verifier.report();
+  VerifyReport report = verifier.report();
+  TENON_ASSIGN_OR_RETURN(report.whole_run,
+                         VerifyWholeRun(runner, BoundInputs(runner, inputs), verifier.draws()));
+  return report;
 }
 
 }  // namespace tenon

@@ -16,7 +16,7 @@ static void an_op_is_checked_on_any_strides(void) {
   CHECK_OK(tenon_op_create(NULL, "Sigmoid", NULL, 0, NULL, &op));
   CHECK_OK(tenon_op_check(op, &input, 1, NULL, 1, &options, &report));
   CHECK(report.passed && report.failure[0] == '\0' && strcmp(report.algorithm, "naive") != 0);
-  CHECK(report.errors.largest > 0 && report.limits.largest == 1e-4);
+  CHECK(report.errors.largest > 0 && report.limits.largest == 0x1p-21);
 
   tenon_check_errors limits = {0, 0, 0};
   options.limits = &limits;

@@ -12,8 +12,11 @@ inline double Elu(double x, double alpha) { return x < 0 ? alpha * std::expm1(x)
 
 inline double Gelu(double x) { return 0.5 * x * std::erfc(-x / std::numbers::sqrt2); }
 
+inline double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
+
+// (1 + tanh u) / 2 is sigmoid 2u, which does not cancel.
 inline double GeluTanh(double x) {
-  return 0.5 * x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
+  return x * Sigmoid(2 * std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x));
 }
 
 inline double HardSigmoid(double x, double alpha, double beta) {
@@ -25,8 +28,6 @@ inline double HardSigmoid(double x, double alpha, double beta) {
 inline double HardSwish(double x) { return x * HardSigmoid(x / 6, 1, 0.5); }
 
 inline double LeakyRelu(double x, double alpha) { return x < 0 ? alpha * x : x; }
-
-inline double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 
 inline double Softplus(double x) { return (x < 0 ? 0 : x) + std::log1p(std::exp(-std::abs(x))); }
 

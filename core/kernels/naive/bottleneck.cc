@@ -55,6 +55,8 @@ absl::Status RunBottleneck(const KernelArgs& args) {
       sum += expanded.Get({index[0], index[1], source[2], source[3]}) *
              w.Get({index[1], 0, tap[2], tap[3]});
     });
+    ForEachTapOnPadding(params.depthwise.window, index,
+                        [&](const Dims& tap) { sum += 0 * w.Get({index[1], 0, tap[2], tap[3]}); });
     filtered.Set(index, Activate(params.depthwise.activation, sum));
   });
   StoreProduct(args, {}, params.product, [&](const Dims& index) {

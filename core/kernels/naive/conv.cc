@@ -28,6 +28,7 @@ absl::Status RunConv(const KernelArgs& args) {
     if (depth == 0) return sum;  // Empty weights may still have any number of taps.
     ForEachTap(params.window, index, [&](const Dims& tap, const Dims& source) {
       if (gate.view().present()) {
+        if (ShouldStop(depth)) return;
         const Reals pixels(x);
         const Reals weights(w);
         for (int64_t c = 0; c < depth; ++c) {
@@ -38,6 +39,10 @@ absl::Status RunConv(const KernelArgs& args) {
       }
       sum += dot({x.data, x_origin + x.OffsetOf(source), x.strides[1]},
                  {w.data, w_origin + w.OffsetOf(tap), w.strides[1]}, depth);
+    });
+    ForEachTapOnPadding(params.window, index, [&](const Dims& tap) {
+      constexpr double kZero = 0;  // Its bytes are a zero of any dtype.
+      sum += dot({&kZero, 0, 0}, {w.data, w_origin + w.OffsetOf(tap), w.strides[1]}, depth);
     });
     return sum;
   });

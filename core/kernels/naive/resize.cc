@@ -16,10 +16,12 @@ struct Interpolator {
   double Sum(int passes, int64_t offset) const {
     if (passes == 0) return x.Load(offset);
     const int axis = params.rows_first ? passes - 1 : x.view().rank() - passes;
+    if (ShouldStop(std::ssize(taps[axis].weights))) return 0;
     double sum = 0;
     int64_t pixel = taps[axis].first;
     for (const double weight : taps[axis].weights) {
-      sum += weight * Sum(passes - 1, offset + pixel++ * x.view().strides[axis]);
+      if (weight != 0) sum += weight * Sum(passes - 1, offset + pixel * x.view().strides[axis]);
+      ++pixel;
     }
     return params.round_passes ? x.Representable(RoundToCode(sum * params.tie_breaker)) : sum;
   }
@@ -56,7 +58,7 @@ absl::Status RunResize(const KernelArgs& args) {
     } else {
       StorePixel(y, y.OffsetOf(index), interpolator.Sum(x.rank(), 0));
     }
-  } while (NextIndex(y.shape, index));
+  } while (NextIndex(y.shape, index) && !ShouldStop());
   return absl::OkStatus();
 }
 

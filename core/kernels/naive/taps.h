@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "core/base/arithmetic.h"
+#include "core/kernels/naive/stopping.h"
 #include "core/ops/window.h"
 
 namespace tenon::naive {
@@ -36,7 +37,29 @@ void ForEachTap(const Window& window, const Dims& output, const Visitor& visit) 
       source[2 + axis] = window.Source(axis, output[2 + axis], tap[2 + axis]);
     }
     visit(tap, source);
-  } while (NextIndex(counts, step));
+  } while (NextIndex(counts, step) && !ShouldStop());
+}
+
+// Calls `visit(tap)` for the others. In a convolution they add 0, unless their weight is not
+// finite.
+template <typename Visitor>
+void ForEachTapOnPadding(const Window& window, const Dims& output, const Visitor& visit) {
+  const auto is_inside = [&](const Dims& tap) {
+    for (int axis = 0; axis < window.rank(); ++axis) {
+      const int64_t source = window.Source(axis, output[2 + axis], tap[2 + axis]);
+      if (source < 0 || source >= window.input[axis]) return false;
+    }
+    return true;
+  };
+  Dims taps = {1, 1};
+  taps.append(window.kernel);
+  Dims tap = Dims::Filled(output.size(), 0);
+  Dims last = taps;
+  for (int64_t& position : last) --position;
+  if (is_inside(tap) && is_inside(last)) return;
+  do {
+    if (!is_inside(tap)) visit(tap);
+  } while (NextIndex(taps, tap) && !ShouldStop());
 }
 
 }  // namespace tenon::naive

@@ -1,5 +1,6 @@
 #include "core/kernels/simd/activation_rows.h"
 
+#include <limits>
 #include <utility>
 
 #include "core/kernels/simd/dispatch.h"
@@ -43,17 +44,11 @@ HWY_INLINE void Map(Rows values, int64_t rows, int64_t columns, const Function& 
 
 // numerator / (1 + exp(-x))
 HWY_INLINE Floats Logistic(Floats numerator, Floats x) {
-  const Floats power = QuickExp(hn::Max(hn::Neg(x), Splat(-80)));
-  return hn::IfThenZeroElse(hn::Lt(x, Splat(-80)), hn::Div(numerator, hn::Add(Splat(1), power)));
-}
-
-// max(x, 0) - |x| P(X > |x|). The logarithm of that tail is a weighted minimax fit on [0, 5.6].
-HWY_INLINE Floats QuickGelu(Floats x) {
-  const Floats size = hn::Min(hn::Abs(x), Splat(5.6F));
-  const Floats tail =
-      QuickExp(Polynomial(size, 1.91751304e-05F, -0.000499407746F, 0.00548718266F, -0.0368415275F,
-                          -0.318133653F, -0.797907157F, -0.693146731F));
-  return hn::NegMulAdd(size, tail, hn::Max(hn::Zero(kFloatTag), x));
+  // Past -80 it adds nothing to 1.
+  const Floats power = QuickExp(AtLeast(hn::Neg(x), Splat(-80)));
+  return hn::Div(numerator, hn::IfThenElse(hn::Lt(x, Splat(kLeastExponent)),
+                                           Splat(std::numeric_limits<float>::infinity()),
+                                           hn::Add(Splat(1), power)));
 }
 
 }  // namespace
@@ -73,7 +68,7 @@ HWY_FLATTEN void ActivateRows(const Activation& activation, Rows values, int64_t
     case kClip:
       return map([=](Floats x) HWY_ATTR { return Between(x, low, high); });
     case kGelu:
-      return map([](Floats x) HWY_ATTR { return QuickGelu(x); });
+      return map([](Floats x) HWY_ATTR { return Gelu(x); });
     case kGeluTanh:
       return map([](Floats x) HWY_ATTR {
         return Logistic(x,
@@ -81,10 +76,10 @@ HWY_FLATTEN void ActivateRows(const Activation& activation, Rows values, int64_t
       });
     case kHardSigmoid:
       return map([=](Floats x)
-                     HWY_ATTR { return Clamp(hn::MulAdd(x, slope, offset), zero, Splat(1)); });
+                     HWY_ATTR { return Between(hn::MulAdd(x, slope, offset), zero, Splat(1)); });
     case kHardSwish:
       return map([=](Floats x) HWY_ATTR {
-        return hn::Mul(x, Clamp(hn::MulAdd(x, Splat(1.0F / 6), Splat(0.5F)), zero, Splat(1)));
+        return hn::Mul(x, Between(hn::MulAdd(x, Splat(1.0F / 6), Splat(0.5F)), zero, Splat(1)));
       });
     case kLeakyRelu:
       return map([=](Floats x)

@@ -1,4 +1,4 @@
-// Fused activations, applied to results that are still in the cache. They need finite values.
+// Fused activations, applied to results that are still in the cache.
 #ifndef TENON_CORE_KERNELS_SIMD_ACTIVATION_ROWS_H_
 #define TENON_CORE_KERNELS_SIMD_ACTIVATION_ROWS_H_
 

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
 #include "core/kernels/bounds.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/simd/attention_rows.h"
@@ -24,6 +25,7 @@ struct Operands {
   View key_counts;
   View result;
   AttentionPanel settings;
+  const AttentionParams* window = nullptr;  // Null if every query sees every key.
 };
 
 template <typename T>
@@ -99,9 +101,13 @@ class AttentionKernel : public Kernel {
     panel.k = Gather(all.k, sample, shared_head, copies);
     panel.v = Gather(all.v, sample, shared_head, copies);
     const int64_t end = std::min((task[2] + 1) * task_queries_, all.q.shape[2]);
-    for (int64_t query = task[2] * task_queries_; query < end; query += width_) {
+    for (int64_t query = task[2] * task_queries_; query < end && !Interrupted(); query += width_) {
       panel.queries = std::min(width_, end - query);
-      panel.first_sees = all.settings.first_sees + query;
+      if (all.window != nullptr) {
+        const int64_t position = all.window->FirstPosition(all.key_counts, sample) + query;
+        panel.first_key = position - all.window->keys_before;
+        panel.first_sees = position + all.window->keys_after + 1;
+      }
       panel.q = HeadOf<const float>(all.q, sample, head, query);
       panel.result = HeadOf<float>(all.result, sample, head, query);
       if (all.mask.dtype == DType::kF32)
@@ -175,7 +181,7 @@ class StandardKernel : public AttentionKernel {
     const auto& [query, key, value] = params.shapes;
     TENON_RETURN_IF_ERROR(CheckValues(args, kKeyCounts, 0, params.total_keys()));
     const View& mask = args.inputs[kMask];
-    Operands all = {
+    const Operands all = {
         .q = SplitHeads(args.inputs[kQuery], query.heads),
         .k = {args.inputs[kPastKey], SplitHeads(args.inputs[kKey], key.heads)},
         .v = {args.inputs[kPastValue], SplitHeads(args.inputs[kValue], key.heads)},
@@ -187,8 +193,8 @@ class StandardKernel : public AttentionKernel {
                      .scale = static_cast<float>(params.scale),
                      .softcap = params.softcap,
                      .hides_fully = true,
-                     .zero_if_hidden = true}};
-    if (params.causal) all.settings.first_sees = params.past_keys + 1;
+                     .zero_if_hidden = true},
+        .window = &params};
     if (args.outputs.size() > kPresentKey) Join(all.k, args.outputs[kPresentKey], args.threads);
     if (args.outputs.size() > kPresentValue) Join(all.v, args.outputs[kPresentValue], args.threads);
     RunHeads(all, args);

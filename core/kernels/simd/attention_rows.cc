@@ -1,8 +1,11 @@
 #include "core/kernels/simd/attention_rows.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
+#include "core/base/interrupt.h"
+#include "core/kernels/simd/attention_exact.h"
 #include "core/kernels/simd/dispatch.h"
 #include "core/kernels/simd/wide_targets.h"
 
@@ -67,16 +70,13 @@ void CopySpaced(const float* from, int64_t from_stride, float* to, int64_t to_st
 template <int kVectors>
 class Pass {
  public:
-  // A careful pass keeps NaN in hidden values out of the result, and is slow.
-  Pass(const AttentionPanel& panel, bool careful)
+  explicit Pass(const AttentionPanel& panel)
       : panel_(panel),
-        careful_(careful),
         queries_(panel.scratch),
         sums_(queries_ + panel.key_size * kPanel),
         scores_(sums_ + panel.value_size * kPanel) {}
 
-  // Returns whether every result is a number.
-  bool Run() {
+  void Run() {
     std::fill_n(queries_, (panel_.key_size + panel_.value_size) * kPanel, 0.0F);
     for (int64_t query = 0; query < panel_.queries; ++query) {
       CopySpaced(&panel_.q(query, 0), panel_.q.column_stride, queries_ + query, kPanel,
@@ -88,7 +88,9 @@ class Pass {
     std::fill_n(peaks_, kPanel, kHidden);
     std::fill_n(totals_, kPanel, 0.0F);
     const int64_t keys = std::min(panel_.keys, panel_.first_sees + panel_.queries - 1);
-    for (int64_t first = 0, count = 0; first < keys; first += count) {
+    for (int64_t first = std::max<int64_t>(panel_.first_key, 0), count = 0; first < keys;
+         first += count) {
+      if (Interrupted()) return;
       // The last two blocks share what is left, so that neither is tiny.
       const int64_t left = keys - first;
       count = left <= AttentionPanel::kKeyBlock
@@ -98,9 +100,11 @@ class Pass {
                panel_.key_size, nullptr, scores_);
       Adjust(first, count);
       Exponentiate(count);
-      Blend(first, count);
+      Multiply({&panel_.v(first, 0), panel_.v.column_stride, panel_.v.row_stride},
+               panel_.value_size, scores_, count, keep_, sums_);
     }
-    return StoreResult();
+    for (uint32_t doubtful = StoreResult(); doubtful != 0; doubtful &= doubtful - 1)
+      AttendExactly(panel_, std::countr_zero(doubtful));
   }
 
  private:
@@ -164,10 +168,15 @@ class Pass {
       std::fill_n(scores_ + key * kPanel, std::min(first + key - panel_.first_sees + 1, kPanel),
                   kHidden);
     }
+    for (int64_t key = 0; key < count && first + key - panel_.first_key + 1 < kPanel; ++key) {
+      const int64_t seeing = first + key - panel_.first_key + 1;
+      std::fill_n(scores_ + key * kPanel + seeing, kPanel - seeing, kHidden);
+    }
   }
 
+  // Smaller weights would make denormal products, which are slow.
   static HWY_INLINE Floats ExpOfNegative(Floats x) {
-    return hn::IfThenZeroElse(hn::Lt(x, Splat(-80)), QuickExp(x));
+    return hn::IfThenZeroElse(hn::Lt(x, Splat(-82)), QuickExp(x));
   }
 
   // Turns scores into weights under the new peak, and says how much the earlier sums shrink.
@@ -196,49 +205,34 @@ class Pass {
     });
   }
 
-  void Blend(int64_t first, int64_t count) {
-    const Strided<const float> values = {&panel_.v(first, 0), panel_.v.column_stride,
-                                         panel_.v.row_stride};
-    if (!careful_) return Multiply(values, panel_.value_size, scores_, count, keep_, sums_);
-    for (int64_t i = 0; i < panel_.value_size; ++i) {
-      for (int64_t lane = 0; lane < kVectors * kLanes; lane += kLanes) {
-        Floats sum = hn::Mul(Load(sums_ + i * kPanel + lane), Load(keep_ + lane));
-        for (int64_t key = 0; key < count; ++key) {
-          const Floats weights = Load(scores_ + key * kPanel + lane);
-          sum = hn::IfThenElse(hn::Eq(weights, Splat(0)), sum,
-                               hn::MulAdd(Splat(values(i, key)), weights, sum));
-        }
-        Store(sum, sums_ + i * kPanel + lane);
-      }
-    }
-  }
-
-  bool StoreResult() {
-    bool numbers = true;
+  // Returns a bit for each query whose weights are sound, but whose result is not finite.
+  uint32_t StoreResult() {
+    uint32_t doubtful = 0;
     for (int64_t lane = 0; lane < panel_.queries; lane += kLanes) {
       const Floats total = Load(totals_ + lane);
       const Floats zero = hn::Zero(kFloatTag);
       auto hidden = panel_.hides_fully ? hn::Eq(total, zero) : hn::Not(hn::Gt(total, zero));
       if (!panel_.zero_if_hidden && panel_.keys != 0) hidden = hn::MaskFalse(kFloatTag);
       const Floats factor = hn::Div(Splat(1), total);
-      auto faulty = hn::MaskFalse(kFloatTag);
+      Floats nans = zero;
       for (float* next = sums_ + lane; next < scores_; next += kPanel) {
         const Floats value = hn::IfThenZeroElse(hidden, hn::Mul(Load(next), factor));
-        faulty = hn::Or(faulty, hn::IsNaN(value));
+        nans = hn::Or(nans, hn::Sub(value, value));
         Store(value, next);
       }
-      numbers &=
-          hn::AllFalse(kFloatTag, hn::And(faulty, hn::FirstN(kFloatTag, panel_.queries - lane)));
+      const auto sound = hn::And(hn::Gt(total, zero), hn::FirstN(kFloatTag, panel_.queries - lane));
+      uint8_t bits[8] = {};
+      hn::StoreMaskBits(kFloatTag, hn::And(sound, hn::IsNaN(nans)), bits);
+      doubtful |= (bits[0] | uint32_t{bits[1]} << 8) << lane;
     }
     for (int64_t query = 0; query < panel_.queries; ++query) {
       CopySpaced(sums_ + query, kPanel, &panel_.result(query, 0), panel_.result.column_stride,
                  panel_.value_size);
     }
-    return numbers;
+    return doubtful;
   }
 
   const AttentionPanel panel_;
-  bool careful_;
   // Panels, with a row for each element or key.
   float* queries_;
   float* sums_;
@@ -251,11 +245,7 @@ class Pass {
 }  // namespace
 
 void AttendPanel(const AttentionPanel& panel) {
-  for (const bool careful : {false, true}) {
-    const bool numbers =
-        panel.queries > kLanes ? Pass<2>(panel, careful).Run() : Pass<1>(panel, careful).Run();
-    if (numbers || !panel.hides_fully) return;
-  }
+  panel.queries > kLanes ? Pass<2>(panel).Run() : Pass<1>(panel).Run();
 }
 
 }  // namespace tenon::simd::HWY_NAMESPACE

@@ -34,6 +34,7 @@ struct AttentionPanel {
   float scale = 1;
   float softcap = 0;
   int64_t first_sees = INT64_MAX / 2;  // How many keys query 0 sees. Each next one sees one more.
+  int64_t first_key = INT64_MIN / 2;   // The first that query 0 sees, which moves on likewise.
   // As in the Attention operator: a hidden key adds nothing whatever it holds.
   bool hides_fully = false;
   bool zero_if_hidden = false;

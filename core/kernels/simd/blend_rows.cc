@@ -11,6 +11,7 @@
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 
 // These must follow foreach_target.h.
+#include "core/kernels/simd/halves-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -30,7 +31,7 @@ HWY_INLINE V LoadFloats(const T* from) {
   if constexpr (std::is_same_v<T, float>) {
     return hn::LoadU(d, from);
   } else if constexpr (std::is_same_v<T, hwy::float16_t>) {
-    return hn::PromoteTo(d, hn::LoadU(hn::Rebind<T, D>(), from));
+    return LoadF16(d, from);
   } else {
     const hn::RebindToSigned<D> di;
     return hn::ConvertTo(d, hn::PromoteTo(di, hn::LoadU(hn::Rebind<T, D>(), from)));
@@ -54,9 +55,8 @@ HWY_INLINE void StorePair(V a, V b, T* to) {
     hn::StoreU(a, D(), to);
     hn::StoreU(b, D(), to + kLanes);
   } else if constexpr (std::is_same_v<T, hwy::float16_t>) {
-    const hn::Rebind<T, D> narrow;
-    hn::StoreU(hn::DemoteTo(narrow, a), narrow, to);
-    hn::StoreU(hn::DemoteTo(narrow, b), narrow, to + kLanes);
+    StoreF16(a, to);
+    StoreF16(b, to + kLanes);
   } else {
     const hn::Repartition<T, D> narrow;
     hn::StoreU(hn::OrderedDemote2To(narrow, Codes<T>(a), Codes<T>(b)), narrow, to);

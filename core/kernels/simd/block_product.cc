@@ -5,12 +5,13 @@
 #include <memory>
 
 #include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/simd/block_product_rows.h"
 #include "core/kernels/simd/families.h"
 #include "core/kernels/simd/gemm_rows.h"
 #include "core/kernels/simd/product_grid.h"
-#include "core/ops/quantized_products.h"
+#include "core/ops/block_weights.h"
 
 namespace tenon::simd {
 namespace {
@@ -23,23 +24,17 @@ struct Packed : PackedWeights {
   Buffer codes;
 };
 
-// For inputs that are not validated yet, with a left operand that fits them.
-absl::StatusOr<BlockProductParams> ParamsOf(const Constants& constants) {
-  std::vector<View> inputs(constants.inputs.begin(), constants.inputs.end());
-  inputs[kA] = {Layout::Dense(DType::kF32, {constants.op.Int("K")})};
-  Problem problem;
-  TENON_RETURN_IF_ERROR(problem.Resolve(constants.op, inputs, 1));
-  return problem.params<BlockProductParams>();
-}
-
 bool Accepts(const Constants& constants) {
   const DTypeSet zeros = {DType::kUndefined, DType::kU8, DType::kF32};
   return constants.variable >> 1 == 0 && zeros.contains(constants.inputs[kZeros].dtype) &&
-         ParamsOf(constants).ok() && !constants.inputs[kCodes].empty();
+         !constants.inputs[kGroups].present() &&
+         ResolveBlockWeights(constants.op, constants.inputs).ok() &&
+         !constants.inputs[kCodes].empty();
 }
 
 absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const AllocatorPtr& allocator) {
-  TENON_ASSIGN_OR_RETURN(const BlockProductParams params, ParamsOf(constants));
+  TENON_ASSIGN_OR_RETURN(const BlockProductParams params,
+                         ResolveBlockWeights(constants.op, constants.inputs));
   const int64_t width = BestGemmRows().panel_width;
   const int64_t padded = RoundUp(params.n, width);
   const int64_t row_bytes = constants.inputs[kCodes].count() / params.n;
@@ -53,6 +48,7 @@ absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const Allocato
   const View& zeros = constants.inputs[kZeros];
   for (int64_t column = 0; column < params.n; ++column) {
     const int64_t first = column / width * width;
+    if (column == first) TENON_RETURN_IF_ERROR(CheckInterrupt());
     for (int64_t i = 0; i < row_bytes; ++i) {
       packed->codes.data()[first * row_bytes + i * width + column - first] =
           constants.inputs[kCodes].as<std::byte>()[column * row_bytes + i];
@@ -94,9 +90,11 @@ class BlockProductKernel : public Kernel {
                         2 * RoundUp(params.n, width_) * params.blocks;
     grid_.ForEach(args.threads, [&](const ProductGrid::Cell& cell) {
       float* piece = reinterpret_cast<float*>(args.workspace) + cell.thread * piece_depth_ * width_;
+      InterruptPoller poller;
       for (int64_t k = 0; k < params.k; k += piece_depth_) {
         const int64_t depth = std::min(piece_depth_, params.k - k);
         for (int64_t column = cell.begin; column < cell.end; column += width_) {
+          if (poller.Interrupted(cell.rows * depth)) return;
           Expand(params, column, k, depth, piece);
           const Rows c = y.At(cell.row, column);
           BestGemmRows().multiply(

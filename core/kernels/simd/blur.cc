@@ -3,8 +3,9 @@
 #include "core/ops/blur.h"
 
 #include <algorithm>
-#include <vector>
+#include <span>
 
+#include "core/base/counted.h"
 #include "core/kernels/simd/blend_rows.h"
 #include "core/kernels/simd/border.h"
 #include "core/kernels/simd/families.h"
@@ -18,6 +19,15 @@ namespace {
 int64_t BorderIndex(int64_t position, int64_t length, Border border) {
   if (position >= 0 && position < length) return position;
   return border == Border::kConstant ? -1 : Fold(position, length, border);
+}
+
+// A weight that underflowed to 0 would turn an infinity into NaN.
+CountedVector<float> Narrowed(std::span<const double> weights) {
+  CountedVector<float> narrow(weights.size());
+  std::ranges::transform(weights, narrow.begin(), [](double weight) {
+    return weight == 0 ? 0 : std::max(static_cast<float>(weight), 0x1p-60F);
+  });
+  return narrow;
 }
 
 int RowAxis(const Problem& problem) {
@@ -41,8 +51,8 @@ class BlurKernel : public Kernel {
     const int rows = RowAxis(problem);
     stack_ =
         PlaneStack::Of(image, problem.outputs[0], rows, rows + 1, false).value_or(PlaneStack());
-    y_weights_.assign(params.y_weights.begin(), params.y_weights.end());
-    x_weights_.assign(params.x_weights.begin(), params.x_weights.end());
+    y_weights_ = Narrowed(params.y_weights);
+    x_weights_ = Narrowed(params.x_weights);
     if (stack_.rows != rows) std::swap(y_weights_, x_weights_);
     border_ = params.border;
     height_ = image.shape[stack_.rows];
@@ -105,8 +115,8 @@ class BlurKernel : public Kernel {
 
   size_t threads_;
   PlaneStack stack_;
-  std::vector<float> y_weights_;
-  std::vector<float> x_weights_;
+  CountedVector<float> y_weights_;
+  CountedVector<float> x_weights_;
   Border border_ = Border::kReflect101;
   int64_t height_ = 0;
   int64_t width_ = 0;

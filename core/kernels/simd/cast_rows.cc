@@ -10,6 +10,7 @@
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 
 // These must follow foreach_target.h.
+#include "core/kernels/simd/halves-inl.h"
 #include "core/kernels/simd/math-inl.h"
 #include "hwy/highway.h"
 
@@ -19,43 +20,12 @@ namespace {
 
 // Every element travels as the 32 bits of a lane. Half floats are converted with integer
 // arithmetic, because the instructions for them are not on every CPU and keep NaN's payload.
-constexpr int32_t kInfinityBits = 0x7f800000;
-constexpr int32_t kNanBits = 0x7fc00000;
-constexpr int32_t kBiasDifference = (127 - 15) << 23;
 
 Ints Int(int32_t value) { return hn::Set(kIntTag, value); }
 Ints BitsOf(Floats value) { return hn::BitCast(kIntTag, value); }
 Floats FloatsOf(Ints bits) { return hn::BitCast(kFloatTag, bits); }
 Ints Magnitude(Ints bits) { return hn::And(bits, Int(INT32_MAX)); }
 Ints HalfSign(Ints bits) { return hn::And(hn::ShiftRight<16>(bits), Int(0x8000)); }
-
-// Drops the low bits, rounding half to even.
-template <int kBits>
-Ints RoundOff(Ints value) {
-  const Ints odd = hn::And(hn::ShiftRight<kBits>(value), Int(1));
-  return hn::ShiftRight<kBits>(hn::Add(hn::Add(value, odd), Int((1 << (kBits - 1)) - 1)));
-}
-
-Ints ToF16(Ints bits) {
-  const Ints magnitude = Magnitude(bits);
-  const Ints normal = hn::Min(RoundOff<13>(hn::Sub(magnitude, Int(kBiasDifference))), Int(0x7c00));
-  // The last place of 0.5 is f16's smallest step, so the addition does the rounding.
-  const Ints denormal =
-      hn::Sub(BitsOf(hn::Add(FloatsOf(magnitude), Splat(0.5F))), BitsOf(Splat(0.5F)));
-  Ints half = hn::IfThenElse(hn::Lt(magnitude, BitsOf(Splat(0x1p-14F))), denormal, normal);
-  half = hn::IfThenElse(hn::Gt(magnitude, Int(kInfinityBits)), Int(0x7e00), half);
-  return hn::Or(half, HalfSign(bits));
-}
-
-Ints FromF16(Ints half) {
-  const Ints magnitude = hn::And(half, Int(0x7fff));
-  const Ints denormal = BitsOf(hn::Mul(hn::ConvertTo(kFloatTag, magnitude), Splat(0x1p-24F)));
-  Ints bits = hn::Add(hn::ShiftLeft<13>(magnitude), Int(kBiasDifference));
-  bits = hn::IfThenElse(hn::Lt(magnitude, Int(0x400)), denormal, bits);
-  bits = hn::IfThenElse(hn::Eq(magnitude, Int(0x7c00)), Int(kInfinityBits), bits);
-  bits = hn::IfThenElse(hn::Gt(magnitude, Int(0x7c00)), Int(kNanBits), bits);
-  return hn::Or(bits, hn::ShiftLeft<16>(hn::Xor(half, magnitude)));
-}
 
 Ints WithoutNanPayload(Ints magnitude) {
   return hn::IfThenElse(hn::Gt(magnitude, Int(kInfinityBits)), Int(kNanBits), magnitude);
@@ -127,7 +97,8 @@ RowFunction FindCast(DType from, DType to) {
     RowFunction from_f32;
   };
   static constexpr Conversions kTable[] = {
-      {DType::kF16, VectorRow<uint16_t, int32_t, FromF16>, VectorRow<int32_t, uint16_t, ToF16>},
+      {DType::kF16, VectorRow<uint16_t, int32_t, FromF16<Ints>>,
+       VectorRow<int32_t, uint16_t, ToF16<Ints>>},
       {DType::kBF16, VectorRow<uint16_t, int32_t, FromBF16>, VectorRow<int32_t, uint16_t, ToBF16>},
       {DType::kU8, VectorRow<uint8_t, int32_t, FromInteger>, VectorRow<int32_t, uint8_t, ToI32>},
       {DType::kBool, VectorRow<uint8_t, int32_t, FromInteger>, VectorRow<int32_t, uint8_t, ToBool>},

@@ -1,4 +1,4 @@
-// Between vectors of floats and 8-bit codes.
+// Between vectors of floats and codes of 8 or 16 bits.
 
 // Highway includes this once for each instruction set.
 #if defined(TENON_CORE_KERNELS_SIMD_CODES_INL_H_) == defined(HWY_TARGET_TOGGLE)
@@ -26,14 +26,15 @@ HWY_INLINE Floats LoadCodes(const Code* codes, int64_t count) {
   return hn::ConvertTo(kFloatTag, hn::PromoteTo(kIntTag, narrow));
 }
 
-// Rounds half to even, adds the zero point and saturates. NaN gives any code.
+// Rounds half to even, adds the zero point and saturates. NaN gives the zero point.
 template <typename Code>
 HWY_INLINE void StoreCodes(Floats steps, float zero, Code* codes, int64_t count) {
   const hn::Rebind<Code, FloatTag> tag;
   // Adding this leaves the whole number in the lowest bits.
   const Floats rounder = Splat(0x1.8p23F);
+  const Floats number = hn::IfThenZeroElse(hn::IsNaN(steps), steps);
   const Ints shifted =
-      hn::BitCast(kIntTag, hn::Add(Clamp(steps, Splat(-512), Splat(512)), rounder));
+      hn::BitCast(kIntTag, hn::Add(Between(number, Splat(-0x1p17F), Splat(0x1p17F)), rounder));
   const auto narrow =
       hn::DemoteTo(tag, hn::Sub(shifted, hn::BitCast(kIntTag, hn::Sub(rounder, Splat(zero)))));
   if (HWY_LIKELY(count >= kLanes)) return hn::StoreU(narrow, tag, codes);

@@ -1,8 +1,8 @@
 // Any convolution with constant weights, as a product with blocks of the unfolded image.
 #include <algorithm>
 #include <memory>
-#include <vector>
 
+#include "core/base/counted.h"
 #include "core/kernels/simd/conv_weights.h"
 #include "core/kernels/simd/families.h"
 #include "core/kernels/simd/product.h"
@@ -11,7 +11,7 @@ namespace tenon::simd {
 namespace {
 
 struct Packed : PackedWeights {
-  std::vector<PackedMatrix> groups;
+  CountedVector<PackedMatrix> groups;
 };
 
 absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const AllocatorPtr& allocator) {
@@ -105,7 +105,7 @@ class ConvKernel : public ProductKernel {
     });
   }
 
-  const std::vector<PackedMatrix>& groups_;
+  const CountedVector<PackedMatrix>& groups_;
   int threads_;
   const GemmRows& functions_;
   Unfolder unfolder_;

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "core/base/arithmetic.h"
+#include "core/base/counted.h"
+#include "core/base/interrupt.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/simd/families.h"
 #include "core/kernels/simd/packed_matrix.h"
@@ -19,7 +21,7 @@ namespace {
 constexpr int64_t kMaxTaps = 256;
 
 struct Packed : PackedWeights {
-  std::vector<PackedMatrix>
+  CountedVector<PackedMatrix>
       lines;    // For each line of taps. The columns run over its taps, and then channels.
   Tensor bias;  // Once for each tap of a line.
 };
@@ -110,7 +112,7 @@ class ConvTransposeKernel : public Kernel {
     const int64_t last =
         std::min((end - 1 + window_.pads_begin[1]) / window_.strides[1], window_.output[1] - 1);
     ConstRows before = {packed_.bias.view().as<float>()};
-    for (int64_t tap = 0; tap < window_.kernel[0] && first <= last; ++tap) {
+    for (int64_t tap = 0; tap < window_.kernel[0] && first <= last && !Interrupted(); ++tap) {
       const int64_t distance = task[1] - window_.Source(0, 0, tap);
       const int64_t y = distance / window_.strides[0];
       if (distance < 0 || distance % window_.strides[0] != 0 || y >= window_.output[0]) continue;

@@ -71,7 +71,7 @@ class CopyKernel : public Kernel {
 constexpr Algorithm kCopy = {
     .name = "simd.copy",
     .operators = {"Identity", "Relayout", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose",
-                  "Slice", "Expand", "Split", "Flip", "QuarterTurn"},
+                  "Slice", "Expand", "Split", "Flip", "QuarterTurn", "MoveAxis", "SplitHeads"},
     .attributes = kReproducible,
     .applies = [](const Problem& problem) { return !kPacked.contains(problem.inputs[0].dtype); },
     .create = Create<CopyKernel>,

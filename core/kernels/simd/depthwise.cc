@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
 #include "core/kernels/simd/conv_weights.h"
 #include "core/kernels/simd/depthwise_rows.h"
 #include "core/kernels/simd/depthwise_sweep.h"
@@ -126,7 +127,7 @@ class DepthwiseKernel : public ProductKernel, private DepthwiseStages {
     const int64_t width = sweep_.window().output[1];
     const ConstRows block = {BlockOf(thread).data, block_stride_};
     constexpr int64_t kRows = 8 * GemmRows::kTileRows;
-    for (int64_t row = 0; row < lines * width; row += kRows) {
+    for (int64_t row = 0; row < lines * width && !Interrupted(); row += kRows) {
       packed_.projection->Multiply(block.At(row, 0), std::min(kRows, lines * width - row),
                                    destination_.At(line * width + row, 0));
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/arithmetic.h"
+#include "core/kernels/simd/finite_rows.h"
 #include "core/kernels/simd/gemm_rows.h"
 
 namespace tenon::simd {
@@ -25,6 +26,7 @@ absl::StatusOr<DepthwiseFilter> DepthwiseFilter::Pack(const float* weights, cons
   const int64_t width = BestGemmRows().panel_width;
   DepthwiseFilter filter;
   filter.taps_ = taps;
+  filter.finite_ = FiniteTestFor(DType::kF32)(weights, channels * taps);
   const int64_t count = (1 + taps) * RoundUp(channels, width);
   TENON_RETURN_IF_ERROR(filter.values_.Reserve(allocator, count * sizeof(float)));
   auto* values = reinterpret_cast<float*>(filter.values_.data());

@@ -23,7 +23,11 @@ class DepthwiseFilter {
     return reinterpret_cast<const float*>(values_.data()) + channel * (1 + taps_);
   }
 
+  // If not, even the taps that meet padding count: 0 times such a weight is NaN.
+  bool finite() const { return finite_; }
+
  private:
+  bool finite_ = true;
   int64_t taps_ = 0;
   Buffer values_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/interrupt.h"
 #include "core/kernels/simd/dispatch.h"
 #include "core/kernels/simd/wide_targets.h"
 
@@ -49,7 +50,7 @@ HWY_NOINLINE void StoreWithCare(const DepthwiseLine& line, int64_t first, const 
       Floats sum = Load(sums + i * kPanel + j);
       if (line.residual.data != nullptr)
         sum = hn::Add(sum, LoadUpTo(line.residual.At(first + i, j).data, line.channels - j));
-      StoreUpTo(Clamp(sum, Splat(line.min), Splat(line.max)), line.to.At(first + i, j).data,
+      StoreUpTo(Between(sum, Splat(line.min), Splat(line.max)), line.to.At(first + i, j).data,
                 line.channels - j);
     }
   }
@@ -58,7 +59,8 @@ HWY_NOINLINE void StoreWithCare(const DepthwiseLine& line, int64_t first, const 
 template <int kStride>
 void ConvolveBy(const DepthwiseLine& line) {
   const bool plain = line.channels == kPanel && line.residual.data == nullptr;
-  for (int64_t first = 0; first < line.width; first += kOutputs) {
+  InterruptPoller poller;
+  for (int64_t first = 0; first < line.width && !poller.Interrupted(kOutputs); first += kOutputs) {
     Tile<kOutputs, 2> tile;
     Sum<kStride>(line, first, tile);
     if (plain && first + kOutputs <= line.width) {
@@ -66,7 +68,7 @@ void ConvolveBy(const DepthwiseLine& line) {
       const Floats high = Splat(line.max);
       Rows to = {line.to.data + first * line.to.stride, line.to.stride};
       Sweep(tile, to,
-            [&](Floats& sum, float* place) HWY_ATTR { Store(Clamp(sum, low, high), place); });
+            [&](Floats& sum, float* place) HWY_ATTR { Store(Between(sum, low, high), place); });
     } else {
       float sums[kOutputs * kPanel];
       tile.ForEach([&](Floats& sum, int i, int64_t j)

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
 #include "core/kernels/simd/depthwise_rows.h"
 
 namespace tenon::simd {
@@ -42,7 +43,7 @@ DepthwiseSweep::DepthwiseSweep(const ConvParams& params, int threads, bool whole
       window_.Span(1);
   line_floats_ = std::max(reach, window_.pads_begin[1] + window_.input[1]) * width_;
   thread_floats_ = RoundUp<int64_t>(
-      ring_lines_ * line_floats_ * (keeps_rings_ ? CeilDiv(channels_, width_) : 1), 16);
+      (ring_lines_ * (keeps_rings_ ? CeilDiv(channels_, width_) : 1) + 1) * line_floats_, 16);
 }
 
 void DepthwiseSweep::Run(const DepthwiseFilter& filter, const DepthwiseStages& stages,
@@ -68,10 +69,14 @@ void DepthwiseSweep::RunTask(const DepthwiseFilter& filter, const DepthwiseStage
     std::fill(line + (window_.pads_begin[1] + window_.input[1]) * width_, line + line_floats_,
               0.0F);
   }
+  float* zeros = filter.finite() ? nullptr : rings + ring_count * ring_lines_ * line_floats_;
+  if (zeros != nullptr) std::fill_n(zeros, line_floats_, 0.0F);
   for (int64_t top = task.top; top < task.bottom; top += block_lines_) {
     for (int64_t slab = task.first_slab; slab < task.end_slab; ++slab) {
+      if (Interrupted()) return;
       RunSlab(filter, stages, task, top, slab,
-              rings + (keeps_rings_ ? slab - task.first_slab : 0) * ring_lines_ * line_floats_);
+              rings + (keeps_rings_ ? slab - task.first_slab : 0) * ring_lines_ * line_floats_,
+              zeros);
     }
     stages.FinishBlock(task.sample * window_.output[0] + top,
                        std::min(block_lines_, task.bottom - top), task.thread);
@@ -79,7 +84,8 @@ void DepthwiseSweep::RunTask(const DepthwiseFilter& filter, const DepthwiseStage
 }
 
 void DepthwiseSweep::RunSlab(const DepthwiseFilter& filter, const DepthwiseStages& stages,
-                             const Task& task, int64_t top, int64_t slab, float* ring) const {
+                             const Task& task, int64_t top, int64_t slab, float* ring,
+                             const float* zeros) const {
   const auto convolve = BestDepthwiseRows().convolve;
   const int64_t channel = slab * width_;
   DepthwiseStages::Place place = {0, task.sample * window_.output[0] + top, channel,
@@ -105,8 +111,9 @@ void DepthwiseSweep::RunSlab(const DepthwiseFilter& filter, const DepthwiseStage
     DepthwiseLine::Tap* next = taps.data();
     for (int64_t i = 0; i < window_.kernel[0]; ++i) {
       const int64_t source = first + i * window_.dilations[0];
-      if (source < 0 || source >= window_.input[0]) continue;
-      DepthwiseLine::Tap tap = {line_at(source), bias + (1 + i * across) * width_};
+      const float* line = source >= 0 && source < window_.input[0] ? line_at(source) : zeros;
+      if (line == nullptr) continue;
+      DepthwiseLine::Tap tap = {line, bias + (1 + i * across) * width_};
       for (int64_t j = 0; j < across; ++j, tap.pixel += gap, tap.weights += width_) *next++ = tap;
     }
     place.line = task.sample * window_.output[0] + y;

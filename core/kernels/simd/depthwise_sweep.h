@@ -58,7 +58,7 @@ class DepthwiseSweep {
   void RunTask(const DepthwiseFilter& filter, const DepthwiseStages& stages, const Task& task,
                float* rings) const;
   void RunSlab(const DepthwiseFilter& filter, const DepthwiseStages& stages, const Task& task,
-               int64_t top, int64_t slab, float* ring) const;
+               int64_t top, int64_t slab, float* ring, const float* zeros) const;
 
   Window window_;
   int64_t batch_ = 0;
@@ -70,8 +70,8 @@ class DepthwiseSweep {
   int64_t block_lines_ = 1;
   int64_t ring_lines_ = 1;
   int64_t line_floats_ = 0;
-  bool keeps_rings_ = false;  // A band has several blocks, so each slab needs a ring of its own.
-  int64_t thread_floats_ = 0;
+  bool keeps_rings_ = false;   // A band has several blocks, so each slab needs a ring of its own.
+  int64_t thread_floats_ = 0;  // The rings, and then a line of padding.
 };
 
 }  // namespace tenon::simd

@@ -7,17 +7,15 @@
 
 namespace tenon::simd {
 
-void CapTargets() {
+void ChooseTarget() {
 #if HWY_ARCH_X86  // Elsewhere there is one target.
-  [[maybe_unused]] static const bool capped = [] {
-    const Isa cap = MaxAllowedIsa();
-    if (cap == Isa::kAvx512) return false;
-    // Better targets have lower bits.
-    const int64_t best = cap == Isa::kAvx2 ? HWY_AVX2 : HWY_SSE2;
-    hwy::DisableTargets(best - 1);
-    // SupportedTargets lifts the cap until the next Update, so it may run only here, while other
-    // threads wait.
-    hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+  [[maybe_unused]] static const bool chosen = [] {
+    // Each file takes the best of these that it was built for.
+    int64_t targets = HWY_SSE2;
+    if (ActiveIsa() >= Isa::kAvx2) targets |= HWY_AVX2;
+    if (ActiveIsa() == Isa::kAvx512) targets |= HWY_AVX3;
+    if (HasExtension(Extension::kIceLake)) targets |= HWY_AVX3_DL;
+    hwy::GetChosenTarget().Update(targets);
     return true;
   }();
 #endif

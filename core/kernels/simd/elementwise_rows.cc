@@ -46,8 +46,19 @@ HWY_FLATTEN void Map(const Row& row) {
   hn::StoreN(kFormula(lane), kFloatTag, output + i, count - i);
 }
 
-Floats Ramp(Floats x, Floats slope, Floats offset) {
-  return Between(hn::MulAdd(x, slope, offset), Splat(0), Splat(1));
+// Rounded once, since the terms cancel at the foot of a ramp.
+Floats Line(Floats x, Floats slope, Floats offset) {
+#if HWY_NATIVE_FMA
+  return hn::MulAdd(x, slope, offset);
+#else
+  const hn::Repartition<double, FloatTag> wide;
+  const auto line = [&](auto part) HWY_ATTR {
+    return hn::DemoteTo(hn::Half<FloatTag>(), hn::MulAdd(part, hn::PromoteLowerTo(wide, slope),
+                                                         hn::PromoteLowerTo(wide, offset)));
+  };
+  return hn::Combine(kFloatTag, line(hn::PromoteUpperTo(wide, x)),
+                     line(hn::PromoteLowerTo(wide, x)));
+#endif
 }
 
 Floats Leaky(Floats x, Floats slope) {
@@ -60,8 +71,13 @@ Floats ErfOf(const Lane& v) { return Erf(v.x); }
 Floats ExpOf(const Lane& v) { return Exponential(v.x); }
 Floats GeluOf(const Lane& v) { return Gelu(v.x); }
 Floats GeluTanhOf(const Lane& v) { return GeluTanh(v.x); }
-Floats HardSigmoidOf(const Lane& v) { return Ramp(v.x, v.alpha, v.beta); }
-Floats HardSwishOf(const Lane& v) { return hn::Mul(v.x, Ramp(v.x, Splat(1.0F / 6), Splat(0.5F))); }
+Floats HardSigmoidOf(const Lane& v) {
+  return Between(Line(v.x, v.alpha, v.beta), Splat(0), Splat(1));
+}
+Floats HardSwishOf(const Lane& v) {
+  return hn::Mul(v.x,
+                 hn::Mul(Between(hn::Add(v.x, Splat(3)), Splat(0), Splat(6)), Splat(1.0F / 6)));
+}
 Floats LeakyReluOf(const Lane& v) { return Leaky(v.x, v.alpha); }
 Floats NegOf(const Lane& v) { return hn::Neg(v.x); }
 Floats ReluOf(const Lane& v) { return AtLeast(v.x, Splat(0)); }

@@ -33,18 +33,6 @@ HWY_INLINE void StoreBlocks(hn::Vec<Tag> pixels, int64_t channels, float* out) {
   }
 }
 
-// In each block: the sums of a's, b's, c's and e's lanes.
-HWY_INLINE V SumBlocks(V a, V b, V c, V e) {
-  const D d;
-  const hn::Repartition<double, D> pairs;
-  const auto ab =
-      hn::BitCast(pairs, hn::Add(hn::InterleaveLower(a, b), hn::InterleaveUpper(d, a, b)));
-  const auto ce =
-      hn::BitCast(pairs, hn::Add(hn::InterleaveLower(c, e), hn::InterleaveUpper(d, c, e)));
-  return hn::Add(hn::BitCast(d, hn::InterleaveLower(ab, ce)),
-                 hn::BitCast(d, hn::InterleaveUpper(pairs, ab, ce)));
-}
-
 template <bool kOneGroup>
 void FilterOneChannel(const ColumnFilter& filter, const float* in, float* out) {
   const D d;
@@ -70,7 +58,7 @@ void FilterOneChannel(const ColumnFilter& filter, const float* in, float* out) {
         sums[i] = hn::MulAdd(pixels(i, tap), hn::LoadU(d, weights + i * kLanes), sums[i]);
       }
     }
-    const V sum = SumBlocks(sums[0], sums[1], sums[2], sums[3]);
+    const V sum = SumBlocks(d, sums[0], sums[1], sums[2], sums[3]);
     hn::StoreU(hn::TableLookupLanes(sum, order), d, out + x);
   }
 }

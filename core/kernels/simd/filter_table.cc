@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
 
 namespace tenon::simd {
 
@@ -12,6 +13,7 @@ FilterTable FilterTable::Of(const AxisFilter& filter, int shift) {
   table.entries.reserve(filter.length);
   table.begin = filter.length > 0 ? std::numeric_limits<int32_t>::max() : 0;
   FilterTaps taps;
+  InterruptPoller poller;
   for (int64_t output = 0; output < filter.length; ++output) {
     filter.TapsOf(output, taps);
     // A position on a pixel's centre gives its neighbours no weight.
@@ -31,6 +33,7 @@ FilterTable FilterTable::Of(const AxisFilter& filter, int shift) {
     table.most_taps = std::max(table.most_taps, entry.count);
     table.begin = std::min(table.begin, first);
     table.end = std::max(table.end, end);
+    if (poller.Interrupted(entry.count)) break;
   }
   return table;
 }
@@ -42,8 +45,8 @@ bool FilterTable::IsCopy() const {
   });
 }
 
-std::vector<int32_t> FilterTable::Compact() {
-  std::vector<int32_t> pixels;
+CountedVector<int32_t> FilterTable::Compact() {
+  CountedVector<int32_t> pixels;
   for (const Entry& entry : entries) {
     for (int32_t i = 0; i < entry.count; ++i) pixels.push_back(entry.first + i);
   }
@@ -58,8 +61,8 @@ std::vector<int32_t> FilterTable::Compact() {
   return pixels;
 }
 
-std::vector<int32_t> FilterTable::CompactToRuns() {
-  std::vector<int32_t> runs;
+CountedVector<int32_t> FilterTable::CompactToRuns() {
+  CountedVector<int32_t> runs;
   for (Entry& entry : entries) {
     const int32_t run = std::min(entry.first, end - most_taps);
     entry.first += static_cast<int32_t>(runs.size()) * most_taps - run;

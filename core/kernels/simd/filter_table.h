@@ -3,15 +3,15 @@
 #define TENON_CORE_KERNELS_SIMD_FILTER_TABLE_H_
 
 #include <cstdint>
-#include <vector>
 
+#include "core/base/counted.h"
 #include "core/ops/axis_filter.h"
 
 namespace tenon::simd {
 
 // Offsets are 32 bits wide, so a frame or sample of this many elements is left to naive.
 inline constexpr int64_t kMaxSample = int64_t{1} << 28;
-// Of the pixels that tables are made for. They are on the heap, outside the memory limit.
+// Of the pixels that tables are made for, which keeps the time to prepare them short.
 inline constexpr int64_t kMaxTableLength = int64_t{1} << 22;
 
 struct FilterTable {
@@ -26,14 +26,25 @@ struct FilterTable {
 
   int64_t length() const { return std::ssize(entries); }
   bool IsCopy() const;
+  // One output, from `read(pixel)` for each tap that has a weight.
+  template <typename Read>
+  double Blend(int64_t output, const Read& read) const {
+    const Entry& entry = entries[output];
+    double sum = 0;
+    for (int32_t tap = 0; tap < entry.count; ++tap) {
+      if (const float weight = weights[entry.weights + tap]; weight != 0)
+        sum += weight * read(entry.first + tap);
+    }
+    return sum;
+  }
   // Renumbers the source pixels to leave out those that no tap reads, and lists those that remain.
-  std::vector<int32_t> Compact();
+  CountedVector<int32_t> Compact();
   // The same, but each output gets a run of `most_taps` pixels of its own. Lists their first
   // pixels.
-  std::vector<int32_t> CompactToRuns();
+  CountedVector<int32_t> CompactToRuns();
 
-  std::vector<Entry> entries;
-  std::vector<float> weights;
+  CountedVector<Entry> entries;
+  CountedVector<float> weights;
   int32_t most_taps = 0;
   // The source pixels that are read lie in [begin, end).
   int32_t begin = 0;
@@ -55,8 +66,8 @@ struct ColumnFilter {
   int64_t length = 0;
   int64_t channels = 0;
   int64_t taps = 0;
-  std::vector<int32_t> offsets;  // Of each output's first tap, in floats.
-  std::vector<float> weights;    // [tap / kGroup][output][tap % kGroup]
+  CountedVector<int32_t> offsets;  // Of each output's first tap, in floats.
+  CountedVector<float> weights;    // [tap / kGroup][output][tap % kGroup]
 };
 
 }  // namespace tenon::simd

@@ -73,12 +73,12 @@ HWY_NOINLINE void MultiplyTiles(const GemmBlock& block, int64_t row, int64_t til
     if (block.min != -std::numeric_limits<float>::infinity()) {
       const Floats low = Splat(block.min);
       tile.ForEach([&](Floats& sum, int /*i*/, int64_t /*j*/)
-                       HWY_ATTR { sum = hn::Max(sum, low); });
+                       HWY_ATTR { sum = AtLeast(sum, low); });
     }
     if (block.max != std::numeric_limits<float>::infinity()) {
       const Floats high = Splat(block.max);
       tile.ForEach([&](Floats& sum, int /*i*/, int64_t /*j*/)
-                       HWY_ATTR { sum = hn::Min(sum, high); });
+                       HWY_ATTR { sum = AtMost(sum, high); });
     }
     Sweep(tile, c, [](Floats& sum, float* to) HWY_ATTR { Store(sum, to); });
   }

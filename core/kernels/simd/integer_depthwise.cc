@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/base/counted.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/simd/column_terms.h"
 #include "core/kernels/simd/depthwise_sweep.h"
@@ -35,7 +36,7 @@ absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const Allocato
   const std::vector<double> zeros =
       ColumnTerms::Spread(constants, packed->terms.at().right_zero, channels, 0);
   const std::vector<double> codes = ToDoubles(w);
-  std::vector<float> steps(codes.size());
+  CountedVector<float> steps(codes.size());
   for (size_t i = 0; i < steps.size(); ++i)
     steps[i] = static_cast<float>(codes[i] - zeros[i / taps]);
   TENON_ASSIGN_OR_RETURN(packed->filter,

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
 
 namespace tenon::simd {
 namespace {
@@ -56,8 +57,9 @@ absl::StatusOr<IntegerMatrix> IntegerMatrix::Pack(const uint8_t* codes, bool is_
   TENON_ASSIGN_OR_RETURN(const Buffer draft,
                          Buffer::Allocate(allocator, 2 * padded * 4 * matrix.quads_));
   auto* next = reinterpret_cast<int8_t*>(draft.data());
-  std::vector<int8_t> piece(matrix.piece_quads_ * row_bytes);
+  CountedVector<int8_t> piece(matrix.piece_quads_ * row_bytes);
   for (int64_t first = 0; first < matrix.columns_; first += width) {
+    TENON_RETURN_IF_ERROR(CheckInterrupt());
     const int64_t count = std::min(width, matrix.columns_ - first);
     for (int64_t quad = 0; quad < matrix.quads_; quad += matrix.piece_quads_) {
       const int64_t quads = std::min(matrix.piece_quads_, matrix.quads_ - quad);
@@ -102,7 +104,9 @@ void IntegerMatrix::Multiply(RowsOf<const uint8_t> a, int64_t rows, int64_t begi
   const auto* column_sums = reinterpret_cast<const int32_t*>(terms_.data());
   const int32_t* column_zeros = column_sums + RoundUp(columns_, width);
   const int64_t* before = rows_before_.data() + begin / width * CeilDiv(quads_, piece_quads_);
-  for (int64_t column = begin; column < end; column += width) {
+  InterruptPoller poller;
+  for (int64_t column = begin; column < end && !poller.Interrupted(rows * quads_);
+       column += width) {
     for (int64_t quad = 0; quad < quads_; quad += piece_quads_, ++before) {
       const int8_t* weights =
           reinterpret_cast<const int8_t*>(weights_.data()) + *before * 4 * width;

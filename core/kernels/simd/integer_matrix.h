@@ -8,9 +8,9 @@
 #define TENON_CORE_KERNELS_SIMD_INTEGER_MATRIX_H_
 
 #include <span>
-#include <vector>
 
 #include "core/base/allocator.h"
+#include "core/base/counted.h"
 #include "core/kernels/simd/integer_rows.h"
 
 namespace tenon::simd {
@@ -39,9 +39,9 @@ class IntegerMatrix {
   int64_t piece_quads_ = 0;
   int64_t columns_ = 0;
   bool needs_row_sums_ = false;
-  std::vector<uint8_t> moves_;
-  std::vector<int64_t> rows_before_;  // For each piece, and one past the last.
-  Buffer terms_;                      // Each column's sum, and then each one's zero point.
+  CountedVector<uint8_t> moves_;
+  CountedVector<int64_t> rows_before_;  // For each piece, and one past the last.
+  Buffer terms_;                        // Each column's sum, and then each one's zero point.
   Buffer weights_;
 };
 

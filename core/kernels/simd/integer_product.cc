@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/arithmetic.h"
+#include "core/base/counted.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/simd/column_terms.h"
 #include "core/kernels/simd/families.h"
@@ -20,7 +21,7 @@ namespace {
 
 struct Packed : PackedWeights {
   ColumnTerms terms;
-  std::vector<IntegerMatrix> groups;
+  CountedVector<IntegerMatrix> groups;
 };
 
 const View& WeightsOf(const Constants& constants) {
@@ -57,9 +58,15 @@ bool SumsFit(const Constants& constants, int64_t columns) {
   return gives_sums || WeightsOf(constants).count() <= kDeepestExactSum * columns;
 }
 
+// MatMulIntegerToFloat gives the dtype of its scales, and the only floats stored here are f32.
+bool GivesOtherFloats(const Constants& constants) {
+  const QuantizedInputs at = QuantizedInputs::Of(constants.op.def());
+  return at.real_bias != 0 && constants.inputs[at.right_scale].dtype != DType::kF32;
+}
+
 bool AcceptsMatrix(const Constants& constants) {
-  return WeightsOf(constants).rank() == 2 && !constants.op.Flag("transA") &&
-         SumsFit(constants, MatrixOf(constants).shape[1]) &&
+  return !GivesOtherFloats(constants) && WeightsOf(constants).rank() == 2 &&
+         !constants.op.Flag("transA") && SumsFit(constants, MatrixOf(constants).shape[1]) &&
          ColumnTerms::AreConstant(constants, MatrixOf(constants).shape[1]);
 }
 

@@ -1,6 +1,6 @@
 // Functions of f32 vectors, for every kernel here. Unlike Highway's own they are right on NaN and
-// infinity, and each lane's result depends on that lane alone. They are within about 3e-7 of the
-// true value, relative to the larger of it and 1. Denormal results may be flushed.
+// infinity, and each lane's result depends on that lane alone. They are within four last places of
+// the true value, at an argument as close to the given one. Denormal results may be flushed.
 
 // Highway includes this once for each instruction set.
 #if defined(TENON_CORE_KERNELS_SIMD_MATH_INL_H_) == defined(HWY_TARGET_TOGGLE)
@@ -51,8 +51,14 @@ HWY_INLINE Vector Smaller(Vector a, Vector b) {
 }
 
 // In these three a NaN in x passes through, and a bound that is NaN has no effect.
+#if HWY_ARCH_X86
+// These instructions give their second operand unless the first beats it.
+HWY_INLINE Floats AtLeast(Floats x, Floats low) { return hn::Max(low, x); }
+HWY_INLINE Floats AtMost(Floats x, Floats high) { return hn::Min(high, x); }
+#else
 HWY_INLINE Floats AtLeast(Floats x, Floats low) { return hn::IfThenElse(hn::Lt(x, low), low, x); }
 HWY_INLINE Floats AtMost(Floats x, Floats high) { return hn::IfThenElse(hn::Gt(x, high), high, x); }
+#endif
 HWY_INLINE Floats Between(Floats x, Floats low, Floats high) {
   return AtMost(AtLeast(x, low), high);
 }
@@ -130,9 +136,15 @@ HWY_INLINE Floats Erf(Floats x) {
   return hn::IfThenElse(hn::Lt(hn::Abs(x), Splat(0.5F)), near, hn::CopySign(far, x));
 }
 
+// The normal distribution's P(X > |x|) is exp(-x^2 / 2) t p(t), with t = 3 / (3 + |x|). p is a
+// minimax fit of the relative error, for all x where the result is not denormal.
 HWY_INLINE Floats Gelu(Floats x) {
-  const Floats scaled = hn::Mul(hn::Abs(x), Splat(std::numbers::sqrt2_v<float> / 2));
-  const Floats tail = hn::Mul(ErfComplement(scaled), Splat(0.5F));
+  const Floats t = hn::Div(Splat(3), hn::Add(Splat(3), hn::Abs(x)));
+  const Floats p =
+      Polynomial(t, -0.0232302547F, 0.131809592F, -0.275735199F, 0.223902121F, -0.0566737019F,
+                 0.121268816F, 0.112086959F, 0.133619249F, 0.132952437F);
+  const Floats tail =
+      hn::Mul(ExpWithoutOverflow(hn::Mul(hn::Mul(x, Splat(-0.5F)), x)), hn::Mul(t, p));
   return hn::Mul(x, hn::IfThenElse(hn::Lt(x, Splat(0)), tail, hn::Sub(Splat(1), tail)));
 }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <optional>
-#include <vector>
 
 #include "core/base/arithmetic.h"
+#include "core/base/counted.h"
 #include "core/kernels/simd/families.h"
 #include "core/kernels/simd/pick_rows.h"
 #include "core/kernels/simd/plane_stack.h"
@@ -80,7 +80,7 @@ class OrientationKernel : public Kernel {
       shuffle_ =
           PixelShuffle::Of(static_cast<int>(size_), static_cast<int>(size_), {0, 1, 2, 3}, true);
     } else {
-      std::vector<int32_t> columns(width_);
+      CountedVector<int32_t> columns(width_);
       for (int64_t x = 0; x < width_; ++x) columns[x] = static_cast<int32_t>(width_ - 1 - x);
       picker_ = ColumnPicker::Of(columns, width_, size_);
     }

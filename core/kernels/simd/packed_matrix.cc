@@ -3,25 +3,28 @@
 #include <algorithm>
 
 #include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
 
 namespace tenon::simd {
 namespace {
 
 // An activation follows each strip of this many sums, while they are in the L1 cache.
 constexpr int64_t kStripColumns = 64;
+// Between looks for an interrupt.
+constexpr int64_t kLongStripColumns = 1024;
 
 }  // namespace
 
 MatrixSource MatrixSource::Strided(const float* data, int64_t depth, int64_t row_stride,
                                    int64_t columns, int64_t column_stride) {
-  MatrixSource source = {data, std::vector<int64_t>(depth), columns, column_stride};
+  MatrixSource source = {data, CountedVector<int64_t>(depth), columns, column_stride};
   for (int64_t k = 0; k < depth; ++k) source.offsets[k] = k * row_stride;
   return source;
 }
 
 MatrixSource MatrixSource::OfFilters(const float* data, int64_t columns, int64_t channels,
                                      int64_t taps) {
-  MatrixSource source = {data, std::vector<int64_t>(channels * taps), columns, channels * taps};
+  MatrixSource source = {data, CountedVector<int64_t>(channels * taps), columns, channels * taps};
   for (int64_t k = 0; k < channels * taps; ++k)
     source.offsets[k] = k % channels * taps + k / channels;
   return source;
@@ -50,6 +53,7 @@ absl::StatusOr<PackedMatrix> PackedMatrix::Pack(const MatrixSource& source,
   for (int64_t column = 0; column < source.columns; column += width) {
     const int64_t count = std::min(width, source.columns - column);
     for (int64_t first = 0; first < depth; first += matrix.block_depth_) {
+      TENON_RETURN_IF_ERROR(CheckInterrupt());
       float* to = matrix.Panel(first, column);
       for (int64_t k = first; k < std::min(first + matrix.block_depth_, depth); ++k, to += width) {
         const float* from = source.data + source.offsets[k] + column * source.column_stride;
@@ -71,9 +75,10 @@ void PackedMatrix::MultiplyBlock(ConstRows a, int64_t rows, int64_t k, int64_t b
   const bool last = k + block_depth_ >= depth_;
   const bool by_strips =
       last && to.activation.kind != Activation::Kind::kClip && rows * (end - begin) > 4096;
-  const int64_t strip = by_strips ? kStripColumns : end - begin;
+  const int64_t strip = by_strips ? kStripColumns : kLongStripColumns;
   GemmBlock block = {.rows = rows, .depth = std::min(block_depth_, depth_ - k), .a = a};
   for (int64_t column = begin; column < end; column += strip) {
+    if ((k != 0 || column != begin) && Interrupted()) return;
     const Destination part = to.At(0, column);
     block.columns = std::min(strip, end - column);
     block.panels = Panel(k, column);

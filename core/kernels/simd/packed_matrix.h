@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/base/allocator.h"
+#include "core/base/counted.h"
 #include "core/kernels/simd/epilogue.h"
 
 namespace tenon::simd {
@@ -19,7 +20,7 @@ struct MatrixSource {
   static MatrixSource OfFilters(const float* data, int64_t columns, int64_t channels, int64_t taps);
 
   const float* data = nullptr;
-  std::vector<int64_t> offsets;
+  CountedVector<int64_t> offsets;
   int64_t columns = 0;
   int64_t column_stride = 0;
   const float* bias = nullptr;  // May be null.

@@ -17,6 +17,7 @@ int64_t Kept(const Problem& problem, int axis) {
 
 // One mirror image, or one period, must cover each pad.
 bool Applies(const Problem& problem) {
+  if (kPacked.contains(problem.inputs[0].dtype)) return false;
   const auto& params = problem.params<PadParams>();
   const bool repeats = params.mode == PadMode::kReflect || params.mode == PadMode::kWrap;
   for (int axis = 0; axis < params.begin.size(); ++axis) {

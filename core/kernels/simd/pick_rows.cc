@@ -91,7 +91,7 @@ HWY_EXPORT(ChoosePick);
 constexpr int kChunk = ColumnPicker::kChunk;
 
 // Fills the tables with `picker.windows` for each chunk. False if that is too few.
-bool PlanWindows(const std::vector<int32_t>& starts, ColumnPicker& picker) {
+bool PlanWindows(const CountedVector<int32_t>& starts, ColumnPicker& picker) {
   picker.offsets.clear();
   picker.masks.clear();
   for (int64_t next = 0; next < picker.bytes; next += kChunk) {
@@ -122,12 +122,12 @@ int32_t TakeWindow(WantedBytes& wanted, int64_t source_bytes, ColumnPicker::Mask
   return static_cast<int32_t>(offset);
 }
 
-ColumnPicker ColumnPicker::Of(const std::vector<int32_t>& columns, int64_t source_width,
+ColumnPicker ColumnPicker::Of(const CountedVector<int32_t>& columns, int64_t source_width,
                               int64_t pixel_bytes, int64_t run) {
   ColumnPicker picker = {.run_bytes = run * pixel_bytes,
                          .source_bytes = source_width * pixel_bytes,
                          .bytes = std::ssize(columns) * run * pixel_bytes};
-  std::vector<int32_t> starts = columns;
+  CountedVector<int32_t> starts = columns;
   for (int32_t& start : starts) start *= static_cast<int32_t>(pixel_bytes);
   // A window costs about as much as copying a run and a third.
   const int64_t most =

@@ -6,7 +6,8 @@
 #include <array>
 #include <cstdint>
 #include <limits>
-#include <vector>
+
+#include "core/base/counted.h"
 
 namespace tenon::simd {
 
@@ -15,7 +16,7 @@ struct ColumnPicker {
   using Mask = std::array<uint8_t, kChunk>;
 
   // `columns` has the first source pixel of each run, and only rises or only falls.
-  static ColumnPicker Of(const std::vector<int32_t>& columns, int64_t source_width,
+  static ColumnPicker Of(const CountedVector<int32_t>& columns, int64_t source_width,
                          int64_t pixel_bytes, int64_t run = 1);
 
   // Touches nothing outside the two rows.
@@ -24,9 +25,9 @@ struct ColumnPicker {
   int64_t run_bytes = 0;
   int64_t source_bytes = 0;
   int64_t bytes = 0;
-  int64_t windows = 0;           // For each chunk, or 0 if runs are copied.
-  std::vector<int32_t> offsets;  // Of each window, or else of each run, in bytes.
-  std::vector<Mask> masks;
+  int64_t windows = 0;             // For each chunk, or 0 if runs are copied.
+  CountedVector<int32_t> offsets;  // Of each window, or else of each run, in bytes.
+  CountedVector<Mask> masks;
 };
 
 // Where in the source each byte of a chunk is, until a window takes it.

@@ -30,6 +30,18 @@ HWY_INLINE hn::Vec<Tag> LoadBlocks(Tag d, const hn::TFromD<Tag>* first,
   }
 }
 
+// In each 128-bit block: the sums of a's, b's, c's and e's four floats, all in the same order.
+template <class Tag, class V = hn::Vec<Tag>>
+HWY_INLINE V SumBlocks(Tag d, V a, V b, V c, V e) {
+  const hn::Repartition<double, Tag> pairs;
+  const auto ab =
+      hn::BitCast(pairs, hn::Add(hn::InterleaveLower(a, b), hn::InterleaveUpper(d, a, b)));
+  const auto ce =
+      hn::BitCast(pairs, hn::Add(hn::InterleaveLower(c, e), hn::InterleaveUpper(d, c, e)));
+  return hn::Add(hn::BitCast(d, hn::InterleaveLower(ab, ce)),
+                 hn::BitCast(d, hn::InterleaveUpper(pairs, ab, ce)));
+}
+
 struct Channels {
   hn::Vec<Bytes> of[4];
 };

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/simd/families.h"
 #include "core/kernels/simd/pool_rows.h"
@@ -47,11 +48,14 @@ absl::Status RunPool(const KernelArgs& args) {
   const int64_t grain = CeilDiv<int64_t>(16384, window.output[1] * pixel_bytes);
   args.threads.ParallelRanges(
       params.batch * window.output[0], grain, [&](int64_t begin, int64_t end, int /*thread*/) {
+        InterruptPoller poller;
         for (int64_t line = begin; line < end; ++line) {
           const Cover down(window, 0, line % window.output[0], params.count_include_pad);
           const int64_t top = line / window.output[0] * window.input[0] + down.first;
           for (int64_t position = 0; position < window.output[1]; ++position) {
             const Cover across(window, 1, position, params.count_include_pad);
+            if (poller.Interrupted(down.length * across.length * CeilDiv<int64_t>(pixel_bytes, 32)))
+              return;
             pool({x.as<std::byte>() + (top * window.input[1] + across.first) * pixel_bytes,
                   down.length, window.input[1] * params.channels, across.length, params.channels},
                  params.channels, 1 / static_cast<float>(down.counted * across.counted),

@@ -15,17 +15,21 @@ namespace {
 
 template <typename T, bool kSums>
 void Pool(const PixelPatch& patch, int64_t channels, float factor, void* to) {
+  constexpr bool kWatchesNaN = !kSums && hwy::IsFloat<T>();
   const hn::ScalableTag<T> tag;
   const auto [first, height, line_stride, width, pixel_stride] = patch;
   for (int64_t channel = 0; channel < channels; channel += hn::MaxLanes(tag)) {
     const T* line = static_cast<const T*>(first) + channel;
     auto result = kSums ? hn::Zero(tag) : hn::LoadU(tag, line);
+    [[maybe_unused]] auto nans = hn::Zero(tag);  // A maximum may drop them.
     for (int64_t y = 0; y < height; ++y, line += line_stride) {
       for (int64_t x = 0; x < width; ++x) {
         const auto value = hn::LoadU(tag, line + x * pixel_stride);
         result = kSums ? hn::Add(result, value) : hn::Max(result, value);
+        if constexpr (kWatchesNaN) nans = hn::Or(nans, hn::VecFromMask(tag, hn::IsNaN(value)));
       }
     }
+    if constexpr (kWatchesNaN) result = hn::Or(result, nans);
     if constexpr (kSums) result = hn::Mul(result, Splat(factor));
     if (channels - channel >= static_cast<int64_t>(hn::MaxLanes(tag))) {
       hn::StoreU(result, tag, static_cast<T*>(to) + channel);

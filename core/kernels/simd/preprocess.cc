@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <optional>
-#include <vector>
 
+#include "core/base/counted.h"
 #include "core/kernels/simd/families.h"
 #include "core/kernels/simd/plane_stack.h"
 #include "core/kernels/simd/region_reader.h"
@@ -161,7 +161,7 @@ class PreprocessKernel : public Kernel {
   int64_t pitch_ = 0;
   ScratchSlot<float> row_;
   size_t scratch_bytes_ = 0;
-  std::vector<std::optional<RegionReader>> readers_;  // Empty for a region outside the frame.
+  CountedVector<std::optional<RegionReader>> readers_;  // Empty for a region outside the frame.
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
 
 namespace tenon::simd {
 namespace {
@@ -32,6 +33,7 @@ void Product::Run(const PackedMatrix& matrix, Gather gather, const Destination& 
     const Rows scratch = {reinterpret_cast<float*>(workspace) + cell.thread * scratch_size_,
                           scratch_stride_};
     for (int64_t k = 0; k < matrix.depth(); k += matrix.block_depth()) {
+      if (k != 0 && Interrupted()) return;
       const ConstRows a = gather(cell.row, cell.rows, k,
                                  std::min(matrix.block_depth(), matrix.depth() - k), scratch);
       matrix.MultiplyBlock(a, cell.rows, k, cell.begin, cell.end, to.At(cell.row, 0));

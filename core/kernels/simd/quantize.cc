@@ -1,4 +1,4 @@
-// The elementwise operators on 8-bit codes, with one scale for a tensor.
+// The elementwise operators on codes of 8 or 16 bits, with one scale for a tensor.
 #include "core/ops/quantize.h"
 
 #include <algorithm>
@@ -21,7 +21,8 @@ float ScalarAt(const KernelArgs& args, size_t input) {
 
 bool ConvertsByTensor(const Problem& problem, DType reals, DType codes) {
   const DType precision = problem.op->Type("precision");
-  return reals == DType::kF32 && kByteCodes.contains(codes) &&
+  return reals == DType::kF32 &&
+         (kByteCodes | DTypeSet{DType::kU16, DType::kI16}).contains(codes) &&
          problem.inputs[1].dtype == DType::kF32 && problem.params<QuantizeParams>().axis < 0 &&
          (precision == DType::kUndefined || precision == DType::kF32);
 }
@@ -64,8 +65,11 @@ absl::Status RunDynamicQuantize(const KernelArgs& args) {
     ranges[part] = BestReduceRows().range_with_zero(args.inputs[0].as<float>() + begin,
                                                     count * (part + 1) / parts - begin);
   });
-  const float low = std::ranges::min(ranges, {}, &Range::low).low;
-  const float high = std::ranges::max(ranges, {}, &Range::high).high;
+  auto [low, high] = ranges[0];
+  for (const Range& range : ranges) {
+    if (range.low < low || std::isnan(range.low)) low = range.low;
+    high = std::max(high, range.high);
+  }
   const float scale = *args.outputs[1].as<float>() = high == low ? 1 : (high - low) / 255;
   const uint8_t zero = *args.outputs[2].as<uint8_t>() =
       ConvertElement<uint8_t>(std::nearbyint(-low / scale));

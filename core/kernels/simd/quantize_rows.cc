@@ -20,8 +20,7 @@ void Quantize(const Row& row) {
   const Floats scale = Splat(row.coefficients[0]);
   const float zero = row.coefficients[1];
   for (int64_t i = 0, count = row.count; i < count; i += kLanes) {
-    const Floats quotient = hn::Div(LoadUpTo(values + i, count - i), scale);
-    StoreCodes(hn::IfThenZeroElse(hn::IsNaN(quotient), quotient), zero, codes + i, count - i);
+    StoreCodes(hn::Div(LoadUpTo(values + i, count - i), scale), zero, codes + i, count - i);
   }
 }
 
@@ -59,6 +58,8 @@ constexpr QuantizeRows kFunctions = {Quantize<Code>, Dequantize<Code>, Combine<C
 }  // namespace
 
 const QuantizeRows* FindQuantizeRows(DType codes) {
+  if (codes == DType::kU16) return &kFunctions<uint16_t>;
+  if (codes == DType::kI16) return &kFunctions<int16_t>;
   return codes == DType::kU8 ? &kFunctions<uint8_t> : &kFunctions<int8_t>;
 }
 

@@ -1,4 +1,4 @@
-// Elementwise vector loops on 8-bit codes, for MapRows. Each dtype is u8 or i8.
+// Elementwise vector loops on codes, for MapRows. Each dtype is u8, i8, u16 or i16.
 #ifndef TENON_CORE_KERNELS_SIMD_QUANTIZE_ROWS_H_
 #define TENON_CORE_KERNELS_SIMD_QUANTIZE_ROWS_H_
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/base/interrupt.h"
 #include "core/kernels/bounds.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/simd/families.h"
@@ -113,7 +114,7 @@ class LstmKernel : public Kernel {
                    ConstRows{args.inputs[kX].as<float>(), params.input_size}, {inputs},
                    rest_.In(args.workspace), args.threads);
     const View& lengths = args.inputs[kLengths];
-    for (int64_t i = 0; i < params.steps; ++i) {
+    for (int64_t i = 0; i < params.steps && !Interrupted(); ++i) {
       const int64_t step = params.RunsBackwards(direction) ? params.steps - 1 - i : i;
       one_step_.Run(packed_.of_state[direction], ConstRows{hidden, size},
                     {gates, {inputs.At(step * params.batch, 0).data, inputs.stride}},

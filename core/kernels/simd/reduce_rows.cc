@@ -1,8 +1,10 @@
 #include "core/kernels/simd/reduce_rows.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
+#include "core/base/interrupt.h"
 #include "core/kernels/simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -23,6 +25,17 @@ constexpr DoubleTag kDoubleTag;
 constexpr hn::Rebind<float, DoubleTag> kNarrowTag;
 constexpr int64_t kDoubleLanes = hn::MaxLanes(kDoubleTag);
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+// Calls `visit(i)` at each step below `end`, and gives the next. One row may take seconds, so this
+// looks for an interrupt now and then.
+template <int64_t kStep, typename Visit>
+HWY_INLINE int64_t ForEachStep(int64_t end, const Visit& visit) {
+  int64_t i = 0;
+  do {
+    for (const int64_t stop = std::min(i + (kStep << 13), end); i < stop; i += kStep) visit(i);
+  } while (HWY_UNLIKELY(i < end) && !Interrupted());
+  return std::max(i, end);
+}
 
 // These take up to a vector's worth of the `left` elements that remain.
 template <typename Tag>
@@ -65,11 +78,11 @@ double ReduceRow(const float* values, int64_t count) {
   // Two chains hide part of each step's latency.
   Doubles even = hn::Set(kDoubleTag, Rule::kStart);
   Doubles odd = even;
-  int64_t i = 0;
-  for (; i + 2 * kDoubleLanes <= count; i += 2 * kDoubleLanes) {
-    even = Rule::Combine(even, LoadWide(values + i, kDoubleLanes));
-    odd = Rule::Combine(odd, LoadWide(values + i + kDoubleLanes, kDoubleLanes));
-  }
+  int64_t i =
+      ForEachStep<2 * kDoubleLanes>(count - count % (2 * kDoubleLanes), [&](int64_t at) HWY_ATTR {
+        even = Rule::Combine(even, LoadWide(values + at, kDoubleLanes));
+        odd = Rule::Combine(odd, LoadWide(values + at + kDoubleLanes, kDoubleLanes));
+      });
   for (; i < count; i += kDoubleLanes) {
     even = Rule::Combine(even, LoadWide(values + i, count - i, Rule::kStart));
   }
@@ -99,9 +112,9 @@ void ReduceColumns(const float* values, int64_t rows, int64_t stride, int64_t co
   }
   // Several rows for each load and store of a result.
   constexpr int kRows = 8;
-  int64_t row = 0;
-  for (; row + kRows <= rows; row += kRows)
-    CombineRows<Rule, kRows>(values + row * stride, stride, count, results);
+  int64_t row = ForEachStep<kRows>(rows - rows % kRows, [&](int64_t first) HWY_ATTR {
+    CombineRows<Rule, kRows>(values + first * stride, stride, count, results);
+  });
   for (; row < rows; ++row) CombineRows<Rule, 1>(values + row * stride, stride, count, results);
 }
 
@@ -111,57 +124,69 @@ constexpr Reducer kReducer = {ReduceRow<Rule>, ReduceColumns<Rule>};
 Range RangeWithZero(const float* values, int64_t count) {
   Floats low = hn::Zero(kFloatTag);
   Floats high = low;
-  for (int64_t i = 0; i < count; i += kLanes) {
+  auto nans = hn::MaskFalse(kFloatTag);
+  ForEachStep<kLanes>(count, [&](int64_t i) HWY_ATTR {
     const Floats next = LoadSome(kFloatTag, values + i, count - i);
     low = hn::Min(next, low);
     high = hn::Max(next, high);
-  }
+    nans = hn::Or(nans, hn::IsNaN(next));
+  });
+  if (!hn::AllFalse(kFloatTag, nans)) return {std::nanf(""), std::nanf("")};
   return {hn::ReduceMin(kFloatTag, low), hn::ReduceMax(kFloatTag, high)};
 }
 
-// Writes exp(input - peak), and returns the row's peak. A NaN may be missed in finding the peak,
-// but it still reaches the sum.
-Floats Exponentiate(const float* input, float* output, int64_t count) {
+// It may miss a NaN, but that still reaches the sum of the exponentials.
+Floats Peak(const float* values, int64_t count) {
   Floats peak = Splat(-kInfinity);
-  for (int64_t i = 0; i < count; i += kLanes) {
-    peak = hn::Max(peak, LoadSome(kFloatTag, input + i, count - i, -kInfinity));
-  }
-  peak = Splat(hn::ReduceMax(kFloatTag, peak));
-  for (int64_t i = 0; i < count; i += kLanes) {
-    const Floats shifted = hn::Sub(LoadSome(kFloatTag, input + i, count - i), peak);
-    StoreSome(ExpWithoutOverflow(shifted), kFloatTag, output + i, count - i);
-  }
-  return peak;
+  ForEachStep<kLanes>(count, [&](int64_t i) HWY_ATTR {
+    peak = hn::Max(peak, LoadSome(kFloatTag, values + i, count - i, -kInfinity));
+  });
+  return Splat(hn::ReduceMax(kFloatTag, peak));
+}
+
+// Lanes past the end are given -inf.
+template <typename Function>
+HWY_INLINE void MapRow(const float* input, float* output, int64_t count, const Function& function) {
+  ForEachStep<kLanes>(count, [&](int64_t i) HWY_ATTR {
+    StoreSome(function(LoadSome(kFloatTag, input + i, count - i, -kInfinity)), kFloatTag,
+              output + i, count - i);
+  });
 }
 
 void Softmax(const float* input, float* output, int64_t count) {
-  Exponentiate(input, output, count);
+  const Floats peak = Peak(input, count);
+  MapRow(input, output, count,
+         [=](Floats x) HWY_ATTR { return ExpWithoutOverflow(hn::Sub(x, peak)); });
   const Floats scale = Splat(static_cast<float>(1 / ReduceRow<Summing>(output, count)));
-  for (int64_t i = 0; i < count; i += kLanes) {
-    const Floats value = LoadSome(kFloatTag, output + i, count - i);
-    StoreSome(hn::Mul(value, scale), kFloatTag, output + i, count - i);
-  }
+  MapRow(output, output, count, [=](Floats x) HWY_ATTR { return hn::Mul(x, scale); });
 }
 
+// The peak's own term stays out of the sum, where it would swallow the others.
 void LogSoftmax(const float* input, float* output, int64_t count) {
-  const Floats peak = Exponentiate(input, output, count);
-  const Floats log_sum = Splat(static_cast<float>(std::log(ReduceRow<Summing>(output, count))));
-  for (int64_t i = 0; i < count; i += kLanes) {
-    const Floats shifted = hn::Sub(LoadSome(kFloatTag, input + i, count - i), peak);
-    StoreSome(hn::Sub(shifted, log_sum), kFloatTag, output + i, count - i);
-  }
+  const Floats peak = Peak(input, count);
+  double other_peaks = -1;
+  MapRow(input, output, count, [&](Floats x) HWY_ATTR {
+    const Floats shifted = hn::Sub(x, peak);
+    const auto is_peak = hn::Eq(shifted, Splat(0));
+    other_peaks += static_cast<int>(hn::CountTrue(kFloatTag, is_peak));
+    return hn::IfThenZeroElse(is_peak, ExpWithoutOverflow(shifted));
+  });
+  const Floats log_sum =
+      Splat(static_cast<float>(std::log1p(other_peaks + ReduceRow<Summing>(output, count))));
+  MapRow(input, output, count,
+         [=](Floats x) HWY_ATTR { return hn::Sub(hn::Sub(x, peak), log_sum); });
 }
 
 double SumOfSquaredDeviations(const float* values, int64_t count, Doubles mean) {
   Doubles even = hn::Zero(kDoubleTag);
   Doubles odd = even;
-  int64_t i = 0;
-  for (; i + 2 * kDoubleLanes <= count; i += 2 * kDoubleLanes) {
-    const Doubles first = hn::Sub(LoadWide(values + i, kDoubleLanes), mean);
-    const Doubles second = hn::Sub(LoadWide(values + i + kDoubleLanes, kDoubleLanes), mean);
-    even = hn::MulAdd(first, first, even);
-    odd = hn::MulAdd(second, second, odd);
-  }
+  int64_t i =
+      ForEachStep<2 * kDoubleLanes>(count - count % (2 * kDoubleLanes), [&](int64_t at) HWY_ATTR {
+        const Doubles first = hn::Sub(LoadWide(values + at, kDoubleLanes), mean);
+        const Doubles second = hn::Sub(LoadWide(values + at + kDoubleLanes, kDoubleLanes), mean);
+        even = hn::MulAdd(first, first, even);
+        odd = hn::MulAdd(second, second, odd);
+      });
   for (; i < count; i += kDoubleLanes) {
     const Doubles last = hn::IfThenElseZero(hn::FirstN(kDoubleTag, count - i),
                                             hn::Sub(LoadWide(values + i, count - i), mean));
@@ -178,13 +203,13 @@ Moments Normalize(const float* input, const float* scale, const float* bias, flo
   const double variance = SumOfSquaredDeviations(input, count, mean) / length;
   moments.inverse_deviation = 1 / std::sqrt(variance + epsilon);
   const Doubles factor = hn::Set(kDoubleTag, moments.inverse_deviation);
-  for (int64_t i = 0; i < count; i += kDoubleLanes) {
+  ForEachStep<kDoubleLanes>(count, [&](int64_t i) HWY_ATTR {
     const int64_t left = count - i;
     const Doubles standard = hn::Mul(hn::Sub(LoadWide(input + i, left), mean), factor);
     auto value = hn::Mul(hn::DemoteTo(kNarrowTag, standard), LoadSome(kNarrowTag, scale + i, left));
     if (bias != nullptr) value = hn::Add(value, LoadSome(kNarrowTag, bias + i, left));
     StoreSome(value, kNarrowTag, output + i, left);
-  }
+  });
   return moments;
 }
 

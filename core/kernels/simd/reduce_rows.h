@@ -31,7 +31,7 @@ struct ReduceRows {
   Reducer sum;
   Reducer min;
   Reducer max;
-  Range (*range_with_zero)(const float* values, int64_t count);  // For finite values.
+  Range (*range_with_zero)(const float* values, int64_t count);  // Both are NaN if a value is.
   void (*softmax)(const float* input, float* output, int64_t count);
   void (*log_softmax)(const float* input, float* output, int64_t count);
   // The bias may be null.

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/base/counted.h"
 #include "core/kernels/simd/preprocess_rows.h"
 #include "core/kernels/simd/resampler.h"
 #include "core/ops/preprocess.h"
@@ -51,7 +52,7 @@ class RegionReader {
   int64_t pitch_;
   std::vector<Part> parts_;
   std::array<Place, 3> places_{};
-  std::vector<int32_t> map_columns_;
+  CountedVector<int32_t> map_columns_;
   ScratchSlot<float> points_;
   ScratchSlot<float> samples_;
 };

@@ -2,15 +2,18 @@
 #include "core/ops/resize.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <utility>
-#include <vector>
 
+#include "core/base/counted.h"
 #include "core/kernels/simd/families.h"
+#include "core/kernels/simd/finite_rows.h"
 #include "core/kernels/simd/halve_rows.h"
 #include "core/kernels/simd/pick_rows.h"
 #include "core/kernels/simd/plane_stack.h"
 #include "core/kernels/simd/resampler.h"
+#include "core/tensor/element.h"
 
 namespace tenon::simd {
 namespace {
@@ -90,8 +93,8 @@ struct Geometry {
   AxisFilter x;
 };
 
-std::vector<int32_t> NearestPixels(const AxisFilter& filter) {
-  std::vector<int32_t> pixels(filter.length);
+CountedVector<int32_t> NearestPixels(const AxisFilter& filter) {
+  CountedVector<int32_t> pixels(filter.length);
   for (int64_t i = 0; i < filter.length; ++i)
     pixels[i] = static_cast<int32_t>(filter.NearestPixel(i));
   return pixels;
@@ -126,7 +129,7 @@ class PickKernel : public Kernel {
 
  private:
   PlaneStack stack_;
-  std::vector<int32_t> rows_;
+  CountedVector<int32_t> rows_;
   ColumnPicker picker_;
 };
 
@@ -166,6 +169,11 @@ class FilterKernel : public Kernel {
     width_ = x.length;
     row_cost_ = (x.source_length * rows.most_taps + x.length * columns.most_taps) * stack.channels;
     halve_ = halves ? HalveRowsFor(stack.channels) : nullptr;
+    are_finite_ = FiniteTestFor(dtype);
+    if (are_finite_ != nullptr) {
+      rows_ = rows;
+      columns_ = columns;
+    }
     scratch_ = {};
     resampler_ = {
         std::move(rows), columns, stack.channels, dtype, OrderOf(problem.params<ResizeParams>()),
@@ -184,12 +192,30 @@ class FilterKernel : public Kernel {
         } else {
           resampler_.WriteRow(source, y, scratch, band.Row(y));
         }
+        if (are_finite_ != nullptr && !are_finite_(band.Row(y), width_ * stack_.channels))
+          RedoNaNs(band, y, args.outputs[0].dtype);
       }
     });
     return absl::OkStatus();
   }
 
  private:
+  // Without the taps of weight 0, with which the vectors are filled up.
+  void RedoNaNs(const Band& band, int64_t y, DType dtype) const {
+    const ElementLoader<double> load = LoaderFor<double>(dtype);
+    const ElementStorer<double> store = StorerFor<double>(dtype);
+    const int64_t channels = stack_.channels;
+    for (int64_t i = 0; i < width_ * channels; ++i) {
+      if (!std::isnan(load(band.Row(y), i))) continue;
+      const auto blend_row = [&](int64_t row) {
+        return columns_.Blend(i / channels, [&](int64_t column) {
+          return load(band.SourceRow(row), column * channels + i % channels);
+        });
+      };
+      store(band.Row(y), i, rows_.Blend(y, blend_row));
+    }
+  }
+
   size_t threads_;
   PlaneStack stack_;
   int64_t width_ = 0;
@@ -197,6 +223,10 @@ class FilterKernel : public Kernel {
   HalveRows halve_ = nullptr;
   ScratchLayout scratch_;
   Resampler resampler_;
+  // These three are for floats alone.
+  FiniteTest are_finite_ = nullptr;
+  FilterTable rows_;
+  FilterTable columns_;
 };
 
 }  // namespace

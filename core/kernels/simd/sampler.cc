@@ -105,6 +105,7 @@ Sampler::Sampler(DType dtype, const ImageLayout& source, const ImageLayout& targ
   blend_ = params.interpolation == Interpolation::kNearest ? ChooseNearestBlend(geometry_)
                                                            : ChooseLinearBlend(geometry_);
   if (blend_ == nullptr) blend_ = ChooseGeneralBlend(geometry_);
+  if (params.interpolation != Interpolation::kNearest) are_finite_ = FiniteTestFor(dtype);
 }
 
 void Sampler::Blend(const WindowRun& span, int begin, int end) const {
@@ -118,7 +119,7 @@ void Sampler::Blend(const WindowRun& span, int begin, int end) const {
 
 void Sampler::SampleAtEdges(const WindowRun& span, const Points& points,
                             const Windows& windows) const {
-  const auto [image, offset, fx, fy, count, target, ahead] = span;
+  const int count = span.count;
   const int64_t step = geometry_.target_column_stride;
   for (int begin = 0; begin < count;) {
     const bool outside = windows.outside.contains(begin);
@@ -126,13 +127,34 @@ void Sampler::SampleAtEdges(const WindowRun& span, const Points& points,
     if (!outside) {
       Blend(span, begin, end);
     } else if (geometry_.border != Border::kTransparent) {
-      Fill(geometry_, copy_, border_pixel_.data(), end - begin, target + begin * step);
+      Fill(geometry_, copy_, border_pixel_.data(), end - begin, span.target + begin * step);
     }
     begin = end;
   }
-  for (int i = 0; (i = NextPoint(windows.irregular, true, i, count)) < count; ++i) {
-    point_(geometry_, image, points.x[i], points.y[i], border_pixel_.data(), target + i * step);
+  SampleSingly(span, points, windows.irregular);
+}
+
+void Sampler::SampleSingly(const WindowRun& span, const Points& points,
+                           const PointSet& chosen) const {
+  for (int i = 0; (i = NextPoint(chosen, true, i, span.count)) < span.count; ++i) {
+    point_(geometry_, span.plane, points.x[i], points.y[i], border_pixel_.data(),
+           span.target + i * geometry_.target_column_stride);
   }
+}
+
+void Sampler::RedoNonFinite(const WindowRun& span, const Points& points) const {
+  const int64_t step = geometry_.target_column_stride;
+  PointSet found{};
+  for (int64_t plane = 0; plane < geometry_.planes; ++plane) {
+    const std::byte* row = span.target + plane * geometry_.target_plane_stride;
+    if (step == geometry_.pixel_bytes && are_finite_(row, span.count * geometry_.channels))
+      continue;
+    for (int i = 0; i < span.count; ++i) {
+      if (!are_finite_(row + i * step, geometry_.channels))
+        found.words[i / 64] |= uint64_t{1} << i % 64;
+    }
+  }
+  SampleSingly(span, points, found);
 }
 
 void Sampler::Sample(const void* image, Points& points, int count, void* target,
@@ -154,11 +176,15 @@ void Sampler::Sample(const void* image, Points& points, int count, void* target,
   Windows windows;
   const WindowRun span = {
       source, windows.offset, windows.fx, windows.fy, count, row, BytesAhead(geometry_, step)};
-  if (!locate_(geometry_, points, padded, windows)) return Blend(span, 0, count);
-  std::fill_n(windows.offset + padded, kGroupPoints, 0);
-  std::fill_n(windows.fx + padded, kGroupPoints, 0.0F);
-  std::fill_n(windows.fy + padded, kGroupPoints, 0.0F);
-  SampleAtEdges(span, points, windows);
+  if (locate_(geometry_, points, padded, windows)) {
+    std::fill_n(windows.offset + padded, kGroupPoints, 0);
+    std::fill_n(windows.fx + padded, kGroupPoints, 0.0F);
+    std::fill_n(windows.fy + padded, kGroupPoints, 0.0F);
+    SampleAtEdges(span, points, windows);
+  } else {
+    Blend(span, 0, count);
+  }
+  if (are_finite_ != nullptr) RedoNonFinite(span, points);
 }
 
 }  // namespace tenon::simd

@@ -8,8 +8,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
+#include "core/base/counted.h"
+#include "core/kernels/simd/finite_rows.h"
 #include "core/kernels/simd/sampler_stages.h"
 #include "core/ops/image.h"
 
@@ -42,13 +43,16 @@ class Sampler {
   // `span` is the run of all the points, in the first plane.
   void SampleAtEdges(const WindowRun& span, const Points& points, const Windows& windows) const;
   void Blend(const WindowRun& span, int begin, int end) const;
+  void SampleSingly(const WindowRun& span, const Points& points, const PointSet& chosen) const;
+  void RedoNonFinite(const WindowRun& span, const Points& points) const;
 
   SamplerGeometry geometry_;
-  std::vector<std::byte> border_pixel_;
+  CountedVector<std::byte> border_pixel_;
   LocateFunction locate_ = nullptr;  // Null if the image is too small or too large for windows.
   BlendFunction blend_ = nullptr;
   BlendFunction copy_ = nullptr;
   PointFunction point_ = nullptr;
+  FiniteTest are_finite_ = nullptr;  // Null unless floats are blended.
 };
 
 }  // namespace tenon::simd

@@ -11,7 +11,8 @@
 #define HWY_TARGET_INCLUDE "core/kernels/simd/sampler_general_rows.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 
-// This must follow foreach_target.h.
+// These must follow foreach_target.h.
+#include "core/kernels/simd/halves-inl.h"
 #include "core/kernels/simd/sampler_vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -25,6 +26,7 @@ using Lane =
 
 template <typename T, typename D>
 HWY_INLINE hn::Vec<D> LoadAsFloats(D floats, const void* source) {
+  if constexpr (std::is_same_v<T, hwy::float16_t>) return LoadF16(floats, source);
   const auto values = hn::LoadU(hn::Rebind<T, D>(), static_cast<const T*>(source));
   if constexpr (std::is_same_v<T, float>) {
     return values;
@@ -47,6 +49,8 @@ HWY_INLINE void StoreRounded(D floats, hn::Vec<D> values, void* target) {
         hn::Add(values, std::is_signed_v<T> ? hn::CopySignToAbs(half, values) : half);
     hn::StoreU(hn::DemoteTo(narrow, hn::ConvertInRangeTo(hn::RebindToSigned<D>(), shifted)), narrow,
                static_cast<T*>(target));
+  } else if constexpr (std::is_same_v<T, hwy::float16_t>) {
+    StoreF16(values, target);
   } else {
     hn::StoreU(hn::DemoteTo(narrow, values), narrow, static_cast<T*>(target));
   }

@@ -1,5 +1,6 @@
 // One point at a time, for those that have no window: on the rim of a constant border, across the
-// seam of a wrapped one, very far away, or in an image of extreme size.
+// seam of a wrapped one, very far away, or in an image of extreme size. It also serves beside a NaN
+// or an infinity, as it leaves out the taps of weight 0.
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -49,15 +50,17 @@ Taps<kSide> TapsAt(float position, int64_t length, int64_t stride, Border border
     taps.inside[i] = inside || border != Border::kConstant;
     taps.offset[i] = taps.inside[i] ? index * stride : 0;
   }
-  const float t = position - whole;
-  const float u = 1 - t;
+  // Just below a whole number, f32 would round the fraction up to 1 and leave a tap no weight.
+  const double fraction = double{position} - whole;
+  const auto t = static_cast<float>(fraction);
+  const auto u = static_cast<float>(1 - fraction);
   if constexpr (kSide == 2) {
     taps.weight[0] = u;
     taps.weight[1] = t;
   } else if constexpr (kSide == 4) {
     taps.weight[0] = -0.75F * t * u * u;
-    taps.weight[1] = (1.25F * t - 2.25F) * t * t + 1;
-    taps.weight[2] = (1.25F * u - 2.25F) * u * u + 1;
+    taps.weight[1] = u * (1 + t - 1.25F * t * t);
+    taps.weight[2] = t * (1 + u - 1.25F * u * u);
     taps.weight[3] = -0.75F * u * t * t;
   }
   return taps;
@@ -98,9 +101,10 @@ void BlendPixel(const std::byte* plane, const Taps<kSide>& rows, const Taps<kSid
         float row = 0;
 #pragma GCC unroll 4
         for (int c = 0; c < kSide; ++c) {
-          row += columns.weight[c] * static_cast<float>(pixels[r][c][channel]);
+          if (std::is_integral_v<T> || columns.weight[c] != 0)
+            row += columns.weight[c] * static_cast<float>(pixels[r][c][channel]);
         }
-        sum += rows.weight[r] * row;
+        if (std::is_integral_v<T> || rows.weight[r] != 0) sum += rows.weight[r] * row;
       }
       result[channel] = Rounded<T>(sum);
     }

@@ -41,10 +41,6 @@ HWY_INLINE Floats LoadUpTo(const float* from, int64_t count) {
   return HWY_LIKELY(count >= kLanes) ? Load(from) : hn::LoadN(kFloatTag, from, count);
 }
 
-HWY_INLINE Floats Clamp(Floats x, Floats low, Floats high) {
-  return hn::Min(hn::Max(x, low), high);
-}
-
 HWY_INLINE void PrefetchToL2(const void* address) { __builtin_prefetch(address, 0, 2); }
 
 // Left to choose among the forms of this instruction, GCC moves sums between registers.
@@ -145,7 +141,7 @@ HWY_INLINE void ForEachTileHeight(int64_t rows, const Run& run) {
   if (tall != tiles) run_some(height - 1, height * tall, tiles - tall);
 }
 
-// Within 2e-7, for x from kLeastExponent to 88. Nothing else gives a meaningful result.
+// For x from kLeastExponent to 88, or NaN. Nothing else gives a meaningful result.
 HWY_INLINE Floats QuickExp(Floats x) {
   const hn::RebindToSigned<FloatTag> ints;
   // Adding this leaves the whole number, with f32's exponent bias, in the lowest bits.

@@ -1,42 +1,33 @@
 // 3x3 convolution by Winograd's F(4, 3) and F(2, 3), which multiply 4 and 2.25 times less often.
 //
 // A block of tiles is transformed, multiplied place by place for a slab of output channels, and
-// transformed back, all while it is in the cache.
+// transformed back, all while it is in the cache. Outputs that an outlier spoils are then summed
+// directly.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <memory>
-#include <vector>
 
 #include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
 #include "core/kernels/simd/conv_weights.h"
 #include "core/kernels/simd/epilogue.h"
 #include "core/kernels/simd/families.h"
+#include "core/kernels/simd/outlier_rows.h"
+#include "core/kernels/simd/scratch.h"
+#include "core/kernels/simd/winograd_direct.h"
 #include "core/kernels/simd/winograd_rows.h"
 
 namespace tenon::simd {
 namespace {
 
-constexpr int64_t kSlab = 64;
-// Keeps rows that are read together out of each other's cache sets.
-constexpr int64_t kSkew = 16;
-
-constexpr int64_t Places(int m) { return int64_t{m + 2} * (m + 2); }
-
-struct Packed : PackedWeights {
-  const float* zeros() const { return reinterpret_cast<const float*>(values.data()); }
-  const float* bias() const { return zeros() + zero_count; }
-  // For each place in turn, the slab's panels.
-  const float* slab(int64_t first) const {
-    return bias() + padded_columns + first * places * channels;
-  }
-  int64_t slab_width(int64_t first) const { return std::min(kSlab, padded_columns - first); }
-
-  int64_t places = 0;
-  int64_t channels = 0;
-  int64_t padded_columns = 0;
-  int64_t zero_count = 0;  // Enough for a pixel of padding.
-  Buffer values;
-};
+constexpr int64_t kSlab = WinogradFilters::kSlab;
+constexpr int64_t kSkew = WinogradFilters::kSkew;
+// In tiles. A multiple of GemmRows::kTileRows, as is the next.
+constexpr int64_t kLongBlock = 54;
+constexpr int64_t kShortBlock = 30;
+// Whole cache lines for each thread.
+constexpr int64_t kSpoiltStride = RoundUp<int64_t>(kLongBlock, 32);
 
 bool Accepts(const Constants& constants) {
   const Operator& op = constants.op;
@@ -54,7 +45,7 @@ double Cost(const Constants& constants, int m) {
       constants.sample_shape.size() == 4 ? constants.sample_shape.slice(2) : Dims{guess, guess};
   const auto tiles =
       static_cast<double>(CeilDiv<int64_t>(image[0], m) * CeilDiv<int64_t>(image[1], m));
-  const auto places = static_cast<double>(m == 1 ? 9 : Places(m));
+  const auto places = static_cast<double>(m == 1 ? 9 : WinogradFilters::Places(m));
   // Fetching a weight from memory takes as long as this many uses of it, and hides behind them.
   constexpr double kFetch = 16;
   // A transform of one value takes as long as this many multiplications.
@@ -73,41 +64,7 @@ bool Pays(const Constants& constants) {
 
 template <int kM>
 absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const AllocatorPtr& allocator) {
-  const View& w = constants.inputs[1];
-  const int64_t panel = BestGemmRows().panel_width;
-  const int64_t columns = w.shape[0];
-  auto packed = std::make_shared<Packed>();
-  packed->places = Places(kM);
-  const int64_t channels = packed->channels = w.shape[1];
-  packed->padded_columns = RoundUp(columns, panel);
-  packed->zero_count = RoundUp(channels, kSlab);
-  const int64_t head = packed->zero_count + packed->padded_columns;
-  TENON_RETURN_IF_ERROR(packed->values.Reserve(
-      allocator, (head + packed->padded_columns * Places(kM) * channels) * sizeof(float)));
-  auto* values = reinterpret_cast<float*>(packed->values.data());
-  std::fill_n(values, head, 0.0F);
-  if (constants.inputs[2].present())
-    std::copy_n(constants.inputs[2].as<float>(), columns, values + packed->zero_count);
-
-  // One panel of each tap.
-  const int64_t size = channels * panel;
-  std::vector<float> taps(9 * (size + kSkew));
-  for (int64_t first = 0; first < columns; first += panel) {
-    const int64_t count = std::min(panel, columns - first);
-    if (count != panel) std::ranges::fill(taps, 0.0F);
-    for (int64_t channel = 0; channel < channels; ++channel) {
-      for (int64_t i = 0; i < count; ++i) {
-        const float* filter = w.as<float>() + ((first + i) * channels + channel) * 9;
-        for (int64_t tap = 0; tap < 9; ++tap)
-          taps[tap * (size + kSkew) + channel * panel + i] = filter[tap];
-      }
-    }
-    const int64_t slab = first / kSlab * kSlab;
-    float* to = values + (packed->slab(slab) - packed->zeros()) + (first - slab) * channels;
-    BestWinogradRows(kM).filters({taps.data(), size + kSkew},
-                                 {to, packed->slab_width(slab) * channels}, size);
-  }
-  return packed;
+  return WinogradFilters::Pack(kM, constants, allocator);
 }
 
 template <int kM>
@@ -115,18 +72,20 @@ constexpr Packer kPacker = {Accepts, Pack<kM>, Pays<kM>};
 
 class WinogradKernel : public ProductKernel {
  public:
-  WinogradKernel(const KernelResources& resources, int m)
-      : packed_(*static_cast<const Packed*>(resources.packed)),
-        m_(m),
+  explicit WinogradKernel(const KernelResources& resources)
+      : filters_(*static_cast<const WinogradFilters*>(resources.packed)),
+        m_(filters_.m()),
         threads_(resources.threads.count()),
-        transforms_(BestWinogradRows(m)) {}
+        gemm_(BestGemmRows()),
+        transforms_(BestWinogradRows(m_)),
+        outliers_(BestOutlierRows(m_)) {}
 
  private:
-  // The first output pixel of a tile.
-  struct Corner {
-    int64_t sample;
-    int64_t y;
-    int64_t x;
+  struct Block {
+    int64_t first_tile;
+    int64_t tiles;
+    float* inputs;      // Transformed.
+    OutputSet* spoilt;  // For each tile.
   };
 
   Plan PrepareProduct(const Problem& problem) override {
@@ -135,92 +94,122 @@ class WinogradKernel : public ProductKernel {
     down_ = CeilDiv<int64_t>(params_.window.output[0], m_);
     tiles_ = params_.batch * down_ * across_;
     // Each block reads all the weights again, so large weights want long blocks.
-    const int64_t most = packed_.channels * params_.output_channels > 128 * 128 ? 54 : 30;
+    const int64_t most =
+        filters_.channels() * params_.output_channels > 128 * 128 ? kLongBlock : kShortBlock;
     int64_t blocks = std::max<int64_t>(CeilDiv(tiles_, most), 1);
     shares_block_ = blocks < threads_ && params_.output_channels > kSlab;
     if (!shares_block_) blocks = RoundUp(blocks, threads_);
     block_ = std::max<int64_t>(CeilDiv(tiles_, blocks), 1);
     if (blocks > 2 * threads_) block_ = RoundUp(block_, GemmRows::kTileRows);
-    tile_stride_ = RoundUp(packed_.channels, kSkew) + (packed_.channels % 256 == 0 ? kSkew : 0);
+    tile_stride_ =
+        RoundUp(filters_.channels(), kSkew) + (filters_.channels() % 256 == 0 ? kSkew : 0);
     input_stride_ = block_ * tile_stride_ + kSkew;
     sum_stride_ = block_ * kSlab + kSkew;
-    const int64_t floats = threads_ * sum_stride_ + (shares_block_ ? 1 : threads_) * input_stride_;
+    sums_floats_ = sum_stride_ * filters_.places();
+    thread_floats_ = sums_floats_ + DirectSums::ScratchFloats(filters_.channels());
+    const int64_t open_blocks = shares_block_ ? 1 : threads_;
+    ScratchLayout layout;
+    of_threads_ = layout.Add<float>(threads_ * thread_floats_);
+    inputs_ = layout.Add<float>(open_blocks * input_stride_ * filters_.places());
+    spoilt_ = layout.Add<OutputSet>(open_blocks * kSpoiltStride);
     return {Layout::ChannelsLast(DType::kF32, params_.ProductShape()), params_.output_channels,
-            params_.activation, floats * packed_.places * sizeof(float)};
+            params_.activation, layout.bytes()};
   }
 
   void RunProduct(const KernelArgs& args, const Destination& destination) override {
-    const float* image = args.inputs[0].as<float>();
-    const auto sums = [&](int thread) {
-      return reinterpret_cast<float*>(args.workspace) + thread * sum_stride_ * packed_.places;
+    const WinogradOperands operands = {params_, filters_, args.inputs[0].as<float>(), destination};
+    const auto block_at = [&](int64_t first, int slot) {
+      return Block{first, std::min(block_, tiles_ - first),
+                   inputs_.In(args.workspace) + slot * input_stride_ * filters_.places(),
+                   spoilt_.In(args.workspace) + slot * kSpoiltStride};
     };
-    float* inputs = sums(static_cast<int>(threads_));
+    const auto run_slab = [&](const Block& block, int64_t slab, int thread) {
+      float* scratch = of_threads_.In(args.workspace) + thread * thread_floats_;
+      RunSlab(operands, block, slab * kSlab, scratch);
+      RedoSpoilt(operands, block, slab * kSlab, scratch + sums_floats_);
+    };
     const int64_t slabs = CeilDiv(params_.output_channels, kSlab);
     if (!shares_block_) {
-      return args.threads.ParallelFor(CeilDiv(tiles_, block_), [&](int64_t block, int thread) {
-        float* own = inputs + thread * input_stride_ * packed_.places;
-        const int64_t first = block * block_;
-        const int64_t count = std::min(block_, tiles_ - first);
-        for (int64_t i = 0; i < count; ++i)
-          TransformInput(image, first + i, own + i * tile_stride_);
-        for (int64_t slab = 0; slab < slabs; ++slab)
-          RunSlab(own, first, count, slab * kSlab, sums(thread), destination);
+      return args.threads.ParallelFor(CeilDiv(tiles_, block_), [&](int64_t index, int thread) {
+        const Block block = block_at(index * block_, thread);
+        TransformInputs(operands, block, 0, block.tiles);
+        for (int64_t slab = 0; slab < slabs && !Interrupted(); ++slab)
+          run_slab(block, slab, thread);
       });
     }
     for (int64_t first = 0; first < tiles_; first += block_) {
-      const int64_t count = std::min(block_, tiles_ - first);
-      args.threads.ParallelFor(count, [&](int64_t i, int /*thread*/) {
-        TransformInput(image, first + i, inputs + i * tile_stride_);
+      const Block block = block_at(first, 0);
+      args.threads.ParallelRanges(block.tiles, 1, [&](int64_t begin, int64_t end, int /*thread*/) {
+        TransformInputs(operands, block, begin, end);
       });
-      args.threads.ParallelFor(slabs, [&](int64_t slab, int thread) {
-        RunSlab(inputs, first, count, slab * kSlab, sums(thread), destination);
-      });
+      args.threads.ParallelFor(slabs,
+                               [&](int64_t slab, int thread) { run_slab(block, slab, thread); });
     }
   }
 
-  Corner CornerOf(int64_t tile) const {
+  OutputPixel CornerOf(int64_t tile) const {
     return {tile / (across_ * down_), tile / across_ % down_ * m_, tile % across_ * m_};
   }
 
-  void TransformInput(const float* image, int64_t tile, float* to) const {
-    const Window& window = params_.window;
-    const Corner corner = CornerOf(tile);
+  // For the block's tiles in [begin, end).
+  void TransformInputs(const WinogradOperands& operands, const Block& block, int64_t begin,
+                       int64_t end) const {
+    const int side = m_ + 2;
+    const int places = side * side;
     std::array<const float*, WinogradRows::kMaxPlaces> pixels;
-    const float** next = pixels.data();
-    for (int i = 0; i < m_ + 2; ++i) {
-      const int64_t y = corner.y + i - window.pads_begin[0];
-      for (int j = 0; j < m_ + 2; ++j) {
-        const int64_t x = corner.x + j - window.pads_begin[1];
-        const bool inside = y >= 0 && y < window.input[0] && x >= 0 && x < window.input[1];
-        *next++ = inside ? image + ((corner.sample * window.input[0] + y) * window.input[1] + x) *
-                                       packed_.channels
-                         : packed_.zeros();
+    std::array<float, WinogradRows::kMaxPlaces> energies{};
+    for (int64_t i = begin; i < end; ++i) {
+      const OutputPixel corner = CornerOf(block.first_tile + i);
+      // A tile's first two columns are the last two of the one to its left.
+      const int known = i != begin && corner.x != 0 ? 2 : 0;
+      std::copy_n(&pixels[places - 2 * side], known * side, pixels.begin());
+      std::copy_n(&energies[places - 2 * side], known * side, energies.begin());
+      for (int x = known; x < side; ++x) {
+        for (int y = 0; y < side; ++y) pixels[x * side + y] = operands.Input(corner, y, x);
       }
+      outliers_.measure(&pixels[known * side], places - known * side, filters_.gains(),
+                        filters_.channels(), &energies[known * side]);
+      transforms_.input(pixels.data(), {block.inputs + i * tile_stride_, input_stride_},
+                        filters_.channels());
+      block.spoilt[i] = outliers_.find_spoilt(energies.data());
     }
-    transforms_.input(pixels.data(), {to, input_stride_}, packed_.channels);
   }
 
-  void RunSlab(const float* inputs, int64_t first_tile, int64_t tiles, int64_t column, float* sums,
-               const Destination& destination) const {
-    const auto multiply = BestGemmRows().multiply;
-    const int64_t width = packed_.slab_width(column);
-    const int64_t channels = std::min(kSlab, params_.output_channels - column);
-    GemmBlock block = {.rows = tiles,
-                       .columns = RoundUp(channels, BestGemmRows().panel_width / 2),
-                       .depth = packed_.channels};
-    for (int64_t place = 0; place < packed_.places; ++place) {
-      block.a = {inputs + place * input_stride_, tile_stride_};
-      block.panels = packed_.slab(column) + place * width * packed_.channels;
-      block.c = {sums + place * sum_stride_, kSlab};
-      multiply(block);
+  // As a sum of short sums, since the output transform magnifies their rounding.
+  void Multiply(ConstRows inputs, int64_t tiles, const float* panels, int64_t columns,
+                Rows sums) const {
+    const int64_t depth = filters_.channels();
+    const int64_t most_depth = m_ == 2 ? 256 : 64;
+    columns = RoundUp(columns, gemm_.panel_width / 2);
+    const int64_t step = depth <= most_depth ? columns : gemm_.panel_width;
+    GemmBlock product = {.rows = tiles};
+    for (int64_t column = 0; column < columns; column += step) {
+      product.columns = std::min(step, columns - column);
+      product.c = sums.At(0, column);
+      product.start = {};
+      for (int64_t k = 0; k < depth; k += most_depth) {
+        product.depth = std::min(most_depth, depth - k);
+        product.a = inputs.At(0, k);
+        product.panels = panels + column * depth + k * gemm_.panel_width;
+        gemm_.multiply(product);
+        product.start = {product.c.data, product.c.stride};
+      }
+    }
+  }
+
+  void RunSlab(const WinogradOperands& operands, const Block& block, int64_t slab,
+               float* sums) const {
+    const int64_t channels = std::min(kSlab, params_.output_channels - slab);
+    for (int64_t place = 0; place < filters_.places(); ++place) {
+      Multiply({block.inputs + place * input_stride_, tile_stride_}, block.tiles,
+               filters_.Place(slab, place), channels, {sums + place * sum_stride_, kSlab});
     }
     const Dims& size = params_.window.output;
-    for (int64_t i = 0; i < tiles; ++i) {
-      const Corner corner = CornerOf(first_tile + i);
-      const Destination to =
-          destination.At((corner.sample * size[0] + corner.y) * size[1] + corner.x, column);
+    for (int64_t i = 0; i < block.tiles; ++i) {
+      const OutputPixel corner = CornerOf(block.first_tile + i);
+      const Destination to = operands.Output(corner, slab);
       const WinogradRows::Output tile = {.sums = {sums + i * kSlab, sum_stride_},
-                                         .bias = packed_.bias() + column,
+                                         .bias = filters_.bias() + slab,
                                          .channels = channels,
                                          .height = std::min<int64_t>(m_, size[0] - corner.y),
                                          .width = std::min<int64_t>(m_, size[1] - corner.x),
@@ -235,10 +224,28 @@ class WinogradKernel : public ProductKernel {
     }
   }
 
-  const Packed& packed_;
+  void RedoSpoilt(const WinogradOperands& operands, const Block& block, int64_t slab,
+                  float* scratch) const {
+    const Dims& size = params_.window.output;
+    DirectSums direct(operands, slab, scratch);
+    for (int64_t i = 0; i < block.tiles; ++i) {
+      if (block.spoilt[i] == 0) continue;
+      const OutputPixel corner = CornerOf(block.first_tile + i);
+      for (unsigned left = block.spoilt[i]; left != 0; left &= left - 1) {
+        const int bit = std::countr_zero(left);
+        const OutputPixel pixel = {corner.sample, corner.y + bit % 4, corner.x + bit / 4};
+        if (pixel.y < size[0] && pixel.x < size[1]) direct.Add(pixel);
+      }
+    }
+    direct.Flush();
+  }
+
+  const WinogradFilters& filters_;
   int m_;
   int64_t threads_;
+  const GemmRows& gemm_;
   const WinogradRows& transforms_;
+  const OutlierRows& outliers_;
   ConvParams params_;
   int64_t across_ = 0;
   int64_t down_ = 0;
@@ -248,12 +255,12 @@ class WinogradKernel : public ProductKernel {
   int64_t tile_stride_ = 0;
   int64_t input_stride_ = 0;  // Between places, as is the next.
   int64_t sum_stride_ = 0;
+  int64_t sums_floats_ = 0;
+  int64_t thread_floats_ = 0;  // The sums, and then scratch for direct ones.
+  ScratchSlot<float> of_threads_;
+  ScratchSlot<float> inputs_;
+  ScratchSlot<OutputSet> spoilt_;
 };
-
-template <int kM>
-std::unique_ptr<Kernel> CreateKernel(const KernelResources& resources) {
-  return std::make_unique<WinogradKernel>(resources, kM);
-}
 
 }  // namespace
 
@@ -264,7 +271,7 @@ constexpr Algorithm kWinograd4x3 = {
     .arrange = ArrangeConv,
     .overread = kSpareBytes,
     .packer = &kPacker<4>,
-    .create = CreateKernel<4>,
+    .create = Create<WinogradKernel>,
 };
 
 constexpr Algorithm kWinograd2x3 = {
@@ -274,7 +281,7 @@ constexpr Algorithm kWinograd2x3 = {
     .arrange = ArrangeConv,
     .overread = kSpareBytes,
     .packer = &kPacker<2>,
-    .create = CreateKernel<2>,
+    .create = Create<WinogradKernel>,
 };
 
 }  // namespace tenon::simd

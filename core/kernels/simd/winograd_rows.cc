@@ -118,7 +118,9 @@ void TransformInput(const float* const* pixels, Rows to, int64_t channels) {
   for (int64_t i = 0; i < channels; i += kLanes) {
     float* next = to.data + i;
     Transform<F::kInputs, F::kInputs, F::Input>(
-        [&](int pixel) HWY_ATTR { return Load(pixels[pixel] + i); },
+        [&](int pixel) HWY_ATTR {
+          return Load(pixels[pixel % F::kInputs * F::kInputs + pixel / F::kInputs] + i);
+        },
         [&](int /*row*/, int /*column*/, Floats value) HWY_ATTR {
           Store(value, next);
           next += to.stride;
@@ -138,8 +140,7 @@ HWY_INLINE void TransformOutputVector(const WinogradRows::Output& tile, int64_t 
         value = hn::Add(value, bias);
         if (tile.residual != nullptr)
           value = hn::Add(value, LoadUpTo(tile.residual + offset, count));
-        StoreUpTo(hn::Min(Splat(tile.max), hn::Max(Splat(tile.min), value)), tile.to + offset,
-                  count);
+        StoreUpTo(Between(value, Splat(tile.min), Splat(tile.max)), tile.to + offset, count);
       });
 }
 

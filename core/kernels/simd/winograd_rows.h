@@ -14,7 +14,8 @@ struct WinogradRows {
 
   // `taps` holds nine rows of filters, and `to` gets a row for each place. Whole vectors only.
   void (*filters)(ConstRows taps, Rows to, int64_t count);
-  // `pixels` has the address of each of a tile's inputs. It overruns by up to a vector.
+  // `pixels` has the address of each of a tile's inputs, column by column. It overruns by up to a
+  // vector.
   void (*input)(const float* const* pixels, Rows to, int64_t channels);
 
   struct Output {

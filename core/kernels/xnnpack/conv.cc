@@ -4,10 +4,12 @@
 #include <array>
 #include <optional>
 
+#include "core/base/counted.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/xnnpack/clamp.h"
 #include "core/kernels/xnnpack/convolution.h"
 #include "core/kernels/xnnpack/families.h"
+#include "core/kernels/xnnpack/plain_depthwise.h"
 #include "core/kernels/xnnpack/transposed_copy.h"
 
 namespace tenon::xnnpack {
@@ -15,7 +17,8 @@ namespace {
 
 struct PackedConv : PackedWeights {
   PackedFilter weights;
-  std::vector<float> bias;  // For an input that is all padding, which XNNPACK refuses.
+  CountedVector<float> bias;  // For an input that is all padding, which XNNPACK refuses.
+  CountedVector<float> depthwise_weights;  // Only where SpreadsNonFinite.
 };
 
 // Has the operator's definition validate the constants, by resolving it on a made-up input.
@@ -62,6 +65,8 @@ absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const Allocato
   packed->bias.resize(outputs);
   const View& bias = constants.inputs[2];
   if (bias.present()) std::copy_n(bias.as<float>(), outputs, packed->bias.begin());
+  if (SpreadsNonFinite(*filter))
+    packed->depthwise_weights.assign(weights, weights + source.count());
   TENON_ASSIGN_OR_RETURN(packed->weights,
                          PackedFilter::Pack(*filter, weights, packed->bias.data(), allocator));
   return packed;
@@ -88,7 +93,10 @@ class ConvKernel : public Kernel {
   absl::Status Run(const KernelArgs& args) override {
     auto* output = args.outputs[0].as<float>();
     if (!args.inputs[0].empty()) {
-      return convolution_.Run(args.inputs[0].as<float>(), output, args.workspace);
+      TENON_RETURN_IF_ERROR(convolution_.Run(args.inputs[0].as<float>(), output, args.workspace));
+      if (!packed_.depthwise_weights.empty())
+        RedoNonFiniteSamples(args, packed_.depthwise_weights, packed_.bias);
+      return absl::OkStatus();
     }
     const Activation& activation = packed_.weights.filter.activation;
     const auto count = static_cast<size_t>(args.outputs[0].count());

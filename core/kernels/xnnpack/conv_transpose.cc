@@ -8,9 +8,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
-#include <vector>
 
 #include "core/base/arithmetic.h"
+#include "core/base/counted.h"
+#include "core/base/interrupt.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/xnnpack/convolution.h"
 #include "core/kernels/xnnpack/families.h"
@@ -20,7 +21,7 @@ namespace {
 
 struct PackedDeconv : PackedWeights {
   PackedFilter weights;  // 1x1, with outputs in the order (group, tap, channel of the group).
-  std::vector<float> bias;
+  CountedVector<float> bias;
 };
 
 bool Accepts(const Constants& constants) {
@@ -129,7 +130,7 @@ struct Fold {
   }
 
   const ConvParams& params;
-  const std::vector<float>& bias;
+  const CountedVector<float>& bias;
   const float* products;
   float* output;
 };
@@ -159,7 +160,7 @@ class DeconvKernel : public Kernel {
     // A span's sums stay in the first-level cache while the taps pass over them.
     const int64_t span = CeilDiv<int64_t>(4096, params.output_channels);
     auto* products = reinterpret_cast<float*>(args.workspace + product_workspace_);
-    for (int64_t sample = 0; sample < params.batch; ++sample) {
+    for (int64_t sample = 0; sample < params.batch && !Interrupted(); ++sample) {
       if (input_size > 0) {
         const float* input = args.inputs[0].as<float>() + sample * input_size;
         TENON_RETURN_IF_ERROR(product_.Run(input, products, args.workspace));

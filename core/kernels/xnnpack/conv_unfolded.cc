@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/xnnpack/batch_product.h"
 #include "core/kernels/xnnpack/clamp.h"
@@ -43,6 +44,7 @@ class UnfoldedConvKernel : public Kernel {
     const int64_t positions = params_.window.output.product();
     for (int64_t sample = 0; sample < params_.batch; ++sample) {
       for (int64_t first = 0; first < positions; first += strip_) {
+        TENON_RETURN_IF_ERROR(CheckInterrupt());
         // A short last strip leaves earlier patches in place, and their sums are not stored.
         const int64_t count = std::min(strip_, positions - first);
         args.threads.ParallelRanges(count, 8, [&](int64_t begin, int64_t end, int /*thread*/) {

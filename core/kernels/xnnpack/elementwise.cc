@@ -38,7 +38,8 @@ void Arrange(Problem& problem) {
 class BinaryKernel : public Kernel {
  public:
   explicit BinaryKernel(const KernelResources& resources)
-      : allocator_(resources.allocator), pool_{resources.threads} {}
+      : allocator_(resources.allocator),
+        pool_{.threads = resources.threads, .keeps_denormals = true} {}
 
   absl::StatusOr<size_t> Prepare(const Problem& problem) override {
     op_.reset();

@@ -1,4 +1,5 @@
 // Products with a constant matrix B, for an A of any rank.
+#include "core/base/counted.h"
 #include "core/kernels/xnnpack/clamp.h"
 #include "core/kernels/xnnpack/convolution.h"
 #include "core/kernels/xnnpack/families.h"
@@ -59,11 +60,11 @@ absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const Allocato
 
   auto packed = std::make_shared<PackedMatrix>();
   const View c = constants.inputs.size() > kC ? constants.inputs[kC] : View();
-  std::vector<float> bias(n);
+  CountedVector<float> bias(n);
   if (IsBias(c, n)) {
     const float beta = FloatOrOne(op, "beta");
     const int64_t step = c.count() == 1 ? 0 : 1;
-    for (int64_t i = 0; i < n; ++i) bias[i] = beta * c.as<float>()[i * step];
+    for (int64_t i = 0; beta != 0 && i < n; ++i) bias[i] = beta * c.as<float>()[i * step];
   } else if (c.present()) {
     TENON_ASSIGN_OR_RETURN(packed->constant_c, Tensor::CopyOf(allocator, c));
   }

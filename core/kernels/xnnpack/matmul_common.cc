@@ -23,8 +23,9 @@ void ArrangeRows(Problem& problem) {
 
 void FinishProduct(const MatMulParams& params, float alpha, const View& c, const View& y,
                    const Threads& threads) {
-  if (alpha == 1 && !c.present() && params.activation.IsIdentity()) return;
-  const Layout addend = c.present() ? params.MatrixC(c) : Layout();
+  const bool adds = c.present() && params.beta != 0;
+  if (alpha == 1 && !adds && params.activation.IsIdentity()) return;
+  const Layout addend = adds ? params.MatrixC(c) : Layout();
   Dims rows = params.batch;
   rows.append(Dims{params.m, 1});
   const int64_t grain = CeilDiv<int64_t>(4096, params.n);
@@ -32,7 +33,7 @@ void FinishProduct(const MatMulParams& params, float alpha, const View& c, const
     Dims index = IndexAt(rows, begin);
     for (int64_t row = begin; row < end; ++row, NextIndex(rows, index)) {
       float* sums = y.as<float>() + row * params.n;
-      const float* added = c.present() ? c.as<float>() + addend.OffsetOf(index) : nullptr;
+      const float* added = adds ? c.as<float>() + addend.OffsetOf(index) : nullptr;
       for (int64_t column = 0; column < params.n; ++column) {
         float value = alpha * sums[column];
         if (added != nullptr) value += params.beta * added[column * addend.strides.back()];

@@ -75,7 +75,8 @@ void ForEachTile(const pthreadpool* pool, uint32_t flags, std::initializer_list<
   size_t count = 1;
   for (int i = 0; i < grid.rank; ++i) count *= CeilDiv(grid.axes[i].range, grid.axes[i].tile);
 
-  const bool flush = (flags & PTHREADPOOL_FLAG_DISABLE_DENORMALS) != 0;
+  const bool flush = (flags & PTHREADPOOL_FLAG_DISABLE_DENORMALS) != 0 &&
+                     (pool == nullptr || !pool->keeps_denormals);
   const ScopedFloatMode mode(flush ? FloatMode::FlushDenormals() : FloatMode::Current());
   const Threads threads = pool != nullptr ? pool->threads : Threads();
   threads.ParallelRanges(static_cast<int64_t>(count), 1, [&](int64_t begin, int64_t end, int id) {

@@ -17,7 +17,8 @@ struct pthreadpool {  // NOLINT(readability-identifier-naming): pthreadpool.h de
   void BlockColumns(int64_t depth);
 
   tenon::Threads threads;
-  size_t column_block = 0;  // 0: the tiles and their order are XNNPACK's.
+  size_t column_block = 0;       // 0: the tiles and their order are XNNPACK's.
+  bool keeps_denormals = false;  // XNNPACK always asks to flush them.
 };
 
 #endif  // TENON_CORE_KERNELS_XNNPACK_POOL_BRIDGE_H_

@@ -46,3 +46,13 @@ tenon_cc_test(
         "avx2",
     ]
 ]
+
+# CPUs whose features or vendor are unusual. Needs Debian's qemu-user.
+sh_test(
+    name = "emulated_cpus_test",
+    srcs = ["emulated_cpus_test.sh"],
+    args = ["$(rootpath :property_test)"],
+    data = [":property_test"],
+    tags = ["manual"],
+    target_compatible_with = ["@platforms//cpu:x86_64"],
+)

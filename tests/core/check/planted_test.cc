@@ -1,4 +1,5 @@
 // Proof that the checker can fail: one Relu, sound or with a planted fault, on the same cases.
+// planted_accuracy_test.cc has the faults that the limits must catch.
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -81,8 +82,8 @@ class PlantedRelu : public Kernel {
   float Result(float x, const Dims& index, const KernelArgs& args) const {
     if (planted == kSwallowsNaN) return x > 0 ? x : 0;
     const float y = x < 0 ? 0 : x;
-    if (planted == kBias) return y + 2e-5F;
-    if (planted == kNoise) return y + ((index[0] + index[1]) % 2 == 0 ? 6e-5F : -6e-5F);
+    if (planted == kBias) return y * (1 + 4e-5F);
+    if (planted == kNoise) return y * ((index[0] + index[1]) % 2 == 0 ? 1 + 9e-5F : 1 - 9e-5F);
     const bool last_place = (planted == kThreadBits && args.threads.count() == 7) ||
                             (planted == kBatchBits && shape_[0] == 1) ||
                             (planted == kPositionBits && index[0] % 2 == 1) ||
@@ -115,6 +116,8 @@ class Planted : public testing::Test {
                     .inputs = {{.layout = Layout::Dense(DType::kF32, {12, 67}), .batched = true}},
                     .seed = 42,
                     .algorithm = &algorithm,
+                    // Those of a sum, under which a last place is left for stability to find.
+                    .limits = DefaultLimits(DType::kF32, Accuracy()),
                     .stability = Stability::kAsClaimed};
 };
 
@@ -211,6 +214,7 @@ TEST_F(Planted, ApplyingThatDependsOnTheBatch) {
 
 TEST_F(Planted, WiderLimitNeedsAReason) {
   planted = kWrongEdge;
+  spec.inputs[0].generator = Generator::Constant(0.5);
   Checker checker(Context::Create().value());
   spec.limits = Limits{{0.1, 0.1, 0.1}};
   EXPECT_THAT(checker.Check(spec).status().message(), HasSubstr("needs a reason"));

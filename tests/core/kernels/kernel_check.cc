@@ -64,6 +64,16 @@ Tensor RunForced(std::string_view algorithm, const Operator& op, const std::vect
   return Evaluate(SharedContext(), op, inputs, 1, {.algorithm = std::string(algorithm)}).value()[0];
 }
 
+Tensor RunPacked(std::string_view algorithm, const Operator& op, const View& input,
+                 const Tensor& weights) {
+  const SingleOpOptions options = {.policy = Policy{.algorithm = std::string(algorithm)},
+                                   .constants = {Tensor(), weights}};
+  return SingleOp::Create(SharedContext(), op, options)
+      .value()
+      ->Evaluate({&input, 1}, 1)
+      .value()[0];
+}
+
 Tensor Filled(const Dims& shape, double value) {
   Tensor tensor = Tensor::Allocate(SharedContext()->allocator(), F32(shape).layout).value();
   std::fill_n(tensor.view().as<float>(), shape.product(), static_cast<float>(value));

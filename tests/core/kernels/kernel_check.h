@@ -27,6 +27,9 @@ bool Applies(std::string_view algorithm, const Operator& op, const Dims& input);
 
 // Output 0 of one algorithm.
 Tensor RunForced(std::string_view algorithm, const Operator& op, const std::vector<View>& inputs);
+// That of one which packs input 1.
+Tensor RunPacked(std::string_view algorithm, const Operator& op, const View& input,
+                 const Tensor& weights);
 
 Tensor Filled(const Dims& shape, double value);
 

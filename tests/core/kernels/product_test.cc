@@ -55,6 +55,27 @@ TEST(WinogradTest, CrossesBlocksOfTilesAndSlabs) {
   }
 }
 
+// Each count of threads and each batch cuts the tiles into other blocks.
+TEST(WinogradTest, SumsDirectlyBesideOutliersWithTheSameBits) {
+  for (const std::string_view algorithm : {"simd.winograd_4x3", "simd.winograd_2x3"}) {
+    for (const Dims& shape : {Dims{3, 19, 7, 6}, Dims{2, 9, 37, 30}}) {
+      CheckInput image = ChannelsLast(shape);
+      CheckInput residual = ChannelsLast({shape[0], 70, shape[2], shape[3]});
+      image.batched = residual.batched = true;
+      const auto add_outliers = [](std::span<const View> inputs) {
+        float size = 10;
+        for (int64_t i = 100; i < inputs[0].count(); i += 701, size *= -2)
+          inputs[0].as<float>()[i] = size;
+      };
+      ExpectMatchesNaive(
+          algorithm,
+          {.op = Op("FusedConv", {kPadded, {"activation", "LeakyRelu"}, {"slope", 0.5F}}),
+           .inputs = {image, Weights({70, shape[1], 3, 3}), Weights({70}), residual},
+           .constrain = add_outliers});
+    }
+  }
+}
+
 TEST(DepthwiseTest, CarriesItsRingsFromBlockToBlock) {
   for (const int64_t stride : {1, 2}) {
     const std::vector<Attribute> window = {

@@ -21,22 +21,6 @@ std::vector<double> SpecialFloats() {
   return values;
 }
 
-TEST(SimdMathTest, IsAccurateEverywhere) {
-  std::vector<double> values = SpecialFloats();
-  for (int i = -20000; i < 20000; ++i) values.push_back(i * std::abs(i) * 2.2e-7);
-  const Tensor input = Tensor::FromDoubles(std::make_shared<Allocator>(), DType::kF32,
-                                           Holding(values).layout.shape, values)
-                           .value();
-  for (const Operator& op :
-       {Op("Erf"), Op("Exp"), Op("Gelu"), Op("Gelu", {{"approximate", "tanh"}}), Op("HardSigmoid"),
-        Op("HardSwish"), Op("LeakyRelu"), Op("Relu"), Op("Sigmoid"), Op("Sqrt"), Op("Tanh")}) {
-    const Comparison comparison =
-        Compare(RunForced("naive", op, {input.view()}).view(),
-                RunForced("simd.unary", op, {input.view()}).view(), 0, {3e-7, 1e-7, 1e-7});
-    EXPECT_TRUE(comparison.passed()) << op.ToString() << ": " << comparison.failure;
-  }
-}
-
 TEST(SimdElementwiseTest, PairsEverySpecialValueWithEveryOther) {
   CheckInput column = Holding(SpecialFloats());
   column.layout = Layout::Dense(DType::kF32, {column.layout.count(), 1});

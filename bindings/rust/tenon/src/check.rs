@@ -19,8 +19,8 @@ pub use self::input::{Generator, Input, Layout};
 use crate::{Op, Result, error, ffi};
 
 /// Distances from the reference, or limits on them. A float's error is
-/// `(reference - got) / max(|reference|, |got|, 1)`, and where an operator sums products the
-/// reference's RMS joins that maximum. An integer's error is in codes.
+/// `reference - got` over the larger of their magnitudes. Where an operator sums, the typical
+/// magnitude of the reference joins that maximum. An integer's error is in codes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Errors {
     /// Infinite where a NaN or an infinity is on one side only.

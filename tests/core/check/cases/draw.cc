@@ -14,9 +14,7 @@ Draw::Draw(const OpDef& def, DType dtype, int64_t budget, uint64_t seed)
       def_(def),
       dtype_(dtype),
       budget_(budget),
-      specials_(large() ? Specials::kNone
-                        : Pick({Specials::kNone, Specials::kNone, Specials::kNone,
-                                Specials::kDefined, Specials::kDefined, Specials::kAll})),
+      specials_(!large() && OneIn(2) ? Specials::kDefined : Specials::kNone),
       spec_{.seed = seed} {}
 
 DType Draw::DTypeFor(size_t input) {
@@ -132,8 +130,12 @@ void Draw::Residual() {
     for (int64_t& length : shape) length = length == 1 && OneIn(3) ? 2 : length;
     for (CheckInput& input : spec_.inputs) input.batched = false;
   }
-  spec_.inputs[kResidualInput] = {.layout = Layout::Dense(dtype_, shape),
-                                  .batched = spec_.inputs[0].batched};
+  // It also takes the activation to where that is tiny or saturates.
+  spec_.inputs[kResidualInput] = {
+      .layout = Layout::Dense(dtype_, shape),
+      .generator = Generator::Normal(Pick({0, 0, 0, -40}), Pick({1, 1, 30})),
+      .specials = OneIn(2) ? specials_ : Specials::kNone,
+      .batched = spec_.inputs[0].batched};
 }
 
 absl::StatusOr<CheckCase> Draw::Finish() {

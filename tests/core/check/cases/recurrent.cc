@@ -28,7 +28,7 @@ void DrawRecurrent(Draw& draw) {
   const Generator weights = Generator::Uniform(-0.3, 0.3);
   const auto per_sample = [&](int64_t other, int64_t last) {
     const Dims shape = batch_first ? Dims{batch, other, last} : Dims{other, batch, last};
-    draw.Exact(shape, {}, draw.dtype()).batched = batch_first;
+    draw.Data(shape).batched = batch_first;
   };
   const auto is_given = [&] {
     const bool given = draw.OneIn(2);

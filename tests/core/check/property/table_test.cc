@@ -1,5 +1,6 @@
 // The rules that core/kernels/algorithm.h states for the table, and the instruction set in use.
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -56,27 +57,29 @@ TEST(Table, EachOperatorHasDistinctNamesAndEndsInNaiveForAnyLayout) {
 }
 
 #if defined(__x86_64__)
-// Each Bazel test names its cap as an argument too, so losing the variable cannot go unseen.
+// Each Bazel test names its cap as an argument too, so losing the variable cannot go unseen. On an
+// emulated CPU the argument is the set that it should get, as "exactly-avx2".
 TEST(InstructionSet, IsTheBestThatTheCapAllows) {
   const std::vector<std::string> arguments = testing::internal::GetArgvs();
-  Isa cap = MaxAllowedIsa();
-  if (std::ranges::count(arguments, "uncapped") != 0) cap = Isa::kAvx512;
-  if (std::ranges::count(arguments, "avx2") != 0) cap = Isa::kAvx2;
-  if (std::ranges::count(arguments, "sse2") != 0) cap = Isa::kSse2;
-  EXPECT_EQ(MaxAllowedIsa(), cap);
-  EXPECT_LE(ActiveIsa(), cap);
+  const auto given = [&](const char* word) { return std::ranges::count(arguments, word) != 0; };
   Isa offered = __builtin_cpu_supports("avx2") ? Isa::kAvx2 : Isa::kSse2;
   // Every CPU with AVX-512BW has DQ and VL too.
   if (__builtin_cpu_supports("avx512bw")) offered = Isa::kAvx512;
-  EXPECT_GE(ActiveIsa(), std::min(cap, offered));
+  std::optional<Isa> expected;
+  if (given("uncapped")) expected = offered;
+  if (given("avx2")) expected = std::min(offered, Isa::kAvx2);
+  if (given("exactly-avx2")) expected = Isa::kAvx2;
+  if (given("sse2") || given("exactly-sse2")) expected = Isa::kSse2;
+  EXPECT_EQ(IsaName(ActiveIsa()), IsaName(expected.value_or(ActiveIsa())));
 
   EXPECT_EQ(simd::TargetName() == "SSE2", ActiveIsa() == Isa::kSse2);
   EXPECT_EQ(simd::TargetName() == "AVX2", ActiveIsa() == Isa::kAvx2);
   // The first CPUs with VNNI lack the rest of AVX3_DL, for which VBMI2 stands here.
   const std::string_view widest = __builtin_cpu_supports("avx512vbmi2") ? "AVX3_DL" : "AVX3";
   EXPECT_EQ(simd::TargetName() == widest, ActiveIsa() == Isa::kAvx512);
-  EXPECT_EQ(xnn_host_has_feature("avx2"), ActiveIsa() >= Isa::kAvx2);
-  EXPECT_FALSE(xnn_host_has_feature("avx512f") && cap != Isa::kAvx512);
+  for (const char* feature : {"ssse3", "avx", "fma", "avx2"})
+    EXPECT_EQ(xnn_host_has_feature(feature), ActiveIsa() >= Isa::kAvx2) << feature;
+  EXPECT_EQ(xnn_host_has_feature("avx512f"), ActiveIsa() == Isa::kAvx512);
 }
 #else
 TEST(InstructionSet, IsNeon) {
