@@ -99,7 +99,10 @@ def test_a_constant_node_may_repeat_an_initializer():
 
 
 def test_a_constant_node_may_still_be_listed_as_an_input():
-    text = "g (float[1] x, float[1] w) => (y) { w = Constant <value_floats = [2.0]> ()  y = Add(x, w) }"
+    text = """g (float[1] x, float[1] w) => (y) {
+      w = Constant <value_floats = [2.0]> ()
+      y = Add(x, w)
+    }"""
     parsed(text, 13, x=floats(1)).expect_as_onnx_runtime()
 
 

@@ -216,7 +216,11 @@ def test_each_input_takes_each_dtype(schema):
 )
 def test_8_bit_floats_are_passed_on(node, dtype):
     x = floats(1.5, -2)
-    text = f"g (float[2] x, int64 n) => (y) {{ a = Cast <to = {dtype}> (x) {node} y = Cast <to = 1> (b) }}"
+    text = f"""g (float[2] x, int64 n) => (y) {{
+      a = Cast <to = {dtype}> (x)
+      {node}
+      y = Cast <to = 1> (b)
+    }}"""
     parsed(text, 28, x=x, n=np.array(2)).expect([x])
 
 
