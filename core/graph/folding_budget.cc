@@ -1,8 +1,10 @@
 #include "core/graph/folding_budget.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "core/base/arithmetic.h"
+#include "core/graph/rewriter.h"
 
 namespace tenon {
 namespace {
@@ -26,6 +28,21 @@ int64_t ConstantBytes(const Graph& graph) {
   }
   for (const Node& node : graph.nodes) {
     for (const Graph& body : node.bodies) bytes += ConstantBytes(body);
+  }
+  return bytes;
+}
+
+// Quantised weights that no fusion takes must become float constants, or they cannot be packed.
+int64_t DequantizedBytes(const Graph& graph) {
+  int64_t bytes = 0;
+  std::vector<bool> counted(graph.values.size());
+  for (const Node& node : graph.nodes) {
+    for (const Graph& body : node.bodies) bytes += DequantizedBytes(body);
+    if (!Is(node, "DequantizeLinear") || InputOf(node, 0) == kNoValue) continue;
+    if (counted[node.inputs[0]]) continue;
+    counted[node.inputs[0]] = true;
+    const View& codes = graph.values[node.inputs[0]].constant.view();
+    if (codes.present()) bytes += codes.count() * int64_t{sizeof(float)};
   }
   return bytes;
 }
@@ -71,6 +88,7 @@ int64_t ProductSteps(const Problem& problem, const Counts& counts) {
     const int64_t taps = int64_t{1} << (op.String("mode") == "cubic" ? 2 : 1) * first.size();
     return SaturatingMul(counts.outputs, taps);
   }
+  if (op.name() == "RoiAlign") return INT64_MAX;  // The boxes' values decide.
   if (op.name() == "Det") return SaturatingMul(counts.inputs, first.back());
   return std::max(counts.combinations, SaturatingMul(counts.outputs, counts.largest_input));
 }
@@ -82,7 +100,7 @@ FoldingBudget::FoldingBudget(const Graph& graph) {
   // What a subgraph folds may stay alive around it, so each result there counts in full.
   const bool has_subgraphs =
       std::ranges::any_of(graph.nodes, [](const Node& node) { return !node.bodies.empty(); });
-  bytes_ = kSpareBytesToAdd + (has_subgraphs ? 2 : 1) * constants;
+  bytes_ = kSpareBytesToAdd + (has_subgraphs ? 2 : 1) * constants + DequantizedBytes(graph);
   elements_ = kSpareElements + kPassesOverConstants * constants;
   product_steps_ = kSpareProductSteps + constants;
 }

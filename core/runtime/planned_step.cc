@@ -204,16 +204,33 @@ absl::Status PlannedStep::Interpret(Frame& frame, RunScope& scope, bool& reshape
   const Node& node = *step_.node;
   if (interpreter_ == nullptr) {  // An Identity.
     frame.sequence(node.outputs[0]) = frame.sequence(node.inputs[0]);
+    ReleaseDeadSequences(frame);
     return absl::OkStatus();
   }
   for (size_t i = 0; i < inputs_.size(); ++i) {
     data_[i] = IsVariableInput(step_, i) ? frame.DatumOf(node.inputs[i]) : Datum{inputs_[i]};
   }
   const std::span<Datum> results = std::span(data_).last(outputs_.size());
-  TENON_RETURN_IF_ERROR(
-      interpreter_->Run(std::span(data_).first(data_.size() - results.size()), results, scope));
-  for (size_t i = 0; i < results.size(); ++i) reshaped |= frame.Place(node.outputs[i], results[i]);
-  return absl::OkStatus();
+  for (const ValueId value : node.outputs) frame.sequence(value) = nullptr;
+  absl::Status status =
+      interpreter_->Run(std::span(data_).first(data_.size() - results.size()), results, scope);
+  for (size_t i = 0; status.ok() && i < results.size(); ++i) {
+    reshaped |= frame.Place(node.outputs[i], results[i]);
+  }
+  ReleaseDeadSequences(frame);
+  return status;
+}
+
+// Or a run would hold every list that it has made, and the next run those as well as its own.
+void PlannedStep::ReleaseDeadSequences(Frame& frame) {
+  for (Datum& datum : data_) datum.sequence = nullptr;
+  for (const size_t i : variable_inputs_) {
+    const ValueId value = step_.node->inputs[i];
+    const ValuePlan& plan = step_.program->values[value];
+    if (plan.last_step == index_ && !plan.is_input && plan.output == ValuePlan::kNotOutput) {
+      frame.sequence(value) = nullptr;
+    }
+  }
 }
 
 StepReport PlannedStep::Report() const {

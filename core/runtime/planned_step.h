@@ -74,6 +74,7 @@ class PlannedStep {
   void PlaceOutputs(const PlanningState& state);
   bool TryUpdateInPlace(const PlanningState& state);
   absl::Status RunWhilePlanning(Frame& frame);
+  void ReleaseDeadSequences(Frame& frame);
 
   const Step& step_;
   size_t index_;

@@ -219,6 +219,7 @@ absl::StatusOr<std::unique_ptr<const Program>> Program::Compile(const ContextPtr
   for (size_t i = 0; i < program->graph.outputs.size(); ++i) {
     program->values[program->graph.outputs[i].value].output = static_cast<int>(i);
   }
+  for (const Port& port : program->graph.inputs) program->values[port.value].is_input = true;
   ListSteps(*program);
   TENON_RETURN_IF_ERROR(CompileBodies(*program, compile_body));
   TENON_RETURN_IF_ERROR(BindSteps(*program, context, policy, keep_weights, memory));

@@ -43,6 +43,7 @@ struct ValuePlan {
 
   size_t last_step = 0;     // The last that reads its data.
   int output = kNotOutput;  // Each of the graph's outputs has a value and a step of its own.
+  bool is_input = false;
 };
 
 // Makes a Model of a subgraph.

@@ -187,6 +187,7 @@ absl::Status Runner::Execute(StepObserver* observer) {
 
 absl::Status Runner::Execute(RunScope& scope) {
   ForgetRun();
+  for (const Port& port : model_->outputs()) frame_.sequence(port.value) = nullptr;
   const uint64_t revision =
       model_->policy().reproducible ? 0 : model_->context()->tuning_cache().revision();
   if (std::exchange(planned_cache_revision_, revision) != revision) planned_stretches_ = 0;

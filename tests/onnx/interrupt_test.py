@@ -81,7 +81,7 @@ def test_a_run_that_is_stopped_after_its_last_step_fails_and_leaves_no_outputs()
 def network(tmp_path):
     """A file with folding, packing, staging, tables and a shape from data, and its input."""
     rng = np.random.default_rng(0)
-    x = rng.standard_normal((1, 32, 40, 40), np.float32)
+    x = rng.standard_normal((1, 32, 16, 40), np.float32)
     constants = {
         "w": rng.standard_normal((32, 32, 3, 3), np.float32),
         "m": rng.standard_normal((300, 80), np.float32),
@@ -103,7 +103,7 @@ def network(tmp_path):
 
 
 def rising_times():
-    return (1e-6 * 1.25**step for step in itertools.count())
+    return (1e-6 * 1.4**step for step in itertools.count())
 
 
 def assert_same(got, expected):

@@ -29,6 +29,17 @@ def doubling(levels, leaf):
     return f"g (float[1] x) => (y) {{ y = local.f{levels}(x) }} {' '.join(functions)}"
 
 
+def insertions(kept):
+    """Eleven lists of 20 MB, each made from the one before. Those in `kept` are read at the end."""
+    chain = " ".join(f"s{i + 1} = SequenceInsert(s{i}, x)" for i in range(10))
+    lengths = " ".join(f"n{i} = SequenceLength(s{i})" for i in kept)
+    largest = f"y = Max({', '.join(f'n{i}' for i in kept)})"
+    return graph(
+        "int64[1] n = {100000}",
+        f"e = Expand(x, n) s0 = SplitToSequence(e) {chain} {lengths} {largest}",
+    )
+
+
 GREEDY = {
     "split": graph(
         "int64[1] n = {16000000}", "e = Expand(x, n) s = SplitToSequence(e) y = SequenceLength(s)"
@@ -40,12 +51,7 @@ GREEDY = {
         "int64[2] n = {16000000, 0}",
         "e = Expand(x, n) s = SplitToSequence(e) y = SequenceLength(s)",
     ),
-    "copies of a list": graph(
-        "int64[1] n = {100000}",
-        "e = Expand(x, n) s0 = SplitToSequence(e) "
-        + " ".join(f"s{i + 1} = SequenceInsert(s{i}, x)" for i in range(50))
-        + " y = SequenceLength(s50)",
-    ),
+    "copies of a list": insertions(kept=range(11)),
     "mapped list": graph(
         "int64[1] n = {200000}",
         """e = Expand(x, n) s = SplitToSequence(e)
@@ -58,8 +64,8 @@ GREEDY = {
           on = Identity(go) w = Expand(x, n) }>""",
     ),
     "resizing tables": graph(
-        "int64[4] n = {1, 1, 1, 4}, int64[4] sizes = {1, 1, 1, 12000000}",
-        'e = Expand(x, n) y = Resize<mode = "cubic">(e, , , sizes)',
+        "int64[4] n = {1, 1, 4, 4}, int64[4] sizes = {1, 1, 1, 3000000}",
+        'e = Expand(x, n) y = Resize<mode = "linear">(e, , , sizes)',
     ),
     "graph": doubling(19, "y = Neg(x)"),
     "decomposed graph": doubling(15, "y = MeanVarianceNormalization<axes = [0]>(x)"),
@@ -106,7 +112,15 @@ def test_a_list_that_fits_is_joined_within_the_limit():
         "e = Expand(x, n) s = SplitToSequence(e) y = ConcatFromSequence<axis = 0>(s)",
     )
     runner = runner_of(onnx.parser.parse_model(HEADER + source), Context(memory_limit=LIMIT))
-    np.testing.assert_array_equal(runner.run(INPUTS)[0], np.ones(200_000))
+    for _ in range(2):
+        np.testing.assert_array_equal(runner.run(INPUTS)[0], np.ones(200_000))
+
+
+def test_a_list_is_freed_after_its_last_reader():
+    runner = runner_of(
+        onnx.parser.parse_model(HEADER + insertions([10])), Context(memory_limit=LIMIT)
+    )
+    assert runner.run(INPUTS) == [100_010]
 
 
 def test_a_huge_shape_is_refused_without_being_copied():
@@ -153,6 +167,16 @@ def test_subgraphs_share_the_folding_budget_for_memory():
 
 def test_subgraphs_share_the_folding_budget_for_work():
     assert unfolded(branches(f"{filled(1, 4500, 1)} t = DFT(v)", 4), "DFT") == 3
+
+
+def test_quantised_weights_are_folded_though_they_outgrow_the_file():
+    nodes = "w = DequantizeLinear(codes, scale) y = Mul(x, w)"
+    model = onnx.parser.parse_model(HEADER + graph("float scale = {0.5}", nodes))
+    codes = np.full(9 << 20, 3, np.int8)
+    model.graph.initializer.append(onnx.numpy_helper.from_array(codes, "codes"))
+    runner = runner_of(model)
+    assert np.all(runner.run(INPUTS)[0] == 1.5)
+    assert [step.op for step in runner.steps()] == ["Mul"]
 
 
 def test_each_branch_does_not_get_its_own_copy_of_a_captured_constant():

@@ -103,9 +103,10 @@ class Model(_Handle):
         canceller: Canceller | None = None,
         time_limit: float = 0,
     ) -> None:
+        names = (ctypes.c_char_p * len(overridable))(*map(str.encode, overridable))
         options = abi.ModelOptions(
             disable_passes=not passes,
-            overridable_inputs=(ctypes.c_char_p * len(overridable))(*map(str.encode, overridable)),
+            overridable_inputs=names if overridable else None,
             overridable_input_count=len(overridable),
             assume_newest_opset=assume_newest_opset,
             canceller=canceller._as_parameter_ if canceller else None,

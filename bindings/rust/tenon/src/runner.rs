@@ -169,7 +169,9 @@ impl Runner {
     fn read_steps(&self, count: usize, describe: DescribeStep) -> Result<Vec<Step>> {
         let runner = self.handle.get();
         // SAFETY: the call checks the index, and its strings live until the next run.
-        (0..count).map(|index| unsafe { Step::read(|info| describe(runner, index, info)) }).collect()
+        (0..count)
+            .map(|index| unsafe { Step::read(|info| describe(runner, index, info)) })
+            .collect()
     }
 
     fn describe(&self) -> Result<sys::tenon_runner_info> {
