@@ -43,7 +43,7 @@ int main(void) {
   tenon_op* op = NULL;
   CHECK_ERROR(tenon_op_create(NULL, definition.name, NULL, 0, NULL, &op), TENON_UNSUPPORTED,
               "Head");
-  const tenon_attribute wrong = tenon_int_attribute("factor", 3);
+  const tenon_attribute wrong = tenon_string_attribute("factor", "3");
   CHECK_ERROR(tenon_op_create(context, definition.name, &wrong, 1, NULL, &op), TENON_INVALID,
               "factor (float)");
 
