@@ -20,10 +20,10 @@ FIND_ONNX = "import importlib.util; print(importlib.util.find_spec('onnx').origi
 
 def _serialized(value: Any, port: onnx.ValueInfoProto) -> bytes:
     if port.type.HasField("sequence_type"):
-        return numpy_helper.from_list(value).SerializeToString()
-    if port.type.HasField("optional_type"):
-        return numpy_helper.from_optional(value).SerializeToString()
-    if not isinstance(value, onnx.TensorProto):
+        value = numpy_helper.from_list(value)
+    elif port.type.HasField("optional_type"):
+        value = numpy_helper.from_optional(value)
+    elif not isinstance(value, onnx.TensorProto):
         value = numpy_helper.from_array(np.asarray(value))
     return bytes(value.SerializeToString())
 

@@ -183,8 +183,10 @@ class RecurrentTask {
     for (int64_t unit = 0; unit < size_; ++unit) {
       double& cell = state.cell[unit];
       const auto gate = [&](int index) {
-        const double peephole = peepholes_.GetOr({state.direction, index * size_ + unit}, 0);
-        return Apply(state, 0, GateInput(state, index, unit) + peephole * cell);
+        double sum = GateInput(state, index, unit);
+        if (peepholes_.view().present())
+          sum += peepholes_.Get({state.direction, index * size_ + unit}) * cell;
+        return Apply(state, 0, sum);
       };
       const double input = gate(0);
       const double forget = params_.input_forget ? 1 - input : gate(2);
