@@ -13,8 +13,7 @@ struct Normalized {
 };
 
 // In primitives, which have fast algorithms and also give the statistic.
-Normalized RootMeanSquare(Parts& parts, ValueId given, ValueId scale, ValueId axes) {
-  const ValueId x = parts.Emit("CastUp", {given});
+Normalized RootMeanSquare(Parts& parts, ValueId x, ValueId scale, ValueId axes) {
   const ValueId mean = parts.Emit("ReduceMean", {parts.Emit("Mul", {x, x}), axes});
   const ValueId root =
       parts.Emit("Sqrt", {Plus(parts, mean, parts.RealLike(parts.op().Float("epsilon"), x))});

@@ -80,6 +80,32 @@ def test_elementwise_operators_on_every_code(dtype):
     g.check(*outputs, tolerance=1)
 
 
+@pytest.mark.parametrize("dtype", [U8, I8])
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [((2, 3, 9, 32), (2, 3, 32, 9)), ((2, 1, 130, 300), (3, 300, 141)), ((7,), (2, 7, 5))],
+)
+def test_products_of_two_activations(left, right, dtype):
+    g = Graph()
+    a, b = g.input(codes(dtype, *left)), g.input(codes(dtype, *right))
+    (a_scale, b_scale), (a_zero, b_zero) = scales(2), codes(dtype, 2)
+    result = F32(0.3), codes(dtype)
+    for y, tolerance in (
+        (g.op("MatMulInteger", a, b, a_zero, b_zero), 0),
+        (g.op("QLinearMatMul", a, a_scale, a_zero, b, b_scale, b_zero, *result), 1),
+        (g.op(".MatMulIntegerToFloat", a, b, a_scale, b_scale, a_zero, b_zero), 1e-5),
+    ):
+        assert kernels(g.check(y, tolerance=tolerance)) == ["integer_batch_matmul"]
+
+
+def test_deep_sums_of_two_activations_are_exact():
+    g, depth = Graph(), 33001
+    a, b = g.input(np.full((1, depth), 255, U8)), g.input(np.full((depth, 1), -128, I8))
+    y = g.op("MatMulInteger", a, b, None, I8(127))
+    assert g.ours(y)[0].tolist() == [[-255 * 255 * depth]]
+    assert kernels(g.check(y, expected=g.ours(y))) == ["integer_batch_matmul"]
+
+
 def test_integer_product_to_f16():
     g = Graph()
     operands = g.input(codes(U8, 2, 5, 40)), codes(I8, 40, 9)

@@ -34,6 +34,7 @@ std::vector<const Algorithm*> Algorithms() {
       &kQuantizedBinary,
       &kDynamicQuantize,
       &kIntegerMatMul,
+      &kIntegerBatchMatMul,
       &kIntegerDepthwise,
       &kIntegerConv,
       &kBlockProduct,

@@ -23,6 +23,7 @@ extern const Algorithm kDequantize;
 extern const Algorithm kQuantizedBinary;
 extern const Algorithm kDynamicQuantize;
 extern const Algorithm kIntegerMatMul;
+extern const Algorithm kIntegerBatchMatMul;
 extern const Algorithm kIntegerDepthwise;
 extern const Algorithm kIntegerConv;
 extern const Algorithm kBlockProduct;
