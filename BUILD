@@ -9,7 +9,10 @@ exports_files([
 
 filegroup(
     name = "manual",
-    srcs = glob(["docs/*"]) + ["README.md"],
+    srcs = glob(["docs/*"]) + [
+        "CHANGELOG.md",
+        "README.md",
+    ],
     visibility = ["//tests/docs:__pkg__"],
 )
 

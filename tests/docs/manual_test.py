@@ -10,6 +10,7 @@ import pytest
 from tests.packages.outside import CHECKOUT, HERE, Outside
 
 README = CHECKOUT / "README.md"
+CHANGELOG = CHECKOUT / "CHANGELOG.md"
 PAGES = sorted(CHECKOUT.glob("docs/*.md"))
 LIBRARY = Path("capi").absolute()
 
@@ -88,7 +89,7 @@ def test_the_workspace_is_the_one_that_is_tested():
     assert samples("python", PAGES) == [(HERE / "workspace/WORKSPACE.in").read_text()]
 
 
-@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [README, CHANGELOG, *PAGES], ids=lambda page: page.name)
 def test_links(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
         target = page.parent / path if path else page

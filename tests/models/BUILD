@@ -58,7 +58,7 @@ tenon_py_test(
     ],
 )
 
-# Manual, because of their downloads: the stage "published" of .ci/full.
+# Manual, because their models are large or need PyTorch. They are in stages of .ci/full.
 [
     tenon_py_test(
         name = name,
@@ -72,5 +72,7 @@ tenon_py_test(
     )
     for name in [
         "kokoro_test",
+        "optimised_others_test",
+        "optimised_test",
     ]
 ]

@@ -47,6 +47,24 @@ def converted(name: str) -> Path:
     return cache.file(f"{name}.converted.onnx", (str(source),), write)
 
 
+def with_roundings_kept(path: Path) -> Path:
+    """ONNX Runtime drops a Cast to f16 before a node that it runs in f32, but for an Identity."""
+
+    def write(target: Path) -> None:
+        model = onnx.load(path)
+        nodes = []
+        for node in model.graph.node:
+            nodes.append(node)
+            if node.op_type == "Cast" and node.attribute[0].i == onnx.TensorProto.FLOAT16:
+                output, node.output[0] = node.output[0], f"{node.output[0]}/rounded"
+                nodes.append(onnx.helper.make_node("Identity", node.output, [output]))
+        model.graph.ClearField("node")
+        model.graph.node.extend(nodes)
+        onnx.save(model, target)
+
+    return cache.file(f"{path.stem}.kept.onnx", (str(path),), write)
+
+
 def encode(name: str, text: str) -> list[int]:
     path = hub.download(MODELS[name][0], "tokenizer.json")
     return list(Tokenizer.from_file(str(path)).compile().encode(text).ids)

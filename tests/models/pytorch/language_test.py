@@ -11,7 +11,9 @@ NEW_TOKENS = 12
 FILES = {
     "distilgpt2 converted": lambda: language.converted("distilgpt2"),
     "smollm2 converted": lambda: language.converted("smollm2"),
-    "smollm2 from half-precision PyTorch": lambda: language.exported("smollm2", "fp16"),
+    "smollm2 from half-precision PyTorch": lambda: language.with_roundings_kept(
+        language.exported("smollm2", "fp16")
+    ),
 }
 
 
