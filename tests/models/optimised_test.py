@@ -66,13 +66,15 @@ LOSSY = {
         "integer_matmul",
     ),
     "qdq": (lambda: static("QDQ", "QInt8", "QInt8"), "QuantizeLinear", "integer_matmul"),
+    # These two have unsigned weights. Without VNNI, no setting keeps ONNX Runtime's QLinearMatMul
+    # from saturating on signed ones.
     "qoperator": (
-        lambda: static("QOperator", "QUInt8", "QInt8"),
+        lambda: static("QOperator", "QUInt8", "QUInt8"),
         "QLinearMatMul",
         "integer_matmul",
     ),
     "qdq_extended": (
-        lambda: optimised.extended(static("QDQ", "QInt8", "QInt8")),
+        lambda: optimised.extended(static("QDQ", "QUInt8", "QUInt8")),
         "QLinearMatMul",
         "integer_matmul",
     ),
