@@ -56,6 +56,7 @@ absl::StatusOr<Comparison> CompareOutputs(std::span<const Expectation> expected,
       if (!each.passed()) each.failure = absl::StrCat("output ", i, ": ", each.failure);
       worst.KeepWorse(std::move(each));
     }
+    worst.terms_cancel = worst.passed() && round != 0;
     if (worst.passed() || !explicable || !accuracy.may_cancel || round == kRounds) return worst;
 
     Nudge forwards(round, 1);

@@ -20,6 +20,8 @@ struct Comparison {
   Errors errors;
   Errors limits;
   std::string failure;  // With the index and both values.
+  // It passed only by the size of its terms, and not by that of its result.
+  bool terms_cancel = false;
 };
 
 // `term_sizes` is for FloatErrors.

@@ -64,6 +64,7 @@ class Verifier : public StepObserver {
                                       LayoutsText(step.outputs()), ": ", verified.failure);
       if (report_.failed_count++ == 0) report_.first_failed = verified;
     }
+    if (verified.terms_cancel && first_cancelling_ == nullptr) first_cancelling_ = step.step().node;
     if (!report_.first_non_finite && finite_inputs_ &&
         !std::ranges::all_of(step.outputs(), AllFinite)) {
       verified.first_non_finite = true;
@@ -75,6 +76,15 @@ class Verifier : public StepObserver {
 
   const VerifyReport& report() const { return report_; }
   const Draws& draws() const { return draws_; }
+
+  // A step's lost places are excused only as long as the outputs do not show them.
+  void BlameCancellation(VerifiedOutput& output) const {
+    if (output.error <= output.limit || !output.culprit.empty() || first_cancelling_ == nullptr) {
+      return;
+    }
+    output.culprit = first_cancelling_->name;
+    absl::StrAppend(&output.failure, "; the sums of ", first_cancelling_->Describe(), " cancel");
+  }
 
  private:
   absl::StatusOr<Comparison> Judge(const PlannedStep& step) const {
@@ -92,6 +102,7 @@ class Verifier : public StepObserver {
   VerifyCallback progress_;
   VerifyReport report_;
   Draws draws_;
+  const Node* first_cancelling_ = nullptr;
 
   // Of the step that is running.
   StepReference reference_;
@@ -114,6 +125,7 @@ absl::StatusOr<VerifyReport> Verify(Runner& runner, std::span<const NamedView> i
   VerifyReport report = verifier.report();
   TENON_ASSIGN_OR_RETURN(report.whole_run,
                          VerifyWholeRun(runner, BoundInputs(runner, inputs), verifier.draws()));
+  for (VerifiedOutput& output : report.whole_run.outputs) verifier.BlameCancellation(output);
   return report;
 }
 

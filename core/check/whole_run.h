@@ -21,7 +21,7 @@ struct VerifiedOutput {
   double error = 0;  // As in OutputDistance.
   double limit = 0;
   std::string failure;
-  std::string culprit;  // The node that made a NaN or an infinity that it failed by, if any.
+  std::string culprit;  // The node that it failed by, if one is known.
 };
 
 struct WholeRunReport {

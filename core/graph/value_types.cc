@@ -82,6 +82,7 @@ constexpr Rule kRules[] = {
     Like("RMSNormalization", 1),
     Stated("RandomNormalLike", "dtype"),
     Stated("RandomUniformLike", "dtype"),
+    Like("RemapBackwardData", 1),
     Fixed("RemapBackwardMap", kF32),
     Stated("SequenceEmpty", "dtype"),
     Fixed("SequenceLength", kI64),

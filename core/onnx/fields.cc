@@ -47,7 +47,7 @@ Fields Fields::Message() {
 
 std::string_view Fields::Deferred() {
   const std::string_view bytes = Payload();
-  source_.budget().Spend(2 * sizeof(bytes));  // With the field's number.
+  source_.budget().Spend(4 * sizeof(size_t));  // The view, with the field's number.
   source_.Defer(bytes);
   return bytes;
 }

@@ -57,8 +57,11 @@ static void a_model_is_verified_step_by_step(void) {
   const tenon_verify_options options = {sizeof(options), count_passes, &passes};
   tenon_verify_report report = TENON_INIT(tenon_verify_report);
   CHECK_OK(tenon_runner_verify(runner, &input, 1, &options, &report));
-  CHECK(passes == 3 && report.step_count == 3 && report.failed_count == 0);
-  CHECK(report.first_failed_node == NULL && report.first_non_finite_node != NULL);
+  CHECK(passes == 3 && report.step_count == 3 && report.first_non_finite_node != NULL);
+  // Log's NaN passes through Relu to the output.
+  CHECK(report.failed_count == 1 && report.failed_output_count == 1);
+  CHECK(strcmp(report.first_failed_node, report.first_non_finite_node) == 0);
+  CHECK(strstr(report.failure, "holds a NaN") != NULL && report.non_finite_input == NULL);
   CHECK_ERROR(tenon_runner_verify(NULL, &input, 1, NULL, &report), TENON_INVALID, "NULL");
   tenon_runner_release(runner);
   tenon_model_release(model);

@@ -121,8 +121,8 @@ typedef struct tenon_verify_report {
   size_t struct_size;
   size_t step_count;
   size_t failed_count;  // Of steps and outputs together. The model passed if it is 0.
-  // The first step that is off. Else, for the first output that failed, the node that made its NaN
-  // or infinity, or the output's own name. Or NULL.
+  // The first step that is off. Else, for the first output that failed, the node that it failed
+  // by, or the output's own name. Or NULL.
   const char* first_failed_node;
   const char* failure;  // That one's; or "".
   // Or NULL. It is a failure only if it reaches or changes an output.

@@ -56,7 +56,7 @@ pub struct VerifyReport {
     pub step_count: usize,
     /// Steps and outputs that failed.
     pub failed_count: usize,
-    /// The first of those. For an output, the node that made its NaN or infinity, or its own name.
+    /// The first of those. For an output, the node that it failed by, or its own name.
     pub first_failed_node: Option<String>,
     /// Where and how it was off.
     pub failure: Option<String>,

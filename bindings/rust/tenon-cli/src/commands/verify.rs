@@ -36,7 +36,11 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
     say!("");
     let outputs = report.outputs.iter().map(|output| {
         let [error, limit] = [output.error, output.limit].map(|number| format!("{number:.1e}"));
-        let result = if output.failure.is_some() { "FAILED" } else { "ok" };
+        let result = match output.failure {
+            None => "ok",
+            Some(_) if output.error > output.limit => "MISMATCH",
+            Some(_) => "FAILED",
+        };
         [output.name.clone(), error, limit, result.into()]
     });
     print::table(["output", ">error", ">limit", "result"], outputs)?;
@@ -56,12 +60,9 @@ fn conclude(report: &VerifyReport) -> Result<()> {
     let (failed_steps, steps) = (report.failed_count - failed_outputs, report.step_count);
     say!("{} of {steps} steps agree with naive.", steps - failed_steps);
     say!("{} of {outputs} outputs pass against a whole naive run.", outputs - failed_outputs);
-    match (&report.first_failed_node, &report.failure) {
-        (Some(node), Some(failure)) if failed_steps != 0 => {
-            say!("The first that is off is {node:?}.");
-            bail!("node {node:?} is off: {failure}")
-        }
-        (_, Some(failure)) => bail!("{failure}"),
-        _ => Ok(()),
+    if let Some(node) = &report.first_failed_node {
+        say!("The first that is off is {node:?}.");
+        bail!("node {node:?} is off: {}", report.failure.as_deref().unwrap_or_default());
     }
+    Ok(())
 }
