@@ -21,7 +21,7 @@ double Microseconds(uint64_t nanoseconds) { return static_cast<double>(nanosecon
 
 // Such as "loop > branch > conv".
 std::string PathOf(const StepLog& log, const StepReport& step) {
-  const std::string name = WithoutControls(step.node);
+  std::string name = WithoutControls(step.node);
   if (step.depth == 0) return name;
   return absl::StrCat(PathOf(log, log.entries()[step.parent].report), " > ", name);
 }

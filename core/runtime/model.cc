@@ -38,7 +38,7 @@ absl::StatusOr<ModelPtr> Model::Create(ContextPtr context, Graph graph,
   Policy policy = options.policy.value_or(context->policy());
   policy.force_only_where_it_applies = true;
   const bool keeps_weights = options.keep_weights || context->NeedsWeightsKept(policy);
-  const std::shared_ptr<Model> model(new Model(std::move(context), policy, keeps_weights));
+  std::shared_ptr<Model> model(new Model(std::move(context), policy, keeps_weights));
   TENON_RETURN_IF_ERROR(Supervised(model->context_->allocator(),
                                    [&] { return model->Load(std::move(graph), options); }));
   return model;
@@ -71,7 +71,7 @@ absl::Status Model::Compile(Graph graph, Model& outermost, FoldingBudget* budget
                  EvaluatorOn(context_, Backend::kNaive)));
   }
   const auto compile_body = [&](Graph body) -> absl::StatusOr<ModelPtr> {
-    const std::shared_ptr<Model> model(new Model(context_, policy_, keeps_weights_));
+    std::shared_ptr<Model> model(new Model(context_, policy_, keeps_weights_));
     TENON_RETURN_IF_ERROR(model->Compile(std::move(body), outermost, budget));
     return model;
   };
@@ -84,7 +84,7 @@ absl::Status Model::Compile(Graph graph, Model& outermost, FoldingBudget* budget
 absl::StatusOr<ModelPtr> Model::CreateReference() const {
   if (!unoptimized_) return InvalidError("a reference needs a model loaded with keep_weights");
   const Policy naive{.backend = Backend::kNaive, .reproducible = policy_.reproducible};
-  const std::shared_ptr<Model> model(new Model(context_, naive, /*keeps_weights=*/true));
+  std::shared_ptr<Model> model(new Model(context_, naive, /*keeps_weights=*/true));
   model->defaults_ = defaults_;
   TENON_RETURN_IF_ERROR(Supervised(context_->allocator(), [&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(model->memory_.Add(context_->allocator(), Footprint(*unoptimized_)));

@@ -109,8 +109,9 @@ def test_png_of_16_bits(channels, tmp_path):
     deep = codes.astype(np.uint16) * 257 + (codes < 255) * np.uint16(100)
     cv2.imwrite(str(path), deep if channels == 1 else deep[..., [2, 1, 0, 3][:channels]])
     np.testing.assert_array_equal(read_by_op(path), deep, strict=True)
-    theirs = torchvision_crop(Image.fromarray(codes.squeeze()).convert("RGB"))
-    assert np.abs(read_by_preset(path) - theirs).max() <= 1
+    planes = (deep[..., channel] / np.float32(257) for channel in range(min(channels, 3)))
+    theirs = np.stack([torchvision_crop(Image.fromarray(plane)) for plane in planes], axis=2)
+    assert np.abs(read_by_preset(path) - theirs).max() <= 0.05
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 90), (100, 75), (256, 257), (2001, 1333)])
