@@ -20,7 +20,7 @@ size_t TensorCount(const tenon_value& value) {
 // Within a run, an element may be a strided part of a larger tensor.
 absl::StatusOr<SequencePtr> WithDenseElements(const Sequence& source,
                                               const AllocatorPtr& allocator) {
-  const auto sequence = std::make_shared<Sequence>();
+  auto sequence = std::make_shared<Sequence>();
   TENON_RETURN_IF_ERROR(WithAllocator(allocator, [&]() -> absl::Status {
     *sequence = source;
     for (Tensor& element : sequence->elements) {
