@@ -5,7 +5,7 @@
 #include "core/graph/graph.h"
 #include "core/onnx/messages.h"
 #include "core/onnx/tensor_reader.h"
-#include "core/ops/user_op.h"
+#include "core/ops/operator_set.h"
 
 namespace tenon::onnx {
 

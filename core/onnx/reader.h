@@ -11,7 +11,7 @@
 #include "core/graph/graph.h"
 #include "core/onnx/metadata.h"
 #include "core/onnx/resolver.h"
-#include "core/ops/user_op.h"
+#include "core/ops/operator_set.h"
 
 namespace tenon::onnx {
 

@@ -2,12 +2,8 @@
 #ifndef TENON_CORE_OPS_USER_OP_H_
 #define TENON_CORE_OPS_USER_OP_H_
 
-#include <map>
-#include <memory>
-#include <mutex>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/ops/problem.h"
@@ -41,20 +37,6 @@ class UserOp {
   std::vector<AttributeSpec> attributes_;
   std::vector<OperandSpec> inputs_;
   OpDef def_;
-};
-
-// The catalog, and the user's operators beside it. Thread-safe.
-class OperatorSet {
- public:
-  // Refuses a name that is taken, or has no domain: ONNX may come to use those.
-  absl::Status Add(std::shared_ptr<const UserOp> op);
-  // Null unless a user added it.
-  std::shared_ptr<const UserOp> FindUserOp(std::string_view name) const;
-  absl::StatusOr<Operator> Make(std::string_view name, std::span<const Attribute> attributes) const;
-
- private:
-  mutable std::mutex mutex_;
-  std::map<std::string_view, std::shared_ptr<const UserOp>> ops_;
 };
 
 }  // namespace tenon

@@ -7,7 +7,7 @@
 
 #include "core/base/allocator.h"
 #include "core/base/thread_pool.h"
-#include "core/ops/user_op.h"
+#include "core/ops/operator_set.h"
 #include "core/select/policy.h"
 #include "core/select/tuning_cache.h"
 

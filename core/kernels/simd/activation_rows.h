@@ -2,7 +2,7 @@
 #ifndef TENON_CORE_KERNELS_SIMD_ACTIVATION_ROWS_H_
 #define TENON_CORE_KERNELS_SIMD_ACTIVATION_ROWS_H_
 
-#include "core/kernels/simd/gemm_rows.h"
+#include "core/kernels/simd/rows.h"
 #include "core/ops/activation.h"
 
 namespace tenon::simd {

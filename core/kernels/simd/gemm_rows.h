@@ -6,19 +6,9 @@
 #include <cstdint>
 #include <limits>
 
+#include "core/kernels/simd/rows.h"
+
 namespace tenon::simd {
-
-template <typename T>
-struct RowsOf {
-  RowsOf At(int64_t row, int64_t column) const {
-    return {data == nullptr ? nullptr : data + row * stride + column, stride};
-  }
-
-  T* data = nullptr;
-  int64_t stride = 0;
-};
-using Rows = RowsOf<float>;
-using ConstRows = RowsOf<const float>;
 
 // c = clamp(start + a x b + residual). Each sum runs in the order of depth, whatever the shape.
 struct GemmBlock {

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "core/kernels/simd/gemm_rows.h"
+#include "core/kernels/simd/rows.h"
 #include "core/tensor/dtype.h"
 
 namespace tenon::simd {

@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/kernels/simd/gemm_rows.h"
+#include "core/kernels/simd/rows.h"
 #include "core/kernels/simd/math-inl.h"
 #include "hwy/highway.h"
 
