@@ -9,8 +9,8 @@
 #include "capi/internal/handles.h"
 #include "capi/internal/structs.h"
 #include "capi/internal/views.h"
-#include "core/graph/footprint.h"
-#include "core/onnx/reader.h"
+#include "core/formats/onnx/reader.h"
+#include "core/graph/ir/footprint.h"
 
 namespace tenon::capi {
 namespace {

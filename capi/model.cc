@@ -6,7 +6,7 @@
 #include "capi/internal/handles.h"
 #include "capi/internal/structs.h"
 #include "capi/internal/views.h"
-#include "core/onnx/reader.h"
+#include "core/formats/onnx/reader.h"
 #include "core/select/supervised.h"
 
 namespace tenon::capi {

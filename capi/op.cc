@@ -9,7 +9,7 @@
 #include "capi/internal/handles.h"
 #include "capi/internal/structs.h"
 #include "capi/internal/views.h"
-#include "core/ops/composite.h"
+#include "core/ops/fused/composite.h"
 
 namespace tenon::capi {
 namespace {

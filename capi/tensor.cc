@@ -5,7 +5,7 @@
 #include "capi/internal/boundary.h"
 #include "capi/internal/handles.h"
 #include "capi/internal/views.h"
-#include "core/onnx/reader.h"
+#include "core/formats/onnx/reader.h"
 #include "core/select/copy.h"
 
 namespace tenon::capi {

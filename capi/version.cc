@@ -1,6 +1,6 @@
 #include "tenon/version.h"
 
-#include "core/base/cpu.h"
+#include "core/base/os/cpu.h"
 #include "core/base/version.h"
 
 static_assert(TENON_VERSION_MAJOR == tenon::kVersionMajor &&

@@ -15,8 +15,8 @@ package_group(
     name = "graph_users",
     includes = [":runtime_users"],
     packages = [
+        "//core/formats/...",
         "//core/graph/...",
-        "//core/onnx/...",
     ],
 )
 

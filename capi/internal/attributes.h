@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/ops/operator.h"
+#include "core/ops/schema/operator.h"
 #include "core/select/context.h"
 #include "tenon/attribute.h"
 

@@ -7,8 +7,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/graph/builder.h"
-#include "core/onnx/metadata.h"
+#include "core/formats/metadata.h"
+#include "core/graph/ir/builder.h"
 #include "core/runtime/composite_op.h"
 #include "core/runtime/runner.h"
 #include "core/select/single_op.h"

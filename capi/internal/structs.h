@@ -7,7 +7,7 @@
 #include <span>
 
 #include "core/base/interrupt.h"
-#include "core/graph/graph.h"
+#include "core/graph/ir/graph.h"
 #include "core/select/policy.h"
 #include "core/select/step_report.h"
 #include "tenon/graph.h"

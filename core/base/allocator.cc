@@ -8,7 +8,7 @@
 #include <new>
 
 #include "core/base/arithmetic.h"
-#include "core/base/free_memory.h"
+#include "core/base/os/free_memory.h"
 
 namespace tenon {
 

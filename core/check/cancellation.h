@@ -12,7 +12,7 @@
 #include "absl/functional/function_ref.h"
 #include "core/base/random.h"
 #include "core/check/compare.h"
-#include "core/ops/op_def.h"
+#include "core/ops/schema/op_def.h"
 #include "core/tensor/tensor.h"
 
 namespace tenon {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <utility>
 
-#include "core/ops/elementwise.h"
-#include "core/ops/op_def.h"
+#include "core/ops/schema/op_def.h"
+#include "core/ops/tensor/elementwise.h"
 
 namespace tenon {
 namespace {

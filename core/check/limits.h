@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string>
 
-#include "core/ops/operator.h"
+#include "core/ops/schema/operator.h"
 #include "core/tensor/dtype.h"
 
 namespace tenon {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/check/check_case.h"
-#include "core/ops/problem.h"
+#include "core/ops/schema/problem.h"
 
 namespace tenon {
 

@@ -1,13 +1,9 @@
-load("//tools/cc:rules.bzl", "tenon_cc_library")
-
-tenon_cc_library(
+cc_library(
     name = "graph",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
     visibility = ["//core:graph_users"],
     deps = [
-        "//core/base",
-        "//core/ops",
-        "//core/tensor",
+        "//core/graph/decompose",
+        "//core/graph/ir",
+        "//core/graph/passes",
     ],
 )

@@ -20,7 +20,7 @@
 #include "core/base/allocator.h"
 #include "core/base/thread_pool.h"
 #include "core/kernels/algorithm_attributes.h"
-#include "core/ops/problem.h"
+#include "core/ops/schema/problem.h"
 
 namespace tenon {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/ops/problem.h"
-#include "core/ops/softmax.h"
-#include "core/ops/window.h"
+#include "core/ops/nn/softmax.h"
+#include "core/ops/nn/window.h"
+#include "core/ops/schema/problem.h"
 
 namespace tenon {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/ops/operator.h"
+#include "core/ops/schema/operator.h"
 
 namespace tenon {
 

@@ -8,7 +8,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/ops/user_op.h"
+#include "core/ops/schema/user_op.h"
 
 namespace tenon {
 

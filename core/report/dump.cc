@@ -4,7 +4,7 @@
 #include <system_error>
 
 #include "absl/strings/str_join.h"
-#include "core/base/file.h"
+#include "core/base/os/file.h"
 #include "core/ops/catalog.h"
 #include "core/report/escape.h"
 #include "core/report/output_observer.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "core/graph/builder.h"
+#include "core/graph/ir/builder.h"
 
 namespace tenon {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/graph/decompose.h"
-#include "core/graph/folding_budget.h"
-#include "core/graph/footprint.h"
-#include "core/graph/optimize.h"
-#include "core/graph/passes.h"
-#include "core/graph/widen_halves.h"
+#include "core/graph/decompose/decompose.h"
+#include "core/graph/ir/footprint.h"
+#include "core/graph/passes/folding_budget.h"
+#include "core/graph/passes/optimize.h"
+#include "core/graph/passes/passes.h"
+#include "core/graph/passes/widen_halves.h"
 #include "core/select/single_op.h"
 #include "core/select/supervised.h"
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
-#include "core/graph/builder.h"
+#include "core/graph/ir/builder.h"
 #include "core/runtime/ports.h"
 
 namespace tenon {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/graph/graph.h"
+#include "core/graph/ir/graph.h"
 #include "core/select/policy.h"
 
 namespace tenon {

@@ -4,7 +4,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
-#include "core/ops/control.h"
+#include "core/ops/schema/control.h"
 #include "core/select/draw.h"
 
 namespace tenon {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/graph/graph.h"
+#include "core/graph/ir/graph.h"
 #include "core/runtime/datum.h"
 
 namespace tenon {

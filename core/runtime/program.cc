@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "core/base/interrupt.h"
-#include "core/graph/footprint.h"
-#include "core/graph/sample_shapes.h"
+#include "core/graph/ir/footprint.h"
+#include "core/graph/ir/sample_shapes.h"
 #include "core/ops/catalog.h"
-#include "core/ops/control.h"
+#include "core/ops/schema/control.h"
 
 namespace tenon {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "core/base/counted.h"
-#include "core/graph/graph.h"
+#include "core/graph/ir/graph.h"
 #include "core/select/bound_op.h"
 
 namespace tenon {

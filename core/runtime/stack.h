@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "core/graph/graph.h"
+#include "core/graph/ir/graph.h"
 #include "core/runtime/datum.h"
 
 namespace tenon {

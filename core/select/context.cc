@@ -3,9 +3,9 @@
 #include <mutex>
 #include <vector>
 
-#include "core/base/cores.h"
-#include "core/base/cpu.h"
 #include "core/base/lasting.h"
+#include "core/base/os/cores.h"
+#include "core/base/os/cpu.h"
 
 namespace tenon {
 

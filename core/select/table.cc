@@ -8,7 +8,7 @@
 #include "core/kernels/naive/algorithms.h"
 #include "core/kernels/simd/algorithms.h"
 #include "core/kernels/xnnpack/algorithms.h"
-#include "core/ops/user_op.h"
+#include "core/ops/schema/user_op.h"
 
 namespace tenon {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <utility>
 
-#include "core/base/cpu.h"
-#include "core/base/file.h"
+#include "core/base/os/cpu.h"
+#include "core/base/os/file.h"
 #include "core/base/version.h"
 
 namespace tenon {

@@ -14,7 +14,7 @@ tenon_test_library(
         "targets.h",
     ],
     deps = [
-        "//core/onnx",
+        "//core/formats/onnx",
         "//core/report",
         "//core/runtime",
         "//tests/core/graph:test_graph",

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
-#include "core/base/file.h"
+#include "core/base/os/file.h"
 #include "core/runtime/runner.h"
 #include "core/select/cache_format.h"
 #include "core/tensor/element.h"

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/onnx/reader.h"
+#include "core/formats/onnx/reader.h"
 #include "core/report/graphviz.h"
 #include "core/runtime/runner.h"
 #include "core/tensor/element.h"

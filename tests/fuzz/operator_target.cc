@@ -2,7 +2,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/graph/builder.h"
+#include "core/graph/ir/builder.h"
 #include "core/runtime/runner.h"
 #include "tests/fuzz/operator_text.h"
 #include "tests/fuzz/targets.h"

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/ops/operator.h"
+#include "core/ops/schema/operator.h"
 
 namespace tenon::test {
 

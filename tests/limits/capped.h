@@ -15,7 +15,7 @@
 #include <string>
 
 #include "absl/base/config.h"
-#include "core/base/file.h"
+#include "core/base/os/file.h"
 #include "gtest/gtest.h"
 
 namespace tenon::test {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "core/onnx/reader.h"
+#include "core/formats/onnx/reader.h"
 #include "core/ops/catalog.h"
 #include "core/runtime/runner.h"
 #include "core/select/single_op.h"

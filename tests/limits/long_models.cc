@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "core/onnx/reader.h"
+#include "core/formats/onnx/reader.h"
 #include "core/runtime/runner.h"
 #include "tests/core/onnx/writer.h"
 

@@ -1,6 +1,6 @@
 #include "core/kernels/naive/algorithms.h"
 
-#include "core/kernels/naive/families.h"
+#include "core/kernels/naive/common/families.h"
 
 namespace tenon::naive {
 

@@ -1,37 +1,24 @@
 load("//tools/cc:rules.bzl", "tenon_cc_library")
 
-# Highway includes each of these again for every instruction set.
-VECTOR_SOURCES = glob(["*_rows.cc"])
-
-cc_library(
-    name = "textual",
-    textual_hdrs = VECTOR_SOURCES + glob(["*-inl.h"]),
-)
-
 tenon_cc_library(
     name = "simd",
-    srcs = glob(
-        [
-            "*.cc",
-            "*.h",
-        ],
-        exclude = [
-            "*-inl.h",
-            "algorithms.h",
-            "target.h",
-        ],
-    ),
-    hdrs = [
-        "algorithms.h",
-        "target.h",
-    ],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     implementation_deps = [
-        ":textual",
+        "//core/kernels/simd/attention",
+        "//core/kernels/simd/conv",
+        "//core/kernels/simd/elementwise",
+        "//core/kernels/simd/image",
+        "//core/kernels/simd/movement",
+        "//core/kernels/simd/product",
+        "//core/kernels/simd/reduce",
         "@tenon_highway//:highway",
     ],
     visibility = [
         "//core/select:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = ["//core/kernels:algorithm"],
+    deps = [
+        "//core/kernels:algorithm",
+    ],
 )

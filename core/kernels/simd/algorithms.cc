@@ -1,6 +1,6 @@
 #include "core/kernels/simd/algorithms.h"
 
-#include "core/kernels/simd/families.h"
+#include "core/kernels/simd/common/families.h"
 
 namespace tenon::simd {
 

@@ -1,6 +1,6 @@
 #include "core/kernels/simd/target.h"
 
-#include "core/kernels/simd/gemm_rows.h"
+#include "core/kernels/simd/product/gemm_rows.h"
 #include "hwy/targets.h"
 
 namespace tenon::simd {

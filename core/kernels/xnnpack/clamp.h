@@ -4,7 +4,7 @@
 
 #include "core/kernels/algorithm.h"
 #include "core/kernels/fitting.h"
-#include "core/ops/conv.h"
+#include "core/ops/nn/conv.h"
 
 namespace tenon::xnnpack {
 

@@ -1,5 +1,5 @@
 // Convolutions of one or two axes with constant weights: dense, grouped and depthwise.
-#include "core/ops/conv.h"
+#include "core/ops/nn/conv.h"
 
 #include <array>
 #include <optional>

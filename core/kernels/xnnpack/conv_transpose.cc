@@ -3,7 +3,7 @@
 //
 // XNNPACK's own deconvolution is not used: it packs again for each Runner, so the weights' source
 // could never be dropped, it refuses some output paddings, and it faults on some small outputs.
-#include "core/ops/conv_transpose.h"
+#include "core/ops/nn/conv_transpose.h"
 
 #include <algorithm>
 #include <cstdint>

@@ -8,7 +8,7 @@
 #include "core/kernels/xnnpack/batch_product.h"
 #include "core/kernels/xnnpack/clamp.h"
 #include "core/kernels/xnnpack/families.h"
-#include "core/ops/conv.h"
+#include "core/ops/nn/conv.h"
 
 namespace tenon::xnnpack {
 namespace {

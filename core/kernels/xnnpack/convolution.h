@@ -10,7 +10,7 @@
 #include "core/kernels/xnnpack/library.h"
 #include "core/kernels/xnnpack/plane_window.h"
 #include "core/kernels/xnnpack/weights_cache.h"
-#include "core/ops/activation.h"
+#include "core/ops/nn/activation.h"
 
 namespace tenon::xnnpack {
 

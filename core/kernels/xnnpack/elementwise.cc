@@ -1,6 +1,6 @@
 // The four arithmetic operators, with broadcasting. XNNPACK's Min, Max, Relu, Sqrt, Sigmoid, Log
 // and Gelu are left out because each is wrong on NaN, infinity or large values on some CPU.
-#include "core/ops/elementwise.h"
+#include "core/ops/tensor/elementwise.h"
 
 #include <array>
 

@@ -1,9 +1,9 @@
-// XNNPACK's questions about the CPU, answered by core/base/cpu.
+// XNNPACK's questions about the CPU, answered by core/base/os/cpu.
 #include <cpuinfo.h>
 
 #include <string_view>
 
-#include "core/base/cpu.h"
+#include "core/base/os/cpu.h"
 
 #if defined(__x86_64__)
 extern "C" bool xnn_host_has_feature(const char* name) {

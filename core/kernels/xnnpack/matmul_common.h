@@ -3,7 +3,7 @@
 #define TENON_CORE_KERNELS_XNNPACK_MATMUL_COMMON_H_
 
 #include "core/kernels/algorithm.h"
-#include "core/ops/matmul.h"
+#include "core/ops/nn/matmul.h"
 
 namespace tenon::xnnpack {
 

@@ -8,7 +8,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/kernels/xnnpack/clamp.h"
-#include "core/ops/conv.h"
+#include "core/ops/nn/conv.h"
 
 namespace tenon::xnnpack {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "core/ops/problem.h"
-#include "core/ops/window.h"
+#include "core/ops/nn/window.h"
+#include "core/ops/schema/problem.h"
 
 namespace tenon::xnnpack {
 

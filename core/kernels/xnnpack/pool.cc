@@ -1,6 +1,6 @@
 // Max and average pooling over one or two axes. Each Prepare makes a new operator: the pads may
 // have changed, and a max pool that is reshaped to other channels keeps its old addresses.
-#include "core/ops/pool.h"
+#include "core/ops/nn/pool.h"
 
 #include <limits>
 

@@ -1,4 +1,4 @@
-#include "core/ops/softmax.h"
+#include "core/ops/nn/softmax.h"
 
 #include "core/kernels/fitting.h"
 #include "core/kernels/xnnpack/families.h"

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "core/base/allocator.h"
-#include "core/base/cgroup.h"
-#include "core/base/cores.h"
-#include "core/base/cpu.h"
-#include "core/base/file.h"
-#include "core/base/free_memory.h"
+#include "core/base/os/cgroup.h"
+#include "core/base/os/cores.h"
+#include "core/base/os/cpu.h"
+#include "core/base/os/file.h"
+#include "core/base/os/free_memory.h"
 #include "gmock/gmock.h"
 
 namespace tenon {

@@ -12,8 +12,8 @@
 #include <thread>
 #include <vector>
 
-#include "core/base/cores.h"
 #include "core/base/float_mode.h"
+#include "core/base/os/cores.h"
 #include "gtest/gtest.h"
 
 namespace tenon {

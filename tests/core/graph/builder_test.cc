@@ -1,4 +1,4 @@
-#include "core/graph/builder.h"
+#include "core/graph/ir/builder.h"
 
 #include <string>
 #include <utility>

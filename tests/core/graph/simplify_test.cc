@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/graph/optimize.h"
+#include "core/graph/passes/optimize.h"
 #include "core/ops/catalog.h"
 #include "gmock/gmock.h"
 #include "tests/core/graph/test_graph.h"

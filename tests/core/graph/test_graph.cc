@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "absl/strings/str_join.h"
-#include "core/graph/optimize.h"
+#include "core/graph/passes/optimize.h"
 #include "core/ops/catalog.h"
 #include "core/runtime/runner.h"
 #include "core/select/single_op.h"

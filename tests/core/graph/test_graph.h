@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/graph/builder.h"
+#include "core/graph/ir/builder.h"
 
 namespace tenon::test {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/base/interrupt.h"
-#include "core/onnx/reader.h"
+#include "core/formats/onnx/reader.h"
 #include "gmock/gmock.h"
 #include "tests/core/onnx/writer.h"
 

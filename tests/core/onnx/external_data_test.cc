@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/file.h"
-#include "core/onnx/reader.h"
+#include "core/base/os/file.h"
+#include "core/formats/onnx/reader.h"
 #include "gmock/gmock.h"
 #include "tests/core/onnx/writer.h"
 

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/file.h"
-#include "core/onnx/reader.h"
+#include "core/base/os/file.h"
+#include "core/formats/onnx/reader.h"
 #include "gmock/gmock.h"
 #include "tests/core/onnx/writer.h"
 

@@ -2,7 +2,7 @@
 #include <string>
 #include <utility>
 
-#include "core/onnx/reader.h"
+#include "core/formats/onnx/reader.h"
 #include "gmock/gmock.h"
 #include "tests/core/onnx/writer.h"
 

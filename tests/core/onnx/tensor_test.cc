@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "core/onnx/reader.h"
+#include "core/formats/onnx/reader.h"
 #include "gmock/gmock.h"
 #include "tests/core/onnx/writer.h"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/onnx/reader.h"
+#include "core/formats/onnx/reader.h"
 #include "gmock/gmock.h"
 #include "tests/core/onnx/writer.h"
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/ops/catalog.h"
-#include "core/ops/validation.h"
+#include "core/ops/schema/validation.h"
 #include "core/select/single_op.h"
 #include "core/tensor/element.h"
 #include "gmock/gmock.h"

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "core/ops/operator.h"
+#include "core/ops/schema/operator.h"
 
 namespace tenon::test {
 

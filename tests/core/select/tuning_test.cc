@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_replace.h"
-#include "core/base/file.h"
+#include "core/base/os/file.h"
 #include "core/ops/catalog.h"
 #include "core/select/single_op.h"
 #include "gmock/gmock.h"

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "absl/strings/match.h"
-#include "core/ops/heads.h"
+#include "core/ops/nn/heads.h"
 #include "tests/core/check/cases/families.h"
 
 namespace tenon::test {

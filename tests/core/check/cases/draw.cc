@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_split.h"
-#include "core/ops/activation.h"
+#include "core/ops/nn/activation.h"
 
 namespace tenon::test {
 

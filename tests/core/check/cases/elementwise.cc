@@ -1,6 +1,6 @@
 #include <cstdint>
 
-#include "core/ops/elementwise.h"
+#include "core/ops/tensor/elementwise.h"
 #include "core/tensor/element.h"
 #include "tests/core/check/cases/families.h"
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/ops/catalog.h"
-#include "core/ops/composite.h"
-#include "core/ops/control.h"
+#include "core/ops/fused/composite.h"
+#include "core/ops/schema/control.h"
 #include "tests/core/check/cases/draw.h"
 
 #define TENON_FOR_EACH_CASE_FAMILY(X) \

@@ -2,7 +2,7 @@
 #include <string>
 
 #include "core/base/arithmetic.h"
-#include "core/ops/block_formats.h"
+#include "core/ops/quantized/block_formats.h"
 #include "tests/core/check/cases/families.h"
 
 namespace tenon::test {

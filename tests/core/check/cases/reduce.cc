@@ -1,6 +1,6 @@
 #include <cstdint>
 
-#include "core/ops/reduce.h"
+#include "core/ops/tensor/reduce.h"
 #include "tests/core/check/cases/families.h"
 
 namespace tenon::test {

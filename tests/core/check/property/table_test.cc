@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/cpu.h"
+#include "core/base/os/cpu.h"
 #include "core/kernels/simd/target.h"
 #include "core/ops/catalog.h"
 #include "core/select/table.h"

@@ -1,5 +1,5 @@
 // The dtypes that passes work out without shapes are those that each operator's `infer` gives.
-#include "core/graph/value_types.h"
+#include "core/graph/ir/value_types.h"
 
 #include <cstdint>
 #include <memory>

@@ -1,0 +1,47 @@
+// What the CPU can do, and how much of it this process may use.
+#ifndef TENON_CORE_BASE_OS_CPU_H_
+#define TENON_CORE_BASE_OS_CPU_H_
+
+#include <string>
+#include <string_view>
+
+#include "core/base/status.h"
+
+namespace tenon {
+
+// From the baseline up.
+#if defined(__x86_64__)
+enum class Isa { kSse2, kAvx2, kAvx512 };
+#elif defined(__aarch64__)
+enum class Isa { kNeon };
+#else
+#error "Tenon supports x86-64 and aarch64 only."
+#endif
+
+std::string_view IsaName(Isa isa);
+
+// The best set that the CPU has and TENON_MAX_ISA allows. Fixed at first use. Every backend follows
+// this and HasExtension, and none asks the CPU itself.
+Isa ActiveIsa();
+
+#if defined(__x86_64__)
+enum class Extension {
+  kAvxVnni,
+  kAvx512Vnni,
+  kAvx512Vbmi,
+  kIceLake,  // Those two, VBMI2, BITALG, VPOPCNTDQ and GFNI.
+};
+
+// A cap below avx512 stands for a CPU that has none.
+bool HasExtension(Extension extension);
+#endif
+
+// Refuses a TENON_MAX_ISA that names no instruction set.
+absl::Status CheckIsaSetting();
+
+// Tells one design of CPU from another.
+std::string CpuModelName();
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_BASE_OS_CPU_H_

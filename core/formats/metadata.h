@@ -1,0 +1,22 @@
+// What a model says about itself. None of it affects a run.
+#ifndef TENON_CORE_FORMATS_METADATA_H_
+#define TENON_CORE_FORMATS_METADATA_H_
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace tenon::onnx {
+
+struct Metadata {
+  std::string producer;
+  std::string producer_version;
+  std::string description;
+  int64_t version = 0;
+  std::vector<std::pair<std::string, std::string>> entries;  // In the file's order.
+};
+
+}  // namespace tenon::onnx
+
+#endif  // TENON_CORE_FORMATS_METADATA_H_

@@ -1,0 +1,106 @@
+#include "core/formats/onnx/external_data.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <string_view>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "core/formats/onnx/other_formats.h"
+#include "core/formats/onnx/pieces.h"
+#include "core/formats/onnx/real_path.h"
+#include "core/formats/onnx/text.h"
+
+namespace tenon::onnx {
+namespace {
+
+bool IsUnder(const std::string& real_path, const std::string& folder) {
+  const std::string real_folder = RealPath(folder);
+  return real_folder == "/" || (!real_folder.empty() && real_path.starts_with(real_folder + "/"));
+}
+
+absl::Status CheckLocation(std::string_view location) {
+  if (location.empty()) return InvalidError("it has no location");
+  if (Printable(location) != location) return InvalidError("the location is not text");
+  if (location.front() == '/') return InvalidError("the location must be relative to the model");
+  int64_t depth = 0;
+  for (const std::string_view part : absl::StrSplit(location, '/', absl::SkipEmpty())) {
+    if (part != ".") depth += part == ".." ? -1 : 1;
+    if (depth < 0) return InvalidError("the location leaves the model's folder");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> ParseCount(std::string_view key, const std::optional<std::string>& text,
+                                    uint64_t otherwise) {
+  uint64_t count = otherwise;
+  if (!text || absl::SimpleAtoi(*text, &count)) return count;
+  return InvalidError("expected a number of bytes as the ", key, ", got '", Printable(*text), "'");
+}
+
+}  // namespace
+
+absl::Status ExternalData::Open(const std::string& location) {
+  if (!location_.empty() && location == location_) return absl::OkStatus();
+  location_.clear();
+  if (model_path_.empty() && !resolver_) {
+    return InvalidError(
+        "bytes in memory have no folder to find it in; load the model by its path, or give a "
+        "resolver");
+  }
+  TENON_RETURN_IF_ERROR(CheckLocation(location));
+  if (resolver_) {
+    TENON_ASSIGN_OR_RETURN(resolved_, resolver_(location));
+    location_ = location;
+    return absl::OkStatus();
+  }
+  const std::string path = FolderOf(model_path_) + location;
+  // If there is no real path, opening fails below and gives the reason.
+  if (const std::string real_path = OwnedPath(path); !real_path.empty()) {
+    struct stat facts{};
+    if (stat(real_path.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode)) {
+      return InvalidError("it is not a regular file");
+    }
+    const std::string real_model = OwnedPath(model_path_);
+    if (!IsUnder(real_path, FolderOf(model_path_)) &&
+        (real_model.empty() || !IsUnder(real_path, FolderOf(real_model)))) {
+      return InvalidError("it is a link that leaves the model's folder");
+    }
+  }
+  TENON_ASSIGN_OR_RETURN(File file, File::Open(path));
+  file_.emplace(std::move(file));
+  location_ = location;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> ExternalData::Find(const TensorMessage& tensor, size_t size) {
+  const auto find = [&]() -> absl::StatusOr<uint64_t> {
+    TENON_RETURN_IF_ERROR(Open(tensor.location));
+    TENON_ASSIGN_OR_RETURN(const uint64_t offset, ParseCount("offset", tensor.offset, 0));
+    TENON_ASSIGN_OR_RETURN(const uint64_t length, ParseCount("length", tensor.length, size));
+    // Zero is what a writer states when it has not worked the length out.
+    if (length != size && length != 0)
+      return InvalidError("expected a length of ", size, " bytes, got ", length);
+    const uint64_t whole = file_ ? file_->size() : resolved_.size();
+    if (offset > whole || size > whole - offset) {
+      std::string start(std::min<uint64_t>(whole, kSignatureBytes), '\0');
+      TENON_RETURN_IF_ERROR(Read(0, start.size(), start.data()));
+      if (start.starts_with(kLfsSignature))
+        return InvalidError("it is ", DescribeOtherFormat(start));
+      return InvalidError("the file is cut off: expected ", size, " bytes at offset ", offset,
+                          ", but it has ", whole, " in all");
+    }
+    return offset;
+  };
+  absl::StatusOr<uint64_t> found = find();
+  if (found.ok()) return found;
+  return Within(absl::StrCat("external data '", Printable(tensor.location), "'"), found.status());
+}
+
+absl::Status ExternalData::Read(uint64_t offset, size_t size, void* destination) const {
+  if (file_) return file_->ReadAt(offset, size, destination);
+  return CopyInPieces(resolved_.substr(offset, size), destination);
+}
+
+}  // namespace tenon::onnx

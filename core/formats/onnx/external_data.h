@@ -1,0 +1,48 @@
+// Tensor data in files beside the model.
+//
+// A model must not be able to read any other file of its user's. So a location is relative, and
+// once links are followed it is a regular file under the model's folder or under the folder that
+// the model's own link leads to. The latter is how a Hugging Face cache keeps both files; see
+// also OwnedPath.
+#ifndef TENON_CORE_FORMATS_ONNX_EXTERNAL_DATA_H_
+#define TENON_CORE_FORMATS_ONNX_EXTERNAL_DATA_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "core/base/os/file.h"
+#include "core/formats/onnx/messages.h"
+#include "core/formats/resolver.h"
+
+namespace tenon::onnx {
+
+class ExternalData {
+ public:
+  // An empty path is a model in memory. A resolver takes the place of the folder.
+  ExternalData(std::string model_path, Resolver resolver)
+      : model_path_(std::move(model_path)), resolver_(std::move(resolver)) {}
+
+  // Checks that the tensor's `size` bytes are there, so that nothing is allocated in vain.
+  // Gives their offset.
+  absl::StatusOr<uint64_t> Find(const TensorMessage& tensor, size_t size);
+  // Copies what the latest Find has found.
+  absl::Status Read(uint64_t offset, size_t size, void* destination) const;
+
+ private:
+  absl::Status Open(const std::string& location);
+
+  std::string model_path_;
+  Resolver resolver_;
+  // Only the last file stays open: a model may have one for each tensor.
+  std::string location_;
+  std::optional<File> file_;
+  std::string_view resolved_;
+};
+
+}  // namespace tenon::onnx
+
+#endif  // TENON_CORE_FORMATS_ONNX_EXTERNAL_DATA_H_

@@ -1,0 +1,72 @@
+#include "core/formats/onnx/source.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/formats/onnx/pieces.h"
+
+namespace tenon::onnx {
+namespace {
+
+// The least that is worth a system call.
+constexpr size_t kBlockBytes = 16384;
+
+}  // namespace
+
+absl::StatusOr<Source> Source::Open(const std::string& path, Budget& budget) {
+  TENON_ASSIGN_OR_RETURN(File file, File::Open(path));
+  const size_t size = file.size();
+  if (size == 0) {  // Maybe a pipe, which can only be read whole.
+    TENON_ASSIGN_OR_RETURN(std::string contents, file.ReadToEnd());
+    budget.Spend(contents.size());
+    const auto owner = std::make_shared<std::string>(std::move(contents));
+    Source source(*owner, budget);
+    source.memory_ = {owner, owner->data()};
+    return source;
+  }
+  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED)
+    return OutOfMemoryError("no room for the ", size, " bytes of '", path, "'");
+  // With huge pages, the few bytes read between tensors would make all of it resident.
+  madvise(pages, size, MADV_NOHUGEPAGE);
+  Source source({static_cast<char*>(pages), size}, budget);
+  source.memory_ = {static_cast<char*>(pages), [size](char* data) { munmap(data, size); }};
+  source.file_.emplace(std::move(file));
+  return source;
+}
+
+void Source::Load(std::string_view part) {
+  if (!file_ || part.empty()) return;
+  const size_t offset = part.data() - bytes_.data();
+  if (offset + part.size() <= loaded_end_) return;
+  const size_t begin = std::max(offset, loaded_end_);
+  loaded_end_ = std::min(bytes_.size(), std::max(offset + part.size(), begin + kBlockBytes));
+  budget_->Spend(loaded_end_ - begin);
+  status_.Update(file_->ReadAt(begin, loaded_end_ - begin, memory_.get() + begin));
+}
+
+void Source::Defer(std::string_view part) {
+  if (part.size() <= kBlockBytes) Load(part);
+}
+
+void Source::CountMessage() {
+  constexpr size_t kMaxMessages = 4'000'000;
+  // About the size of a node, an attribute or a tensor.
+  constexpr size_t kMessageBytes = 256;
+  budget_->Spend(kMessageBytes);
+  if (++messages_ <= kMaxMessages) return;
+  throw PastLimit(absl::StrCat("has more than the limit of ", kMaxMessages,
+                               " nodes, attributes, tensors and other messages"));
+}
+
+absl::Status Source::Copy(std::string_view part, void* destination) const {
+  if (file_ && part.size() > kBlockBytes) {
+    return file_->ReadAt(part.data() - bytes_.data(), part.size(), destination);
+  }
+  return CopyInPieces(part, destination);
+}
+
+}  // namespace tenon::onnx

@@ -1,0 +1,13 @@
+load("//tools/cc:rules.bzl", "tenon_cc_library")
+
+tenon_cc_library(
+    name = "decompose",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//core:graph_users",
+    ],
+    deps = [
+        "//core/graph/passes",
+    ],
+)

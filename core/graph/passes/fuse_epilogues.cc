@@ -1,0 +1,134 @@
+// Joins what follows a convolution or a product by a constant matrix: first the Add of a residual,
+// and then an activation.
+#include <array>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/graph/passes/passes.h"
+#include "core/ops/nn/conv.h"
+
+namespace tenon {
+namespace {
+
+using Fusion = Rewriter::Fusion;
+using Attributes = std::vector<Attribute>;
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+std::optional<float> ReadBound(const Rewriter& rewriter, ValueId value, float if_absent) {
+  if (value == kNoValue) return if_absent;
+  const std::optional<double> bound = rewriter.Scalar(value, 0);
+  // The fused operators hold their bounds as f32.
+  if (!bound || static_cast<float>(*bound) != *bound) return std::nullopt;
+  return static_cast<float>(*bound);
+}
+
+std::optional<Attributes> AsClamp(const Rewriter& rewriter, const Node& node) {
+  if (Is(node, "Relu")) return {{{"min", 0.0F}}};
+  if (!Is(node, "Clip")) return std::nullopt;
+  const std::optional<float> min = ReadBound(rewriter, InputOf(node, 1), -kInfinity);
+  const std::optional<float> max = ReadBound(rewriter, InputOf(node, 2), kInfinity);
+  if (!min || !max || *min >= *max) return std::nullopt;
+  return {{{"min", *min}, {"max", *max}}};
+}
+
+std::optional<Attributes> AsCurve(const Node& node) {
+  if (!node.op.valid()) return std::nullopt;
+  const Operator& op = node.op;
+  const Attribute same = {"activation", std::string(op.name())};
+  if (Is(node, "Gelu") && op.String("approximate") == "tanh") return {{{"activation", "GeluTanh"}}};
+  if (Is(node, "HardSigmoid") || Is(node, "LeakyRelu")) {
+    return {{same, {"slope", op.Float("alpha")}, {"offset", op.Float("beta")}}};
+  }
+  if (Is(node, "Gelu") || Is(node, "HardSwish") || Is(node, "Sigmoid") ||
+      (Is(node, "Swish") && op.Float("alpha") == 1)) {
+    return Attributes{same};
+  }
+  return std::nullopt;
+}
+
+bool HasConstantMatrix(const Rewriter& rewriter, const Node& node) {
+  const View weights = rewriter.Constant(node.inputs[1]).view();
+  return kFloats.contains(weights.dtype) && weights.rank() == 2;
+}
+
+// Whether it is a product with constant weights, plus at most a bias of shape [N].
+bool IsLinearLayer(const Rewriter& rewriter, const Node& gemm) {
+  if (!HasConstantMatrix(rewriter, gemm) || gemm.op.Flag("transA") || gemm.op.Float("alpha") != 1) {
+    return false;
+  }
+  if (InputOf(gemm, 2) == kNoValue) return true;
+  const Dims weights = rewriter.Constant(gemm.inputs[1]).view().shape;
+  return gemm.op.Float("beta") == 1 && rewriter.Constant(gemm.inputs[2]).view().shape ==
+                                           Dims{weights[gemm.op.Flag("transB") ? 0 : 1]};
+}
+
+// A node as a fused operator that has no activation yet.
+std::optional<Fusion> AsHost(const Rewriter& rewriter, const Node* node) {
+  if (node == nullptr || !Activation::Of(node->op).IsIdentity()) return std::nullopt;
+  if (Is(*node, "Conv")) return Fusion{"FusedConv", node->op.attributes(), node->inputs};
+  if (Is(*node, "FusedConv") || Is(*node, "FusedMatMul"))
+    return Fusion{node->op.name(), node->op.attributes(), node->inputs};
+  if (Is(*node, "MatMul") && HasConstantMatrix(rewriter, *node))
+    return Fusion{"FusedMatMul", {}, node->inputs};
+  if (Is(*node, "Gemm") && IsLinearLayer(rewriter, *node)) {
+    return Fusion{
+        "FusedMatMul", {{"transB", int64_t{node->op.Flag("transB") ? 1 : 0}}}, node->inputs};
+  }
+  return std::nullopt;
+}
+
+// Only our own kernels do more than clamp, and they need constant weights.
+bool TakesAnyEpilogue(const Rewriter& rewriter, const Fusion& host) {
+  const View weights = rewriter.Constant(host.inputs[1]).view();
+  const ValueId bias = host.inputs.size() > 2 ? host.inputs[2] : kNoValue;
+  return rewriter.options().for_own_kernels && weights.dtype == DType::kF32 &&
+         weights.rank() <= 5 && !weights.empty() &&
+         (bias == kNoValue || rewriter.Constant(bias).present());
+}
+
+absl::Status FuseResidual(Rewriter& rewriter, Node& add) {
+  if (add.inputs[0] == add.inputs[1]) return absl::OkStatus();
+  // The later of the two first, so that the other is ready when it runs.
+  const size_t later = rewriter.Producer(add.inputs[0]) > rewriter.Producer(add.inputs[1]) ? 0 : 1;
+  for (const size_t side : {later, 1 - later}) {
+    Node* host = rewriter.Producer(add.inputs[side]);
+    std::optional<Fusion> fusion = AsHost(rewriter, host);
+    if (!fusion || !TakesAnyEpilogue(rewriter, *fusion) ||
+        InputOf(*host, kResidualInput) != kNoValue || rewriter.Readers(add.inputs[side]) != 1)
+      continue;
+    fusion->SetInput(kResidualInput, add.inputs[1 - side]);
+    return rewriter.Fuse(std::array{host, &add}, *std::move(fusion));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status FuseActivation(Rewriter& rewriter, Node& activation) {
+  const std::optional<Attributes> clamp = AsClamp(rewriter, activation);
+  const std::optional<Attributes> attributes = clamp ? clamp : AsCurve(activation);
+  if (!attributes) return absl::OkStatus();
+  Node* host = rewriter.Producer(activation.inputs[0]);
+  std::optional<Fusion> fusion = AsHost(rewriter, host);
+  if (!fusion || (!clamp && !TakesAnyEpilogue(rewriter, *fusion))) return absl::OkStatus();
+  for (const Attribute& attribute : *attributes) {
+    std::erase_if(fusion->attributes,
+                  [&](const Attribute& old) { return old.name == attribute.name; });
+    fusion->attributes.push_back(attribute);
+  }
+  return rewriter.Fuse(std::array{host, &activation}, *std::move(fusion));
+}
+
+}  // namespace
+
+absl::Status FuseEpilogues(Rewriter& rewriter) {
+  for (Node& node : rewriter.nodes()) {
+    TENON_RETURN_IF_ERROR(Is(node, "Add") ? FuseResidual(rewriter, node)
+                                          : FuseActivation(rewriter, node));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tenon

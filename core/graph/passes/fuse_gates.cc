@@ -1,0 +1,75 @@
+// In a squeeze-and-excite block, joins the Mul by the gate to the pointwise convolution after it.
+// That the gate has one value for each sample and channel is proved from how it is made.
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "core/graph/passes/passes.h"
+#include "core/ops/nn/conv.h"
+
+namespace tenon {
+namespace {
+
+bool PoolsWholeImage(const Rewriter& rewriter, const Node& node, int rank) {
+  if (Is(node, "GlobalAveragePool")) return true;
+  if (!Is(node, "ReduceMean") || !node.op.Flag("keepdims")) return false;
+  std::vector<int64_t> axes = ToIntegers(rewriter.Constant(InputOf(node, 1)).view());
+  for (int64_t& axis : axes) axis += axis < 0 ? rank : 0;
+  std::ranges::sort(axes);
+  return std::ssize(axes) == rank - 2 && axes.front() == 2 && axes.back() == rank - 1;
+}
+
+// `weights` is the shape of those of the convolution that takes x * gate.
+bool IsGateOf(const Rewriter& rewriter, ValueId gate, ValueId x, const Dims& weights) {
+  constexpr int kLongestChain = 6;
+  int64_t channels = weights[1];
+  const Node* node = rewriter.Producer(gate);
+  for (int i = 0; i < kLongestChain && node != nullptr;
+       ++i, node = rewriter.Producer(InputOf(*node, 0))) {
+    if (PoolsWholeImage(rewriter, *node, weights.size()))
+      return node->inputs[0] == x && channels == weights[1];
+    if (Is(*node, "Sigmoid") || Is(*node, "HardSigmoid") || Is(*node, "Relu")) continue;
+    const Dims inner = PointwiseWeights(rewriter, *node);
+    if (inner.size() != weights.size() || inner[0] != channels ||
+        node->inputs.size() > kResidualInput)
+      return false;
+    channels = inner[1];
+  }
+  return false;
+}
+
+}  // namespace
+
+Dims PointwiseWeights(const Rewriter& rewriter, const Node& node) {
+  if (!Is(node, "Conv") && !Is(node, "FusedConv")) return {};
+  const View weights = rewriter.Constant(node.inputs[1]).view();
+  const auto all_are = [&](std::string_view name, int64_t wanted) {
+    return std::ranges::count(node.op.Ints(name), wanted) == std::ssize(node.op.Ints(name));
+  };
+  const bool pointwise =
+      weights.dtype == DType::kF32 && weights.rank() >= 3 && weights.rank() <= 5 &&
+      !weights.empty() && weights.shape.slice(2).product() == 1 && node.op.Int("group") == 1 &&
+      all_are("strides", 1) && all_are("pads", 0) &&
+      (InputOf(node, 2) == kNoValue || rewriter.Constant(node.inputs[2]).present());
+  return pointwise ? weights.shape : Dims();
+}
+
+absl::Status FuseGates(Rewriter& rewriter) {
+  if (!rewriter.options().for_own_kernels) return absl::OkStatus();
+  for (Node& conv : rewriter.nodes()) {
+    const Dims weights = PointwiseWeights(rewriter, conv);
+    Node* mul = weights.empty() ? nullptr : rewriter.Producer(conv.inputs[0], "Mul");
+    if (mul == nullptr || InputOf(conv, kResidualInput) == conv.inputs[0]) continue;
+    for (const size_t side : {0, 1}) {
+      if (!IsGateOf(rewriter, mul->inputs[side], mul->inputs[1 - side], weights)) continue;
+      Rewriter::Fusion fusion = {"FusedConv", conv.op.attributes(), conv.inputs};
+      fusion.SetInput(0, mul->inputs[1 - side]);
+      fusion.SetInput(kGateInput, mul->inputs[side]);
+      TENON_RETURN_IF_ERROR(rewriter.Fuse(std::array{mul, &conv}, std::move(fusion)));
+      break;
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tenon

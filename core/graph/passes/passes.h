@@ -1,0 +1,54 @@
+// The passes behind Optimize, one to a file.
+//
+// Shapes are mostly unknown here. So a fusion is right for every shape on which the original nodes
+// are valid, or else it falls back, and its operator refuses the shapes on which they would differ.
+#ifndef TENON_CORE_GRAPH_PASSES_PASSES_H_
+#define TENON_CORE_GRAPH_PASSES_PASSES_H_
+
+#include "core/graph/passes/optimize.h"
+#include "core/graph/passes/rewriter.h"
+
+namespace tenon {
+
+void RemoveDeadNodes(Rewriter& rewriter);
+
+// Identity, and Dropout outside training.
+void RemoveIdentities(Rewriter& rewriter);
+
+// Also Shape and Size, where fixed input dimensions settle them.
+// Returns whether `keep_quantized` made it leave a DequantizeLinear.
+bool FoldConstants(Rewriter& rewriter, Evaluator evaluate, FoldingBudget& budget,
+                   bool keep_quantized);
+
+// A Reshape that takes leading lengths from its own input, to one by a constant.
+absl::Status SimplifyReshapes(Rewriter& rewriter);
+
+// BatchNormalization, and Mul and Add by channel, into the weights of the Conv before them.
+absl::Status FoldIntoConv(Rewriter& rewriter);
+
+// The Add of a bias into the product by constant weights before it.
+absl::Status FuseMatMulBias(Rewriter& rewriter);
+
+// A residual Add and an activation into the Conv, MatMul or Gemm before them.
+absl::Status FuseEpilogues(Rewriter& rewriter);
+
+// The Mul of a squeeze-and-excite block into the Conv after it.
+absl::Status FuseGates(Rewriter& rewriter);
+// A depthwise Conv with the pointwise ones before and after it.
+absl::Status FuseBottlenecks(Rewriter& rewriter);
+// The shape of the weights of a convolution that is pointwise, f32 and constant; otherwise empty.
+Dims PointwiseWeights(const Rewriter& rewriter, const Node& node);
+
+// Quantised graphs, into operators on codes.
+absl::Status FuseQuantized(Rewriter& rewriter);
+absl::Status FuseDynamicMatMul(Rewriter& rewriter);
+
+// These find the operator where an exporter has spelled it in primitives.
+absl::Status FuseLayerNormalization(Rewriter& rewriter);
+absl::Status FuseGelu(Rewriter& rewriter);
+absl::Status FuseSwish(Rewriter& rewriter);
+absl::Status FuseAttention(Rewriter& rewriter);
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_GRAPH_PASSES_PASSES_H_

@@ -1,0 +1,118 @@
+// What the passes share: who makes and how many read each value, kept true through every edit.
+//
+// Each query and edit takes constant time for each operand, so a pass that visits each node once
+// is linear. Nodes stay where they are until Finish, and a constant is freed with its last reader.
+#ifndef TENON_CORE_GRAPH_PASSES_REWRITER_H_
+#define TENON_CORE_GRAPH_PASSES_REWRITER_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/graph/ir/graph.h"
+#include "core/graph/passes/optimize.h"
+
+namespace tenon {
+
+class Rewriter {
+ public:
+  Rewriter(Graph& graph, const OptimizeOptions& options);
+
+  const Graph& graph() const { return graph_; }
+  const AllocatorPtr& allocator() const { return options_.allocator; }
+  const OptimizeOptions& options() const { return options_; }
+
+  // In order. One that was removed has no valid operator.
+  std::span<Node> nodes() { return graph_.nodes; }
+  std::span<Port> outputs() { return graph_.outputs; }
+
+  // The queries all accept kNoValue.
+
+  // The node that makes the value, if it is of that operator.
+  Node* Producer(ValueId value, std::string_view op_name) const;
+  Node* Producer(ValueId value) const {
+    return value == kNoValue ? nullptr : facts_[value].producer;
+  }
+  // A graph output counts as a reader.
+  int64_t Readers(ValueId value) const;
+  // Absent if the value is no constant.
+  Tensor Constant(ValueId value) const;
+  // A constant of one element, with up to `max_rank` axes.
+  std::optional<double> Scalar(ValueId value, int max_rank) const;
+
+  // Whether only these nodes read what any of them but the last makes.
+  bool IsSelfContained(std::span<Node* const> parts) const;
+
+  ValueId AddConstant(std::string name, Tensor tensor);
+  // Replaces a node by its results.
+  void Fold(Node& node, std::span<const Tensor> outputs);
+  // Points a reader's operand, in a node or an output port, at another value.
+  void Redirect(ValueId& operand, ValueId target);
+  void Remove(Node& node);
+
+  struct Fusion {
+    void SetInput(size_t index, ValueId value) {
+      inputs.resize(std::max(inputs.size(), index + 1), kNoValue);
+      inputs[index] = value;
+    }
+
+    std::string_view op_name;
+    std::vector<Attribute> attributes;
+    std::vector<ValueId> inputs;
+    bool falls_back = false;  // As in Node.
+    // Nodes before the parts that it also means, but that stay for any other readers.
+    std::vector<const Node*> shared;
+  };
+  // Puts one node in the place of the last of `parts`, which are in an order in which they can
+  // run. Does nothing unless they are self-contained. A fusion that falls back cannot take in
+  // one that does not, whose originals' constants may be gone.
+  absl::Status Fuse(std::span<Node* const> parts, Fusion fusion);
+
+  // Closes the gaps that removed nodes left. Values keep their ids, and some are no longer used.
+  void Finish() &&;
+
+ private:
+  struct Facts {
+    Node* producer = nullptr;
+    int64_t readers = 0;
+    int64_t keepers = 0;  // Replaced nodes that may yet run.
+  };
+
+  void Count(const Node& node, int64_t change);
+  void CountReplaced(const Node& node, int64_t change);
+  void FreeIfUnused(ValueId value);
+
+  Graph& graph_;
+  const OptimizeOptions& options_;
+  std::vector<Facts> facts_;
+};
+
+inline bool Is(const Node& node, std::string_view op_name) {
+  return node.op.valid() && node.op.name() == op_name;
+}
+
+// kNoValue if it is absent.
+inline ValueId InputOf(const Node& node, size_t index) {
+  return index < node.inputs.size() ? node.inputs[index] : kNoValue;
+}
+
+// A node of two inputs whose order does not matter, such as Add, split at one of them.
+struct Operands {
+  Node* producer = nullptr;  // Null if neither input comes from the operator that was asked for.
+  ValueId other = kNoValue;
+};
+Operands SplitAt(const Rewriter& rewriter, const Node& node, std::string_view op_name);
+
+// Calls `visit` for each Mul, first with the Add that follows it and that Add's other input, if
+// there is one, and then with null and kNoValue.
+using ScaleAndShiftVisitor = absl::Status (*)(Rewriter& rewriter, Node& mul, Node* add,
+                                              ValueId shift);
+absl::Status ForEachScaleAndShift(Rewriter& rewriter, ScaleAndShiftVisitor visit);
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_GRAPH_PASSES_REWRITER_H_

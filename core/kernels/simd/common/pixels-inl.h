@@ -1,0 +1,71 @@
+// Loads and stores of interleaved pixels. Included once for each Highway target.
+#if defined(TENON_CORE_KERNELS_SIMD_COMMON_PIXELS_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef TENON_CORE_KERNELS_SIMD_COMMON_PIXELS_INL_H_
+#undef TENON_CORE_KERNELS_SIMD_COMMON_PIXELS_INL_H_
+#else
+#define TENON_CORE_KERNELS_SIMD_COMMON_PIXELS_INL_H_
+#endif
+
+#include <cstdint>
+
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Bytes = hn::ScalableTag<uint8_t>;
+inline constexpr int64_t kBytes = hn::MaxLanes(Bytes());
+
+// A vector of one or two 128-bit blocks, each from its own address.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> LoadBlocks(Tag d, const hn::TFromD<Tag>* first,
+                                   const hn::TFromD<Tag>* last) {
+  if constexpr (Tag().MaxBytes() == 16) {
+    return hn::LoadU(d, first);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(d, hn::LoadU(half, last), hn::LoadU(half, first));
+  }
+}
+
+// In each 128-bit block: the sums of a's, b's, c's and e's four floats, all in the same order.
+template <class Tag, class V = hn::Vec<Tag>>
+HWY_INLINE V SumBlocks(Tag d, V a, V b, V c, V e) {
+  const hn::Repartition<double, Tag> pairs;
+  const auto ab =
+      hn::BitCast(pairs, hn::Add(hn::InterleaveLower(a, b), hn::InterleaveUpper(d, a, b)));
+  const auto ce =
+      hn::BitCast(pairs, hn::Add(hn::InterleaveLower(c, e), hn::InterleaveUpper(d, c, e)));
+  return hn::Add(hn::BitCast(d, hn::InterleaveLower(ab, ce)),
+                 hn::BitCast(d, hn::InterleaveUpper(pairs, ab, ce)));
+}
+
+struct Channels {
+  hn::Vec<Bytes> of[4];
+};
+
+template <int kChannels>
+HWY_INLINE Channels LoadPixels(const uint8_t* from) {
+  Channels pixels = {};
+  auto& [a, b, c, e] = pixels.of;
+  if constexpr (kChannels == 1) a = hn::LoadU(Bytes(), from);
+  if constexpr (kChannels == 2) hn::LoadInterleaved2(Bytes(), from, a, b);
+  if constexpr (kChannels == 3) hn::LoadInterleaved3(Bytes(), from, a, b, c);
+  if constexpr (kChannels == 4) hn::LoadInterleaved4(Bytes(), from, a, b, c, e);
+  return pixels;
+}
+
+template <int kChannels>
+HWY_INLINE void StorePixels(const Channels& pixels, uint8_t* to) {
+  const auto& [a, b, c, e] = pixels.of;
+  if constexpr (kChannels == 1) hn::StoreU(a, Bytes(), to);
+  if constexpr (kChannels == 3) hn::StoreInterleaved3(a, b, c, Bytes(), to);
+  if constexpr (kChannels == 4) hn::StoreInterleaved4(a, b, c, e, Bytes(), to);
+}
+
+}  // namespace tenon::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

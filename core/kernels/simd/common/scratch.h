@@ -1,0 +1,37 @@
+// Lays out one thread's buffers in the workspace.
+#ifndef TENON_CORE_KERNELS_SIMD_COMMON_SCRATCH_H_
+#define TENON_CORE_KERNELS_SIMD_COMMON_SCRATCH_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/base/allocator.h"
+#include "core/base/arithmetic.h"
+
+namespace tenon::simd {
+
+template <typename T>
+struct ScratchSlot {
+  T* In(std::byte* scratch) const { return reinterpret_cast<T*>(scratch + offset); }
+
+  size_t offset = 0;
+};
+
+class ScratchLayout {
+ public:
+  template <typename T>
+  ScratchSlot<T> Add(int64_t count) {
+    const ScratchSlot<T> slot = {bytes_};
+    bytes_ += RoundUp(static_cast<size_t>(count) * sizeof(T), kAlignment);
+    return slot;
+  }
+
+  size_t bytes() const { return bytes_; }
+
+ private:
+  size_t bytes_ = 0;
+};
+
+}  // namespace tenon::simd
+
+#endif  // TENON_CORE_KERNELS_SIMD_COMMON_SCRATCH_H_

@@ -1,0 +1,287 @@
+// 3x3 convolution by Winograd's F(4, 3) and F(2, 3), which multiply 4 and 2.25 times less often.
+//
+// A block of tiles is transformed, multiplied place by place for a slab of output channels, and
+// transformed back, all while it is in the cache. Outputs that an outlier spoils are then summed
+// directly.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <memory>
+
+#include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
+#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/common/scratch.h"
+#include "core/kernels/simd/conv/conv_weights.h"
+#include "core/kernels/simd/conv/outlier_rows.h"
+#include "core/kernels/simd/conv/winograd_direct.h"
+#include "core/kernels/simd/conv/winograd_rows.h"
+#include "core/kernels/simd/product/epilogue.h"
+
+namespace tenon::simd {
+namespace {
+
+constexpr int64_t kSlab = WinogradFilters::kSlab;
+constexpr int64_t kSkew = WinogradFilters::kSkew;
+// In tiles. A multiple of GemmRows::kTileRows, as is the next.
+constexpr int64_t kLongBlock = 54;
+constexpr int64_t kShortBlock = 30;
+// Whole cache lines for each thread.
+constexpr int64_t kSpoiltStride = RoundUp<int64_t>(kLongBlock, 32);
+
+bool Accepts(const Constants& constants) {
+  const Operator& op = constants.op;
+  return HasConstantFilters(constants) && constants.inputs[1].shape.slice(2) == Dims{3, 3} &&
+         op.Int("group") == 1 && AllAre(op.Ints("strides"), 1) && AllAre(op.Ints("dilations"), 1) &&
+         !HasGate(constants);
+}
+
+// The time of a sample, in units of one multiplication for each pair of channels. m = 1 is direct.
+double Cost(const Constants& constants, int m) {
+  const Dims& weights = constants.inputs[1].shape;
+  // Without a stated size, networks tend to halve the side as they double the channels.
+  const int64_t guess = std::max<int64_t>(4096 / std::max(weights[0], weights[1]), 4);
+  const Dims image =
+      constants.sample_shape.size() == 4 ? constants.sample_shape.slice(2) : Dims{guess, guess};
+  const auto tiles =
+      static_cast<double>(CeilDiv<int64_t>(image[0], m) * CeilDiv<int64_t>(image[1], m));
+  const auto places = static_cast<double>(m == 1 ? 9 : WinogradFilters::Places(m));
+  // Fetching a weight from memory takes as long as this many uses of it, and hides behind them.
+  constexpr double kFetch = 16;
+  // A transform of one value takes as long as this many multiplications.
+  constexpr double kTransform = 16;
+  const double transforms = m == 1 ? 0
+                                   : kTransform / static_cast<double>(weights[0]) +
+                                         kTransform / static_cast<double>(weights[1]);
+  return places * (std::max(tiles, kFetch) + tiles * transforms);
+}
+
+// It must win clearly, as its weights take more memory than those of the next.
+template <int kM>
+bool Pays(const Constants& constants) {
+  return Cost(constants, kM) < 0.85 * std::min(Cost(constants, kM / 2), Cost(constants, 1));
+}
+
+template <int kM>
+absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const AllocatorPtr& allocator) {
+  return WinogradFilters::Pack(kM, constants, allocator);
+}
+
+template <int kM>
+constexpr Packer kPacker = {Accepts, Pack<kM>, Pays<kM>};
+
+class WinogradKernel : public ProductKernel {
+ public:
+  explicit WinogradKernel(const KernelResources& resources)
+      : filters_(*static_cast<const WinogradFilters*>(resources.packed)),
+        m_(filters_.m()),
+        threads_(resources.threads.count()),
+        gemm_(BestGemmRows()),
+        transforms_(BestWinogradRows(m_)),
+        outliers_(BestOutlierRows(m_)) {}
+
+ private:
+  struct Block {
+    int64_t first_tile;
+    int64_t tiles;
+    float* inputs;      // Transformed.
+    OutputSet* spoilt;  // For each tile.
+  };
+
+  Plan PrepareProduct(const Problem& problem) override {
+    params_ = problem.params<ConvParams>();
+    across_ = CeilDiv<int64_t>(params_.window.output[1], m_);
+    down_ = CeilDiv<int64_t>(params_.window.output[0], m_);
+    tiles_ = params_.batch * down_ * across_;
+    // Each block reads all the weights again, so large weights want long blocks.
+    const int64_t most =
+        filters_.channels() * params_.output_channels > 128 * 128 ? kLongBlock : kShortBlock;
+    int64_t blocks = std::max<int64_t>(CeilDiv(tiles_, most), 1);
+    shares_block_ = blocks < threads_ && params_.output_channels > kSlab;
+    if (!shares_block_) blocks = RoundUp(blocks, threads_);
+    block_ = std::max<int64_t>(CeilDiv(tiles_, blocks), 1);
+    if (blocks > 2 * threads_) block_ = RoundUp(block_, GemmRows::kTileRows);
+    tile_stride_ =
+        RoundUp(filters_.channels(), kSkew) + (filters_.channels() % 256 == 0 ? kSkew : 0);
+    input_stride_ = block_ * tile_stride_ + kSkew;
+    sum_stride_ = block_ * kSlab + kSkew;
+    sums_floats_ = sum_stride_ * filters_.places();
+    thread_floats_ = sums_floats_ + DirectSums::ScratchFloats(filters_.channels());
+    const int64_t open_blocks = shares_block_ ? 1 : threads_;
+    ScratchLayout layout;
+    of_threads_ = layout.Add<float>(threads_ * thread_floats_);
+    inputs_ = layout.Add<float>(open_blocks * input_stride_ * filters_.places());
+    spoilt_ = layout.Add<OutputSet>(open_blocks * kSpoiltStride);
+    return {Layout::ChannelsLast(DType::kF32, params_.ProductShape()), params_.output_channels,
+            params_.activation, layout.bytes()};
+  }
+
+  void RunProduct(const KernelArgs& args, const Destination& destination) override {
+    const WinogradOperands operands = {params_, filters_, args.inputs[0].as<float>(), destination};
+    const auto block_at = [&](int64_t first, int slot) {
+      return Block{first, std::min(block_, tiles_ - first),
+                   inputs_.In(args.workspace) + slot * input_stride_ * filters_.places(),
+                   spoilt_.In(args.workspace) + slot * kSpoiltStride};
+    };
+    const auto run_slab = [&](const Block& block, int64_t slab, int thread) {
+      float* scratch = of_threads_.In(args.workspace) + thread * thread_floats_;
+      RunSlab(operands, block, slab * kSlab, scratch);
+      RedoSpoilt(operands, block, slab * kSlab, scratch + sums_floats_);
+    };
+    const int64_t slabs = CeilDiv(params_.output_channels, kSlab);
+    if (!shares_block_) {
+      return args.threads.ParallelFor(CeilDiv(tiles_, block_), [&](int64_t index, int thread) {
+        const Block block = block_at(index * block_, thread);
+        TransformInputs(operands, block, 0, block.tiles);
+        for (int64_t slab = 0; slab < slabs && !Interrupted(); ++slab)
+          run_slab(block, slab, thread);
+      });
+    }
+    for (int64_t first = 0; first < tiles_; first += block_) {
+      const Block block = block_at(first, 0);
+      args.threads.ParallelRanges(block.tiles, 1, [&](int64_t begin, int64_t end, int /*thread*/) {
+        TransformInputs(operands, block, begin, end);
+      });
+      args.threads.ParallelFor(slabs,
+                               [&](int64_t slab, int thread) { run_slab(block, slab, thread); });
+    }
+  }
+
+  OutputPixel CornerOf(int64_t tile) const {
+    return {tile / (across_ * down_), tile / across_ % down_ * m_, tile % across_ * m_};
+  }
+
+  // For the block's tiles in [begin, end).
+  void TransformInputs(const WinogradOperands& operands, const Block& block, int64_t begin,
+                       int64_t end) const {
+    const int side = m_ + 2;
+    const int places = side * side;
+    std::array<const float*, WinogradRows::kMaxPlaces> pixels;
+    std::array<float, WinogradRows::kMaxPlaces> energies{};
+    for (int64_t i = begin; i < end; ++i) {
+      const OutputPixel corner = CornerOf(block.first_tile + i);
+      // A tile's first two columns are the last two of the one to its left.
+      const int known = i != begin && corner.x != 0 ? 2 : 0;
+      std::copy_n(&pixels[places - 2 * side], known * side, pixels.begin());
+      std::copy_n(&energies[places - 2 * side], known * side, energies.begin());
+      for (int x = known; x < side; ++x) {
+        for (int y = 0; y < side; ++y) pixels[x * side + y] = operands.Input(corner, y, x);
+      }
+      outliers_.measure(&pixels[known * side], places - known * side, filters_.gains(),
+                        filters_.channels(), &energies[known * side]);
+      transforms_.input(pixels.data(), {block.inputs + i * tile_stride_, input_stride_},
+                        filters_.channels());
+      block.spoilt[i] = outliers_.find_spoilt(energies.data());
+    }
+  }
+
+  // As a sum of short sums, since the output transform magnifies their rounding.
+  void Multiply(ConstRows inputs, int64_t tiles, const float* panels, int64_t columns,
+                Rows sums) const {
+    const int64_t depth = filters_.channels();
+    const int64_t most_depth = m_ == 2 ? 256 : 64;
+    columns = RoundUp(columns, gemm_.panel_width / 2);
+    const int64_t step = depth <= most_depth ? columns : gemm_.panel_width;
+    GemmBlock product = {.rows = tiles};
+    for (int64_t column = 0; column < columns; column += step) {
+      product.columns = std::min(step, columns - column);
+      product.c = sums.At(0, column);
+      product.start = {};
+      for (int64_t k = 0; k < depth; k += most_depth) {
+        product.depth = std::min(most_depth, depth - k);
+        product.a = inputs.At(0, k);
+        product.panels = panels + column * depth + k * gemm_.panel_width;
+        gemm_.multiply(product);
+        product.start = {product.c.data, product.c.stride};
+      }
+    }
+  }
+
+  void RunSlab(const WinogradOperands& operands, const Block& block, int64_t slab,
+               float* sums) const {
+    const int64_t channels = std::min(kSlab, params_.output_channels - slab);
+    for (int64_t place = 0; place < filters_.places(); ++place) {
+      Multiply({block.inputs + place * input_stride_, tile_stride_}, block.tiles,
+               filters_.Place(slab, place), channels, {sums + place * sum_stride_, kSlab});
+    }
+    const Dims& size = params_.window.output;
+    for (int64_t i = 0; i < block.tiles; ++i) {
+      const OutputPixel corner = CornerOf(block.first_tile + i);
+      const Destination to = operands.Output(corner, slab);
+      const WinogradRows::Output tile = {.sums = {sums + i * kSlab, sum_stride_},
+                                         .bias = filters_.bias() + slab,
+                                         .channels = channels,
+                                         .height = std::min<int64_t>(m_, size[0] - corner.y),
+                                         .width = std::min<int64_t>(m_, size[1] - corner.x),
+                                         .line_stride = size[1] * to.rows.stride,
+                                         .pixel_stride = to.rows.stride,
+                                         .to = to.rows.data,
+                                         .residual = to.residual.data,
+                                         .min = to.activation.min,
+                                         .max = to.activation.max};
+      transforms_.output(tile);
+      for (int64_t y = 0; y < tile.height; ++y) to.At(y * size[1], 0).Finish(tile.width, channels);
+    }
+  }
+
+  void RedoSpoilt(const WinogradOperands& operands, const Block& block, int64_t slab,
+                  float* scratch) const {
+    const Dims& size = params_.window.output;
+    DirectSums direct(operands, slab, scratch);
+    for (int64_t i = 0; i < block.tiles; ++i) {
+      if (block.spoilt[i] == 0) continue;
+      const OutputPixel corner = CornerOf(block.first_tile + i);
+      for (unsigned left = block.spoilt[i]; left != 0; left &= left - 1) {
+        const int bit = std::countr_zero(left);
+        const OutputPixel pixel = {corner.sample, corner.y + bit % 4, corner.x + bit / 4};
+        if (pixel.y < size[0] && pixel.x < size[1]) direct.Add(pixel);
+      }
+    }
+    direct.Flush();
+  }
+
+  const WinogradFilters& filters_;
+  int m_;
+  int64_t threads_;
+  const GemmRows& gemm_;
+  const WinogradRows& transforms_;
+  const OutlierRows& outliers_;
+  ConvParams params_;
+  int64_t across_ = 0;
+  int64_t down_ = 0;
+  int64_t tiles_ = 0;
+  int64_t block_ = 0;          // In tiles.
+  bool shares_block_ = false;  // Threads then take its slabs, and not a block each.
+  int64_t tile_stride_ = 0;
+  int64_t input_stride_ = 0;  // Between places, as is the next.
+  int64_t sum_stride_ = 0;
+  int64_t sums_floats_ = 0;
+  int64_t thread_floats_ = 0;  // The sums, and then scratch for direct ones.
+  ScratchSlot<float> of_threads_;
+  ScratchSlot<float> inputs_;
+  ScratchSlot<OutputSet> spoilt_;
+};
+
+}  // namespace
+
+constexpr Algorithm kWinograd4x3 = {
+    .name = "simd.winograd_4x3",
+    .operators = {"Conv", "FusedConv"},
+    .attributes = kReproducible,
+    .arrange = ArrangeConv,
+    .overread = kSpareBytes,
+    .packer = &kPacker<4>,
+    .create = Create<WinogradKernel>,
+};
+
+constexpr Algorithm kWinograd2x3 = {
+    .name = "simd.winograd_2x3",
+    .operators = {"Conv", "FusedConv"},
+    .attributes = kReproducible,
+    .arrange = ArrangeConv,
+    .overread = kSpareBytes,
+    .packer = &kPacker<2>,
+    .create = Create<WinogradKernel>,
+};
+
+}  // namespace tenon::simd

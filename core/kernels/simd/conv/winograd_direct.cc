@@ -1,0 +1,64 @@
+#include "core/kernels/simd/conv/winograd_direct.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/arithmetic.h"
+#include "core/base/interrupt.h"
+
+namespace tenon::simd {
+namespace {
+
+constexpr int64_t kSlab = WinogradFilters::kSlab;
+
+int64_t InputStride(int64_t channels) {
+  return RoundUp(channels, WinogradFilters::kSkew) + WinogradFilters::kSkew;
+}
+
+}  // namespace
+
+int64_t DirectSums::ScratchFloats(int64_t channels) {
+  return kMostPixels * (2 * kSlab + InputStride(channels));
+}
+
+void DirectSums::Add(const OutputPixel& pixel) {
+  pixels_[count_++] = pixel;
+  if (count_ == kMostPixels) Flush();
+}
+
+void DirectSums::Flush() {
+  const int64_t rows = std::exchange(count_, 0);
+  if (rows == 0 || Interrupted()) return;
+  const WinogradFilters& filters = operands_.filters;
+  const Destination& destination = operands_.destination;
+  const int64_t columns = std::min(kSlab, operands_.params.output_channels - slab_);
+  const Rows sums = {scratch_, kSlab};
+  const Rows residuals = sums.At(kMostPixels, 0);
+  const Rows inputs = {residuals.At(kMostPixels, 0).data, InputStride(filters.channels())};
+  GemmBlock block = {.rows = rows,
+                     .columns = columns,
+                     .depth = filters.channels(),
+                     .a = {inputs.data, inputs.stride},
+                     .start = {filters.bias() + slab_},
+                     .c = sums};
+  for (int64_t i = 0; i < rows && destination.residual.data != nullptr; ++i)
+    std::copy_n(operands_.Output(pixels_[i], slab_).residual.data, columns,
+                residuals.At(i, 0).data);
+  for (int tap = 0; tap < 9; ++tap) {
+    for (int64_t i = 0; i < rows; ++i)
+      std::copy_n(operands_.Input(pixels_[i], tap / 3, tap % 3), block.depth, inputs.At(i, 0).data);
+    block.panels = filters.Tap(slab_, tap);
+    if (tap == 8) {
+      if (destination.residual.data != nullptr) block.residual = {residuals.data, residuals.stride};
+      block.min = destination.activation.min;
+      block.max = destination.activation.max;
+    }
+    BestGemmRows().multiply(block);
+    block.start = {sums.data, sums.stride};
+  }
+  Destination{sums, {}, destination.activation}.Finish(rows, columns);
+  for (int64_t i = 0; i < rows; ++i)
+    std::copy_n(sums.At(i, 0).data, columns, operands_.Output(pixels_[i], slab_).rows.data);
+}
+
+}  // namespace tenon::simd

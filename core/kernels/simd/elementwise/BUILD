@@ -1,0 +1,9 @@
+load("//core/kernels/simd:family.bzl", "simd_family")
+
+simd_family(
+    name = "elementwise",
+    deps = [
+        "//core/kernels/simd/movement",
+        "//core/kernels/simd/reduce",
+    ],
+)

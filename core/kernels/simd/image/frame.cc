@@ -1,0 +1,48 @@
+#include "core/kernels/simd/image/frame.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/kernels/simd/image/plane_stack.h"
+
+namespace tenon::simd {
+namespace {
+
+Packing PackingOf(const FormatInfo& format) {
+  if (format.planes > 1) return format.planes == 2 ? Packing::kSemiPlanar : Packing::kPlanar;
+  if (format.IsYuv()) return Packing::kYuyv;
+  if (format.channels == 1) return Packing::kGray;
+  return format.channels == 3 ? Packing::kThreeChannels : Packing::kFourChannels;
+}
+
+}  // namespace
+
+FrameFormat FrameFormat::Of(const ColorParams& params) {
+  const std::array<Component, 3>& components = params.source().components;
+  std::array<int, 4> order = {0, 1, 2, 3};
+  std::ranges::sort(std::span(order).first(3), {}, [&](int i) {
+    return std::tuple(components[i].plane, components[i].offset, i);
+  });
+  FrameFormat format = {PackingOf(params.source())};
+  for (size_t c = 0; c < 3; ++c) {
+    for (size_t i = 0; i < 4; ++i)
+      format.matrix[c][i] = static_cast<float>(params.matrix[c][order[i]]);
+  }
+  return format;
+}
+
+Frame Frame::Of(std::span<const View> planes, int64_t index) {
+  Frame frame;
+  for (int i = 0; i < kMaxPlanes; ++i) {
+    const View& plane = planes[planes[i].present() ? i : 0];
+    frame.data[i] = plane.as<uint8_t>() + index * plane.strides[0];
+    frame.pitch[i] = plane.shape[1] > 1 ? plane.strides[1] : 0;
+  }
+  return frame;
+}
+
+void PackPlanes(Problem& problem) {
+  for (int i = 0; i < kMaxPlanes; ++i) PackRows(problem.inputs[i]);
+}
+
+}  // namespace tenon::simd

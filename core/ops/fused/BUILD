@@ -1,0 +1,15 @@
+load("//tools/cc:rules.bzl", "tenon_cc_library")
+
+tenon_cc_library(
+    name = "fused",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//core:ops_users",
+    ],
+    deps = [
+        "//core/ops/nn",
+        "//core/ops/quantized",
+        "//core/ops/tensor",
+    ],
+)

@@ -1,0 +1,14 @@
+load("//tools/cc:rules.bzl", "tenon_cc_library")
+
+tenon_cc_library(
+    name = "schema",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//core:ops_users",
+    ],
+    deps = [
+        "//core/base",
+        "//core/tensor",
+    ],
+)

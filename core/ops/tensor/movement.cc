@@ -1,0 +1,166 @@
+#include "core/ops/tensor/movement.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "core/base/arithmetic.h"
+#include "core/ops/schema/validation.h"
+
+namespace tenon {
+namespace {
+
+using AttributeType::kInt;
+using AttributeType::kString;
+
+absl::StatusOr<int> ResolveAxis(Problem& problem) {
+  TENON_ASSIGN_OR_RETURN(const int axis,
+                         NormalizeAxis(problem.op->Int("axis"), problem.inputs[0].rank()));
+  SetParams(problem, AxisParams{axis});
+  return axis;
+}
+
+absl::Status InferConcat(Problem& problem) {
+  TENON_ASSIGN_OR_RETURN(const int axis, ResolveAxis(problem));
+  // Exporters start a list that grows with an empty tensor of any shape.
+  const auto adds_nothing = [&](const View& input) {
+    return input.rank() == problem.inputs[0].rank() && input.shape[axis] == 0;
+  };
+  const auto adding = std::ranges::find_if_not(problem.inputs, adds_nothing);
+  const View& first = adding != problem.inputs.end() ? *adding : problem.inputs[0];
+  TENON_RETURN_IF_ERROR(
+      CheckRank(problem, &first - problem.inputs.data(), problem.inputs[0].rank()));
+  const View* model = &first;
+  Dims shape = first.shape;
+  int64_t length = 0;
+  for (const View& input : problem.inputs) {
+    if (adds_nothing(input)) continue;
+    if (input.rank() == first.rank()) shape[axis] = input.shape[axis];
+    if (input.shape != shape) {
+      return InvalidError("shapes ", first.shape, " and ", input.shape, " may differ only on axis ",
+                          axis);
+    }
+    length = SaturatingAdd(length, shape[axis]);
+    if (IsInRowMajorOrder(*model)) model = &input;
+  }
+  shape[axis] = length;
+  problem.SetOutputLike(0, first.dtype, shape, *model);
+  return absl::OkStatus();
+}
+
+absl::Status InferPad(Problem& problem) {
+  const View& data = problem.inputs[0];
+  TENON_RETURN_IF_ERROR(CheckOneElement(problem, 2));
+  TENON_ASSIGN_OR_RETURN(Dims axes, ReadDims(problem, 3));
+  if (!problem.inputs[3].present()) axes = AllAxes(data.rank());
+  TENON_ASSIGN_OR_RETURN(axes, NormalizeAxes(axes, data.rank()));
+  // Some exporters give them as a matrix of one row.
+  const int64_t count = int64_t{2} * axes.size();
+  TENON_RETURN_IF_ERROR(
+      CheckInputShape(problem, 1, problem.inputs[1].rank() == 2 ? Dims{1, count} : Dims{count}));
+  const std::vector<int64_t> pads = ToIntegers(problem.inputs[1]);
+  for (const int64_t pad : pads) {
+    if (pad < -kMaxElements || pad > kMaxElements) {
+      return LimitError("a pad of ", pad, " is above the limit of 2^44 elements");
+    }
+  }
+  const Dims zeros = Dims::Filled(data.rank(), 0);
+  PadParams params = {problem.op->Choice<PadMode>("mode"), zeros, zeros};
+  Dims shape = data.shape;
+  bool keeps_nothing = data.empty();
+  for (int i = 0; i < axes.size(); ++i) {
+    const int64_t begin = params.begin[axes[i]] = pads[i];
+    const int64_t end = params.end[axes[i]] = pads[axes.size() + i];
+    keeps_nothing |= shape[axes[i]] + std::min<int64_t>(begin, 0) + std::min<int64_t>(end, 0) <= 0;
+    shape[axes[i]] += begin + end;
+  }
+  TENON_RETURN_IF_ERROR(Within("the padded tensor", CheckShape(shape)));
+  if (keeps_nothing && params.mode != PadMode::kConstant && !shape.contains(0)) {
+    return InvalidError("mode '", problem.op->String("mode"), "' needs an element to repeat, but ",
+                        "none of shape ", data.shape, " is kept");
+  }
+  problem.SetOutputLike(0, data.dtype, shape, data);
+  SetParams(problem, params);
+  return absl::OkStatus();
+}
+
+absl::Status InferTile(Problem& problem) {
+  const View& input = problem.inputs[0];
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 1, {input.rank()}));
+  TENON_ASSIGN_OR_RETURN(const Dims repeats, ReadDims(problem, 1));
+  Dims shape = input.shape;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (repeats[axis] < 0) return InvalidError("repeats must not be negative, got ", repeats);
+    shape[axis] = SaturatingMul(shape[axis], repeats[axis]);
+  }
+  problem.SetOutput(0, input.dtype, shape);
+  return absl::OkStatus();
+}
+
+absl::Status InferGather(Problem& problem) {
+  TENON_ASSIGN_OR_RETURN(const int axis, ResolveAxis(problem));
+  const View& data = problem.inputs[0];
+  Dims shape = data.shape.slice(0, axis);
+  shape.append(problem.inputs[1].shape);
+  shape.append(data.shape.slice(axis + 1));
+  problem.SetOutput(0, data.dtype, shape);
+  return absl::OkStatus();
+}
+
+absl::Status InferGatherElements(Problem& problem) {
+  problem.SetOutput(0, problem.inputs[0].dtype, problem.inputs[1].shape);
+  return ResolveElementIndices(problem);
+}
+
+absl::Status InferRelayout(Problem& problem) {
+  const View& src = problem.inputs[0];
+  const View& dst = problem.inputs[1].present() ? problem.inputs[1] : src;
+  if (dst.count() != src.count()) {
+    return InvalidError("'dst' must have the ", src.count(), " elements of 'src', got shape ",
+                        dst.shape);
+  }
+  problem.SetOutput(0, src.dtype, dst.shape);
+  return absl::OkStatus();
+}
+
+// clang-format off
+constexpr OpDef kOps[] = {
+    {"Concat", "Joins tensors along an axis.", {{"inputs", kPlainDTypes, kVariadic | kLikeFirst}},
+     {{"concat_result"}}, {{"axis", kInt, kRequired}}, InferConcat, nullptr, kExact},
+    {"Gather", "Picks slices along an axis by index.", {{"data"}, {"indices", kIndices}},
+     {{"output"}}, {{"axis", kInt, "0"}}, InferGather, nullptr, kExact},
+    {"GatherElements", "Picks one element along an axis for each index.",
+     {{"data"}, {"indices", kIndices}}, {{"output"}}, {{"axis", kInt, "0"}}, InferGatherElements,
+     nullptr, kExact},
+    {"Pad", "Extends or crops each axis at both ends.",
+     {{"data", kAllDTypes}, {"pads", {DType::kI64}, kShaping},
+      {"constant_value", kAllDTypes, kOptional | kLikeFirst},
+      {"axes", kIndices, kOptional | kShaping}},
+     {{"output", kAllDTypes}}, {{"mode", kString, "constant", "constant,reflect,edge,wrap"}},
+     InferPad, nullptr, kExact},
+    {"Relayout", "Copies the elements, in row-major order, into any layout of the same count.",
+     {{"src"}, {"dst", kPlainDTypes, kOptional | kLikeFirst | kLayoutOnly}}, {{"output"}}, {},
+     InferRelayout, nullptr, kExact | kAnyOutputShape},
+    {"Tile", "Repeats a tensor along each axis.", {{"input"}, {"repeats", {DType::kI64}, kShaping}},
+     {{"output"}}, {}, InferTile, nullptr, kExact},
+};
+// clang-format on
+
+}  // namespace
+
+absl::Status ResolveElementIndices(Problem& problem) {
+  TENON_ASSIGN_OR_RETURN(const int gathered, ResolveAxis(problem));
+  const View& data = problem.inputs[0];
+  const Dims& shape = problem.inputs[1].shape;
+  TENON_RETURN_IF_ERROR(CheckRank(problem, 1, data.rank()));
+  for (int axis = 0; axis < data.rank(); ++axis) {
+    if (axis != gathered && shape[axis] > data.shape[axis]) {
+      return InvalidError("indices ", shape, " are longer than data ", data.shape, " on axis ",
+                          axis);
+    }
+  }
+  return absl::OkStatus();
+}
+
+std::span<const OpDef> MovementOps() { return kOps; }
+
+}  // namespace tenon
