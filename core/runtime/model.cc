@@ -64,11 +64,15 @@ absl::Status Model::Compile(Graph graph, Model& outermost, FoldingBudget* budget
   if (budget != nullptr) {
     const bool own_kernels =
         policy_.backend != Backend::kXnnpack && !policy_.algorithm.starts_with("xnnpack.");
-    const bool is_subgraph = this != &outermost;
+    const OptimizeOptions options = {
+        .allocator = context_->allocator(),
+        .keep_originals = keeps_weights_,
+        .for_own_kernels = own_kernels,
+        .budget = budget,
+        .is_subgraph = this != &outermost,
+        .keep_fallbacks = !policy_.algorithm.empty() || !policy_.Restrictions().empty()};
     // Naive, so that a folded constant needs no checking and is the same on every CPU.
-    TENON_RETURN_IF_ERROR(
-        Optimize(graph, {context_->allocator(), keeps_weights_, own_kernels, budget, is_subgraph},
-                 EvaluatorOn(context_, Backend::kNaive)));
+    TENON_RETURN_IF_ERROR(Optimize(graph, options, EvaluatorOn(context_, Backend::kNaive)));
   }
   const auto compile_body = [&](Graph body) -> absl::StatusOr<ModelPtr> {
     std::shared_ptr<Model> model(new Model(context_, policy_, keeps_weights_));

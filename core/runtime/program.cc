@@ -5,9 +5,10 @@
 
 #include "core/base/interrupt.h"
 #include "core/graph/ir/footprint.h"
-#include "core/graph/ir/sample_shapes.h"
+#include "core/graph/ir/value_types.h"
 #include "core/ops/catalog.h"
 #include "core/ops/schema/control.h"
+#include "core/ops/schema/symbols.h"
 
 namespace tenon {
 namespace {
@@ -102,12 +103,33 @@ size_t StepFootprint(const Step& step) {
          inputs * (sizeof(Tensor) + sizeof(View));
 }
 
+// The types for a batch of one, by which packers choose. Only inputs that fix all their other
+// dimensions count.
+TypeInference SampleTypes(const Graph& graph) {
+  ValueTypes inputs = DeclaredInputTypes(graph);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    Dims shape = graph.inputs[i].shape.value_or(Dims());
+    if (!shape.empty() && shape[0] == Port::kFree) shape[0] = 1;
+    const bool fixed = inputs[i].known() && !shape.empty() && !shape.contains(Port::kFree);
+    inputs[i].shape = fixed ? std::optional(shape) : std::nullopt;
+  }
+  TypeInference inference(graph, inputs);
+  if (std::ranges::none_of(inputs, [](const ValueType& input) { return input.shape.has_value(); }))
+    return inference;
+  for (const Node& node : graph.nodes) {
+    if (Interrupted()) break;
+    // A user's operator is not shown shapes that no run may have.
+    if (!node.op.def().Is(kUserDefined)) inference.Visit(node);
+  }
+  return inference;
+}
+
 // Lets go of each constant after its last step, so that source and packed weights are never all
 // in memory together.
 absl::Status BindSteps(Program& program, const ContextPtr& context, const Policy& policy,
                        bool keep_weights, Reservation& memory) {
   std::vector<Value>& values = program.graph.values;
-  const std::vector<Dims> shapes = SampleShapes(program.graph);
+  const TypeInference sample = SampleTypes(program.graph);
   std::vector<const Step*> last_reader(values.size());
   for (const Step& step : program.steps) {
     for (const ValueId value : step.node->inputs) {
@@ -122,7 +144,10 @@ absl::Status BindSteps(Program& program, const ContextPtr& context, const Policy
     TENON_RETURN_IF_ERROR(memory.Add(context->allocator(), StepFootprint(step)));
     const std::vector<ValueId>& inputs = step.node->inputs;
     BindOptions options{std::vector<Tensor>(inputs.size()), 0, policy, keep_weights};
-    if (!inputs.empty() && inputs[0] != kNoValue) options.sample_shape = shapes[inputs[0]];
+    if (!inputs.empty() && inputs[0] != kNoValue) {
+      const Dims shape = sample.types()[inputs[0]].shape.value_or(Dims());
+      if (!HasSymbols(shape)) options.sample_shape = shape;
+    }
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (inputs[i] == kNoValue) continue;
       options.constants[i] = values[inputs[i]].constant;

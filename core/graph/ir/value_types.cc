@@ -1,201 +1,125 @@
 #include "core/graph/ir/value_types.h"
 
 #include <algorithm>
-#include <cstdint>
-#include <string_view>
+#include <array>
 
-#include "core/base/interrupt.h"
+#include "core/graph/ir/dtype_rules.h"
+#include "core/graph/ir/shape_elements.h"
+#include "core/ops/schema/symbols.h"
 
 namespace tenon {
 namespace {
 
-using enum DType;
+constexpr auto kUnknownElements = [] {
+  std::array<int64_t, kMostElements> elements{};
+  elements.fill(kUnknown);
+  return elements;
+}();
 
-// An output that need not have the dtype of input 0. It takes the first of these that is there:
-// what the attribute states, the dtype of the input, and `otherwise`.
-struct Rule {
-  static constexpr size_t kNoInput = SIZE_MAX;
-
-  const char* op_name;
-  size_t output = 0;
-  const char* attribute = "";
-  size_t input = kNoInput;
-  DType otherwise = kUndefined;
-};
-
-constexpr Rule Fixed(const char* op_name, DType dtype, size_t output = 0) {
-  return {.op_name = op_name, .output = output, .otherwise = dtype};
-}
-
-constexpr Rule Like(const char* op_name, size_t input, size_t output = 0) {
-  return {.op_name = op_name, .output = output, .input = input};
-}
-
-constexpr Rule Stated(const char* op_name, const char* attribute, size_t output = 0) {
-  return {.op_name = op_name, .output = output, .attribute = attribute, .input = 0};
-}
-
-// tests/core/check/property holds this to each operator's `infer`.
-constexpr Rule kRules[] = {
-    Fixed("ArgMax", kI64),
-    Fixed("ArgMin", kI64),
-    Like("Attention", 2, 2),
-    Like("BatchNormalization", 3, 1),
-    Like("BatchNormalization", 4, 2),
-    Stated("BitCast", "to"),
-    Stated("Cast", "to"),
-    Like("CastLike", 1),
-    {.op_name = "ConstantOfShape", .attribute = "value", .otherwise = kF32},
-    Fixed("ConvInteger", kI32),
-    {.op_name = "DequantizeLinear", .attribute = "output_dtype", .input = 1},
-    Stated("DequantizePacked", "output_dtype"),
-    Fixed("Dropout", kBool, 1),
-    Fixed("DynamicQuantizeLinear", kU8),
-    Fixed("DynamicQuantizeLinear", kU8, 2),
-    Fixed("Equal", kBool),
-    Stated("EyeLike", "dtype"),
-    Fixed("Greater", kBool),
-    Fixed("GreaterOrEqual", kBool),
-    Fixed("IsInf", kBool),
-    Fixed("IsNaN", kBool),
-    Fixed("KeyMask", kF32),
-    Stated("LayerNormalization", "stash_type", 1),
-    Stated("LayerNormalization", "stash_type", 2),
-    Fixed("Less", kBool),
-    Fixed("LessOrEqual", kBool),
-    Like("LinearAttention", 3, 1),
-    Like("LinearAttention", 3, 2),
-    Fixed("MatMulInteger", kI32),
-    Fixed("MaxPool", kI64, 1),
-    Stated("MelWeightMatrix", "output_datatype"),
-    Stated("Multinomial", "dtype"),
-    Fixed("NonMaxSuppression", kI64),
-    Fixed("NonZero", kI64),
-    Like("OneHot", 2),
-    Fixed("OptionalHasElement", kBool),
-    Stated("Pack", "output_type"),
-    Stated("Preprocess", "dtype"),
-    Fixed("Preprocess", kF32, 1),
-    Like("QLinearConv", 7),
-    Like("QLinearMatMul", 7),
-    {.op_name = "QuantizeLinear", .attribute = "output_dtype", .input = 2, .otherwise = kU8},
-    Like("RMSNormalization", 1),
-    Stated("RandomNormalLike", "dtype"),
-    Stated("RandomUniformLike", "dtype"),
-    Like("RemapBackwardData", 1),
-    Fixed("RemapBackwardMap", kF32),
-    Stated("SequenceEmpty", "dtype"),
-    Fixed("SequenceLength", kI64),
-    Fixed("Shape", kI64),
-    Fixed("Size", kI64),
-    Fixed("TfIdfVectorizer", kF32),
-    Fixed("TopK", kI64, 1),
-    Fixed("UndistortMap", kF32),
-    Fixed("Unique", kI64, 1),
-    Fixed("Unique", kI64, 2),
-    Fixed("Unique", kI64, 3),
-    Fixed("Unpack", kU8),
-    Like("Where", 1),
-    Like("com.microsoft.MatMulIntegerToFloat", 2),
-    {.op_name = "com.microsoft.QGemm", .input = 8, .otherwise = kF32},
-};
-
-constexpr std::string_view kSequenceMakers[] = {
-    "SequenceConstruct", "SequenceEmpty", "SequenceErase", "SequenceInsert", "SplitToSequence"};
-
-ValueType At(std::span<const ValueType> types, size_t index) {
-  return index < types.size() ? types[index] : ValueType();
-}
-
-DType StatedDType(const Operator& op, std::string_view attribute) {
-  if (attribute.empty() || !op.Has(attribute)) return kUndefined;
-  if (const View value = op.TensorView(attribute); value.present()) return value.dtype;
-  return DTypeFromNumber(op.Int(attribute)).value_or(kUndefined);
-}
-
-// That of input 0, or of any input that must have the same.
-DType FirstDType(const OpDef& def, std::span<const ValueType> inputs) {
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i].known() && (i == 0 || (def.input(i).flags & kLikeFirst) != 0)) {
-      return inputs[i].dtype;
-    }
-  }
-  return kUndefined;
-}
-
-DType OutputDType(const Operator& op, std::span<const ValueType> inputs, size_t output) {
-  if (op.def().Is(kUserDefined)) return kUndefined;
-  const DType first = FirstDType(op.def(), inputs);
-  if (op.name() == "CastUp") return kHalfFloats.contains(first) ? kF32 : first;
-  const Rule* rule = std::ranges::find_if(
-      kRules, [&](const Rule& each) { return each.output == output && op.name() == each.op_name; });
-  if (rule == std::end(kRules)) return first;
-  if (const DType stated = StatedDType(op, rule->attribute); stated != kUndefined) return stated;
-  const ValueType model = At(inputs, rule->input);
-  const bool left_out = rule->input >= inputs.size() || (model.optional && !model.known());
-  if (left_out) return rule->otherwise != kUndefined ? rule->otherwise : first;
-  // A scale of powers of two has no arithmetic, so the result is f32.
-  return op.name() == "DequantizeLinear" && model.dtype == kF8E8M0 ? kF32 : model.dtype;
-}
-
-// What a value may be that is one or the other.
-ValueType Either(const ValueType& a, const ValueType& b) {
-  return {a.known() ? a.dtype : b.dtype, a.sequence || b.sequence, a.optional || b.optional};
-}
-
-void InferBodyOutputs(const Node& node, std::span<const ValueType> inputs, ValueTypes& types) {
-  const bool is_loop = node.op.name() == "Loop";
-  for (const Graph& body : node.bodies) {
-    const ValueTypes inner = InferTypes(body, BodyInputTypes(node, body, inputs));
-    // A Loop's body gives its condition first.
-    const size_t skipped = is_loop ? 1 : 0;
-    for (size_t i = 0; i < node.outputs.size() && skipped + i < body.outputs.size(); ++i) {
-      ValueType& type = types[node.outputs[i]];
-      type = Either(type, inner[body.outputs[skipped + i].value]);
-      type.sequence |= node.op.name() == "SequenceMap";
-      // After no trips, a carried value is what went in.
-      if (is_loop && 2 + i + node.captures < inputs.size()) type = Either(type, inputs[2 + i]);
-    }
-  }
+// A number of the reserved range would pass for a symbol.
+bool MimicsSymbol(const View& constant) {
+  return constant.dtype == DType::kI64 &&
+         HasSymbols({constant.as<int64_t>(), static_cast<size_t>(constant.count())});
 }
 
 }  // namespace
 
-ValueType OutputType(const Operator& op, std::span<const ValueType> inputs, size_t output) {
-  ValueType type{OutputDType(op, inputs, output)};
-  const std::string_view name = op.name();
-  if (name == "Identity" || name == "Optional" || name == "OptionalGetElement") {
-    type.sequence = At(inputs, 0).sequence;
-    type.optional = name == "Optional" || (name == "Identity" && At(inputs, 0).optional);
-  } else {
-    type.sequence = std::ranges::count(kSequenceMakers, name) != 0;
+TypeInference::TypeInference(const Graph& graph, std::span<const ValueType> inputs)
+    : graph_(graph) {
+  types_.reserve(graph.values.size());
+  for (const Value& value : graph.values) types_.push_back({value.constant.view().dtype});
+  for (size_t i = 0; i < std::min(inputs.size(), graph.inputs.size()); ++i) {
+    ValueType& type = types_[graph.inputs[i].value] = inputs[i].WithoutShape();
+    if (inputs[i].shape) SetShape(type, *inputs[i].shape, Port::kFree);
   }
-  return type;
 }
 
-ValueTypes InferTypes(const Graph& graph, std::span<const ValueType> inputs) {
-  ValueTypes types;
-  types.reserve(graph.values.size());
-  for (const Value& value : graph.values) types.push_back({value.constant.view().dtype});
-  for (size_t i = 0; i < graph.inputs.size(); ++i) types[graph.inputs[i].value] = At(inputs, i);
-  for (const Node& node : graph.nodes) {
-    if (Interrupted()) break;
-    const ValueTypes operands = InputTypes(node, types);
-    if (!node.bodies.empty()) {
-      InferBodyOutputs(node, operands, types);
-      continue;
-    }
-    for (size_t i = 0; i < node.outputs.size(); ++i) {
-      types[node.outputs[i]] = OutputType(node.op, operands, i);
-    }
+void TypeInference::SetShape(ValueType& type, Dims shape, int64_t unknown) {
+  for (int64_t& length : shape) {
+    if (length == unknown) length = Symbol(symbols_++);
   }
-  return types;
+  type.shape = shape;
+}
+
+std::optional<Dims> TypeInference::Shape(ValueId value) const {
+  const View& constant = graph_.values[value].constant.view();
+  if (constant.present()) return constant.shape;
+  return value < std::ssize(types_) ? types_[value].shape : std::nullopt;
+}
+
+std::optional<std::vector<int64_t>> TypeInference::Elements(ValueId value) const {
+  if (const View& constant = graph_.values[value].constant.view(); constant.present()) {
+    if (!IsShortList(constant.dtype, constant.shape) || MimicsSymbol(constant)) return std::nullopt;
+    return ToIntegers(constant);
+  }
+  const std::optional<Dims> shape = Shape(value);
+  if (!shape || !IsShortList(types_[value].dtype, *shape)) return std::nullopt;
+  if (!types_[value].elements.empty()) return types_[value].elements;
+  return std::vector(shape->product(), kUnknown);
+}
+
+bool TypeInference::MakeOperand(const OperandSpec& spec, ValueId value, View& operand) {
+  const bool shaping = (spec.flags & kShaping) != 0;
+  operand = graph_.values[value].constant.view();
+  if (operand.present())
+    return !shaping || operand.count() > kMostElements || !MimicsSymbol(operand);
+  const std::optional<Dims> shape = Shape(value);
+  if (!shape) return false;
+  const ValueType& type = types_[value];
+  operand = {Layout::Dense(type.dtype, *shape)};
+  problem_.symbolic |= HasSymbols(*shape);
+  if (!shaping || operand.empty()) return true;
+  if (!IsShortList(type.dtype, *shape)) return false;
+  const int64_t* elements = type.elements.empty() ? kUnknownElements.data() : type.elements.data();
+  problem_.symbolic |= HasSymbols({elements, static_cast<size_t>(operand.count())});
+  operand.data = const_cast<int64_t*>(elements);  // A View cannot say that it is only read.
+  return true;
+}
+
+bool TypeInference::Resolve(const Node& node) {
+  problem_.symbolic = false;
+  operands_.clear();
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    View& operand = operands_.emplace_back();
+    if (node.inputs[i] == kNoValue) continue;
+    if (!MakeOperand(node.op.def().input(i), node.inputs[i], operand)) return false;
+  }
+  return problem_.Resolve(node.op, operands_, node.outputs.size()).ok();
+}
+
+bool TypeInference::AlwaysAccepts(const Node& node) {
+  return Resolve(node) && (!problem_.symbolic || node.op.def().Is(kProvesShapes));
+}
+
+const Problem* TypeInference::Visit(const Node& node) {
+  if (!node.bodies.empty()) return nullptr;
+  if (node.falls_back && !AlwaysAccepts(node)) {
+    for (const Node& original : node.replaced) Visit(original);
+    return nullptr;
+  }
+  if (!Resolve(node)) {
+    const ValueTypes inputs = InputTypes(node, types_);
+    for (size_t i = 0; i < node.outputs.size(); ++i) {
+      ValueType& type = types_[node.outputs[i]];
+      if (!type.shape) type = OutputType(node.op, inputs, i);
+    }
+    return nullptr;
+  }
+  for (size_t i = 0; i < node.outputs.size(); ++i) {
+    ValueType& type = types_[node.outputs[i]] = {problem_.outputs[i].dtype};
+    if (node.op.def().Is(kDataDependentShape)) continue;
+    SetShape(type, problem_.outputs[i].shape, kUnknown);
+    type.elements = OutputElements(*this, node, problem_, i);
+  }
+  return &problem_;
 }
 
 ValueTypes DeclaredInputTypes(const Graph& graph) {
   ValueTypes types;
   for (const Port& port : graph.inputs) {
-    types.push_back({port.dtype, port.kind == Port::Kind::kSequence, port.optional});
+    ValueType& type = types.emplace_back(
+        ValueType{port.dtype, port.kind == Port::Kind::kSequence, port.optional});
+    if (type.known() && port.kind == Port::Kind::kTensor && !port.optional) type.shape = port.shape;
   }
   return types;
 }
@@ -204,22 +128,11 @@ ValueTypes InputTypes(const Node& node, std::span<const ValueType> types) {
   ValueTypes inputs;
   inputs.reserve(node.inputs.size());
   for (const ValueId value : node.inputs) {
-    inputs.push_back(value == kNoValue ? ValueType{.optional = true} : types[value]);
+    inputs.push_back(value == kNoValue           ? ValueType{.optional = true}
+                     : value < std::ssize(types) ? types[value].WithoutShape()
+                                                 : ValueType());
   }
   return inputs;
-}
-
-ValueTypes BodyInputTypes(const Node& node, const Graph& body, std::span<const ValueType> inputs) {
-  const size_t stated = inputs.size() - node.captures;
-  ValueTypes types(body.inputs.size() - node.captures);
-  for (size_t i = 0; i < std::min(stated, types.size()); ++i) {
-    types[i] = inputs[i];
-    if (node.op.name() == "SequenceMap") types[i].sequence = false;
-    // The trip's number and the condition, whether or not the node states them.
-    if (node.op.name() == "Loop" && i < 2) types[i] = {i == 0 ? kI64 : kBool};
-  }
-  types.insert(types.end(), inputs.begin() + static_cast<ptrdiff_t>(stated), inputs.end());
-  return types;
 }
 
 }  // namespace tenon

@@ -14,12 +14,15 @@ namespace tenon {
 namespace {
 
 // How many last axes a ReduceMean covers and keeps; 0 if it does anything else. Axes that count
-// from the front are the last ones only at one rank, which is unknown.
+// from the front are the last ones only at one rank.
 int TrailingAxes(const Rewriter& rewriter, const Node* mean) {
   if (mean == nullptr || !mean->op.Flag("keepdims")) return 0;
   const View view = rewriter.Constant(InputOf(*mean, 1)).view();
   if (view.rank() != 1 || view.count() > kMaxRank) return 0;
   std::vector<int64_t> axes = ToIntegers(view);
+  if (const std::optional<Dims> shape = rewriter.types().Shape(mean->inputs[0])) {
+    for (int64_t& axis : axes) axis -= axis >= 0 && axis < shape->size() ? shape->size() : 0;
+  }
   std::ranges::sort(axes);
   const auto count = static_cast<int>(axes.size());
   for (int i = 0; i < count; ++i) {
@@ -36,9 +39,10 @@ Node* SquareOf(const Rewriter& rewriter, ValueId result, ValueId operand) {
   return mul != nullptr && mul->inputs[0] == operand && mul->inputs[1] == operand ? mul : nullptr;
 }
 
+// The fast kernel needs one for each element of a row.
 bool IsParameter(const Rewriter& rewriter, ValueId value, int axes) {
   const View view = rewriter.Constant(value).view();
-  return view.dtype == DType::kF32 && view.rank() <= axes;
+  return view.dtype == DType::kF32 && view.rank() == axes && !view.shape.contains(1);
 }
 
 // `shift` is the Add after `mul`, or null.

@@ -28,9 +28,9 @@ absl::Status Optimize(Graph& graph, const OptimizeOptions& options, Evaluator ev
   // Again, for what only a folded Shape read.
   RemoveDeadNodes(rewriter);
   for (const auto fuse :
-       {ExpandBlockWeights, SimplifyReshapes, FoldIntoConv, FuseLayerNormalization, FuseGelu,
-        FuseSwish, FuseAttention, FuseDynamicMatMul, FuseMatMulBias, FuseEpilogues, FuseGates,
-        FuseBottlenecks}) {
+       {ExpandBlockWeights, SimplifyReshapes, MergeShapeLists, FoldIntoConv, FuseLayerNormalization,
+        FuseGelu, FuseSwish, FuseAttention, FuseDynamicMatMul, FuseMatMulBias, FuseEpilogues,
+        FuseGates, FuseBottlenecks, DropFallbacks}) {
     status.Update(CheckInterrupt());
     if (status.ok()) status = fuse(rewriter);
   }

@@ -25,6 +25,8 @@ struct OptimizeOptions {
   // Shared by a model's graph and its subgraphs. Null gives the graph one of its own.
   FoldingBudget* budget = nullptr;
   bool is_subgraph = false;
+  // For a policy that may leave a fused operator without a fast algorithm, whatever its shapes.
+  bool keep_fallbacks = false;
 };
 
 // Folds constants, fuses, and drops what no output needs. No pass depends on the batch size.

@@ -1,6 +1,6 @@
 // The passes behind Optimize, one to a file.
 //
-// Shapes are mostly unknown here. So a fusion is right for every shape on which the original nodes
+// Shapes may be unknown here. So a fusion is right for every shape on which the original nodes
 // are valid, or else it falls back, and its operator refuses the shapes on which they would differ.
 #ifndef TENON_CORE_GRAPH_PASSES_PASSES_H_
 #define TENON_CORE_GRAPH_PASSES_PASSES_H_
@@ -15,10 +15,13 @@ void RemoveDeadNodes(Rewriter& rewriter);
 // Identity, and Dropout outside training.
 void RemoveIdentities(Rewriter& rewriter);
 
-// Also Shape and Size, where fixed input dimensions settle them.
+// Also the lengths that types settle.
 // Returns whether `keep_quantized` made it leave a DequantizeLinear.
 bool FoldConstants(Rewriter& rewriter, Evaluator evaluate, FoldingBudget& budget,
                    bool keep_quantized);
+
+// Lists of lengths that are sure to be equal, into the first of them.
+absl::Status MergeShapeLists(Rewriter& rewriter);
 
 // A Reshape that takes leading lengths from its own input, to one by a constant.
 absl::Status SimplifyReshapes(Rewriter& rewriter);
@@ -48,6 +51,9 @@ absl::Status FuseLayerNormalization(Rewriter& rewriter);
 absl::Status FuseGelu(Rewriter& rewriter);
 absl::Status FuseSwish(Rewriter& rewriter);
 absl::Status FuseAttention(Rewriter& rewriter);
+
+// Of the fused nodes whose types prove them needless.
+absl::Status DropFallbacks(Rewriter& rewriter);
 
 }  // namespace tenon
 

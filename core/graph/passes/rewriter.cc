@@ -9,7 +9,10 @@
 namespace tenon {
 
 Rewriter::Rewriter(Graph& graph, const OptimizeOptions& options)
-    : graph_(graph), options_(options), facts_(graph.values.size()) {
+    : graph_(graph),
+      options_(options),
+      facts_(graph.values.size()),
+      types_(graph, options.is_subgraph ? ValueTypes() : DeclaredInputTypes(graph)) {
   for (const Port& port : graph_.outputs) ++facts_[port.value].readers;
   for (Node& node : graph_.nodes) {
     Count(node, 1);
@@ -97,6 +100,11 @@ void Rewriter::Remove(Node& node) {
   CountReplaced(node, -1);
   for (const ValueId output : node.outputs) facts_[output].producer = nullptr;
   node = Node();
+}
+
+void Rewriter::DropFallback(Node& node) {
+  if (!options_.keep_originals) CountReplaced(node, -1);
+  node.falls_back = false;
 }
 
 absl::Status Rewriter::Fuse(std::span<Node* const> parts, Fusion fusion) {

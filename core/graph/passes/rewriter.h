@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "core/graph/ir/graph.h"
+#include "core/graph/ir/value_types.h"
 #include "core/graph/passes/optimize.h"
 
 namespace tenon {
@@ -25,6 +26,10 @@ class Rewriter {
   const Graph& graph() const { return graph_; }
   const AllocatorPtr& allocator() const { return options_.allocator; }
   const OptimizeOptions& options() const { return options_; }
+
+  // Filled in by FoldConstants. A rewrite keeps the meaning of each value, so they stay true.
+  TypeInference& types() { return types_; }
+  const TypeInference& types() const { return types_; }
 
   // In order. One that was removed has no valid operator.
   std::span<Node> nodes() { return graph_.nodes; }
@@ -53,6 +58,8 @@ class Rewriter {
   // Points a reader's operand, in a node or an output port, at another value.
   void Redirect(ValueId& operand, ValueId target);
   void Remove(Node& node);
+  // Its originals will never run.
+  void DropFallback(Node& node);
 
   struct Fusion {
     void SetInput(size_t index, ValueId value) {
@@ -89,6 +96,7 @@ class Rewriter {
   Graph& graph_;
   const OptimizeOptions& options_;
   std::vector<Facts> facts_;
+  TypeInference types_;
 };
 
 inline bool Is(const Node& node, std::string_view op_name) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/interrupt.h"
+#include "core/graph/ir/dtype_rules.h"
 #include "core/graph/ir/value_types.h"
 #include "core/graph/passes/conversion.h"
 #include "core/graph/passes/gelu_constants.h"
@@ -233,8 +234,10 @@ class Widener {
 }  // namespace
 
 absl::Status WidenHalves(Graph& graph, const AllocatorPtr& allocator, Evaluator evaluate) {
-  return Widener(graph, DeclaredInputTypes(graph), allocator, evaluate)
-      .Run(Width::kNarrow, nullptr);
+  // Only dtypes matter here.
+  ValueTypes inputs = DeclaredInputTypes(graph);
+  for (ValueType& input : inputs) input.shape.reset();
+  return Widener(graph, inputs, allocator, evaluate).Run(Width::kNarrow, nullptr);
 }
 
 }  // namespace tenon

@@ -1,5 +1,7 @@
 #include "core/ops/nn/activation.h"
 
+#include "core/ops/schema/symbols.h"
+
 namespace tenon {
 
 Activation Activation::Of(const Operator& op, const std::string& prefix) {
@@ -13,7 +15,7 @@ absl::Status BroadcastWithResidual(Problem& problem) {
   const View residual = ResidualOf(problem.inputs);
   if (!residual.present()) return absl::OkStatus();
   const Layout product = problem.outputs[0];
-  TENON_ASSIGN_OR_RETURN(const Dims shape, BroadcastShapes(product.shape, residual.shape));
+  TENON_ASSIGN_OR_RETURN(const Dims shape, Broadcast(problem, product.shape, residual.shape));
   problem.SetOutputLike(0, product.dtype, shape, product);
   return absl::OkStatus();
 }

@@ -1,6 +1,7 @@
 #include "core/ops/nn/conv.h"
 
 #include "core/base/arithmetic.h"
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 
 namespace tenon {
@@ -94,6 +95,9 @@ absl::Status ResolveConv(Problem& problem, size_t weights) {
   return absl::OkStatus();
 }
 
-std::span<const OpDef> ConvOps() { return kOps; }
+std::span<const OpDef> ConvOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  return kAll;
+}
 
 }  // namespace tenon

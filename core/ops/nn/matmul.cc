@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 
 namespace tenon {
@@ -168,11 +169,11 @@ absl::Status ResolveMatMul(Problem& problem, size_t right) {
   params.m = a[a.size() - 2];
   params.k = a.back();
   params.n = b.back();
-  if (b[b.size() - 2] != params.k) {
+  if (!MayBeEqual(b[b.size() - 2], params.k)) {
     return InvalidError("A ", problem.inputs[0].shape, " has an inner dimension of ", params.k,
                         ", but B ", problem.inputs[right].shape, " has ", b[b.size() - 2]);
   }
-  const auto batch = BroadcastShapes(a.slice(0, a.size() - 2), b.slice(0, b.size() - 2));
+  const auto batch = Broadcast(problem, a.slice(0, a.size() - 2), b.slice(0, b.size() - 2));
   if (!batch.ok()) return Within("batch axes", batch.status());
   params.batch = *batch;
   problem.SetOutput(0, problem.inputs[0].dtype, params.ProductShape());
@@ -180,6 +181,9 @@ absl::Status ResolveMatMul(Problem& problem, size_t right) {
   return absl::OkStatus();
 }
 
-std::span<const OpDef> MatMulOps() { return kOps; }
+std::span<const OpDef> MatMulOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  return kAll;
+}
 
 }  // namespace tenon

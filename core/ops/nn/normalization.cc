@@ -1,5 +1,6 @@
 #include "core/ops/nn/normalization.h"
 
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 
 namespace tenon {
@@ -77,6 +78,9 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> NormalizationOps() { return kOps; }
+std::span<const OpDef> NormalizationOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols | kProvesShapes);
+  return kAll;
+}
 
 }  // namespace tenon

@@ -1,5 +1,6 @@
 #include "core/ops/nn/pool.h"
 
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 
 namespace tenon {
@@ -94,6 +95,9 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> PoolOps() { return kOps; }
+std::span<const OpDef> PoolOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  return kAll;
+}
 
 }  // namespace tenon

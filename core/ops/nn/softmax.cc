@@ -1,5 +1,6 @@
 #include "core/ops/nn/softmax.h"
 
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 
 namespace tenon {
@@ -38,6 +39,9 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> SoftmaxOps() { return kOps; }
+std::span<const OpDef> SoftmaxOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  return kAll;
+}
 
 }  // namespace tenon

@@ -120,7 +120,8 @@ constexpr OpDef kOps[] = {
      .inputs = {{"X", kFloats}, {"scale", kFloats}},
      .outputs = {{"Y"}},
      .attributes = {{"axis", kInt, "-1"}, kEpsilon, kStashType},
-     .infer = InferRmsNorm},
+     .infer = InferRmsNorm,
+     .traits = kTakesSymbols},
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/arithmetic.h"
+#include "core/ops/schema/symbols.h"
 
 namespace tenon {
 namespace {
@@ -110,7 +111,9 @@ absl::StatusOr<Window> ResolveWindow(const Operator& op, const Dims& input, cons
   TENON_ASSIGN_OR_RETURN(Window window, ReadWindow(op, input, kernel));
   const auto auto_pad = op.Choice<AutoPad>("auto_pad");
   for (int axis = 0; axis < window.rank(); ++axis) {
-    if (auto_pad == AutoPad::kSameUpper || auto_pad == AutoPad::kSameLower) {
+    if (IsSymbol(input[axis])) {
+      window.output[axis] = kUnknown;
+    } else if (auto_pad == AutoPad::kSameUpper || auto_pad == AutoPad::kSameLower) {
       PadToSame(window, axis, auto_pad == AutoPad::kSameUpper);
     } else {
       // ONNX's two formulas for VALID give the same length.

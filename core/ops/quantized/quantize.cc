@@ -1,6 +1,7 @@
 #include "core/ops/quantized/quantize.h"
 
 #include "core/base/arithmetic.h"
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 
 namespace tenon {
@@ -76,7 +77,7 @@ absl::Status InferBinary(Problem& problem) {
   }
   const View& a = problem.inputs[kA];
   const View& b = problem.inputs[kB];
-  TENON_ASSIGN_OR_RETURN(const Dims shape, BroadcastShapes(a.shape, b.shape));
+  TENON_ASSIGN_OR_RETURN(const Dims shape, Broadcast(problem, a.shape, b.shape));
   problem.SetOutputLike(0, a.dtype, shape, a.shape == shape ? a : b);
   SetParams(problem, QuantizedBinaryParams{problem.op->name().ends_with("Mul")});
   return absl::OkStatus();
@@ -129,6 +130,9 @@ absl::Status CheckZeroPoint(const Problem& problem, size_t zero_point, DType cod
                       ", got ", zero.dtype);
 }
 
-std::span<const OpDef> QuantizeOps() { return kOps; }
+std::span<const OpDef> QuantizeOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  return kAll;
+}
 
 }  // namespace tenon

@@ -4,6 +4,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/ops/quantized/quantize.h"
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 
 namespace tenon {
@@ -240,6 +241,9 @@ Layout PerColumn(const MatMulParams& params, const Layout& values) {
   return values.BroadcastTo(StackShape(params));
 }
 
-std::span<const OpDef> QuantizedProductOps() { return kOps; }
+std::span<const OpDef> QuantizedProductOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  return kAll;
+}
 
 }  // namespace tenon

@@ -84,6 +84,11 @@ enum OpTraits : uint32_t {
   kRandom = 64,
   // It belongs to a UserOp.
   kUserDefined = 128,
+  // `infer` also takes symbols (symbols.h). The shapes that it then gives hold for all the real
+  // lengths that it accepts. It may refuse symbols for which it cannot say.
+  kTakesSymbols = 256,
+  // Besides, what it accepts with symbols it accepts with any lengths in their place.
+  kProvesShapes = 512,
 };
 
 // An output that is input 0 seen through other strides.

@@ -1,7 +1,9 @@
 #include "core/ops/schema/problem.h"
-#include "core/ops/schema/control.h"
 
 #include <algorithm>
+
+#include "core/ops/schema/control.h"
+#include "core/ops/schema/symbols.h"
 
 namespace tenon {
 namespace {
@@ -26,13 +28,13 @@ absl::Status CheckInput(const OperandSpec& spec, const View& input, DType first)
   return absl::OkStatus();
 }
 
-absl::Status FinishOutput(const OperandSpec& spec, Layout& output) {
+absl::Status FinishOutput(const Problem& problem, const OperandSpec& spec, Layout& output) {
   if (!output.present()) return InternalError("it was not inferred");
   if (!kPlainDTypes.contains(output.dtype) && !spec.dtypes.contains(output.dtype)) {
     return UnsupportedError("it cannot be ", output.dtype, "; add a Cast");
   }
   if (kPacked.contains(output.dtype)) output = Layout::Dense(output.dtype, output.shape);
-  return CheckShape(output.shape);
+  return CheckLengths(problem, output.shape);
 }
 
 }  // namespace
@@ -42,6 +44,7 @@ absl::Status Problem::Resolve(const Operator& resolved_op, std::span<const View>
   op = &resolved_op;
   const OpDef& def = op->def();
   if (IsInterpreted(def)) return UnsupportedError("it runs only as a node of a model");
+  if (symbolic && !def.Is(kTakesSymbols)) return UnsupportedError("it needs real lengths");
   TENON_RETURN_IF_ERROR(op->CheckCounts(given_inputs.size(), output_count));
   inputs.assign(given_inputs.begin(), given_inputs.end());
   inputs.resize(std::max(inputs.size(), def.inputs.size()));
@@ -56,7 +59,7 @@ absl::Status Problem::Resolve(const Operator& resolved_op, std::span<const View>
 
   for (View& input : inputs) input.data = nullptr;
   for (size_t i = 0; i < outputs.size(); ++i) {
-    const absl::Status status = FinishOutput(def.output(i), outputs[i]);
+    const absl::Status status = FinishOutput(*this, def.output(i), outputs[i]);
     if (!status.ok()) return Within(absl::StrCat("output '", def.output(i).name, "'"), status);
   }
   return absl::OkStatus();

@@ -38,6 +38,8 @@ struct Problem {
   // Set by `infer` when the kernel reads output 0 or leaves part of it as it was. The output then
   // starts as the kDestination input or, without one, as whatever the caller's buffer holds.
   bool updates_output = false;
+  // Set before Resolve if the inputs hold symbols. Only the outputs' dtypes and shapes then count.
+  bool symbolic = false;
 };
 
 // The position of the kDestination input, if the definition has one.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/ops/schema/symbols.h"
+
 namespace tenon {
 namespace {
 
@@ -87,7 +89,7 @@ bool IsInRowMajorOrder(const Layout& layout) {
 absl::Status SetBroadcastOutput(Problem& problem, DType dtype) {
   Dims shape;
   for (const View& input : problem.inputs) {
-    TENON_ASSIGN_OR_RETURN(shape, BroadcastShapes(shape, input.shape));
+    TENON_ASSIGN_OR_RETURN(shape, Broadcast(problem, shape, input.shape));
   }
   for (const View& input : problem.inputs) {
     if (input.shape == shape && !IsInRowMajorOrder(input)) {

@@ -1,5 +1,6 @@
 #include "core/ops/tensor/elementwise.h"
 
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 
 namespace tenon {
@@ -97,6 +98,9 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> OtherElementwiseOps() { return kOps; }
+std::span<const OpDef> OtherElementwiseOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  return kAll;
+}
 
 }  // namespace tenon

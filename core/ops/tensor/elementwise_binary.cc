@@ -1,3 +1,4 @@
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 #include "core/ops/tensor/elementwise.h"
 
@@ -75,6 +76,9 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> BinaryOps() { return kOps; }
+std::span<const OpDef> BinaryOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  return kAll;
+}
 
 }  // namespace tenon

@@ -1,3 +1,4 @@
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 #include "core/ops/tensor/elementwise.h"
 
@@ -106,6 +107,9 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> UnaryOps() { return kOps; }
+std::span<const OpDef> UnaryOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols | kProvesShapes);
+  return kAll;
+}
 
 }  // namespace tenon

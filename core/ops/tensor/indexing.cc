@@ -163,7 +163,7 @@ constexpr OpDef kOps[] = {
      {kBlockSize, kBlockOrder}, InferBlocks, nullptr, kExact},
     {"Trilu", "Keeps each matrix's elements on one side of a diagonal, and zeroes the rest.",
      {{"input"}, {"k", kIndices, kOptional}}, {{"output"}}, {{"upper", kInt, "1"}}, InferTrilu,
-     nullptr, kExact},
+     nullptr, kExact | kTakesSymbols},
 };
 // clang-format on
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/base/arithmetic.h"
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 
 namespace tenon {
@@ -19,6 +19,20 @@ absl::StatusOr<int> ResolveAxis(Problem& problem) {
   return axis;
 }
 
+// The other lengths of a Concat's output. An input whose length on `axis` is a symbol may be empty,
+// and then has no say.
+Dims SureLengths(std::span<const View> inputs, int axis) {
+  Dims shape = inputs[0].shape;
+  for (const View& input : inputs) {
+    if (input.rank() != shape.size()) continue;
+    if (input.shape[axis] > 0) return input.shape;
+    for (int i = 0; i < shape.size(); ++i) {
+      if (shape[i] != input.shape[i]) shape[i] = kUnknown;
+    }
+  }
+  return shape;
+}
+
 absl::Status InferConcat(Problem& problem) {
   TENON_ASSIGN_OR_RETURN(const int axis, ResolveAxis(problem));
   // Exporters start a list that grows with an empty tensor of any shape.
@@ -30,16 +44,16 @@ absl::Status InferConcat(Problem& problem) {
   TENON_RETURN_IF_ERROR(
       CheckRank(problem, &first - problem.inputs.data(), problem.inputs[0].rank()));
   const View* model = &first;
-  Dims shape = first.shape;
+  Dims shape = problem.symbolic ? SureLengths(problem.inputs, axis) : first.shape;
   int64_t length = 0;
   for (const View& input : problem.inputs) {
     if (adds_nothing(input)) continue;
     if (input.rank() == first.rank()) shape[axis] = input.shape[axis];
-    if (input.shape != shape) {
+    if (!std::ranges::equal(input.shape, shape, MayBeEqual)) {
       return InvalidError("shapes ", first.shape, " and ", input.shape, " may differ only on axis ",
                           axis);
     }
-    length = SaturatingAdd(length, shape[axis]);
+    length = SumOfLengths(length, shape[axis]);
     if (IsInRowMajorOrder(*model)) model = &input;
   }
   shape[axis] = length;
@@ -70,10 +84,14 @@ absl::Status InferPad(Problem& problem) {
   for (int i = 0; i < axes.size(); ++i) {
     const int64_t begin = params.begin[axes[i]] = pads[i];
     const int64_t end = params.end[axes[i]] = pads[axes.size() + i];
+    if (IsSymbol(shape[axes[i]])) {
+      if (begin + end != 0) shape[axes[i]] = kUnknown;
+      continue;
+    }
     keeps_nothing |= shape[axes[i]] + std::min<int64_t>(begin, 0) + std::min<int64_t>(end, 0) <= 0;
     shape[axes[i]] += begin + end;
   }
-  TENON_RETURN_IF_ERROR(Within("the padded tensor", CheckShape(shape)));
+  TENON_RETURN_IF_ERROR(Within("the padded tensor", CheckLengths(problem, shape)));
   if (keeps_nothing && params.mode != PadMode::kConstant && !shape.contains(0)) {
     return InvalidError("mode '", problem.op->String("mode"), "' needs an element to repeat, but ",
                         "none of shape ", data.shape, " is kept");
@@ -90,7 +108,7 @@ absl::Status InferTile(Problem& problem) {
   Dims shape = input.shape;
   for (int axis = 0; axis < shape.size(); ++axis) {
     if (repeats[axis] < 0) return InvalidError("repeats must not be negative, got ", repeats);
-    shape[axis] = SaturatingMul(shape[axis], repeats[axis]);
+    shape[axis] = ProductOfLengths({shape[axis], repeats[axis]});
   }
   problem.SetOutput(0, input.dtype, shape);
   return absl::OkStatus();
@@ -125,9 +143,9 @@ absl::Status InferRelayout(Problem& problem) {
 // clang-format off
 constexpr OpDef kOps[] = {
     {"Concat", "Joins tensors along an axis.", {{"inputs", kPlainDTypes, kVariadic | kLikeFirst}},
-     {{"concat_result"}}, {{"axis", kInt, kRequired}}, InferConcat, nullptr, kExact},
+     {{"concat_result"}}, {{"axis", kInt, kRequired}}, InferConcat, nullptr, kExact | kTakesSymbols},
     {"Gather", "Picks slices along an axis by index.", {{"data"}, {"indices", kIndices}},
-     {{"output"}}, {{"axis", kInt, "0"}}, InferGather, nullptr, kExact},
+     {{"output"}}, {{"axis", kInt, "0"}}, InferGather, nullptr, kExact | kTakesSymbols},
     {"GatherElements", "Picks one element along an axis for each index.",
      {{"data"}, {"indices", kIndices}}, {{"output"}}, {{"axis", kInt, "0"}}, InferGatherElements,
      nullptr, kExact},
@@ -136,12 +154,12 @@ constexpr OpDef kOps[] = {
       {"constant_value", kAllDTypes, kOptional | kLikeFirst},
       {"axes", kIndices, kOptional | kShaping}},
      {{"output", kAllDTypes}}, {{"mode", kString, "constant", "constant,reflect,edge,wrap"}},
-     InferPad, nullptr, kExact},
+     InferPad, nullptr, kExact | kTakesSymbols},
     {"Relayout", "Copies the elements, in row-major order, into any layout of the same count.",
      {{"src"}, {"dst", kPlainDTypes, kOptional | kLikeFirst | kLayoutOnly}}, {{"output"}}, {},
      InferRelayout, nullptr, kExact | kAnyOutputShape},
     {"Tile", "Repeats a tensor along each axis.", {{"input"}, {"repeats", {DType::kI64}, kShaping}},
-     {{"output"}}, {}, InferTile, nullptr, kExact},
+     {{"output"}}, {}, InferTile, nullptr, kExact | kTakesSymbols},
 };
 // clang-format on
 

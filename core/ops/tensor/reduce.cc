@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/arithmetic.h"
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 
 namespace tenon {
@@ -19,7 +21,7 @@ void Resolve(Problem& problem, ReduceKind kind, const Dims& axes, DType dtype) {
   Dims shape;
   for (int axis = 0; axis < data.rank(); ++axis) {
     const bool reduced = axes.contains(axis);
-    if (reduced) params.length *= data.shape[axis];
+    if (reduced) params.length = SaturatingMul(params.length, data.shape[axis]);
     if (!reduced || params.keep_dims) shape.push_back(reduced ? 1 : data.shape[axis]);
   }
   problem.SetOutputLike(0, dtype, shape, data);
@@ -100,6 +102,9 @@ Layout ReduceParams::Kept(const Layout& output) const {
   return kept;
 }
 
-std::span<const OpDef> ReduceOps() { return kOps; }
+std::span<const OpDef> ReduceOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  return kAll;
+}
 
 }  // namespace tenon

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/arithmetic.h"
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 #include "core/tensor/element.h"
 
@@ -29,7 +30,7 @@ absl::Status InferShape(Problem& problem) {
 
 absl::Status InferSize(Problem& problem) {
   problem.SetOutput(0, DType::kI64, {});
-  SetParams(problem, ShapeParams{{problem.inputs[0].count()}});
+  SetParams(problem, ShapeParams{{ProductOfLengths(problem.inputs[0].shape)}});
   return absl::OkStatus();
 }
 
@@ -57,6 +58,10 @@ absl::Status InferRange(Problem& problem) {
   const DType dtype = problem.inputs[0].dtype;
   const auto real = [&](size_t input) { return ToDoubles(problem.inputs[input])[0]; };
   const auto whole = [&](size_t input) { return ToIntegers(problem.inputs[input])[0]; };
+  if (problem.symbolic && HasSymbols(Dims{whole(0), whole(1), whole(2)})) {
+    problem.SetOutput(0, dtype, {whole(0) == 0 && whole(2) == 1 ? whole(1) : kUnknown});
+    return absl::OkStatus();
+  }
   if (real(2) == 0) return InvalidError("input 'delta' must not be 0");
   const double steps = std::ceil((real(1) - real(0)) / real(2));
   if (std::isnan(steps)) {
@@ -70,7 +75,8 @@ absl::Status InferRange(Problem& problem) {
 }
 
 absl::Status InferNonZero(Problem& problem) {
-  problem.SetOutput(0, DType::kI64, {problem.inputs[0].rank(), problem.inputs[0].count()});
+  problem.SetOutput(0, DType::kI64,
+                    {problem.inputs[0].rank(), ProductOfLengths(problem.inputs[0].shape)});
   return absl::OkStatus();
 }
 
@@ -96,6 +102,9 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> ShapeOps() { return kOps; }
+std::span<const OpDef> ShapeOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  return kAll;
+}
 
 }  // namespace tenon

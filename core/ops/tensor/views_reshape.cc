@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 #include "core/ops/tensor/views.h"
 
@@ -28,6 +29,12 @@ absl::Status InferReshape(Problem& problem) {
   Dims shape = asked;
   int deduced = -1;
   for (int axis = 0; axis < shape.size(); ++axis) {
+    if (HoldsSymbol(problem, asked[axis])) {
+      // It may be 0, which copies the input's length.
+      const bool may_copy = !problem.op->Flag("allowzero") && axis < data.rank();
+      if (may_copy && data.shape[axis] != asked[axis]) shape[axis] = kUnknown;
+      continue;
+    }
     if (asked[axis] < -1) return refuse("a dimension is below -1");
     if (asked[axis] == -1) {
       if (deduced >= 0) return refuse("only one dimension may be -1");
@@ -40,9 +47,11 @@ absl::Status InferReshape(Problem& problem) {
   }
   if (deduced >= 0) {
     if (shape.contains(0)) return refuse("a -1 cannot be deduced beside a dimension of 0");
-    shape[deduced] = data.count() / shape.product();
+    shape[deduced] = QuotientOfLengths(data.shape, shape);
   }
-  if (shape.product() != data.count()) return refuse("the counts of elements differ");
+  if (!MayBeEqual(ProductOfLengths(shape), ProductOfLengths(data.shape))) {
+    return refuse("the counts of elements differ");
+  }
   return SetShape(problem, shape);
 }
 
@@ -52,19 +61,22 @@ absl::Status InferFlatten(Problem& problem) {
   if (problem.op->Int("axis") != axis) {
     TENON_ASSIGN_OR_RETURN(axis, NormalizeAxis(problem.op->Int("axis"), shape.size()));
   }
-  return SetShape(problem, {shape.slice(0, axis).product(), shape.slice(axis).product()});
+  return SetShape(problem,
+                  {ProductOfLengths(shape.slice(0, axis)), ProductOfLengths(shape.slice(axis))});
 }
 
 absl::Status InferSqueeze(Problem& problem) {
   const Dims& from = problem.inputs[0].shape;
   TENON_ASSIGN_OR_RETURN(Dims axes, ReadDims(problem, 1));
   TENON_ASSIGN_OR_RETURN(axes, NormalizeAxisSet(axes, from.size()));
+  if (!problem.inputs[1].present() && HasSymbols(from))
+    return UnsupportedError("a symbol may be 1");
   Dims shape;
   for (int axis = 0; axis < from.size(); ++axis) {
     const bool dropped = problem.inputs[1].present() ? axes.contains(axis) : from[axis] == 1;
     if (!dropped) {
       shape.push_back(from[axis]);
-    } else if (from[axis] != 1) {
+    } else if (!MayBeEqual(from[axis], 1)) {
       return InvalidError("axis ", axis, " of shape ", from, " must have length 1");
     }
   }
@@ -84,7 +96,7 @@ absl::Status InferUnsqueeze(Problem& problem) {
 
 absl::Status InferExpand(Problem& problem) {
   TENON_ASSIGN_OR_RETURN(Dims shape, ReadDims(problem, 1));
-  TENON_ASSIGN_OR_RETURN(shape, BroadcastShapes(problem.inputs[0].shape, shape));
+  TENON_ASSIGN_OR_RETURN(shape, Broadcast(problem, problem.inputs[0].shape, shape));
   return SetShape(problem, shape);
 }
 
@@ -144,6 +156,9 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> ReshapeOps() { return kOps; }
+std::span<const OpDef> ReshapeOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  return kAll;
+}
 
 }  // namespace tenon

@@ -3,6 +3,7 @@
 
 #include "absl/strings/str_join.h"
 #include "core/base/arithmetic.h"
+#include "core/ops/schema/symbols.h"
 #include "core/ops/schema/validation.h"
 #include "core/ops/tensor/views.h"
 
@@ -57,6 +58,11 @@ absl::Status InferSlice(Problem& problem) {
   SliceParams params = {Dims::Filled(data.rank(), 0), Dims::Filled(data.rank(), 1)};
   Dims shape = data.shape;
   for (int i = 0; i < axes.size(); ++i) {
+    if (problem.symbolic && HasSymbols(Dims{shape[axes[i]], starts[i], ends[i], steps[i]})) {
+      // Bounds are clamped, so only a slice of everything is sure of its length.
+      if (starts[i] != 0 || ends[i] < kMaxElements || steps[i] != 1) shape[axes[i]] = kUnknown;
+      continue;
+    }
     const AxisSlice slice = SliceAxis(shape[axes[i]], starts[i], ends[i], steps[i]);
     params.starts[axes[i]] = slice.start;
     params.steps[axes[i]] = slice.step;
@@ -153,6 +159,9 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> SliceOps() { return kOps; }
+std::span<const OpDef> SliceOps() {
+  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  return kAll;
+}
 
 }  // namespace tenon

@@ -90,8 +90,15 @@ std::string Labels(const Graph& graph) {
 std::string TestGraph::NewName() const { return absl::StrCat("v", builder_.draft().values.size()); }
 
 std::string TestGraph::Input(const Tensor& sample, bool fixed) {
-  Port port{.name = NewName(), .dtype = sample.view().dtype};
-  if (fixed) port.shape = sample.view().shape;
+  return AddInput(sample, fixed ? std::optional(sample.view().shape) : std::nullopt);
+}
+
+std::string TestGraph::Input(const Tensor& sample, std::initializer_list<int64_t> declared) {
+  return AddInput(sample, Dims(declared));
+}
+
+std::string TestGraph::AddInput(const Tensor& sample, const std::optional<Dims>& shape) {
+  const Port port{.name = NewName(), .dtype = sample.view().dtype, .shape = shape};
   Must(builder_.AddInput(port));
   samples_.push_back(sample);
   return port.name;

@@ -3,6 +3,8 @@
 #define TENON_TESTS_CORE_GRAPH_TEST_GRAPH_H_
 
 #include <cstdint>
+#include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -45,6 +47,7 @@ class TestGraph {
  public:
   // The declared shape is free unless `fixed`.
   std::string Input(const Tensor& sample, bool fixed = false);
+  std::string Input(const Tensor& sample, std::initializer_list<int64_t> declared);
   std::string Constant(const Tensor& tensor);
   std::string Scalar(double value) { return Constant(Values({}, {value})); }
   std::string Integers(const Doubles& values);
@@ -58,6 +61,7 @@ class TestGraph {
 
  private:
   std::string NewName() const;
+  std::string AddInput(const Tensor& sample, const std::optional<Dims>& shape);
 
   GraphBuilder builder_;
   std::vector<Tensor> samples_;

@@ -1,5 +1,5 @@
 // The dtypes that passes work out without shapes are those that each operator's `infer` gives.
-#include "core/graph/ir/value_types.h"
+#include "core/graph/ir/dtype_rules.h"
 
 #include <cstdint>
 #include <memory>
@@ -24,7 +24,7 @@ bool ExpectSameDTypes(const CheckCase& spec) {
   }
   for (size_t i = 0; i < spec.outputs.size(); ++i) {
     EXPECT_EQ(DTypeName(OutputType(spec.op, types, i).dtype), DTypeName(problem->outputs[i].dtype))
-        << "output " << i << " of " << spec.op.ToString() << " needs a rule in value_types.cc";
+        << "output " << i << " of " << spec.op.ToString() << " needs a rule in dtype_rules.cc";
   }
   return true;
 }
