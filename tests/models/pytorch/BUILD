@@ -21,6 +21,7 @@ tenon_py_test(
     ],
     data = [
         "export.py",
+        "whisper_in_f64.py",
         "//tests/models:zoo",
     ],
     tags = ["manual"],

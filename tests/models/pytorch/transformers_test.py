@@ -3,10 +3,13 @@
 Each test also checks what the model says, which a faulty export would get wrong in both engines.
 """
 
+import subprocess
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from tests.models import compare, exported, samples, speech
+from tests.models import compare, exported, hub, samples, speech
 from tests.models.pair import Pair
 from tests.models.zoo import MODELS
 
@@ -74,12 +77,25 @@ def test_distilgpt2_decodes_with_its_cache(exporter):
     pair.assert_ran_fast_kernels()
 
 
+@pytest.fixture(scope="module")
+def whisper_states(tmp_path_factory):
+    """From PyTorch in f64: in a few frames ONNX Runtime's own rounding passes the limit."""
+    folder, here = tmp_path_factory.mktemp("whisper"), Path(__file__).parent
+    np.save(folder / "features.npy", speech.whisper_inputs(2)["input_features"])
+    hub.download(hub.WHISPER, "config.json")
+    snapshot = hub.download(hub.WHISPER, "model.safetensors").parent
+    files = (folder / "features.npy", folder / "states.npy")
+    subprocess.run([here / "python.sh", here / "whisper_in_f64.py", snapshot, *files], check=True)
+    return np.load(files[1])
+
+
 @both_exporters
-def test_whisper_transcribes_piper(exporter):
+def test_whisper_transcribes_piper(exporter, whisper_states):
     encoder = Pair(exported.path("whisper_encoder", exporter))
     decoder = Pair(exported.path("whisper_decoder", exporter))
     for batch in (1, 2):
-        (states,) = encoder.run(speech.whisper_inputs(batch))
+        (states,) = encoder.ours.run(speech.whisper_inputs(batch))
+        compare.assert_close([states], [whisper_states[:batch]])
         tokens = np.tile(exported.WHISPER_PROMPT, (batch, 1))
         while tokens.shape[1] < 24 and not (tokens == exported.WHISPER_END).any(axis=1).all():
             (logits,) = decoder.run({"input_ids": tokens, "encoder_hidden_states": states})
