@@ -1,16 +1,16 @@
-#include "core/graph/passes/block_weights.h"
-
+// Brings weights that are quantised by block into a form that a fast product takes.
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
+#include "core/graph/passes/matcher.h"
+#include "core/graph/passes/passes.h"
 #include "core/ops/quantized/block_weights.h"
 
-namespace tenon {
+namespace tenon::pattern {
 namespace {
 
 using enum BlockProductParams::Input;
@@ -80,22 +80,28 @@ absl::StatusOr<Tensor> ByColumn(const AllocatorPtr& allocator, const View& matri
   return result;
 }
 
-absl::Status FuseAt(Rewriter& rewriter, Node& matmul) {
-  const Node* dequantize = rewriter.Producer(matmul.inputs[1], "DequantizeLinear");
-  const CodeType* type = dequantize != nullptr ? BlockCodesOf(rewriter, *dequantize) : nullptr;
-  if (type == nullptr) return absl::OkStatus();
+enum Slot { kProduct, kDequantize };
+
+constexpr Pattern kDequantizedProduct =
+    Op("MatMul", Any(), Op("DequantizeLinear").Shared().As(kDequantize)).As(kProduct);
+
+Result BlockProduct(const Match& match) {
+  Rewriter& rewriter = match.rewriter;
+  const Node& matmul = match.node(kProduct);
+  const Node& dequantize = match.node(kDequantize);
+  const CodeType* type = BlockCodesOf(rewriter, dequantize);
+  if (type == nullptr) return std::nullopt;
   const AllocatorPtr& allocator = rewriter.allocator();
-  const View codes = rewriter.Constant(dequantize->inputs[0]).view();
-  const View scales = rewriter.Constant(dequantize->inputs[1]).view();
-  const View zeros = rewriter.Constant(InputOf(*dequantize, 2)).view();
-  const int64_t size = dequantize->op.Int("block_size");
-  Rewriter::Fusion fusion = {.op_name = "com.microsoft.MatMulNBits",
-                             .attributes = {{"K", codes.shape[0]},
-                                            {"N", codes.shape[1]},
-                                            {"bits", int64_t{type->bits}},
-                                            {"block_size", size}},
-                             .inputs = {matmul.inputs[0]},
-                             .shared = {dequantize}};
+  const View codes = rewriter.Constant(dequantize.inputs[0]).view();
+  const View scales = rewriter.Constant(dequantize.inputs[1]).view();
+  const View zeros = rewriter.Constant(InputOf(dequantize, 2)).view();
+  const int64_t size = dequantize.op.Int("block_size");
+  Fusion fusion = {.op_name = "com.microsoft.MatMulNBits",
+                   .attributes = {{"K", codes.shape[0]},
+                                  {"N", codes.shape[1]},
+                                  {"bits", int64_t{type->bits}},
+                                  {"block_size", size}},
+                   .inputs = {matmul.inputs[0]}};
   for (const absl::StatusOr<Tensor>& operand :
        {PackColumns(allocator, codes, *type, scales.shape[0] * size),
         ByColumn(allocator, scales, scales.shape, 0),
@@ -104,21 +110,30 @@ absl::Status FuseAt(Rewriter& rewriter, Node& matmul) {
     fusion.inputs.push_back(
         rewriter.AddConstant(absl::StrCat(matmul.name, "/", fusion.inputs.size()), *operand));
   }
-  return rewriter.Fuse(std::array{&matmul}, std::move(fusion));
+  return fusion;
 }
 
+bool HasNoFastKernel(const Rewriter& /*rewriter*/, const Node& node) {
+  return Is(node, "com.microsoft.MatMulBnb4") ||
+         (Is(node, "com.microsoft.MatMulNBits") && InputOf(node, kGroups) != kNoValue);
+}
+
+constexpr Pattern kSlowProduct = Op(HasNoFastKernel).As(kProduct);
+
 // What is not constant, or not valid, is left for the run.
-absl::Status ExpandAt(Rewriter& rewriter, Node& node) {
+Result Expanded(const Match& match) {
+  Rewriter& rewriter = match.rewriter;
+  const Node& node = match.node(kProduct);
   std::vector<View> inputs(node.inputs.size());
   for (size_t i = kCodes; i < inputs.size(); ++i) {
     inputs[i] = rewriter.Constant(node.inputs[i]).view();
-    if (node.inputs[i] != kNoValue && !inputs[i].present()) return absl::OkStatus();
+    if (node.inputs[i] != kNoValue && !inputs[i].present()) return std::nullopt;
   }
   const absl::StatusOr<BlockProductParams> params = ResolveBlockWeights(node.op, inputs);
-  if (!params.ok()) return absl::OkStatus();
+  if (!params.ok()) return std::nullopt;
   const auto names_block = [&](int64_t group) { return group >= 0 && group < params->blocks; };
   if (inputs.size() > kGroups && !std::ranges::all_of(ToIntegers(inputs[kGroups]), names_block))
-    return absl::OkStatus();
+    return std::nullopt;
 
   const Layout layout = Layout::Dense(DType::kF32, {params->n, params->k});
   TENON_ASSIGN_OR_RETURN(Tensor matrix, Tensor::Allocate(rewriter.allocator(), layout));
@@ -130,27 +145,18 @@ absl::Status ExpandAt(Rewriter& rewriter, Node& node) {
       *next++ = static_cast<float>(weights.At(row, column));
   }
   const ValueId expanded = rewriter.AddConstant(absl::StrCat(node.name, "/weights"), matrix);
-  return rewriter.Fuse(
-      std::array{&node},
-      {"FusedMatMul", {{"transB", int64_t{1}}}, {node.inputs[kA], expanded, InputOf(node, kBias)}});
+  return Fusion{
+      "FusedMatMul", {{"transB", int64_t{1}}}, {node.inputs[kA], expanded, InputOf(node, kBias)}};
 }
 
 }  // namespace
 
 absl::Status FuseBlockDequantization(Rewriter& rewriter) {
-  for (Node& node : rewriter.nodes()) {
-    if (Is(node, "MatMul")) TENON_RETURN_IF_ERROR(FuseAt(rewriter, node));
-  }
-  return absl::OkStatus();
+  return FuseAll(rewriter, kDequantizedProduct, BlockProduct);
 }
 
 absl::Status ExpandBlockWeights(Rewriter& rewriter) {
-  for (Node& node : rewriter.nodes()) {
-    if (Is(node, "com.microsoft.MatMulBnb4") ||
-        (Is(node, "com.microsoft.MatMulNBits") && InputOf(node, kGroups) != kNoValue))
-      TENON_RETURN_IF_ERROR(ExpandAt(rewriter, node));
-  }
-  return absl::OkStatus();
+  return FuseAll(rewriter, kSlowProduct, Expanded);
 }
 
-}  // namespace tenon
+}  // namespace tenon::pattern

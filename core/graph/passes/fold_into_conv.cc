@@ -1,3 +1,4 @@
+// Folds BatchNormalization, and Mul and Add by channel, into the weights of the Conv before them.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,10 +8,11 @@
 #include <utility>
 #include <vector>
 
+#include "core/graph/passes/matcher.h"
 #include "core/graph/passes/passes.h"
 #include "core/tensor/dispatch.h"
 
-namespace tenon {
+namespace tenon::pattern {
 namespace {
 
 constexpr DTypeSet kFoldable = {DType::kF32, DType::kF64};
@@ -79,52 +81,53 @@ absl::StatusOr<Tensor> Scaled(const AllocatorPtr& allocator, const View& source,
   return finite ? result : Tensor();
 }
 
-absl::Status Fold(Rewriter& rewriter, Node& conv, Node& node, const Affine& affine) {
+Result Fold(Rewriter& rewriter, const Node& conv, const Node& node, const Affine& affine) {
   const View weights = rewriter.Constant(conv.inputs[1]).view();
   const int64_t channels = weights.shape[0];
   std::vector<double> bias(channels, 0);
   if (const ValueId given = InputOf(conv, 2); given != kNoValue) {
     bias = ReadVector(rewriter, given, channels);
-    if (bias.empty() || rewriter.Constant(given).view().dtype != weights.dtype)
-      return absl::OkStatus();
+    if (bias.empty() || rewriter.Constant(given).view().dtype != weights.dtype) return std::nullopt;
   }
   for (int64_t c = 0; c < channels; ++c) bias[c] = bias[c] * affine.scale[c] + affine.shift[c];
   TENON_ASSIGN_OR_RETURN(
       Tensor new_bias, Tensor::FromDoubles(rewriter.allocator(), weights.dtype, {channels}, bias));
   const auto is_finite = [](double value) { return std::isfinite(value); };
-  if (!std::ranges::all_of(ToDoubles(new_bias.view()), is_finite)) return absl::OkStatus();
+  if (!std::ranges::all_of(ToDoubles(new_bias.view()), is_finite)) return std::nullopt;
 
   ValueId new_weights = conv.inputs[1];
   if (!Is(node, "Add")) {
     TENON_ASSIGN_OR_RETURN(Tensor scaled, Scaled(rewriter.allocator(), weights, affine.scale));
-    if (!scaled.present()) return absl::OkStatus();
+    if (!scaled.present()) return std::nullopt;
     new_weights = rewriter.AddConstant(absl::StrCat(node.name, "/weights"), std::move(scaled));
   }
-  return rewriter.Fuse(
-      std::array{&conv, &node},
-      {"Conv",
-       conv.op.attributes(),
-       {conv.inputs[0], new_weights,
-        rewriter.AddConstant(absl::StrCat(node.name, "/bias"), std::move(new_bias))}});
+  const ValueId folded_bias =
+      rewriter.AddConstant(absl::StrCat(node.name, "/bias"), std::move(new_bias));
+  return Fusion{"Conv", conv.op.attributes(), {conv.inputs[0], new_weights, folded_bias}};
+}
+
+enum Slot { kConv, kWeights, kOperand, kLast };
+
+constexpr Pattern kConvolution = Op("Conv", Any(), Any(kWeights)).As(kConv);
+constexpr Pattern kAffine = AnyOf(Op("BatchNormalization", kConvolution),  //
+                                  Op("Mul", kConvolution, Any(kOperand)),  //
+                                  Op("Add", kConvolution, Any(kOperand)))
+                                .As(kLast);
+
+Result Folded(const Match& match) {
+  const View weights = match.constant(kWeights);
+  if (!kFoldable.contains(weights.dtype) || weights.rank() < 3 || weights.empty())
+    return std::nullopt;
+  const Node& last = match.node(kLast);
+  const std::optional<Affine> affine =
+      match.Has(kOperand) ? OfMulOrAdd(last, match.constant(kOperand), weights)
+                          : OfBatchNormalization(match.rewriter, last, weights.shape[0]);
+  if (!affine) return std::nullopt;
+  return Fold(match.rewriter, match.node(kConv), last, *affine);
 }
 
 }  // namespace
 
-absl::Status FoldIntoConv(Rewriter& rewriter) {
-  for (Node& node : rewriter.nodes()) {
-    const bool normalizes = Is(node, "BatchNormalization");
-    if (!normalizes && !Is(node, "Mul") && !Is(node, "Add")) continue;
-    const auto [conv, other] = normalizes ? Operands{rewriter.Producer(node.inputs[0], "Conv")}
-                                          : SplitAt(rewriter, node, "Conv");
-    if (conv == nullptr || !rewriter.IsSelfContained(std::array{conv, &node})) continue;
-    const View weights = rewriter.Constant(conv->inputs[1]).view();
-    if (!kFoldable.contains(weights.dtype) || weights.rank() < 3 || weights.empty()) continue;
-    const std::optional<Affine> affine =
-        normalizes ? OfBatchNormalization(rewriter, node, weights.shape[0])
-                   : OfMulOrAdd(node, rewriter.Constant(other).view(), weights);
-    if (affine) TENON_RETURN_IF_ERROR(Fold(rewriter, *conv, node, *affine));
-  }
-  return absl::OkStatus();
-}
+absl::Status FoldIntoConv(Rewriter& rewriter) { return FuseAll(rewriter, kAffine, Folded); }
 
-}  // namespace tenon
+}  // namespace tenon::pattern

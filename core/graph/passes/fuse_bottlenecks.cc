@@ -1,12 +1,12 @@
 // Joins a depthwise convolution with the pointwise ones around it.
 #include <algorithm>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "core/graph/passes/matcher.h"
 #include "core/graph/passes/passes.h"
 #include "core/ops/fused/bottleneck.h"
 
-namespace tenon {
+namespace tenon::pattern {
 namespace {
 
 using enum BottleneckParams::Input;
@@ -29,55 +29,56 @@ bool IsDepthwise(const Rewriter& rewriter, const Node& node) {
          (InputOf(node, 2) == kNoValue || rewriter.Constant(node.inputs[2]).present());
 }
 
-bool IsSmallPointwise(const Rewriter& rewriter, const Node* node) {
-  const Dims weights = node != nullptr ? PointwiseWeights(rewriter, *node) : Dims();
+bool IsSmallPointwise(const Rewriter& rewriter, const Node& node) {
+  const Dims weights = PointwiseWeights(rewriter, node);
   return weights.size() == 4 && weights.product() <= kMostWeights &&
-         InputOf(*node, kGateInput) == kNoValue;
+         InputOf(node, kGateInput) == kNoValue;
 }
 
-// `project` is null to do without.
-absl::Status FuseAround(Rewriter& rewriter, Node& depthwise, Node* project) {
-  std::vector<Node*> parts = {&depthwise};
-  Rewriter::Fusion fusion = {"FusedBottleneck", depthwise.op.attributes(), depthwise.inputs};
+bool IsExpansion(const Rewriter& rewriter, const Node& node) {
+  return IsSmallPointwise(rewriter, node) && node.inputs.size() <= kResidualInput;
+}
+
+bool IsProjection(const Rewriter& rewriter, const Node& node) {
+  return IsSmallPointwise(rewriter, node) && Activation::Of(node.op).IsIdentity();
+}
+
+enum Slot { kImage, kExpand, kDepthwise, kProject };
+
+constexpr Pattern kExpansion = Op(IsExpansion, Any(kImage)).As(kExpand);
+constexpr Pattern kProjected =
+    Op(IsProjection, Op(IsDepthwise, Maybe(kExpansion)).As(kDepthwise)).As(kProject);
+constexpr Pattern kExpanded = Op(IsDepthwise, kExpansion).As(kDepthwise);
+
+Result Bottleneck(const Match& match) {
+  const Node& depthwise = match.node(kDepthwise);
+  Fusion fusion = {"FusedBottleneck", depthwise.op.attributes(), depthwise.inputs};
   std::erase_if(fusion.attributes,
                 [](const Attribute& attribute) { return attribute.name == "kernel_shape"; });
-  Node* expand = rewriter.Producer(depthwise.inputs[0]);
-  if (IsSmallPointwise(rewriter, expand) && expand->inputs.size() <= kResidualInput &&
-      rewriter.Readers(depthwise.inputs[0]) == 1) {
-    parts.insert(parts.begin(), expand);
-    fusion.SetInput(0, expand->inputs[0]);
-    fusion.SetInput(kExpandWeights, expand->inputs[1]);
-    fusion.SetInput(kExpandWeights + 1, InputOf(*expand, 2));
+  fusion.SetInput(0, match[kImage]);
+  if (match.Has(kExpand)) {
+    const Node& expand = match.node(kExpand);
+    fusion.SetInput(kExpandWeights, expand.inputs[1]);
+    fusion.SetInput(kExpandWeights + 1, InputOf(expand, 2));
     for (const char* name : {"activation", "min", "max", "slope", "offset"}) {
-      if (expand->op.Has(name))
-        fusion.attributes.push_back({absl::StrCat("expand_", name), expand->op.Value(name)});
+      if (expand.op.Has(name))
+        fusion.attributes.push_back({absl::StrCat("expand_", name), expand.op.Value(name)});
     }
   }
-  if (project != nullptr) {
-    parts.push_back(project);
-    fusion.SetInput(kResidualInput, InputOf(*project, kResidualInput));
-    fusion.SetInput(kProjectWeights, project->inputs[1]);
-    fusion.SetInput(kProjectWeights + 1, InputOf(*project, 2));
+  if (match.Has(kProject)) {
+    const Node& project = match.node(kProject);
+    fusion.SetInput(kResidualInput, InputOf(project, kResidualInput));
+    fusion.SetInput(kProjectWeights, project.inputs[1]);
+    fusion.SetInput(kProjectWeights + 1, InputOf(project, 2));
   }
-  return parts.size() > 1 ? rewriter.Fuse(parts, std::move(fusion)) : absl::OkStatus();
+  return fusion;
 }
 
 }  // namespace
 
 absl::Status FuseBottlenecks(Rewriter& rewriter) {
-  if (!rewriter.options().for_own_kernels) return absl::OkStatus();
-  for (Node& project : rewriter.nodes()) {
-    if (!IsSmallPointwise(rewriter, &project) || !Activation::Of(project.op).IsIdentity()) continue;
-    Node* depthwise = rewriter.Producer(project.inputs[0]);
-    if (depthwise != nullptr && IsDepthwise(rewriter, *depthwise) &&
-        rewriter.Readers(project.inputs[0]) == 1) {
-      TENON_RETURN_IF_ERROR(FuseAround(rewriter, *depthwise, &project));
-    }
-  }
-  for (Node& node : rewriter.nodes()) {
-    if (IsDepthwise(rewriter, node)) TENON_RETURN_IF_ERROR(FuseAround(rewriter, node, nullptr));
-  }
-  return absl::OkStatus();
+  TENON_RETURN_IF_ERROR(FuseAll(rewriter, kProjected, Bottleneck));
+  return FuseAll(rewriter, kExpanded, Bottleneck);
 }
 
-}  // namespace tenon
+}  // namespace tenon::pattern

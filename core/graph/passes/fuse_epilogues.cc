@@ -1,19 +1,17 @@
 // Joins what follows a convolution or a product by a constant matrix: first the Add of a residual,
 // and then an activation.
-#include <array>
 #include <limits>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "core/graph/passes/matcher.h"
 #include "core/graph/passes/passes.h"
 #include "core/ops/nn/conv.h"
 
-namespace tenon {
+namespace tenon::pattern {
 namespace {
 
-using Fusion = Rewriter::Fusion;
 using Attributes = std::vector<Attribute>;
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
@@ -36,7 +34,6 @@ std::optional<Attributes> AsClamp(const Rewriter& rewriter, const Node& node) {
 }
 
 std::optional<Attributes> AsCurve(const Node& node) {
-  if (!node.op.valid()) return std::nullopt;
   const Operator& op = node.op;
   const Attribute same = {"activation", std::string(op.name())};
   if (Is(node, "Gelu") && op.String("approximate") == "tanh") return {{{"activation", "GeluTanh"}}};
@@ -67,16 +64,16 @@ bool IsLinearLayer(const Rewriter& rewriter, const Node& gemm) {
 }
 
 // A node as a fused operator that has no activation yet.
-std::optional<Fusion> AsHost(const Rewriter& rewriter, const Node* node) {
-  if (node == nullptr || !Activation::Of(node->op).IsIdentity()) return std::nullopt;
-  if (Is(*node, "Conv")) return Fusion{"FusedConv", node->op.attributes(), node->inputs};
-  if (Is(*node, "FusedConv") || Is(*node, "FusedMatMul"))
-    return Fusion{node->op.name(), node->op.attributes(), node->inputs};
-  if (Is(*node, "MatMul") && HasConstantMatrix(rewriter, *node))
-    return Fusion{"FusedMatMul", {}, node->inputs};
-  if (Is(*node, "Gemm") && IsLinearLayer(rewriter, *node)) {
+std::optional<Fusion> AsHost(const Rewriter& rewriter, const Node& node) {
+  if (!Activation::Of(node.op).IsIdentity()) return std::nullopt;
+  if (Is(node, "Conv")) return Fusion{"FusedConv", node.op.attributes(), node.inputs};
+  if (Is(node, "FusedConv") || Is(node, "FusedMatMul"))
+    return Fusion{node.op.name(), node.op.attributes(), node.inputs};
+  if (Is(node, "MatMul") && HasConstantMatrix(rewriter, node))
+    return Fusion{"FusedMatMul", {}, node.inputs};
+  if (Is(node, "Gemm") && IsLinearLayer(rewriter, node)) {
     return Fusion{
-        "FusedMatMul", {{"transB", int64_t{node->op.Flag("transB") ? 1 : 0}}}, node->inputs};
+        "FusedMatMul", {{"transB", int64_t{node.op.Flag("transB") ? 1 : 0}}}, node.inputs};
   }
   return std::nullopt;
 }
@@ -90,45 +87,53 @@ bool TakesAnyEpilogue(const Rewriter& rewriter, const Fusion& host) {
          (bias == kNoValue || rewriter.Constant(bias).present());
 }
 
-absl::Status FuseResidual(Rewriter& rewriter, Node& add) {
-  if (add.inputs[0] == add.inputs[1]) return absl::OkStatus();
-  // The later of the two first, so that the other is ready when it runs.
-  const size_t later = rewriter.Producer(add.inputs[0]) > rewriter.Producer(add.inputs[1]) ? 0 : 1;
-  for (const size_t side : {later, 1 - later}) {
-    Node* host = rewriter.Producer(add.inputs[side]);
-    std::optional<Fusion> fusion = AsHost(rewriter, host);
-    if (!fusion || !TakesAnyEpilogue(rewriter, *fusion) ||
-        InputOf(*host, kResidualInput) != kNoValue || rewriter.Readers(add.inputs[side]) != 1)
-      continue;
-    fusion->SetInput(kResidualInput, add.inputs[1 - side]);
-    return rewriter.Fuse(std::array{host, &add}, *std::move(fusion));
-  }
-  return absl::OkStatus();
+bool IsHost(const Rewriter& rewriter, const Node& node) {
+  return AsHost(rewriter, node).has_value();
 }
 
-absl::Status FuseActivation(Rewriter& rewriter, Node& activation) {
-  const std::optional<Attributes> clamp = AsClamp(rewriter, activation);
-  const std::optional<Attributes> attributes = clamp ? clamp : AsCurve(activation);
-  if (!attributes) return absl::OkStatus();
-  Node* host = rewriter.Producer(activation.inputs[0]);
-  std::optional<Fusion> fusion = AsHost(rewriter, host);
-  if (!fusion || (!clamp && !TakesAnyEpilogue(rewriter, *fusion))) return absl::OkStatus();
+bool TakesResidual(const Rewriter& rewriter, const Node& node) {
+  const std::optional<Fusion> host = AsHost(rewriter, node);
+  return host && TakesAnyEpilogue(rewriter, *host) && InputOf(node, kResidualInput) == kNoValue &&
+         rewriter.Readers(node.outputs[0]) == 1;
+}
+
+bool IsActivation(const Rewriter& rewriter, const Node& node) {
+  return AsClamp(rewriter, node) || AsCurve(node);
+}
+
+enum Slot { kHost, kAddend, kActivation };
+
+constexpr Pattern kSum = Op("Add", Op(TakesResidual).As(kHost), Any(kAddend));
+constexpr Pattern kActivated = Op(IsActivation, Op(IsHost).As(kHost)).As(kActivation);
+
+Result WithResidual(const Match& match) {
+  // Of two that could take it, the later does, so that the other is ready when it runs.
+  const Node* other = match.rewriter.Producer(match[kAddend]);
+  if (other > &match.node(kHost) && TakesResidual(match.rewriter, *other)) return std::nullopt;
+  std::optional<Fusion> fusion = AsHost(match.rewriter, match.node(kHost));
+  if (fusion) fusion->SetInput(kResidualInput, match[kAddend]);
+  return fusion;
+}
+
+Result WithActivation(const Match& match) {
+  const std::optional<Attributes> clamp = AsClamp(match.rewriter, match.node(kActivation));
+  const std::optional<Attributes> attributes = clamp ? clamp : AsCurve(match.node(kActivation));
+  std::optional<Fusion> fusion = AsHost(match.rewriter, match.node(kHost));
+  if (!attributes || !fusion || (!clamp && !TakesAnyEpilogue(match.rewriter, *fusion)))
+    return std::nullopt;
   for (const Attribute& attribute : *attributes) {
     std::erase_if(fusion->attributes,
                   [&](const Attribute& old) { return old.name == attribute.name; });
     fusion->attributes.push_back(attribute);
   }
-  return rewriter.Fuse(std::array{host, &activation}, *std::move(fusion));
+  return fusion;
 }
 
 }  // namespace
 
 absl::Status FuseEpilogues(Rewriter& rewriter) {
-  for (Node& node : rewriter.nodes()) {
-    TENON_RETURN_IF_ERROR(Is(node, "Add") ? FuseResidual(rewriter, node)
-                                          : FuseActivation(rewriter, node));
-  }
-  return absl::OkStatus();
+  TENON_RETURN_IF_ERROR(FuseAll(rewriter, kSum, WithResidual));
+  return FuseAll(rewriter, kActivated, WithActivation);
 }
 
-}  // namespace tenon
+}  // namespace tenon::pattern

@@ -1,13 +1,13 @@
 // In a squeeze-and-excite block, joins the Mul by the gate to the pointwise convolution after it.
 // That the gate has one value for each sample and channel is proved from how it is made.
 #include <algorithm>
-#include <array>
 #include <vector>
 
+#include "core/graph/passes/matcher.h"
 #include "core/graph/passes/passes.h"
 #include "core/ops/nn/conv.h"
 
-namespace tenon {
+namespace tenon::pattern {
 namespace {
 
 bool PoolsWholeImage(const Rewriter& rewriter, const Node& node, int rank) {
@@ -38,6 +38,24 @@ bool IsGateOf(const Rewriter& rewriter, ValueId gate, ValueId x, const Dims& wei
   return false;
 }
 
+bool IsPointwise(const Rewriter& rewriter, const Node& node) {
+  return !PointwiseWeights(rewriter, node).empty();
+}
+
+enum Slot { kX, kGate, kConv };
+
+constexpr Pattern kGated = Op(IsPointwise, Op("Mul", Any(kGate), Any(kX))).As(kConv);
+
+Result WithGate(const Match& match) {
+  const Node& conv = match.node(kConv);
+  if (!IsGateOf(match.rewriter, match[kGate], match[kX], PointwiseWeights(match.rewriter, conv)))
+    return std::nullopt;
+  Fusion fusion = {"FusedConv", conv.op.attributes(), conv.inputs};
+  fusion.SetInput(0, match[kX]);
+  fusion.SetInput(kGateInput, match[kGate]);
+  return fusion;
+}
+
 }  // namespace
 
 Dims PointwiseWeights(const Rewriter& rewriter, const Node& node) {
@@ -54,22 +72,6 @@ Dims PointwiseWeights(const Rewriter& rewriter, const Node& node) {
   return pointwise ? weights.shape : Dims();
 }
 
-absl::Status FuseGates(Rewriter& rewriter) {
-  if (!rewriter.options().for_own_kernels) return absl::OkStatus();
-  for (Node& conv : rewriter.nodes()) {
-    const Dims weights = PointwiseWeights(rewriter, conv);
-    Node* mul = weights.empty() ? nullptr : rewriter.Producer(conv.inputs[0], "Mul");
-    if (mul == nullptr || InputOf(conv, kResidualInput) == conv.inputs[0]) continue;
-    for (const size_t side : {0, 1}) {
-      if (!IsGateOf(rewriter, mul->inputs[side], mul->inputs[1 - side], weights)) continue;
-      Rewriter::Fusion fusion = {"FusedConv", conv.op.attributes(), conv.inputs};
-      fusion.SetInput(0, mul->inputs[1 - side]);
-      fusion.SetInput(kGateInput, mul->inputs[side]);
-      TENON_RETURN_IF_ERROR(rewriter.Fuse(std::array{mul, &conv}, std::move(fusion)));
-      break;
-    }
-  }
-  return absl::OkStatus();
-}
+absl::Status FuseGates(Rewriter& rewriter) { return FuseAll(rewriter, kGated, WithGate); }
 
-}  // namespace tenon
+}  // namespace tenon::pattern

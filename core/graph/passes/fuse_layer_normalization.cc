@@ -5,22 +5,32 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
+#include "core/graph/passes/matcher.h"
 #include "core/graph/passes/passes.h"
 
-namespace tenon {
+namespace tenon::pattern {
 namespace {
+
+enum Slot { kX, kMean, kCentred, kVariance, kEpsilon, kScale, kBias };
+
+constexpr Pattern kD = Any(kCentred);
+constexpr Pattern kSquare = AnyOf(Op("Pow", kD, Number(2, 1)), Op("Mul", kD, kD));
+constexpr Pattern kDeviation =
+    Op("Sqrt", Op("Add", Op("ReduceMean", kSquare).As(kVariance), Any(kEpsilon)));
+constexpr Pattern kCentring = Op("Sub", Any(kX), Op("ReduceMean", Any(kX)).As(kMean)).As(kCentred);
+constexpr Pattern kScaled = Op("Mul", Op("Div", kCentring, kDeviation), Any(kScale));
+constexpr Pattern kShifted = Op("Add", kScaled, Any(kBias));
 
 // How many last axes a ReduceMean covers and keeps; 0 if it does anything else. Axes that count
 // from the front are the last ones only at one rank.
-int TrailingAxes(const Rewriter& rewriter, const Node* mean) {
-  if (mean == nullptr || !mean->op.Flag("keepdims")) return 0;
-  const View view = rewriter.Constant(InputOf(*mean, 1)).view();
+int TrailingAxes(const Rewriter& rewriter, const Node& mean) {
+  if (!mean.op.Flag("keepdims")) return 0;
+  const View view = rewriter.Constant(InputOf(mean, 1)).view();
   if (view.rank() != 1 || view.count() > kMaxRank) return 0;
   std::vector<int64_t> axes = ToIntegers(view);
-  if (const std::optional<Dims> shape = rewriter.types().Shape(mean->inputs[0])) {
+  if (const std::optional<Dims> shape = rewriter.types().Shape(mean.inputs[0])) {
     for (int64_t& axis : axes) axis -= axis >= 0 && axis < shape->size() ? shape->size() : 0;
   }
   std::ranges::sort(axes);
@@ -31,54 +41,29 @@ int TrailingAxes(const Rewriter& rewriter, const Node* mean) {
   return count;
 }
 
-Node* SquareOf(const Rewriter& rewriter, ValueId result, ValueId operand) {
-  if (Node* pow = rewriter.Producer(result, "Pow")) {
-    return pow->inputs[0] == operand && rewriter.Scalar(pow->inputs[1], 1) == 2.0 ? pow : nullptr;
-  }
-  Node* mul = rewriter.Producer(result, "Mul");
-  return mul != nullptr && mul->inputs[0] == operand && mul->inputs[1] == operand ? mul : nullptr;
-}
-
 // The fast kernel needs one for each element of a row.
-bool IsParameter(const Rewriter& rewriter, ValueId value, int axes) {
-  const View view = rewriter.Constant(value).view();
+bool IsParameter(const View& view, int axes) {
   return view.dtype == DType::kF32 && view.rank() == axes && !view.shape.contains(1);
 }
 
-// `shift` is the Add after `mul`, or null.
-absl::Status FuseAt(Rewriter& rewriter, Node& mul, Node* shift, ValueId bias) {
-  const auto [div, scale] = SplitAt(rewriter, mul, "Div");
-  if (div == nullptr) return absl::OkStatus();
-  Node* sub = rewriter.Producer(div->inputs[0], "Sub");
-  Node* sqrt = rewriter.Producer(div->inputs[1], "Sqrt");
-  Node* add = sqrt != nullptr ? rewriter.Producer(sqrt->inputs[0], "Add") : nullptr;
-  if (sub == nullptr || add == nullptr) return absl::OkStatus();
-
-  Node* mean = rewriter.Producer(sub->inputs[1], "ReduceMean");
-  const auto [variance, added] = SplitAt(rewriter, *add, "ReduceMean");
-  const int axes = TrailingAxes(rewriter, mean);
-  if (axes == 0 || TrailingAxes(rewriter, variance) != axes) return absl::OkStatus();
-
-  Node* square = SquareOf(rewriter, variance->inputs[0], sub->outputs[0]);
-  const std::optional<double> epsilon = rewriter.Scalar(added, 1);
-  if (square == nullptr || !epsilon || mean->inputs[0] != sub->inputs[0] ||
-      !IsParameter(rewriter, scale, axes) ||
-      (shift != nullptr && !IsParameter(rewriter, bias, axes))) {
-    return absl::OkStatus();
-  }
-  std::vector<Node*> parts = {mean, sub, square, variance, add, sqrt, div, &mul};
-  if (shift != nullptr) parts.push_back(shift);
-  return rewriter.Fuse(parts,
-                       {"LayerNormalization",
-                        {{"axis", int64_t{-axes}}, {"epsilon", static_cast<float>(*epsilon)}},
-                        {sub->inputs[0], scale, bias},
-                        /*falls_back=*/true});
+Result LayerNormalization(const Match& match) {
+  const int axes = TrailingAxes(match.rewriter, match.node(kMean));
+  const std::optional<double> epsilon = match.rewriter.Scalar(match[kEpsilon], 1);
+  if (axes == 0 || TrailingAxes(match.rewriter, match.node(kVariance)) != axes || !epsilon ||
+      !IsParameter(match.constant(kScale), axes) ||
+      (match.Has(kBias) && !IsParameter(match.constant(kBias), axes)))
+    return std::nullopt;
+  return Fusion{.op_name = "LayerNormalization",
+                .attributes = {{"axis", int64_t{-axes}}, {"epsilon", static_cast<float>(*epsilon)}},
+                .inputs = {match[kX], match[kScale], match[kBias]},
+                .falls_back = true};
 }
 
 }  // namespace
 
 absl::Status FuseLayerNormalization(Rewriter& rewriter) {
-  return ForEachScaleAndShift(rewriter, FuseAt);
+  TENON_RETURN_IF_ERROR(FuseAll(rewriter, kShifted, LayerNormalization));
+  return FuseAll(rewriter, kScaled, LayerNormalization);
 }
 
-}  // namespace tenon
+}  // namespace tenon::pattern

@@ -1,11 +1,12 @@
-#include <array>
+// Joins the Add of a bias to the product by constant weights before it.
 #include <optional>
 
+#include "core/graph/passes/matcher.h"
 #include "core/graph/passes/passes.h"
 #include "core/ops/nn/activation.h"
 #include "core/ops/quantized/quantized_products.h"
 
-namespace tenon {
+namespace tenon::pattern {
 namespace {
 
 // A product by a constant matrix, as an operator that takes a bias.
@@ -34,28 +35,29 @@ std::optional<Host> AsHost(const Rewriter& rewriter, const Node& node) {
   return Host{"FusedMatMul", 2, weights.shape[node.op.Flag("transB") ? 0 : 1], weights.dtype};
 }
 
-absl::Status FuseAt(Rewriter& rewriter, Node& add, size_t side) {
-  Node* product = rewriter.Producer(add.inputs[side]);
-  if (product == nullptr) return absl::OkStatus();
-  const std::optional<Host> host = AsHost(rewriter, *product);
-  const View bias = rewriter.Constant(add.inputs[1 - side]).view();
+enum Slot { kProduct, kBias };
+
+bool IsHost(const Rewriter& rewriter, const Node& node) {
+  return AsHost(rewriter, node).has_value();
+}
+
+constexpr Pattern kBiased = Op("Add", Op(IsHost).As(kProduct), Any(kBias));
+
+Result WithBias(const Match& match) {
+  const Node& product = match.node(kProduct);
+  const std::optional<Host> host = AsHost(match.rewriter, product);
+  const View bias = match.constant(kBias);
   // A bias of [1, N] would add an axis to the product of a vector.
-  if (!host || InputOf(*product, host->bias_input) != kNoValue || !kFloats.contains(bias.dtype) ||
+  if (!host || InputOf(product, host->bias_input) != kNoValue || !kFloats.contains(bias.dtype) ||
       bias.dtype != host->dtype || bias.shape != Dims{host->columns})
-    return absl::OkStatus();
-  Rewriter::Fusion fusion = {host->op_name, product->op.attributes(), product->inputs};
-  fusion.SetInput(host->bias_input, add.inputs[1 - side]);
-  return rewriter.Fuse(std::array{product, &add}, std::move(fusion));
+    return std::nullopt;
+  Fusion fusion = {host->op_name, product.op.attributes(), product.inputs};
+  fusion.SetInput(host->bias_input, match[kBias]);
+  return fusion;
 }
 
 }  // namespace
 
-absl::Status FuseMatMulBias(Rewriter& rewriter) {
-  for (Node& add : rewriter.nodes()) {
-    for (size_t side = 0; side < 2 && Is(add, "Add"); ++side)
-      TENON_RETURN_IF_ERROR(FuseAt(rewriter, add, side));
-  }
-  return absl::OkStatus();
-}
+absl::Status FuseMatMulBias(Rewriter& rewriter) { return FuseAll(rewriter, kBiased, WithBias); }
 
-}  // namespace tenon
+}  // namespace tenon::pattern

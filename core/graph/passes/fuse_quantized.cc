@@ -6,191 +6,191 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "core/graph/passes/block_weights.h"
+#include "core/graph/passes/matcher.h"
 #include "core/graph/passes/passes.h"
 #include "core/graph/passes/quantization.h"
 #include "core/ops/quantized/quantize.h"
 
-namespace tenon {
+namespace tenon::pattern {
 namespace {
 
-constexpr std::string_view kDequantize = "DequantizeLinear";
+enum Slot { kLeft, kRight, kNode, kRelu, kOutput };
 
-// A float operator on its way to one on codes.
-class Rewrite {
- public:
-  // `quantize` is null where the result stays float.
-  Rewrite(Rewriter& rewriter, std::vector<Node*> parts, const Node* quantize)
-      : rewriter_(rewriter),
-        parts_(std::move(parts)),
-        node_(*parts_.front()),
-        quantize_(quantize),
-        output_(TensorQuantization::Of(rewriter, quantize)) {}
+bool IsPerTensor(const Rewriter& rewriter, const Node& node) {
+  return TensorQuantization::Of(rewriter, &node).has_value();
+}
 
-  absl::Status Apply() {
-    const std::optional<TensorQuantization> input = TakeCodes(0);
-    if (!input) return absl::OkStatus();
-    if (Is(node_, "Conv") || Is(node_, "Gemm") || Is(node_, "MatMul")) return Product(*input);
-    if (Is(node_, "Add") || Is(node_, "Mul")) return Binary(*input);
-    return Movement(*input);
-  }
+bool IsMatrixProduct(const Rewriter& /*rewriter*/, const Node& node) {
+  return Is(node, "Gemm") || Is(node, "MatMul");
+}
 
- private:
-  void Append(const Node& from, size_t first) {
-    fusion_.inputs.insert(fusion_.inputs.end(), from.inputs.begin() + static_cast<int64_t>(first),
-                          from.inputs.end());
-  }
+bool IsProduct(const Rewriter& rewriter, const Node& node) {
+  return Is(node, "Conv") || IsMatrixProduct(rewriter, node);
+}
 
-  // Appends the codes, scale and zero point behind an input.
-  std::optional<TensorQuantization> TakeCodes(size_t input) {
-    const Node* dequantize = rewriter_.Producer(InputOf(node_, input), kDequantize);
-    const std::optional<TensorQuantization> found = TensorQuantization::Of(rewriter_, dequantize);
-    if (!found) return found;
-    fusion_.shared.push_back(dequantize);
-    Append(*dequantize, 0);
-    return found;
-  }
+bool IsAddOrMul(const Rewriter& /*rewriter*/, const Node& node) {
+  return Is(node, "Add") || Is(node, "Mul");
+}
 
-  absl::Status Finish(std::string_view op_name) {
-    fusion_.op_name = op_name;
-    return rewriter_.Fuse(parts_, fusion_);
-  }
+// Such a node can pick codes that keep their meaning.
+bool OnlyPicks(const Rewriter& /*rewriter*/, const Node& node) {
+  return node.outputs.size() == 1 && (Is(node, "MaxPool") || node.op.def().alias != nullptr);
+}
 
-  absl::StatusOr<ValueId> NewConstant(DType dtype, const Dims& shape,
-                                      std::span<const double> values) {
-    TENON_ASSIGN_OR_RETURN(Tensor tensor,
-                           Tensor::FromDoubles(rewriter_.allocator(), dtype, shape, values));
-    return rewriter_.AddConstant(absl::StrCat(node_.name, "/", dtype), std::move(tensor));
-  }
+template <size_t kSize>
+constexpr auto Quantized(const Pattern<kSize>& op) {
+  return Op("QuantizeLinear", Maybe(Op("Relu", op.As(kNode)).As(kRelu)))
+      .If(IsPerTensor)
+      .As(kOutput);
+}
 
-  std::vector<double> Spread(ValueId value, int64_t count) const {
-    std::vector<double> values = ToDoubles(rewriter_.Constant(value).view());
-    values.resize(count, values.empty() ? 0 : values[0]);
+constexpr Pattern kCodes = Op("DequantizeLinear").If(IsPerTensor).Shared();
+constexpr Pattern kWeights = Op("DequantizeLinear").Shared().As(kRight);
+constexpr Pattern kProduct = Quantized(Op(IsProduct, kCodes.As(kLeft), kWeights));
+constexpr Pattern kFloatProduct = Op(IsMatrixProduct, kCodes.As(kLeft), kWeights).As(kNode);
+constexpr Pattern kBinary =
+    Quantized(Op(IsAddOrMul, kCodes.As(kLeft), kCodes.As(kRight)).InOrder());
+constexpr Pattern kMovement = Quantized(Op(OnlyPicks, kCodes.As(kLeft)));
+
+// Its dtype is undefined if the slot is empty.
+TensorQuantization CodingOf(const Match& match, Slot slot) {
+  return TensorQuantization::Of(match.rewriter, match.rewriter.Producer(match[slot]))
+      .value_or(TensorQuantization());
+}
+
+// Saturating at the code of 0 does what a Relu would.
+bool LosesRelu(const Match& match) {
+  const TensorQuantization output = CodingOf(match, kOutput);
+  return match.Has(kRelu) && output.zero != (output.dtype == DType::kU8 ? 0 : -128);
+}
+
+void AppendInputs(Fusion& fusion, const Node& from, int64_t first) {
+  fusion.inputs.insert(fusion.inputs.end(), from.inputs.begin() + first, from.inputs.end());
+}
+
+absl::StatusOr<ValueId> NewConstant(const Match& match, DType dtype, const Dims& shape,
+                                    std::span<const double> values) {
+  TENON_ASSIGN_OR_RETURN(Tensor tensor,
+                         Tensor::FromDoubles(match.rewriter.allocator(), dtype, shape, values));
+  return match.rewriter.AddConstant(absl::StrCat(match.node(kNode).name, "/", dtype),
+                                    std::move(tensor));
+}
+
+// The bias in units of the sums, unless rounding it to those would show in the result.
+std::optional<std::vector<double>> WholeBias(const Match& match, int64_t columns, Fusion& fusion) {
+  const Rewriter& rewriter = match.rewriter;
+  const auto spread = [&](ValueId value) {
+    std::vector<double> values = ToDoubles(rewriter.Constant(value).view());
+    values.resize(columns, values.empty() ? 0 : values[0]);
     return values;
+  };
+  const ValueId given = match.node(kNode).inputs[2];
+  const Node* dequantize = rewriter.Producer(given, "DequantizeLinear");
+  const bool quantized = IsQuantizedConstant(rewriter, dequantize, {DType::kI32}, 0);
+  const ValueId source = quantized ? dequantize->inputs[0] : given;
+  if (rewriter.Constant(source).view().shape != Dims{columns}) return std::nullopt;
+  std::vector<double> bias = spread(source);
+  if (quantized) {
+    fusion.shared.push_back(dequantize);
+    const std::vector<double> scales = spread(dequantize->inputs[1]);
+    const std::vector<double> zeros = spread(InputOf(*dequantize, 2));
+    for (int64_t i = 0; i < columns; ++i) bias[i] = (bias[i] - zeros[i]) * scales[i];
   }
-
-  // The bias in units of the sums, unless rounding it to those would show in the result.
-  std::optional<std::vector<double>> WholeBias(double input_scale, ValueId weight_scales,
-                                               int64_t columns) {
-    const Node* dequantize = rewriter_.Producer(node_.inputs[2], kDequantize);
-    const bool quantized = IsQuantizedConstant(rewriter_, dequantize, {DType::kI32}, 0);
-    const ValueId source = quantized ? dequantize->inputs[0] : node_.inputs[2];
-    if (rewriter_.Constant(source).view().shape != Dims{columns}) return std::nullopt;
-    std::vector<double> bias = Spread(source, columns);
-    if (quantized) {
-      fusion_.shared.push_back(dequantize);
-      const std::vector<double> scales = Spread(dequantize->inputs[1], columns);
-      const std::vector<double> zeros = Spread(InputOf(*dequantize, 2), columns);
-      for (int64_t i = 0; i < columns; ++i) bias[i] = (bias[i] - zeros[i]) * scales[i];
-    }
-    const std::vector<double> scales = Spread(weight_scales, columns);
-    for (int64_t i = 0; i < columns; ++i) {
-      const double unit = input_scale * scales[i];
-      const double whole = std::nearbyint(bias[i] / unit);
-      const double allowed = 1e-6 * std::abs(bias[i]) + (output_ ? output_->scale / 100 : 0);
-      if (!(std::abs(whole) < 0x1p31 && std::abs(whole * unit - bias[i]) <= allowed))
-        return std::nullopt;
-      bias[i] = whole;
-    }
-    return bias;
+  const std::vector<double> scales = spread(match.node(kRight).inputs[1]);
+  const double input_scale = CodingOf(match, kLeft).scale;
+  const double output_scale = CodingOf(match, kOutput).scale;
+  for (int64_t i = 0; i < columns; ++i) {
+    const double unit = input_scale * scales[i];
+    const double whole = std::nearbyint(bias[i] / unit);
+    const double allowed = 1e-6 * std::abs(bias[i]) + output_scale / 100;
+    if (!(std::abs(whole) < 0x1p31 && std::abs(whole * unit - bias[i]) <= allowed))
+      return std::nullopt;
+    bias[i] = whole;
   }
+  return bias;
+}
 
-  absl::Status Product(const TensorQuantization& input) {
-    const Operator& op = node_.op;
-    const bool convolves = Is(node_, "Conv");
-    const int axis = convolves || op.Flag("transB") ? 0 : 1;
-    const Node* weights = rewriter_.Producer(node_.inputs[1], kDequantize);
-    if (!IsQuantizedConstant(rewriter_, weights, kByteCodes, axis) || (convolves && !output_))
-      return absl::OkStatus();
-    const View codes = rewriter_.Constant(weights->inputs[0]).view();
-    if (convolves ? codes.rank() > 5 : codes.rank() != 2) return absl::OkStatus();
-    if (codes.count() > kDeepestExactSum * codes.shape[axis]) return absl::OkStatus();
-    if (Is(node_, "Gemm") && (op.Flag("transA") || op.Float("alpha") != 1 || op.Float("beta") != 1))
-      return absl::OkStatus();
-    fusion_.shared.push_back(weights);
+Result Product(const Match& match) {
+  const Node& node = match.node(kNode);
+  const Node& weights = match.node(kRight);
+  const Operator& op = node.op;
+  const bool convolves = Is(node, "Conv");
+  const int axis = convolves || op.Flag("transB") ? 0 : 1;
+  if (LosesRelu(match) || !IsQuantizedConstant(match.rewriter, &weights, kByteCodes, axis))
+    return std::nullopt;
+  const View codes = match.rewriter.Constant(weights.inputs[0]).view();
+  if (convolves ? codes.rank() > 5 : codes.rank() != 2) return std::nullopt;
+  if (codes.count() > kDeepestExactSum * codes.shape[axis]) return std::nullopt;
+  if (Is(node, "Gemm") && (op.Flag("transA") || op.Float("alpha") != 1 || op.Float("beta") != 1))
+    return std::nullopt;
 
-    ValueId bias = kNoValue;
-    if (InputOf(node_, 2) != kNoValue) {
-      const auto whole = WholeBias(input.scale, weights->inputs[1], codes.shape[axis]);
-      if (!whole) return absl::OkStatus();
-      TENON_ASSIGN_OR_RETURN(bias, NewConstant(DType::kI32, {codes.shape[axis]}, *whole));
-    }
-    ValueId zero = InputOf(*weights, 2);
-    if (zero == kNoValue) {
-      TENON_ASSIGN_OR_RETURN(zero, NewConstant(codes.dtype, {}, std::array{0.0}));
-    }
-    std::vector<ValueId>& inputs = fusion_.inputs;
-    if (Is(node_, "MatMul") && !output_) {
-      inputs = {inputs[0], weights->inputs[0], inputs[1], weights->inputs[1], inputs[2], zero};
-      return Finish("com.microsoft.MatMulIntegerToFloat");
-    }
-    inputs.insert(inputs.end(), {weights->inputs[0], weights->inputs[1], zero});
-    if (Is(node_, "Gemm")) inputs.push_back(bias);
-    if (output_) Append(*quantize_, 1);
-    if (Is(node_, "MatMul")) return Finish("QLinearMatMul");
-    if (convolves) inputs.push_back(bias);
-    fusion_.attributes =
-        convolves ? op.attributes() : std::vector<Attribute>{{"transB", op.Int("transB")}};
-    return Finish(convolves ? "QLinearConv" : "com.microsoft.QGemm");
+  Fusion fusion = {.inputs = match.node(kLeft).inputs};
+  ValueId bias = kNoValue;
+  if (InputOf(node, 2) != kNoValue) {
+    const auto whole = WholeBias(match, codes.shape[axis], fusion);
+    if (!whole) return std::nullopt;
+    TENON_ASSIGN_OR_RETURN(bias, NewConstant(match, DType::kI32, {codes.shape[axis]}, *whole));
   }
-
-  absl::Status Binary(const TensorQuantization& left) {
-    const std::optional<TensorQuantization> right = TakeCodes(1);
-    if (!right || !output_ || right->dtype != left.dtype || output_->dtype != left.dtype)
-      return absl::OkStatus();
-    Append(*quantize_, 1);
-    return Finish(Is(node_, "Add") ? "com.microsoft.QLinearAdd" : "com.microsoft.QLinearMul");
+  ValueId zero = InputOf(weights, 2);
+  if (zero == kNoValue) {
+    TENON_ASSIGN_OR_RETURN(zero, NewConstant(match, codes.dtype, {}, std::array{0.0}));
   }
-
-  // These only pick elements, so they can pick codes that keep their meaning.
-  absl::Status Movement(const TensorQuantization& input) {
-    const bool picks =
-        Is(node_, "MaxPool") ||
-        (node_.op.def().alias != nullptr && node_.op.def().input(0).dtypes.contains(input.dtype));
-    if (!picks || node_.outputs.size() != 1 || output_ != input) return absl::OkStatus();
-    fusion_.inputs.resize(1);
-    Append(node_, 1);
-    fusion_.attributes = node_.op.attributes();
-    return Finish(node_.op.name());
+  std::vector<ValueId>& inputs = fusion.inputs;
+  if (Is(node, "MatMul") && !match.Has(kOutput)) {
+    return Fusion{"com.microsoft.MatMulIntegerToFloat",
+                  {},
+                  {inputs[0], weights.inputs[0], inputs[1], weights.inputs[1], inputs[2], zero}};
   }
-
-  Rewriter& rewriter_;
-  std::vector<Node*> parts_;
-  const Node& node_;
-  const Node* quantize_;
-  std::optional<TensorQuantization> output_;
-  Rewriter::Fusion fusion_;
-};
-
-absl::Status FuseBefore(Rewriter& rewriter, Node& quantize) {
-  const std::optional<TensorQuantization> output = TensorQuantization::Of(rewriter, &quantize);
-  if (!output) return absl::OkStatus();
-  std::vector<Node*> parts = {rewriter.Producer(quantize.inputs[0]), &quantize};
-  // Saturating at the code of 0 does what a Relu would.
-  if (parts[0] != nullptr && Is(*parts[0], "Relu") &&
-      output->zero == (output->dtype == DType::kU8 ? 0 : -128)) {
-    parts.insert(parts.begin(), rewriter.Producer(parts[0]->inputs[0]));
+  inputs.insert(inputs.end(), {weights.inputs[0], weights.inputs[1], zero});
+  if (Is(node, "Gemm")) inputs.push_back(bias);
+  if (match.Has(kOutput)) AppendInputs(fusion, match.node(kOutput), 1);
+  if (convolves) {
+    fusion.op_name = "QLinearConv";
+    fusion.attributes = op.attributes();
+    inputs.push_back(bias);
+  } else if (Is(node, "Gemm")) {
+    fusion.op_name = "com.microsoft.QGemm";
+    fusion.attributes = {{"transB", op.Int("transB")}};
+  } else {
+    fusion.op_name = "QLinearMatMul";
   }
-  // The cheap tests come first, since a wide node may be the producer for any number of these.
-  if (parts[0] == nullptr || parts[0]->outputs.size() != 1 ||
-      rewriter.Readers(parts[0]->outputs[0]) != 1 || !rewriter.IsSelfContained(parts))
-    return absl::OkStatus();
-  return Rewrite(rewriter, parts, &quantize).Apply();
+  return fusion;
+}
+
+Result Binary(const Match& match) {
+  const DType dtype = CodingOf(match, kLeft).dtype;
+  if (LosesRelu(match) || CodingOf(match, kRight).dtype != dtype ||
+      CodingOf(match, kOutput).dtype != dtype)
+    return std::nullopt;
+  Fusion fusion = {Is(match.node(kNode), "Add") ? "com.microsoft.QLinearAdd"
+                                                : "com.microsoft.QLinearMul"};
+  AppendInputs(fusion, match.node(kLeft), 0);
+  AppendInputs(fusion, match.node(kRight), 0);
+  AppendInputs(fusion, match.node(kOutput), 1);
+  return fusion;
+}
+
+Result Movement(const Match& match) {
+  const Node& node = match.node(kNode);
+  const TensorQuantization input = CodingOf(match, kLeft);
+  if (LosesRelu(match) || CodingOf(match, kOutput) != input ||
+      !node.op.def().input(0).dtypes.contains(input.dtype))
+    return std::nullopt;
+  Fusion fusion = {node.op.name(), node.op.attributes(), node.inputs};
+  fusion.SetInput(0, match.node(kLeft).inputs[0]);
+  return fusion;
 }
 
 }  // namespace
 
 absl::Status FuseQuantized(Rewriter& rewriter) {
-  for (Node& node : rewriter.nodes()) {
-    if (Is(node, "QuantizeLinear")) TENON_RETURN_IF_ERROR(FuseBefore(rewriter, node));
-  }
-  for (Node& node : rewriter.nodes()) {
-    if (Is(node, "Gemm") || Is(node, "MatMul"))
-      TENON_RETURN_IF_ERROR(Rewrite(rewriter, {&node}, nullptr).Apply());
-  }
+  TENON_RETURN_IF_ERROR(FuseAll(rewriter, kProduct, Product));
+  TENON_RETURN_IF_ERROR(FuseAll(rewriter, kBinary, Binary));
+  TENON_RETURN_IF_ERROR(FuseAll(rewriter, kMovement, Movement));
+  TENON_RETURN_IF_ERROR(FuseAll(rewriter, kFloatProduct, Product));
   TENON_RETURN_IF_ERROR(FuseBlockDequantization(rewriter));
   RemoveDeadNodes(rewriter);
   return absl::OkStatus();
 }
 
-}  // namespace tenon
+}  // namespace tenon::pattern

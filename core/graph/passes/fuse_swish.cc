@@ -1,32 +1,28 @@
 // Finds x * Sigmoid(x) and x * HardSigmoid(x), which older opsets have no operator for.
-#include <array>
 #include <cmath>
 
+#include "core/graph/passes/matcher.h"
 #include "core/graph/passes/passes.h"
 
-namespace tenon {
+namespace tenon::pattern {
 namespace {
 
-bool IsRampOfHardSwish(const Node& node) {
-  return Is(node, "HardSigmoid") && std::abs(node.op.Float("alpha") * 6 - 1) < 1e-6 &&
-         node.op.Float("beta") == 0.5F;
+enum Slot { kX, kRamp };
+
+bool IsRampOfHardSwish(const Rewriter& /*rewriter*/, const Node& node) {
+  return std::abs(node.op.Float("alpha") * 6 - 1) < 1e-6 && node.op.Float("beta") == 0.5F;
+}
+
+constexpr Pattern kSwish =
+    Op("Mul", Any(kX),
+       AnyOf(Op("Sigmoid", Any(kX)), Op("HardSigmoid", Any(kX)).If(IsRampOfHardSwish).As(kRamp)));
+
+Result Swish(const Match& match) {
+  return Fusion{match.Has(kRamp) ? "HardSwish" : "Swish", {}, {match[kX]}};
 }
 
 }  // namespace
 
-absl::Status FuseSwish(Rewriter& rewriter) {
-  for (Node& mul : rewriter.nodes()) {
-    for (size_t side = 0; side < 2 && Is(mul, "Mul"); ++side) {
-      Node* gate = rewriter.Producer(mul.inputs[side]);
-      const ValueId x = mul.inputs[1 - side];
-      if (gate == nullptr || InputOf(*gate, 0) != x ||
-          !(Is(*gate, "Sigmoid") || IsRampOfHardSwish(*gate)))
-        continue;
-      TENON_RETURN_IF_ERROR(rewriter.Fuse(std::array{gate, &mul},
-                                          {Is(*gate, "Sigmoid") ? "Swish" : "HardSwish", {}, {x}}));
-    }
-  }
-  return absl::OkStatus();
-}
+absl::Status FuseSwish(Rewriter& rewriter) { return FuseAll(rewriter, kSwish, Swish); }
 
-}  // namespace tenon
+}  // namespace tenon::pattern

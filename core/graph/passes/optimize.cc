@@ -5,11 +5,36 @@
 
 #include "absl/strings/str_join.h"
 #include "core/base/interrupt.h"
-#include "core/graph/passes/block_weights.h"
 #include "core/graph/passes/folding_budget.h"
 #include "core/graph/passes/passes.h"
 
 namespace tenon {
+namespace {
+
+struct Pass {
+  absl::Status (*run)(Rewriter& rewriter);
+  bool needs_own_kernels = false;
+};
+
+// Those after folding, in order.
+constexpr Pass kPasses[] = {
+    {pattern::ExpandBlockWeights},
+    {SimplifyReshapes},
+    {MergeShapeLists},
+    {pattern::FoldIntoConv},
+    {pattern::FuseLayerNormalization},
+    {pattern::FuseGelu},
+    {pattern::FuseSwish},
+    {pattern::FuseAttention},
+    {pattern::FuseDynamicMatMul},
+    {pattern::FuseMatMulBias},
+    {pattern::FuseEpilogues},
+    {pattern::FuseGates, /*needs_own_kernels=*/true},
+    {pattern::FuseBottlenecks, /*needs_own_kernels=*/true},
+    {DropFallbacks},
+};
+
+}  // namespace
 
 absl::Status Optimize(Graph& graph, const OptimizeOptions& options, Evaluator evaluate) {
   if (!graph.unsupported.empty()) return UnsupportedError(absl::StrJoin(graph.unsupported, "; "));
@@ -20,19 +45,17 @@ absl::Status Optimize(Graph& graph, const OptimizeOptions& options, Evaluator ev
   RemoveDeadNodes(rewriter);
   RemoveIdentities(rewriter);
   // Also before folding, which hides that an old Softmax keeps its input's shape.
-  absl::Status status = FuseAttention(rewriter);
+  absl::Status status = pattern::FuseAttention(rewriter);
   if (FoldConstants(rewriter, evaluate, budget, /*keep_quantized=*/true)) {
-    if (options.for_own_kernels) status.Update(FuseQuantized(rewriter));
+    if (options.for_own_kernels) status.Update(pattern::FuseQuantized(rewriter));
     FoldConstants(rewriter, evaluate, budget, /*keep_quantized=*/false);
   }
   // Again, for what only a folded Shape read.
   RemoveDeadNodes(rewriter);
-  for (const auto fuse :
-       {ExpandBlockWeights, SimplifyReshapes, MergeShapeLists, FoldIntoConv, FuseLayerNormalization,
-        FuseGelu, FuseSwish, FuseAttention, FuseDynamicMatMul, FuseMatMulBias, FuseEpilogues,
-        FuseGates, FuseBottlenecks, DropFallbacks}) {
+  for (const Pass& pass : kPasses) {
     status.Update(CheckInterrupt());
-    if (status.ok()) status = fuse(rewriter);
+    if (status.ok() && (options.for_own_kernels || !pass.needs_own_kernels))
+      status = pass.run(rewriter);
   }
   std::move(rewriter).Finish();
   return status;

@@ -26,6 +26,12 @@ absl::Status MergeShapeLists(Rewriter& rewriter);
 // A Reshape that takes leading lengths from its own input, to one by a constant.
 absl::Status SimplifyReshapes(Rewriter& rewriter);
 
+// Of the fused nodes whose types prove them needless.
+absl::Status DropFallbacks(Rewriter& rewriter);
+
+// The fusions, each of which is a pattern and its result.
+namespace pattern {
+
 // BatchNormalization, and Mul and Add by channel, into the weights of the Conv before them.
 absl::Status FoldIntoConv(Rewriter& rewriter);
 
@@ -46,15 +52,18 @@ Dims PointwiseWeights(const Rewriter& rewriter, const Node& node);
 absl::Status FuseQuantized(Rewriter& rewriter);
 absl::Status FuseDynamicMatMul(Rewriter& rewriter);
 
+// A MatMul whose constant weights a DequantizeLinear scales by blocks of rows, into MatMulNBits.
+absl::Status FuseBlockDequantization(Rewriter& rewriter);
+// MatMulBnb4, and MatMulNBits with group indices, into a product by their f32 weights.
+absl::Status ExpandBlockWeights(Rewriter& rewriter);
+
 // These find the operator where an exporter has spelled it in primitives.
 absl::Status FuseLayerNormalization(Rewriter& rewriter);
 absl::Status FuseGelu(Rewriter& rewriter);
 absl::Status FuseSwish(Rewriter& rewriter);
 absl::Status FuseAttention(Rewriter& rewriter);
 
-// Of the fused nodes whose types prove them needless.
-absl::Status DropFallbacks(Rewriter& rewriter);
-
+}  // namespace pattern
 }  // namespace tenon
 
 #endif  // TENON_CORE_GRAPH_PASSES_PASSES_H_

@@ -15,9 +15,9 @@ struct TensorQuantization {
 
   bool operator==(const TensorQuantization&) const = default;
 
-  DType dtype;
-  double scale;
-  double zero;
+  DType dtype = DType::kUndefined;
+  double scale = 0;
+  double zero = 0;
 };
 
 // Whether a DequantizeLinear makes f32 from constant codes, with one scale for all or for each

@@ -107,13 +107,17 @@ void Rewriter::DropFallback(Node& node) {
   node.falls_back = false;
 }
 
-absl::Status Rewriter::Fuse(std::span<Node* const> parts, Fusion fusion) {
+absl::StatusOr<bool> Rewriter::Fuse(std::span<Node* const> parts, Fusion fusion) {
   TENON_RETURN_IF_ERROR(CheckInterrupt());
   const auto is_for_good = [](const Node* part) {
     return !part->replaced.empty() && !part->falls_back;
   };
-  if (!IsSelfContained(parts) || (fusion.falls_back && std::ranges::any_of(parts, is_for_good)))
-    return absl::OkStatus();
+  const auto is_inner = [&](ValueId value) {
+    return std::ranges::count(parts, Producer(value)) != 0;
+  };
+  if (std::ranges::any_of(fusion.inputs, is_inner) ||
+      (fusion.falls_back && std::ranges::any_of(parts, is_for_good)))
+    return false;
   const OpDef* def = FindOpDef(fusion.op_name);
   if (def == nullptr)
     return InternalError("there is no operator ", fusion.op_name, " to fuse into");
@@ -144,33 +148,11 @@ absl::Status Rewriter::Fuse(std::span<Node* const> parts, Fusion fusion) {
   for (Node* part : parts) Remove(*part);
   *parts.back() = std::move(fused);
   for (const ValueId output : parts.back()->outputs) facts_[output].producer = parts.back();
-  return absl::OkStatus();
+  return true;
 }
 
 void Rewriter::Finish() && {
   std::erase_if(graph_.nodes, [](const Node& node) { return !node.op.valid(); });
-}
-
-absl::Status ForEachScaleAndShift(Rewriter& rewriter, ScaleAndShiftVisitor visit) {
-  // Backwards, so that the form with a bias is tried before the one without.
-  const std::span<Node> nodes = rewriter.nodes();
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    if (Is(*node, "Mul")) TENON_RETURN_IF_ERROR(visit(rewriter, *node, nullptr, kNoValue));
-    if (!Is(*node, "Add")) continue;
-    if (const auto [mul, bias] = SplitAt(rewriter, *node, "Mul"); mul != nullptr) {
-      TENON_RETURN_IF_ERROR(visit(rewriter, *mul, &*node, bias));
-    }
-  }
-  return absl::OkStatus();
-}
-
-Operands SplitAt(const Rewriter& rewriter, const Node& node, std::string_view op_name) {
-  for (const size_t side : {0, 1}) {
-    if (Node* producer = rewriter.Producer(node.inputs[side], op_name)) {
-      return {producer, node.inputs[1 - side]};
-    }
-  }
-  return {};
 }
 
 }  // namespace tenon

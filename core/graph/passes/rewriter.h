@@ -19,6 +19,21 @@
 
 namespace tenon {
 
+// A node to put in the place of others.
+struct Fusion {
+  void SetInput(size_t index, ValueId value) {
+    inputs.resize(std::max(inputs.size(), index + 1), kNoValue);
+    inputs[index] = value;
+  }
+
+  std::string_view op_name;
+  std::vector<Attribute> attributes;
+  std::vector<ValueId> inputs;
+  bool falls_back = false;  // As in Node.
+  // Nodes before the parts that it also means, but that stay for any other readers.
+  std::vector<const Node*> shared;
+};
+
 class Rewriter {
  public:
   Rewriter(Graph& graph, const OptimizeOptions& options);
@@ -61,23 +76,10 @@ class Rewriter {
   // Its originals will never run.
   void DropFallback(Node& node);
 
-  struct Fusion {
-    void SetInput(size_t index, ValueId value) {
-      inputs.resize(std::max(inputs.size(), index + 1), kNoValue);
-      inputs[index] = value;
-    }
-
-    std::string_view op_name;
-    std::vector<Attribute> attributes;
-    std::vector<ValueId> inputs;
-    bool falls_back = false;  // As in Node.
-    // Nodes before the parts that it also means, but that stay for any other readers.
-    std::vector<const Node*> shared;
-  };
-  // Puts one node in the place of the last of `parts`, which are in an order in which they can
-  // run. Does nothing unless they are self-contained. A fusion that falls back cannot take in
-  // one that does not, whose originals' constants may be gone.
-  absl::Status Fuse(std::span<Node* const> parts, Fusion fusion);
+  // Puts one node in the place of the last of `parts`, which are self-contained and in an order in
+  // which they can run. Says no if it would read a value of theirs, or if it falls back and one of
+  // them does not, whose originals' constants may be gone.
+  absl::StatusOr<bool> Fuse(std::span<Node* const> parts, Fusion fusion);
 
   // Closes the gaps that removed nodes left. Values keep their ids, and some are no longer used.
   void Finish() &&;
@@ -107,19 +109,6 @@ inline bool Is(const Node& node, std::string_view op_name) {
 inline ValueId InputOf(const Node& node, size_t index) {
   return index < node.inputs.size() ? node.inputs[index] : kNoValue;
 }
-
-// A node of two inputs whose order does not matter, such as Add, split at one of them.
-struct Operands {
-  Node* producer = nullptr;  // Null if neither input comes from the operator that was asked for.
-  ValueId other = kNoValue;
-};
-Operands SplitAt(const Rewriter& rewriter, const Node& node, std::string_view op_name);
-
-// Calls `visit` for each Mul, first with the Add that follows it and that Add's other input, if
-// there is one, and then with null and kNoValue.
-using ScaleAndShiftVisitor = absl::Status (*)(Rewriter& rewriter, Node& mul, Node* add,
-                                              ValueId shift);
-absl::Status ForEachScaleAndShift(Rewriter& rewriter, ScaleAndShiftVisitor visit);
 
 }  // namespace tenon
 

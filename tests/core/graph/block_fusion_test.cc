@@ -58,7 +58,7 @@ TEST_F(BlockFusion, TakesEachActivationAsItIsSpelled) {
   const std::string gate =
       g.Op("Tanh", {g.Op("Mul", {cubic, g.Scalar(std::sqrt(2 / std::numbers::pi))})});
   g.Expect({g.Op("Mul", {g.Op("Mul", {conv, g.Scalar(0.5)}), g.Op("Add", {gate, g.Scalar(1)})})},
-           "Conv+Pow+Mul+Add+Mul+Tanh+Add+Mul+Mul");
+           "Conv+Pow+Mul+Add+Mul+Tanh+Mul+Add+Mul");
 }
 
 TEST_F(BlockFusion, AGateMustComeFromTheWholeImageThatItScales) {
