@@ -12,8 +12,10 @@ namespace tenon {
 PlannedStep::PlannedStep(const Step& step, size_t index, Threads threads)
     : step_(step),
       index_(index),
-      operation_(step.op, threads),
-      outputs_(step.node->outputs.size()) {
+      has_weights_(step.op->dropped_weights()),
+      threads_(threads),
+      outputs_(step.node->outputs.size()),
+      operation_(step.op, threads) {
   for (size_t i = 0; i < step.node->inputs.size(); ++i) {
     inputs_.push_back(step.op->constant(i));
     if (IsVariableInput(step, i)) variable_inputs_.push_back(i);
@@ -38,9 +40,16 @@ size_t PlannedStep::Footprint(const Step& step) {
 absl::Status PlannedStep::Plan(const PlanningState& state) {
   mode_ = Mode::kInterpreted;
   if (interpreter_ != nullptr) return absl::OkStatus();
+  // The caller may have lent another buffer for an output, and a borrowed Operation may have
+  // changed.
+  if (makes_graph_output_ || borrowed_ != nullptr || cache_revision_ != state.cache_revision)
+    chosen_.reset();
+  cache_revision_ = state.cache_revision;
   for (const size_t i : variable_inputs_) {
-    inputs_[i] = state.frame.ViewOf(step_.node->inputs[i]);
-    if (inputs_[i].present()) continue;
+    const View input = state.frame.ViewOf(step_.node->inputs[i]);
+    if (!SamePlacement(input, inputs_[i])) chosen_.reset();
+    inputs_[i] = input;
+    if (input.present()) continue;
     if (step_.node->op.name() != "Identity") {
       return InvalidError("input '", step_.node->op.def().input(i).name,
                           "' must be a tensor, not a sequence or absent");
@@ -48,8 +57,66 @@ absl::Status PlannedStep::Plan(const PlanningState& state) {
     state.frame.slot(step_.node->outputs[0]) = {};
     return absl::OkStatus();
   }
+  if (chosen_ && !HasShapingValuesOf(*this)) chosen_.reset();
 
-  absl::Status status = Choose(state);
+  if (!chosen_) {
+    if (const PlannedStep* lender = FindLender(state)) TENON_RETURN_IF_ERROR(Borrow(*lender));
+  }
+  if (chosen_) {
+    mode_ = *chosen_;
+    if (mode_ == Mode::kView) TryViews(state);
+  } else {
+    TENON_RETURN_IF_ERROR(Choose(state));
+  }
+  if (mode_ != Mode::kLaunch) return absl::OkStatus();
+  if (step_.shape_only) return RunWhilePlanning(state.frame);
+  PlaceOutputs(state);
+  return absl::OkStatus();
+}
+
+// For a step that was planned for the layouts that this one has.
+bool PlannedStep::HasShapingValuesOf(const PlannedStep& other) const {
+  return std::ranges::all_of(other.shaping_inputs_, [&](const auto& entry) {
+    return entry.second.Matches(inputs_[entry.first]);
+  });
+}
+
+const PlannedStep* PlannedStep::FindLender(const PlanningState& state) const {
+  if (has_weights_ && !has_launch_) return nullptr;
+  // More than the steps of one kind in a layer.
+  constexpr int kFarthest = 12;
+  std::optional<size_t> index = step_.previous_alike;
+  for (int distance = 0; index && distance < kFarthest; ++distance) {
+    const PlannedStep& other = state.steps[*index];
+    index = other.step_.previous_alike;
+    const auto is_same = [&](size_t i) { return SamePlacement(inputs_[i], other.inputs_[i]); };
+    if (other.chosen_ && std::ranges::all_of(variable_inputs_, is_same) &&
+        HasShapingValuesOf(other))
+      return &other;
+  }
+  return nullptr;
+}
+
+absl::Status PlannedStep::Borrow(const PlannedStep& lender) {
+  shaping_inputs_ = lender.shaping_inputs_;
+  borrowed_ = &lender.operation();
+  if (has_weights_) {
+    for (View& output : outputs_) output.dtype = DType::kUndefined;
+    absl::Status status = launch().Prepare(borrowed_->problem(), outputs_);
+    if (!status.ok()) {
+      operation_ = Operation(step_.op, threads_);  // A kernel that failed may be in any state.
+      has_launch_ = false;
+      return status;
+    }
+  }
+  chosen_ = lender.chosen_;
+  return absl::OkStatus();
+}
+
+absl::Status PlannedStep::Choose(const PlanningState& state) {
+  borrowed_ = nullptr;
+  const absl::Status status = Prepare(state);
+  has_launch_ = status.ok() && mode_ == Mode::kLaunch;
   TENON_RETURN_IF_ERROR(CheckInterrupt());
   if (step_.node->falls_back && !absl::IsResourceExhausted(status)) {
     const bool slow = status.ok() && mode_ == Mode::kLaunch &&
@@ -62,22 +129,19 @@ absl::Status PlannedStep::Plan(const PlanningState& state) {
   TENON_RETURN_IF_ERROR(status);
   // Only now that they are known to be valid, and so not huge.
   for (auto& [input, snapshot] : shaping_inputs_) snapshot.Take(inputs_[input]);
-  if (mode_ == Mode::kView) return absl::OkStatus();
-  if (step_.shape_only) return RunWhilePlanning(state.frame);
-  PlaceOutputs(state);
+  chosen_ = mode_;
   return absl::OkStatus();
 }
 
-absl::Status PlannedStep::Choose(const PlanningState& state) {
+absl::Status PlannedStep::Prepare(const PlanningState& state) {
   TENON_RETURN_IF_ERROR(operation_.Resolve(inputs_, outputs_.size()));
   const Problem& problem = operation_.problem();
   TENON_RETURN_IF_ERROR(CheckHasDestination(problem));
-  bool makes_graph_output = false;
   for (size_t i = 0; i < outputs_.size(); ++i) {
     outputs_[i] = {};
     const int output = state.program.values[step_.node->outputs[i]].output;
     if (output == ValuePlan::kNotOutput) continue;
-    makes_graph_output = true;
+    makes_graph_output_ = true;
     const Layout dense = Layout::Dense(problem.outputs[i].dtype, problem.outputs[i].shape);
     const View& lent = state.caller_outputs[output];
     if (lent.present() && (lent.dtype != dense.dtype || lent.shape != dense.shape)) {
@@ -86,7 +150,7 @@ absl::Status PlannedStep::Choose(const PlanningState& state) {
     }
     outputs_[i] = lent.present() ? lent : View{dense, nullptr, kSpareBytes};
   }
-  mode_ = !makes_graph_output && TryViews(state) ? Mode::kView : Mode::kLaunch;
+  mode_ = !makes_graph_output_ && TryViews(state) ? Mode::kView : Mode::kLaunch;
   return mode_ == Mode::kView ? absl::OkStatus() : operation_.Select(outputs_);
 }
 
@@ -96,7 +160,7 @@ bool PlannedStep::TryViews(const PlanningState& state) {
   const Slot source = IsVariableInput(step_, 0) ? state.frame.slot(step_.node->inputs[0])
                                                 : Frame::FixedSlot(inputs_[0]);
   for (size_t i = 0; i < outputs_.size(); ++i) {
-    const std::optional<Alias> alias = def.alias(operation_.problem(), i);
+    const std::optional<Alias> alias = def.alias(operation().problem(), i);
     if (!alias || !alias->layout.CheckPacking().ok()) {
       std::ranges::fill(outputs_, View());
       return false;
@@ -115,14 +179,14 @@ bool PlannedStep::TryViews(const PlanningState& state) {
 
 bool PlannedStep::TryUpdateInPlace(const PlanningState& state) {
   const std::optional<size_t> destination = DestinationInput(step_.node->op.def());
-  if (!operation_.problem().updates_output || !IsVariableInput(step_, destination.value_or(0))) {
+  if (!operation().problem().updates_output || !IsVariableInput(step_, destination.value_or(0))) {
     return false;
   }
   const auto slot_of = [&](size_t input) { return state.frame.slot(step_.node->inputs[input]); };
   const Slot source = slot_of(destination.value_or(0));
   const auto shares_block = [&](size_t input) { return slot_of(input).block == source.block; };
   if (!source.block || state.arena.LastStep(*source.block) != index_ ||
-      source.layout != operation_.launch().output(0) ||
+      source.layout != launch().output(0) ||
       std::ranges::count_if(variable_inputs_, shares_block) != 1) {
     return false;
   }
@@ -133,7 +197,7 @@ bool PlannedStep::TryUpdateInPlace(const PlanningState& state) {
 }
 
 void PlannedStep::PlaceOutputs(const PlanningState& state) {
-  const Launch& launch = operation_.launch();
+  const Launch& launch = this->launch();
   for (size_t i = 0; i < outputs_.size(); ++i) {
     const ValueId value = step_.node->outputs[i];
     const ValuePlan& plan = state.program.values[value];
@@ -154,7 +218,7 @@ void PlannedStep::PlaceOutputs(const PlanningState& state) {
 
 absl::Status PlannedStep::RunWhilePlanning(Frame& frame) {
   mode_ = Mode::kShapeOnly;
-  Launch& launch = operation_.launch();
+  Launch& launch = this->launch();
   size_t size = launch.workspace_bytes();
   for (size_t i = 0; i < outputs_.size(); ++i)
     size += RoundUp(launch.output(i).bytes(), kAlignment);
@@ -190,7 +254,7 @@ absl::Status PlannedStep::Run(Frame& frame, RunScope& scope, bool& reshaped) {
   std::byte* workspace =
       frame.Address(Frame::kArenaRegion, static_cast<intptr_t>(workspace_offset_));
   TENON_ASSIGN_OR_RETURN(const uint64_t draw, NextDraw(*step_.op, scope.draws));
-  TENON_RETURN_IF_ERROR(operation_.launch().Run(inputs_, outputs_, workspace, draw));
+  TENON_RETURN_IF_ERROR(launch().Run(inputs_, outputs_, workspace, draw));
   if (!step_.node->op.def().Is(kDataDependentShape)) return absl::OkStatus();
   for (size_t i = 0; i < outputs_.size(); ++i) {
     Layout& known = frame.slot(step_.node->outputs[i]).layout;
@@ -235,7 +299,7 @@ void PlannedStep::ReleaseDeadSequences(Frame& frame) {
 
 StepReport PlannedStep::Report() const {
   if (mode_ == Mode::kLaunch) {
-    return StepReport::Of(step_.node->name, step_.label, operation_.launch());
+    return StepReport::Of(step_.node->name, step_.label, launch());
   }
   const char* how = mode_ == Mode::kView ? "view" : mode_ == Mode::kShapeOnly ? "shape" : "runtime";
   return {step_.node->name, step_.label, how, kReproducible};

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -17,12 +18,16 @@
 
 namespace tenon {
 
+class PlannedStep;
+
 struct PlanningState {
   const Program& program;
+  std::span<const PlannedStep> steps;
   Frame& frame;
   ArenaPlanner& arena;
   // For each of the graph's outputs; not present() where the Runner provides the buffer.
   std::span<const View> caller_outputs;
+  uint64_t cache_revision = 0;  // Of the tuning cache.
 };
 
 class PlannedStep {
@@ -37,9 +42,14 @@ class PlannedStep {
 
   PlannedStep(const Step& step, size_t index, Threads threads);
 
-  // A fused step that has a fallback comes out as kSkipped if it does not fit.
+  // A fused step that has a fallback comes out as kSkipped if it does not fit. One whose inputs
+  // have the layouts and shaping values of last time keeps its algorithm, and is only placed anew.
+  // One whose inputs are like those of an earlier, alike step uses the Operation of that.
   absl::Status Plan(const PlanningState& state);
-  void Skip() { mode_ = Mode::kSkipped; }
+  void Skip() {
+    mode_ = Mode::kSkipped;
+    chosen_.reset();
+  }
 
   // Whether the values that its output shapes were worked out from are still the same.
   bool ShapingValuesMatch(const Frame& frame) const;
@@ -56,20 +66,23 @@ class PlannedStep {
 
   Mode mode() const { return mode_; }
   const Step& step() const { return step_; }
-  const Operation& operation() const { return operation_; }
+  const Operation& operation() const { return borrowed_ != nullptr ? *borrowed_ : operation_; }
   std::span<const View> inputs() const { return inputs_; }
   std::span<const View> outputs() const { return outputs_; }
   StepReport Report() const;
-  size_t copied_bytes() const {
-    return mode_ == Mode::kLaunch ? operation_.launch().copied_bytes() : 0;
-  }
+  size_t copied_bytes() const { return mode_ == Mode::kLaunch ? launch().copied_bytes() : 0; }
   size_t& log_entry() { return log_entry_; }
 
   // An estimate of what one takes from the heap once it is planned.
   static size_t Footprint(const Step& step);
 
  private:
+  Launch& launch() const { return (has_weights_ ? operation_ : operation()).launch(); }
+  bool HasShapingValuesOf(const PlannedStep& other) const;
+  const PlannedStep* FindLender(const PlanningState& state) const;
+  absl::Status Borrow(const PlannedStep& lender);
   absl::Status Choose(const PlanningState& state);
+  absl::Status Prepare(const PlanningState& state);
   bool TryViews(const PlanningState& state);
   void PlaceOutputs(const PlanningState& state);
   bool TryUpdateInPlace(const PlanningState& state);
@@ -79,7 +92,14 @@ class PlannedStep {
   const Step& step_;
   size_t index_;
   Mode mode_ = Mode::kSkipped;
-  Operation operation_;
+  std::optional<Mode> chosen_;  // What operation() is ready for, with `inputs_` as they are.
+  uint64_t cache_revision_ = 0;
+  bool makes_graph_output_ = false;
+  bool has_weights_;  // Its own Launch holds them, so it runs that even when it borrows.
+  bool has_launch_ = false;
+  Threads threads_;
+  // Its owner comes earlier, so this step is always planned again after it.
+  const Operation* borrowed_ = nullptr;
   std::vector<View> inputs_;
   std::vector<View> outputs_;
   std::vector<size_t> variable_inputs_;
@@ -88,7 +108,8 @@ class PlannedStep {
   size_t log_entry_ = StepLog::kNone;
   std::unique_ptr<Interpreter> interpreter_;
   std::vector<Datum> data_;  // Its inputs, and then its outputs.
-  Buffer shape_values_;      // A shape-only step's outputs, which outlast the run.
+  Operation operation_;
+  Buffer shape_values_;  // A shape-only step's outputs, which outlast the run.
 };
 
 }  // namespace tenon

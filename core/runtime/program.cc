@@ -9,6 +9,7 @@
 #include "core/ops/catalog.h"
 #include "core/ops/schema/control.h"
 #include "core/ops/schema/symbols.h"
+#include "core/runtime/alike_steps.h"
 
 namespace tenon {
 namespace {
@@ -172,8 +173,10 @@ absl::Status BindSteps(Program& program, const ContextPtr& context, const Policy
 void FindShapeOnlySteps(Program& program) {
   std::vector<bool> known(program.values.size());
   for (Step& step : program.steps) {
-    step.shape_only = !step.node->falls_back && !step.fallback_for && !IsInterpreted(DefOf(step)) &&
-                      !DefOf(step).Is(kRandom);
+    // The outputs of a fused step that may fall back have two makers.
+    const Node& whole = step.fallback_for ? *program.steps[*step.fallback_for].node : *step.node;
+    const bool shares_outputs = whole.falls_back && whole.outputs == step.node->outputs;
+    step.shape_only = !shares_outputs && !IsInterpreted(DefOf(step)) && !DefOf(step).Is(kRandom);
     for (size_t i = 0; i < step.node->inputs.size(); ++i) {
       if (ReadsData(step, i) && !known[step.node->inputs[i]]) step.shape_only = false;
     }
@@ -250,6 +253,7 @@ absl::StatusOr<std::unique_ptr<const Program>> Program::Compile(const ContextPtr
   TENON_RETURN_IF_ERROR(BindSteps(*program, context, policy, keep_weights, memory));
   FindShapeOnlySteps(*program);
   FindLifetimesAndStretches(*program);
+  LinkAlikeSteps(*program);
   return program;
 }
 

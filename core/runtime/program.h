@@ -29,6 +29,7 @@ struct Step {
   bool shape_only = false;
   // It stands in for that earlier, fused step, and runs only when that does not fit its inputs.
   std::optional<size_t> fallback_for;
+  std::optional<size_t> previous_alike;  // See alike_steps.h.
   std::vector<std::shared_ptr<const Model>> bodies;
 };
 

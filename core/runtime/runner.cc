@@ -169,7 +169,7 @@ absl::Status Runner::PlanSteps(size_t stretch) {
   arena.Clear();
   if (stretch != 0) arena = arena_after_[stretch - 1];
 
-  const PlanningState state{program_, frame_, arena, outputs_};
+  const PlanningState state{program_, steps_, frame_, arena, outputs_, planned_cache_revision_};
   const auto [begin, end] = program_.stretches[stretch];
   for (size_t index = begin; index < end; ++index) {
     const Step& step = program_.steps[index];
