@@ -1,19 +1,38 @@
 load("//tools/cc:rules.bzl", "tenon_cc_binary", "tenon_cc_test", "tenon_test_library")
 
 tenon_test_library(
+    name = "operator_text",
+    srcs = ["operator_text.cc"],
+    hdrs = ["operator_text.h"],
+    visibility = ["//tests/bits:__pkg__"],
+    deps = ["//core/ops"],
+)
+
+tenon_test_library(
+    name = "drawn_use",
+    srcs = ["drawn_use.cc"],
+    hdrs = ["drawn_use.h"],
+    visibility = ["//tests/bits:__pkg__"],
+    deps = [
+        ":operator_text",
+        "//tests/core/check:cases",
+        "//tests/core/graph:test_graph",
+    ],
+)
+
+tenon_test_library(
     name = "targets",
     srcs = [
         "cache_target.cc",
         "model_target.cc",
         "operator_target.cc",
-        "operator_text.cc",
     ],
     hdrs = [
         "extremes.h",
-        "operator_text.h",
         "targets.h",
     ],
     deps = [
+        ":operator_text",
         "//core/formats/onnx",
         "//core/report",
         "//core/runtime",
@@ -46,8 +65,8 @@ tenon_cc_binary(
     name = "write_seeds",
     srcs = ["write_seeds.cc"],
     deps = [
+        ":drawn_use",
         ":targets",
-        "//tests/core/check:cases",
     ],
 )
 

@@ -81,15 +81,20 @@ std::string Text(const std::vector<T>& values) {
   return absl::StrJoin(values, " ");
 }
 
-std::string Text(const Tensor& tensor) {
+std::string Text(const Tensor& tensor, size_t most_values = 16) {
   const View view = tensor.view();
   std::vector<double> values;
   if (kPlainDTypes.contains(view.dtype)) values = ToDoubles(view);
-  values.resize(std::min<size_t>(values.size(), 16));
+  values.resize(std::min<size_t>(values.size(), most_values));
   return absl::StrCat(view.dtype, " ", absl::StrJoin(view.shape, " "), " = ", Text(values));
 }
 
 }  // namespace
+
+absl::StatusOr<Tensor> ParseTensorText(std::string_view text, const AllocatorPtr& allocator) {
+  const std::vector<std::string> words = absl::StrSplit(text, ' ', absl::SkipEmpty());
+  return ParseTensor(words, allocator);
+}
 
 absl::StatusOr<OperatorUse> ParseOperatorUse(std::string_view text, const AllocatorPtr& allocator) {
   OperatorUse use;
@@ -122,7 +127,7 @@ absl::StatusOr<OperatorUse> ParseOperatorUse(std::string_view text, const Alloca
   return use;
 }
 
-std::string FormatOperatorUse(const OperatorUse& use) {
+std::string FormatOperatorUse(const OperatorUse& use, size_t most_values) {
   std::string text = absl::StrCat(use.op.name(), " ", use.output_count, "\n");
   for (const auto& [name, value] : use.op.attributes()) {
     const std::string words = std::visit([](const auto& held) { return Text(held); }, value);
@@ -130,7 +135,7 @@ std::string FormatOperatorUse(const OperatorUse& use) {
   }
   for (size_t i = 0; i < use.inputs.size(); ++i) {
     absl::StrAppend(&text, use.constant[i] ? "!" : "",
-                    use.inputs[i].present() ? Text(use.inputs[i]) : "-", "\n");
+                    use.inputs[i].present() ? Text(use.inputs[i], most_values) : "-", "\n");
   }
   return text;
 }

@@ -24,7 +24,9 @@ struct OperatorUse {
 };
 
 absl::StatusOr<OperatorUse> ParseOperatorUse(std::string_view text, const AllocatorPtr& allocator);
-std::string FormatOperatorUse(const OperatorUse& use);
+// An input's line, without its mark for a constant.
+absl::StatusOr<Tensor> ParseTensorText(std::string_view text, const AllocatorPtr& allocator);
+std::string FormatOperatorUse(const OperatorUse& use, size_t most_values);
 
 }  // namespace tenon::test
 

@@ -116,11 +116,13 @@ bool HasExtension(Extension extension) {
   const Leaf extended(7);
   if (extension == Extension::kAvxVnni)
     return extended.eax >= 1 && HasAll(Leaf(7, 1).eax, bit_AVXVNNI);
-  if (ActiveIsa() != Isa::kAvx512) return false;
-  if (extension == Extension::kAvx512Vnni) return HasAll(extended.ecx, bit_AVX512VNNI);
-  if (extension == Extension::kAvx512Vbmi) return HasAll(extended.ecx, bit_AVX512VBMI);
-  return HasAll(extended.ecx, bit_AVX512VNNI | bit_AVX512VBMI | bit_AVX512VBMI2 | bit_AVX512BITALG |
-                                  bit_AVX512VPOPCNTDQ | bit_GFNI);
+  return ActiveIsa() == Isa::kAvx512 && HasAll(extended.ecx, bit_AVX512VNNI);
+}
+#else
+bool HasExtension(Extension extension) {
+  // Linux's HWCAP_ASIMDDP and HWCAP2_I8MM, which older C libraries do not name.
+  return extension == Extension::kDotProduct ? (getauxval(AT_HWCAP) >> 20 & 1) != 0
+                                             : (getauxval(AT_HWCAP2) >> 13 & 1) != 0;
 }
 #endif
 

@@ -25,16 +25,13 @@ std::string_view IsaName(Isa isa);
 Isa ActiveIsa();
 
 #if defined(__x86_64__)
-enum class Extension {
-  kAvxVnni,
-  kAvx512Vnni,
-  kAvx512Vbmi,
-  kIceLake,  // Those two, VBMI2, BITALG, VPOPCNTDQ and GFNI.
-};
-
-// A cap below avx512 stands for a CPU that has none.
-bool HasExtension(Extension extension);
+enum class Extension { kAvxVnni, kAvx512Vnni };
+#else
+enum class Extension { kDotProduct, kI8mm };
 #endif
+
+// On x86, a cap below avx512 stands for a CPU that has none.
+bool HasExtension(Extension extension);
 
 // Refuses a TENON_MAX_ISA that names no instruction set.
 absl::Status CheckIsaSetting();

@@ -12,7 +12,6 @@ tenon_cc_library(
         "//core/kernels/simd/movement",
         "//core/kernels/simd/product",
         "//core/kernels/simd/reduce",
-        "@tenon_highway//:highway",
     ],
     visibility = [
         "//core/select:__pkg__",

@@ -13,15 +13,15 @@ def simd_family(name, deps):
     # Highway includes each of these again for every instruction set.
     native.cc_library(
         name = "textual",
-        textual_hdrs = native.glob(["*_rows.cc", "*-inl.h"], allow_empty = True),
+        textual_hdrs = native.glob(["**/*_rows.cc", "**/*-inl.h"], allow_empty = True),
         visibility = ["//core/kernels/simd:__subpackages__"],
     )
     shared = [] if name == "common" else ["//core/kernels/simd/common:textual"]
     tenon_cc_library(
         name = name,
-        srcs = native.glob(["*.cc"]),
-        hdrs = native.glob(["*.h"], exclude = ["*-inl.h"]),
+        srcs = native.glob(["**/*.cc"]),
+        hdrs = native.glob(["**/*.h"], exclude = ["**/*-inl.h"]),
         implementation_deps = shared + [":textual", "@tenon_highway//:highway"],
-        visibility = ["//core/kernels/simd:__subpackages__"],
+        visibility = ["//core/kernels/simd:__subpackages__", "//tests/core:__subpackages__"],
         deps = deps,
     )

@@ -7,13 +7,9 @@
 
 #if defined(__x86_64__)
 extern "C" bool xnn_host_has_feature(const char* name) {
-  using tenon::Extension;
   using tenon::Isa;
   const std::string_view feature = name;
-  if (feature == "avxvnni") return tenon::HasExtension(Extension::kAvxVnni);
-  if (feature == "avx512vnni") return tenon::HasExtension(Extension::kAvx512Vnni);
-  if (feature == "avx512vbmi") return tenon::HasExtension(Extension::kAvx512Vbmi);
-  // Each of the others that cpuinfo.h asks for is part of one of these two sets.
+  // Each feature that cpuinfo.h asks for is part of one of these two sets.
   return tenon::ActiveIsa() >= (feature.starts_with("avx512") ? Isa::kAvx512 : Isa::kAvx2);
 }
 #else

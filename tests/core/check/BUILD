@@ -28,7 +28,7 @@ tenon_cc_test(
     deps = [
         ":cases",
         "//core/check",
-        "//core/kernels/simd",
+        "//core/kernels/simd/product",
     ],
 )
 
@@ -55,4 +55,19 @@ sh_test(
     data = [":property_test"],
     tags = ["manual"],
     target_compatible_with = ["@platforms//cpu:x86_64"],
+)
+
+sh_test(
+    name = "emulated_arm_cpus_test",
+    srcs = ["emulated_arm_cpus_test.sh"],
+    args = [
+        "$(rootpath :property_test)",
+        "$(rootpath //tests/core/kernels:kernels_test)",
+    ],
+    data = [
+        ":property_test",
+        "//tests/core/kernels:kernels_test",
+    ],
+    tags = ["manual"],
+    target_compatible_with = ["@platforms//cpu:aarch64"],
 )

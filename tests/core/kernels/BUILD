@@ -6,9 +6,11 @@ tenon_cc_test(
         "*.cc",
         "*.h",
     ]),
+    visibility = ["//tests/core/check:__pkg__"],
     deps = [
         "//core/base",
         "//core/check",
+        "//core/kernels/simd/product",
         "//core/ops",
         "//core/select",
         "//core/tensor",

@@ -2,5 +2,5 @@ load("//core/kernels/simd:family.bzl", "simd_family")
 
 simd_family(
     name = "attention",
-    deps = ["//core/kernels/simd/product"],
+    deps = ["//core/kernels/simd/movement"],
 )

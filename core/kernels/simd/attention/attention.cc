@@ -11,7 +11,6 @@
 #include "core/kernels/simd/attention/attention_rows.h"
 #include "core/kernels/simd/common/families.h"
 #include "core/kernels/simd/movement/strided_copy.h"
-#include "core/kernels/simd/product/gemm_rows.h"
 
 namespace tenon::simd {
 namespace {
@@ -37,7 +36,7 @@ Strided<T> HeadOf(const View& view, int64_t sample, int64_t head, int64_t row = 
 class AttentionKernel : public Kernel {
  public:
   explicit AttentionKernel(const KernelResources& resources)
-      : threads_(resources.threads.count()), width_(BestGemmRows().panel_width) {}
+      : threads_(resources.threads.count()), width_(AttentionPanelWidth()) {}
 
  protected:
   // `keys` counts the past ones too.

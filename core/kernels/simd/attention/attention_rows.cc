@@ -4,10 +4,12 @@
 #include <bit>
 #include <limits>
 
+#include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
 #include "core/kernels/simd/attention/attention_exact.h"
 #include "core/kernels/simd/common/dispatch.h"
 #include "core/kernels/simd/common/wide_targets.h"
+#include "core/kernels/simd/movement/strided_copy.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/attention/attention_rows.cc"
@@ -22,33 +24,44 @@ namespace {
 
 constexpr float kHidden = -std::numeric_limits<float>::infinity();
 
+// Adds one column of A times one row of a panel.
+template <int kRows, int kVectors>
+HWY_INLINE void AddStep(Tile<kRows, kVectors>& tile, const RowCursor<float, kRows>& a, int k,
+                        const float* b) {
+  Floats columns[kVectors];
+  TENON_UNROLL
+  for (int vector = 0; vector < kVectors; ++vector) columns[vector] = Load(b + vector * kLanes);
+  tile.ForEach([&](Floats& sum, int row, int64_t j)
+                   HWY_ATTR { AddProduct(Splat(a.Row(row)[k]), columns[j / kLanes], sum); });
+}
+
 template <int kRows, int kVectors>
 HWY_INLINE void AddAll(Tile<kRows, kVectors>& tile, Strided<const float> a, const float* b,
                        int64_t depth) {
   const float* end = b + depth * kPanel;
   const float* last_four = b + (depth & ~3) * kPanel;
   // Keys lie along the depth and values across it. Knowing which saves moving a pointer or two.
-  RowCursor<float> rows(a.data, a.row_stride);
+  RowCursor<float, kRows> rows(a.data, a.row_stride);
   if (a.column_stride == 1) {
     for (; b != last_four; rows.Advance(4), Forget(b += 4 * kPanel)) {
       TENON_UNROLL
-      for (int k = 0; k < 4; ++k) tile.Add(rows, k, b + k * kPanel);
+      for (int k = 0; k < 4; ++k) AddStep(tile, rows, k, b + k * kPanel);
     }
   } else if (a.row_stride == 1) {
     for (; b != last_four; Forget(b += 4 * kPanel)) {
       TENON_UNROLL
       for (int k = 0; k < 4; ++k, Forget(a.data += a.column_stride))
-        tile.Add({a.data, 1}, 0, b + k * kPanel);
+        AddStep(tile, {a.data, 1}, 0, b + k * kPanel);
     }
     rows = {a.data, 1};
   }
-  for (; b != end; rows.Advance(a.column_stride), b += kPanel) tile.Add(rows, 0, b);
+  for (; b != end; rows.Advance(a.column_stride), b += kPanel) AddStep(tile, rows, 0, b);
 }
 
 // c = c * keep + a x b, where b and c are panels. Without `keep`, c starts at zero.
 template <int kRows, int kVectors>
-HWY_NOINLINE void MultiplyTiles(Strided<const float> a, const float* b, int64_t depth,
-                                const float* keep, float* c, int64_t tiles) {
+HWY_NOINLINE HWY_FLATTEN void MultiplyTiles(Strided<const float> a, const float* b, int64_t depth,
+                                            const float* keep, float* c, int64_t tiles) {
   for (; tiles > 0; --tiles, a.data += kRows * a.row_stride, c += kRows * kPanel) {
     Tile<kRows, kVectors> tile;
     tile.ForEach([](Floats& sum, int /*i*/, int64_t /*j*/) HWY_ATTR { sum = hn::Zero(kFloatTag); });
@@ -59,12 +72,6 @@ HWY_NOINLINE void MultiplyTiles(Strided<const float> a, const float* b, int64_t 
     }
     tile.ForEach([&](Floats& sum, int i, int64_t j) HWY_ATTR { Store(sum, c + i * kPanel + j); });
   }
-}
-
-void CopySpaced(const float* from, int64_t from_stride, float* to, int64_t to_stride,
-                int64_t count) {
-  _Pragma("GCC unroll 8") for (int64_t i = 0; i < count; ++i) to[i * to_stride] =
-      from[i * from_stride];
 }
 
 template <int kVectors>
@@ -78,24 +85,22 @@ class Pass {
 
   void Run() {
     std::fill_n(queries_, (panel_.key_size + panel_.value_size) * kPanel, 0.0F);
-    for (int64_t query = 0; query < panel_.queries; ++query) {
-      CopySpaced(&panel_.q(query, 0), panel_.q.column_stride, queries_ + query, kPanel,
-                 panel_.key_size);
-    }
+    CopyMatrix({panel_.q.data, panel_.q.column_stride}, panel_.q.row_stride, {queries_, kPanel},
+               panel_.key_size, panel_.queries);
     const Floats scale = Splat(panel_.scale);
     for (float* next = queries_; next != sums_; next += kLanes)
       Store(hn::Mul(Load(next), scale), next);
     std::fill_n(peaks_, kPanel, kHidden);
     std::fill_n(totals_, kPanel, 0.0F);
     const int64_t keys = std::min(panel_.keys, panel_.first_sees + panel_.queries - 1);
+    // The blocks are nearly equal, and lie alike for every panel. Hidden keys add exact zeros, so a
+    // query's sums do not depend on which others share its panel.
+    const int64_t block =
+        CeilDiv(panel_.keys, std::max<int64_t>(CeilDiv(panel_.keys, AttentionPanel::kKeyBlock), 1));
     for (int64_t first = std::max<int64_t>(panel_.first_key, 0), count = 0; first < keys;
          first += count) {
       if (Interrupted()) return;
-      // The last two blocks share what is left, so that neither is tiny.
-      const int64_t left = keys - first;
-      count = left <= AttentionPanel::kKeyBlock
-                  ? left
-                  : std::min(AttentionPanel::kKeyBlock, (left + 1) / 2);
+      count = std::min(block - first % block, keys - first);
       Multiply({&panel_.k(first, 0), panel_.k.row_stride, panel_.k.column_stride}, count, queries_,
                panel_.key_size, nullptr, scores_);
       Adjust(first, count);
@@ -110,7 +115,8 @@ class Pass {
  private:
   static void Multiply(Strided<const float> a, int64_t rows, const float* b, int64_t depth,
                        const float* keep, float* c) {
-    ForEachTileHeight(rows, [&]<int kRows>(int64_t first, int64_t tiles) HWY_ATTR {
+    ForEachTileHeight<kSumRegisters / 2>(rows, [&]<int kRows>(int64_t first,
+                                                              int64_t tiles) HWY_ATTR {
       MultiplyTiles<kRows, kVectors>({a.data + first * a.row_stride, a.row_stride, a.column_stride},
                                      b, depth, keep, c + first * kPanel, tiles);
     });
@@ -153,9 +159,8 @@ class Pass {
     } else if (added.data != nullptr) {
       float mask[AttentionPanel::kKeyBlock * kPanel];
       if (panel_.queries < kVectors * kLanes) std::fill_n(mask, count * kPanel, 0.0F);
-      for (int64_t query = 0; query < panel_.queries; ++query) {
-        CopySpaced(&added(query, first), added.column_stride, mask + query, kPanel, count);
-      }
+      CopyMatrix({&added(0, first), added.column_stride}, added.row_stride, {mask, kPanel}, count,
+                 panel_.queries);
       MapScores(count, [&](Floats scores, int64_t key, int64_t lane)
                            HWY_ATTR { return Masked(scores, Load(mask + key * kPanel + lane)); });
     }
@@ -225,9 +230,14 @@ class Pass {
       hn::StoreMaskBits(kFloatTag, hn::And(sound, hn::IsNaN(nans)), bits);
       doubtful |= (bits[0] | uint32_t{bits[1]} << 8) << lane;
     }
-    for (int64_t query = 0; query < panel_.queries; ++query) {
-      CopySpaced(sums_ + query, kPanel, &panel_.result(query, 0), panel_.result.column_stride,
+    const Strided<float>& result = panel_.result;
+    if (result.column_stride == 1) {
+      CopyMatrix({sums_, 1}, kPanel, {result.data, result.row_stride}, panel_.queries,
                  panel_.value_size);
+      return doubtful;
+    }
+    for (int64_t query = 0; query < panel_.queries; ++query) {
+      for (int64_t i = 0; i < panel_.value_size; ++i) result(query, i) = sums_[i * kPanel + query];
     }
     return doubtful;
   }
@@ -244,6 +254,8 @@ class Pass {
 
 }  // namespace
 
+int64_t PanelWidth() { return kPanel; }
+
 void AttendPanel(const AttentionPanel& panel) {
   panel.queries > kLanes ? Pass<2>(panel).Run() : Pass<1>(panel).Run();
 }
@@ -254,7 +266,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tenon::simd {
 
+HWY_EXPORT(PanelWidth);
 HWY_EXPORT(AttendPanel);
+
+int64_t AttentionPanelWidth() { return TENON_DISPATCH(PanelWidth)(); }
 
 void Attend(const AttentionPanel& panel) { TENON_DISPATCH(AttendPanel)(panel); }
 

@@ -43,6 +43,7 @@ struct AttentionPanel {
   static constexpr int64_t kKeyBlock = 96;
 };
 
+int64_t AttentionPanelWidth();
 void Attend(const AttentionPanel& panel);
 
 }  // namespace tenon::simd

@@ -26,17 +26,45 @@ HWY_INLINE Floats LoadCodes(const Code* codes, int64_t count) {
   return hn::ConvertTo(kFloatTag, hn::PromoteTo(kIntTag, narrow));
 }
 
-// Rounds half to even, adds the zero point and saturates. NaN gives the zero point.
+// Rounds half to even, and adds the zero point. What lies beyond 2^22 stays beyond it. Not for NaN.
+HWY_INLINE Ints RoundNumbers(Floats steps, float zero) {
+  // Adding this leaves the whole number in the lowest bits.
+  const Floats rounder = Splat(0x1.8p23F);
+  const Floats shifted = hn::Max(hn::Add(steps, rounder), hn::Zero(kFloatTag));
+  return hn::Sub(hn::BitCast(kIntTag, shifted),
+                 hn::BitCast(kIntTag, hn::Sub(rounder, Splat(zero))));
+}
+
+// NaN gives the zero point.
+HWY_INLINE Ints RoundCodes(Floats steps, float zero) {
+  return RoundNumbers(hn::IfThenZeroElse(hn::IsNaN(steps), steps), zero);
+}
+
+// One, two or four vectors. Several share their packing instructions.
+template <int kVectors, typename Code>
+HWY_INLINE void StoreSaturated(const Ints (&numbers)[kVectors], Code* codes) {
+  const hn::Repartition<int16_t, IntTag> shorts;
+  if constexpr (kVectors == 1 || sizeof(Code) != 1) {
+    const hn::Rebind<Code, IntTag> tag;
+    TENON_UNROLL
+    for (int i = 0; i < kVectors; ++i)
+      hn::StoreU(hn::DemoteTo(tag, numbers[i]), tag, codes + i * kLanes);
+  } else if constexpr (kVectors == 2) {
+    const hn::Rebind<Code, decltype(shorts)> tag;
+    hn::StoreU(hn::DemoteTo(tag, hn::OrderedDemote2To(shorts, numbers[0], numbers[1])), tag, codes);
+  } else {
+    const hn::Repartition<Code, IntTag> tag;
+    hn::StoreU(hn::OrderedDemote2To(tag, hn::OrderedDemote2To(shorts, numbers[0], numbers[1]),
+                                    hn::OrderedDemote2To(shorts, numbers[2], numbers[3])),
+               tag, codes);
+  }
+}
+
+// Rounds and saturates up to a vector's worth of the `count` that remain.
 template <typename Code>
 HWY_INLINE void StoreCodes(Floats steps, float zero, Code* codes, int64_t count) {
   const hn::Rebind<Code, FloatTag> tag;
-  // Adding this leaves the whole number in the lowest bits.
-  const Floats rounder = Splat(0x1.8p23F);
-  const Floats number = hn::IfThenZeroElse(hn::IsNaN(steps), steps);
-  const Ints shifted =
-      hn::BitCast(kIntTag, hn::Add(Between(number, Splat(-0x1p17F), Splat(0x1p17F)), rounder));
-  const auto narrow =
-      hn::DemoteTo(tag, hn::Sub(shifted, hn::BitCast(kIntTag, hn::Sub(rounder, Splat(zero)))));
+  const auto narrow = hn::DemoteTo(tag, RoundCodes(steps, zero));
   if (HWY_LIKELY(count >= kLanes)) return hn::StoreU(narrow, tag, codes);
   hn::StoreN(narrow, tag, codes, count);
 }

@@ -14,7 +14,6 @@ void ChooseTarget() {
     int64_t targets = HWY_SSE2;
     if (ActiveIsa() >= Isa::kAvx2) targets |= HWY_AVX2;
     if (ActiveIsa() == Isa::kAvx512) targets |= HWY_AVX3;
-    if (HasExtension(Extension::kIceLake)) targets |= HWY_AVX3_DL;
     hwy::GetChosenTarget().Update(targets);
     return true;
   }();

@@ -6,6 +6,9 @@
 
 namespace tenon::simd {
 
+// A Packer's `pays`, for an algorithm that is a variant of the one before it.
+inline bool OnlyWhenTuned(const Constants& /*constants*/) { return false; }
+
 extern const Algorithm kCopy;
 extern const Algorithm kConcat;
 extern const Algorithm kGather;
@@ -28,12 +31,15 @@ extern const Algorithm kIntegerDepthwise;
 extern const Algorithm kIntegerConv;
 extern const Algorithm kBlockProduct;
 extern const Algorithm kGemm;
+extern const Algorithm kGemmSecondTile;
+extern const Algorithm kBatchMatMul;
 extern const Algorithm kDepthwise;
 extern const Algorithm kBottleneck;
 extern const Algorithm kFill;
 extern const Algorithm kWinograd4x3;
 extern const Algorithm kWinograd2x3;
 extern const Algorithm kConv;
+extern const Algorithm kConvSecondTile;
 extern const Algorithm kConvTranspose;
 extern const Algorithm kPool;
 extern const Algorithm kPad;

@@ -20,13 +20,18 @@ namespace tenon::simd::HWY_NAMESPACE {
 
 // Unrolls a loop over a tile's registers, without which they would be an array in memory.
 #undef TENON_UNROLL
-#define TENON_UNROLL _Pragma("GCC unroll 16")
+#define TENON_UNROLL _Pragma("GCC unroll 32")
 
-// Two vectors by six rows fill 12 of 16 registers, and leave room for the operands.
+// Three quarters of the vector registers hold sums, which leaves room for the operands.
+inline constexpr int kSumRegisters = HWY_ARCH_X86 && HWY_TARGET >= HWY_AVX2 ? 12 : 24;
+
+inline constexpr const char* kInstructionSet = !HWY_ARCH_X86            ? "neon"
+                                               : HWY_TARGET < HWY_AVX2  ? "avx512"
+                                               : HWY_TARGET == HWY_AVX2 ? "avx2"
+                                                                        : "sse2";
+
+// The width of attention's panels and of a depthwise convolution's slabs.
 inline constexpr int64_t kPanel = 2 * kLanes;
-inline constexpr int kTileRows = 6;
-// The cache lines that a row of a panel takes.
-inline constexpr int kPanelLines = (kPanel + 15) / 16;
 
 HWY_INLINE Floats Load(const float* from) { return hn::LoadU(kFloatTag, from); }
 HWY_INLINE void Store(Floats values, float* to) { hn::StoreU(values, kFloatTag, to); }
@@ -44,9 +49,12 @@ HWY_INLINE Floats LoadUpTo(const float* from, int64_t count) {
 HWY_INLINE void PrefetchToL2(const void* address) { __builtin_prefetch(address, 0, 2); }
 
 // Left to choose among the forms of this instruction, GCC moves sums between registers.
+// Assembly must write to a local: given a reference, GCC keeps the whole tile in memory.
 HWY_INLINE void AddProduct(Floats a, Floats b, Floats& sum) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  asm("vfmadd231ps %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+  auto raw = sum.raw;
+  asm("vfmadd231ps %2, %1, %0" : "+v"(raw) : "v"(a.raw), "v"(b.raw));
+  sum.raw = raw;
 #else
   sum = hn::MulAdd(a, b, sum);
 #endif
@@ -55,32 +63,40 @@ HWY_INLINE void AddProduct(Floats a, Floats b, Floats& sum) {
 // Hides from the compiler how a value came about.
 template <typename T>
 HWY_INLINE void Forget(T& value) {
-  asm("" : "+r"(value));
+  T copy = value;
+  asm("" : "+r"(copy));
+  value = copy;
 }
 
-// Six rows through two pointers and a stride, which x86's addressing can scale. GCC would keep an
+// Three rows through each pointer and a stride, which x86's addressing can scale. GCC would keep an
 // offset for every row and unrolled step, and spill them.
-template <typename T>
-struct RowCursor {
-  RowCursor(const T* first, int64_t stride)
-      : upper(first), lower(first + 3 * stride), bytes(stride * sizeof(T)) {}
+template <typename T, int kRows>
+class RowCursor {
+ public:
+  HWY_INLINE RowCursor(const T* first, int64_t stride) : bytes_(stride * sizeof(T)) {
+    TENON_UNROLL
+    for (int i = 0; i < kPointers; ++i) thirds_[i] = first + 3 * i * stride;
+  }
 
   HWY_INLINE const T* Row(int row) const {
-    return reinterpret_cast<const T*>(reinterpret_cast<const char*>(row < 3 ? upper : lower) +
-                                      row % 3 * bytes);
+    return reinterpret_cast<const T*>(reinterpret_cast<const char*>(thirds_[row / 3]) +
+                                      row % 3 * bytes_);
   }
   HWY_INLINE void Advance(int64_t count) {
-    Forget(upper += count);
-    Forget(lower += count);
-    Forget(bytes);
+    TENON_UNROLL
+    for (int i = 0; i < kPointers; ++i) Forget(thirds_[i] += count);
+    Forget(bytes_);
   }
 
-  const T* upper;
-  const T* lower;
-  int64_t bytes;
+ private:
+  static constexpr int kPointers = (kRows + 2) / 3;
+
+  const T* thirds_[kPointers];
+  int64_t bytes_;
 };
 
-template <int kRows, int kVectors>
+// Never let a named, constant lambda refer to one: GCC then keeps it in memory.
+template <int kRows, int kVectors, typename Sum = Floats>
 struct Tile {
   // Calls `visit(sum, row, column)` for each vector.
   template <typename Visitor>
@@ -93,52 +109,46 @@ struct Tile {
     }
   }
 
-  // Adds one column of A times one row of B. Vectors past a panel's two lie in the next panels.
-  HWY_INLINE void Add(const RowCursor<float>& a, int k, const float* b, int64_t panel_stride = 0) {
-    Floats weights[kVectors];
-    TENON_UNROLL
-    for (int vector = 0; vector < kVectors; ++vector) {
-      weights[vector] = Load(b + vector / 2 * panel_stride + vector % 2 * kLanes);
-    }
-    TENON_UNROLL
-    for (int row = 0; row < kRows; ++row) {
-      const Floats factor = Splat(a.Row(row)[k]);
-      TENON_UNROLL
-      for (int vector = 0; vector < kVectors; ++vector) {
-        AddProduct(factor, weights[vector], sums[row][vector]);
-      }
-    }
-  }
-
-  Floats sums[kRows][kVectors];
+  Sum sums[kRows][kVectors];
 };
 
 // Calls `visit(sum, address)` for each vector of a tile, and moves on to the next tile's rows.
-template <int kRows, int kVectors, typename T, typename Visitor>
-HWY_INLINE void Sweep(Tile<kRows, kVectors>& tile, RowsOf<T>& rows, const Visitor& visit) {
-  tile.ForEach([&](Floats& sum, int /*row*/, int64_t column) HWY_ATTR {
+template <int kRows, int kVectors, typename Sum, typename T, typename Visitor>
+HWY_INLINE void Sweep(Tile<kRows, kVectors, Sum>& tile, RowsOf<T>& rows, const Visitor& visit) {
+  tile.ForEach([&](Sum& sum, int /*row*/, int64_t column) HWY_ATTR {
     visit(sum, rows.data + column);
     if (column == (kVectors - 1) * kLanes) Forget(rows.data += rows.stride);
   });
 }
 
-// Cuts rows into tiles of nearly equal height, since a low one would wait on its own sums. Calls
-// `run<kRows>(first row, number of such tiles)`.
-template <typename Run>
+template <int kMost, typename Run>
+HWY_INLINE void WithHeight(int64_t height, int64_t first, int64_t tiles, const Run& run) {
+  if constexpr (kMost > 1) {
+    if (height < kMost) return WithHeight<kMost - 1>(height, first, tiles, run);
+  }
+  run.template operator()<kMost>(first, tiles);
+}
+
+// Cuts rows into tiles of up to `kHeight`, and avoids low ones, which would wait on their own sums.
+// Calls `run<kRows>(first row, number of such tiles)`. Heights from 7 up to `kHeight` are never
+// used, which spares compiling them.
+template <int kHeight, typename Run>
 HWY_INLINE void ForEachTileHeight(int64_t rows, const Run& run) {
-  const int64_t tiles = (rows + kTileRows - 1) / kTileRows;
-  const int64_t height = (rows + tiles - 1) / tiles;
-  const int64_t tall = rows - (height - 1) * tiles;
-  const auto run_some = [&](int64_t each, int64_t first, int64_t count) HWY_ATTR {
-    if (each == 6) return run.template operator()<6>(first, count);
-    if (each == 5) return run.template operator()<5>(first, count);
-    if (each == 4) return run.template operator()<4>(first, count);
-    if (each == 3) return run.template operator()<3>(first, count);
-    if (each == 2) return run.template operator()<2>(first, count);
-    run.template operator()<1>(first, count);
-  };
-  run_some(height, 0, tall);
-  if (tall != tiles) run_some(height - 1, height * tall, tiles - tall);
+  constexpr int kLow = std::min(kHeight, 6);
+  int64_t first = 0;
+  if constexpr (kHeight > kLow) {
+    const int64_t tall = (rows % kHeight == 0 ? rows : rows - 4) / kHeight;
+    if (tall > 0) run.template operator()<kHeight>(0, tall);
+    first = tall * kHeight;
+    rows -= first;
+  }
+  if (rows == 0) return;
+  const int64_t tiles = (rows + kLow - 1) / kLow;
+  int64_t height = kLow;
+  while ((height - 1) * tiles >= rows) --height;
+  const int64_t taller = rows - (height - 1) * tiles;
+  WithHeight<kLow>(height, first, taller, run);
+  if (taller != tiles) WithHeight<kLow>(height - 1, first + height * taller, tiles - taller, run);
 }
 
 // For x from kLeastExponent to 88, or NaN. Nothing else gives a meaningful result.

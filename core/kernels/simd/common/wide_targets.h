@@ -1,6 +1,5 @@
-// Adds AVX-512 to the instruction sets of the file that includes this ahead of Highway: AVX3, and
-// AVX3_DL, which has VNNI. Every file that depends on the width of a panel must, so that they agree
-// on it. tools/emulate-avx512 runs their tests on a CPU without AVX-512.
+// Adds AVX-512 to the instruction sets of the file that includes this ahead of Highway. Files that
+// share a layout which depends on the vector's width must agree on it.
 #ifndef TENON_CORE_KERNELS_SIMD_COMMON_WIDE_TARGETS_H_
 #define TENON_CORE_KERNELS_SIMD_COMMON_WIDE_TARGETS_H_
 
@@ -9,7 +8,6 @@
 #endif
 
 #undef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | (HWY_AVX3_DL - 1))
-#define HWY_WANT_AVX3_DL
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | (HWY_AVX3 - 1))
 
 #endif  // TENON_CORE_KERNELS_SIMD_COMMON_WIDE_TARGETS_H_

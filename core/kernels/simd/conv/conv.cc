@@ -5,6 +5,7 @@
 #include "core/base/counted.h"
 #include "core/kernels/simd/common/families.h"
 #include "core/kernels/simd/conv/conv_weights.h"
+#include "core/kernels/simd/product/copy_rows.h"
 #include "core/kernels/simd/product/product.h"
 
 namespace tenon::simd {
@@ -14,6 +15,7 @@ struct Packed : PackedWeights {
   CountedVector<PackedMatrix> groups;
 };
 
+template <bool kSecondTile>
 absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const AllocatorPtr& allocator) {
   const View& w = constants.inputs[1];
   const int64_t columns = w.shape[0] / constants.op.Int("group");
@@ -23,7 +25,9 @@ absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const Allocato
   for (int64_t first = 0; first < w.shape[0]; first += columns) {
     source.data = w.as<float>() + first * source.column_stride;
     if (constants.inputs[2].present()) source.bias = constants.inputs[2].as<float>() + first;
-    TENON_ASSIGN_OR_RETURN(packed->groups.emplace_back(), PackedMatrix::Pack(source, allocator));
+    TENON_ASSIGN_OR_RETURN(
+        packed->groups.emplace_back(),
+        PackedMatrix::Pack(source, allocator, kSecondTile ? &SecondMicrokernel() : nullptr));
   }
   return packed;
 }
@@ -34,7 +38,9 @@ bool Pays(const Constants& constants) {
   return groups == 1 || constants.inputs[1].shape[0] / groups >= 8;
 }
 
-constexpr Packer kPacker = {HasConstantFilters, Pack, Pays};
+template <bool kSecondTile>
+constexpr Packer kPacker = {HasConstantFilters, Pack<kSecondTile>,
+                            kSecondTile ? OnlyWhenTuned : Pays};
 
 void Arrange(Problem& problem) {
   ArrangeConv(problem);
@@ -48,14 +54,14 @@ class ConvKernel : public ProductKernel {
   explicit ConvKernel(const KernelResources& resources)
       : groups_(static_cast<const Packed*>(resources.packed)->groups),
         threads_(resources.threads.count()),
-        functions_(BestGemmRows()) {}
+        functions_(BestCopyRows()) {}
 
  private:
   Plan PrepareProduct(const Problem& problem) override {
     const auto& params = problem.params<ConvParams>();
     unfolder_ = Unfolder(params);
     pointwise_ = params.window.IsPointwise();
-    product_ = Product(groups_[0], unfolder_.rows(), threads_);
+    product_ = Product(groups_, unfolder_.rows(), threads_);
     return {Layout::ChannelsLast(DType::kF32, params.ProductShape()), params.output_channels,
             params.activation, product_.workspace_bytes()};
   }
@@ -63,25 +69,20 @@ class ConvKernel : public ProductKernel {
   void RunProduct(const KernelArgs& args, const Destination& destination) override {
     const auto& params = args.problem.params<ConvParams>();
     const float* gate = GateOf(args.inputs).as<float>();
-    for (int64_t group = 0; group < params.groups; ++group) {
-      const ConstRows image = ConstRows{args.inputs[0].as<float>(), params.input_channels}.At(
-          0, group * params.group_input_channels());
-      const Destination to = destination.At(0, group * params.group_output_channels());
-      if (pointwise_ && gate == nullptr) {
-        product_.Run(groups_[group], image, to, args.workspace, args.threads);
-        continue;
+    const ConstRows image = {args.inputs[0].as<float>(), params.input_channels};
+    if (pointwise_ && gate == nullptr)
+      return product_.Run(image, destination, args.workspace, args.threads);
+    const auto gather = [&](const ProductGrid::Cell& cell, int64_t k, int64_t depth, Rows scratch) {
+      const ConstRows group = image.At(0, cell.matrix * params.group_input_channels());
+      if (gate != nullptr) {
+        Gate(group.At(0, k), {gate + k, params.input_channels}, params.window.input.product(),
+             cell.row, cell.rows, depth, scratch);
+      } else {
+        Unfold(group.data, cell.row, cell.rows, k, depth, scratch);
       }
-      const auto gather = [&](int64_t row, int64_t rows, int64_t k, int64_t depth, Rows scratch) {
-        if (gate != nullptr) {
-          Gate(image.At(0, k), {gate + k, params.input_channels}, params.window.input.product(),
-               row, rows, depth, scratch);
-        } else {
-          Unfold(image.data, row, rows, k, depth, scratch);
-        }
-        return ConstRows{scratch.data, scratch.stride};
-      };
-      product_.Run(groups_[group], gather, to, args.workspace, args.threads);
-    }
+      return ConstRows{scratch.data, scratch.stride};
+    };
+    product_.Run(gather, destination, args.workspace, args.threads);
   }
 
   // `gates` has a row for each sample of so many pixels.
@@ -89,8 +90,8 @@ class ConvKernel : public ProductKernel {
             int64_t depth, Rows to) const {
     for (int64_t done = 0, count = 0; done < rows; done += count) {
       count = std::min(rows - done, pixels - (row + done) % pixels);
-      functions_.copy_scaled(image.At(row + done, 0), gates.At((row + done) / pixels, 0).data,
-                             to.At(done, 0), count, depth);
+      functions_.scaled(image.At(row + done, 0), gates.At((row + done) / pixels, 0).data,
+                        to.At(done, 0), count, depth);
     }
   }
 
@@ -99,7 +100,8 @@ class ConvKernel : public ProductKernel {
     unfolder_.ForEachPiece(row, rows, k, depth, [&](const Unfolder::Piece& piece) {
       const Rows to = scratch.At(piece.row, piece.column);
       if (piece.source != Unfolder::Piece::kPadding) {
-        return functions_.copy({image + piece.source, piece.stride}, to, piece.rows, piece.columns);
+        return functions_.floats({image + piece.source, piece.stride}, to, piece.rows,
+                                 piece.columns);
       }
       for (int64_t i = 0; i < piece.rows; ++i) std::fill_n(to.At(i, 0).data, piece.columns, 0.0F);
     });
@@ -107,7 +109,7 @@ class ConvKernel : public ProductKernel {
 
   const CountedVector<PackedMatrix>& groups_;
   int threads_;
-  const GemmRows& functions_;
+  const CopyRows& functions_;
   Unfolder unfolder_;
   bool pointwise_ = false;
   Product product_;
@@ -120,8 +122,18 @@ constexpr Algorithm kConv = {
     .operators = {"Conv", "FusedConv"},
     .attributes = kReproducible,
     .arrange = Arrange,
-    .overread = GemmRows::kOverrun * sizeof(float),
-    .packer = &kPacker,
+    .overread = CopyRows::kOverrun * sizeof(float),
+    .packer = &kPacker<false>,
+    .create = Create<ConvKernel>,
+};
+
+constexpr Algorithm kConvSecondTile = {
+    .name = "simd.conv_second_tile",
+    .operators = {"Conv", "FusedConv"},
+    .attributes = kReproducible,
+    .arrange = Arrange,
+    .overread = CopyRows::kOverrun * sizeof(float),
+    .packer = &kPacker<true>,
     .create = Create<ConvKernel>,
 };
 

@@ -1,40 +1,40 @@
 #include "core/kernels/simd/conv/depthwise_filter.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/base/arithmetic.h"
-#include "core/kernels/simd/common/finite_rows.h"
-#include "core/kernels/simd/product/gemm_rows.h"
+#include "core/kernels/simd/conv/depthwise_rows.h"
 
 namespace tenon::simd {
 
 bool DepthwiseFilter::Fits(const Operator& op, const Dims& weights) {
-  // A window's lines are kept with their padding, which huge values would blow up.
-  const auto within = [&](std::string_view name, int64_t most) {
-    return std::ranges::all_of(op.Ints(name), [&](int64_t value) { return value <= most; });
+  // The loops count offsets in bytes, which huge values would overflow.
+  const auto is_modest = [&](std::string_view name) {
+    return std::ranges::all_of(op.Ints(name), [](int64_t value) { return value <= 1 << 16; });
   };
-  const std::span<const int64_t> strides = op.Ints("strides");
   return (weights.size() == 3 || weights.size() == 4) && weights[0] == op.Int("group") &&
-         weights[1] == 1 && weights.slice(2).product() <= kMaxTaps &&
-         (strides.empty() || strides.back() <= 2) && within("dilations", 256) &&
-         within("pads", 1 << 16);
+         weights[1] == 1 && weights.slice(2).product() <= DepthwiseBlock::kMaxTaps &&
+         is_modest("strides") && is_modest("dilations") && is_modest("pads");
 }
 
-absl::StatusOr<DepthwiseFilter> DepthwiseFilter::Pack(const float* weights, const float* bias,
+absl::StatusOr<DepthwiseFilter> DepthwiseFilter::Pack(const void* weights, const void* bias,
                                                       int64_t channels, int64_t taps,
                                                       const AllocatorPtr& allocator) {
-  const int64_t width = BestGemmRows().panel_width;
+  const int64_t width = DepthwiseSlabWidth();
   DepthwiseFilter filter;
   filter.taps_ = taps;
-  filter.finite_ = FiniteTestFor(DType::kF32)(weights, channels * taps);
-  const int64_t count = (1 + taps) * RoundUp(channels, width);
-  TENON_RETURN_IF_ERROR(filter.values_.Reserve(allocator, count * sizeof(float)));
-  auto* values = reinterpret_cast<float*>(filter.values_.data());
-  std::fill_n(values, count, 0.0F);
+  TENON_RETURN_IF_ERROR(
+      filter.values_.Reserve(allocator, 4 * (1 + taps) * RoundUp(channels, width)));
+  std::fill_n(filter.values_.data(), filter.values_.size(), std::byte{0});
   for (int64_t channel = 0; channel < channels; ++channel) {
-    float* column = values + channel / width * width * (1 + taps) + channel % width;
-    if (bias != nullptr) *column = bias[channel];
-    for (int64_t tap = 0; tap < taps; ++tap) column[(1 + tap) * width] = *weights++;
+    const int64_t column = channel / width * width * (1 + taps) + channel % width;
+    const auto copy = [&](const void* from, int64_t index, int64_t row) {
+      std::memcpy(filter.values_.data() + 4 * (column + row * width),
+                  static_cast<const std::byte*>(from) + 4 * index, 4);
+    };
+    if (bias != nullptr) copy(bias, channel, 0);
+    for (int64_t tap = 0; tap < taps; ++tap) copy(weights, channel * taps + tap, 1 + tap);
   }
   return filter;
 }

@@ -8,26 +8,20 @@ namespace tenon::simd {
 
 class DepthwiseFilter {
  public:
-  static constexpr int64_t kMaxTaps = 256;
-
   // Whether weights of this shape are (channels, 1, taps...) for the operator's groups, and its
-  // window is one that DepthwiseSweep takes.
+  // window is one that the loops take.
   static bool Fits(const Operator& op, const Dims& weights);
-  // `weights` is dense (channels, taps), and `bias` may be null.
-  static absl::StatusOr<DepthwiseFilter> Pack(const float* weights, const float* bias,
+  // `weights` is dense (channels, taps), and `bias` may be null. Both have values of 32 bits.
+  static absl::StatusOr<DepthwiseFilter> Pack(const void* weights, const void* bias,
                                               int64_t channels, int64_t taps,
                                               const AllocatorPtr& allocator);
 
-  // For the slab that starts at a channel: a row of the bias, and then a row for each tap.
-  const float* Slab(int64_t channel) const {
-    return reinterpret_cast<const float*>(values_.data()) + channel * (1 + taps_);
+  // As DepthwiseBlock takes it, for the slab that starts at a channel.
+  const std::byte* Slab(int64_t channel) const {
+    return values_.data() + 4 * channel * (1 + taps_);
   }
 
-  // If not, even the taps that meet padding count: 0 times such a weight is NaN.
-  bool finite() const { return finite_; }
-
  private:
-  bool finite_ = true;
   int64_t taps_ = 0;
   Buffer values_;
 };

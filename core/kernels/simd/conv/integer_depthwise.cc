@@ -1,5 +1,4 @@
-// QLinearConv with a group for each channel. It sums in f32, where its sums are exact: they stay
-// below 2^24.
+// QLinearConv with a group for each channel.
 #include <algorithm>
 #include <memory>
 #include <vector>
@@ -7,6 +6,8 @@
 #include "core/base/counted.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/conv/depthwise_filter.h"
+#include "core/kernels/simd/conv/depthwise_rows.h"
 #include "core/kernels/simd/conv/depthwise_sweep.h"
 #include "core/kernels/simd/product/column_terms.h"
 
@@ -14,11 +15,13 @@ namespace tenon::simd {
 namespace {
 
 constexpr size_t kWeights = 3;
-static_assert(DepthwiseFilter::kMaxTaps * 255 * 255 < 1 << 24);
+// The sums of a piece stay in the L1 cache until they are requantised.
+constexpr int64_t kPieceSums = 4 << 10;
 
 struct Packed : PackedWeights {
   ColumnTerms terms;
   DepthwiseFilter filter;
+  CountedVector<int32_t> filter_sums;  // With room for a whole slab.
 };
 
 bool Accepts(const Constants& constants) {
@@ -36,9 +39,13 @@ absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const Allocato
   const std::vector<double> zeros =
       ColumnTerms::Spread(constants, packed->terms.at().right_zero, channels, 0);
   const std::vector<double> codes = ToDoubles(w);
-  CountedVector<float> steps(codes.size());
-  for (size_t i = 0; i < steps.size(); ++i)
-    steps[i] = static_cast<float>(codes[i] - zeros[i / taps]);
+  CountedVector<int32_t> steps(codes.size());
+  packed->filter_sums.resize(channels + DepthwiseSlabWidth());
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const auto step = static_cast<int>(codes[i] - zeros[i / taps]);
+    steps[i] = IntegerDepthwiseWeight(step);
+    packed->filter_sums[i / taps] += step;
+  }
   TENON_ASSIGN_OR_RETURN(packed->filter,
                          DepthwiseFilter::Pack(steps.data(), nullptr, channels, taps, allocator));
   return packed;
@@ -46,65 +53,56 @@ absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const Allocato
 
 constexpr Packer kPacker = {Accepts, Pack};
 
-class IntegerDepthwiseKernel : public Kernel, private DepthwiseStages {
+class IntegerDepthwiseKernel : public Kernel {
  public:
   explicit IntegerDepthwiseKernel(const KernelResources& resources)
       : packed_(*static_cast<const Packed*>(resources.packed)),
-        threads_(resources.threads.count()),
-        slab_width_(BestGemmRows().panel_width),
-        functions_(BestIntegerRows()) {}
+        threads_(resources.threads.count()) {}
 
   absl::StatusOr<size_t> Prepare(const Problem& problem) override {
-    const auto& params = problem.params<ConvParams>();
-    sweep_ = DepthwiseSweep(params, threads_, /*whole_blocks=*/false);
-    image_.stride = result_.stride = params.output_channels;
-    is_signed_ = problem.inputs[0].dtype == DType::kI8;
-    return sweep_.workspace_bytes() +
-           threads_ * sweep_.window().output[1] * slab_width_ * sizeof(float);
+    sweep_ = DepthwiseSweep(problem.params<ConvParams>(), threads_,
+                            kPieceSums / DepthwiseSlabWidth(), /*whole_blocks=*/false);
+    convolve_ = FindIntegerDepthwise(sweep_.window(), problem.inputs[0].dtype == DType::kI8);
+    thread_sums_ = sweep_.block_lines() * sweep_.window().output[1] * sweep_.slab_width();
+    return threads_ * thread_sums_ * sizeof(int32_t);
   }
 
   absl::Status Run(const KernelArgs& args) override {
-    image_.data = args.inputs[0].as<uint8_t>();
-    result_.data = args.outputs[0].as<std::byte>();
-    sums_ = reinterpret_cast<float*>(args.workspace + sweep_.workspace_bytes());
-    how_ = packed_.terms.Of(args);
-    scale_ = packed_.terms.RowScale(args);
-    zero_ = packed_.terms.LeftZero(args);
-    sweep_.Run(packed_.filter, *this, args.workspace, args.threads);
+    const Window& window = sweep_.window();
+    const int64_t channels = args.inputs[0].shape[1];
+    const RowsOf<const std::byte> images = {args.inputs[0].as<std::byte>(), channels};
+    const RowsOf<std::byte> results = {args.outputs[0].as<std::byte>(), channels};
+    const Requantization how = packed_.terms.Of(args);
+    const float scale = packed_.terms.RowScale(args);
+    const int32_t zero = packed_.terms.LeftZero(args);
+    sweep_.ForEach(args.threads, [&](const DepthwiseSweep::Piece& piece) {
+      int32_t* sums = reinterpret_cast<int32_t*>(args.workspace) + piece.thread * thread_sums_;
+      convolve_({.window = &window,
+                 .input = {images.At(piece.sample * window.input.product(), piece.channel).data,
+                           channels},
+                 .top = piece.top,
+                 .lines = piece.lines,
+                 .channels = piece.channels,
+                 .filter = packed_.filter.Slab(piece.channel),
+                 .skips_padding = zero == 0,
+                 .zero = zero,
+                 .sums = sums});
+      Requantize({.sums = {sums, sweep_.slab_width()},
+                  .rows = piece.lines * window.output[1],
+                  .columns = piece.channels,
+                  .column_sums = &packed_.filter_sums[piece.channel],
+                  .row_terms = {{&scale}, {&zero}}},
+                 how.At(piece.channel), results.At(sweep_.FirstOutputPixel(piece), piece.channel));
+    });
     return absl::OkStatus();
   }
 
  private:
-  void Fill(const Place& input, float* to) const override {
-    const int64_t width = sweep_.window().input[1];
-    functions_.to_floats(image_.At(input.line * width, input.channel), width, is_signed_, zero_,
-                         to);
-  }
-
-  Destination Target(const Place& output) const override {
-    return {{sums_ + output.thread * sweep_.window().output[1] * slab_width_, slab_width_}};
-  }
-
-  void FinishLine(const Place& output) const override {
-    const int64_t width = sweep_.window().output[1];
-    functions_.store_floats(Target(output).rows.data, width, output.channels, scale_,
-                            how_.At(output.channel),
-                            result_.At(output.line * width, output.channel));
-  }
-
   const Packed& packed_;
   int threads_;
-  int64_t slab_width_;
-  const IntegerRows& functions_;
   DepthwiseSweep sweep_;
-  bool is_signed_ = false;
-  // Of the current run.
-  RowsOf<const uint8_t> image_;
-  RowsOf<std::byte> result_;
-  float* sums_ = nullptr;
-  Requantization how_;
-  float scale_ = 1;
-  int zero_ = 0;
+  DepthwiseFunction convolve_ = nullptr;
+  int64_t thread_sums_ = 0;
 };
 
 }  // namespace
@@ -114,7 +112,7 @@ constexpr Algorithm kIntegerDepthwise = {
     .operators = {"QLinearConv"},
     .attributes = kReproducible,
     .arrange = ArrangeChannelsLast,
-    .overread = GemmRows::kMaxPanelWidth,
+    .overread = kSpareBytes,
     .packer = &kPacker,
     .create = Create<IntegerDepthwiseKernel>,
 };

@@ -7,6 +7,7 @@
 #define HWY_TARGET_INCLUDE "core/kernels/simd/conv/outlier_rows.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 // These must follow foreach_target.h.
+#include "core/kernels/simd/common/fold-inl.h"
 #include "core/kernels/simd/common/pixels-inl.h"
 #include "core/kernels/simd/common/tile-inl.h"
 #include "hwy/highway.h"
@@ -18,36 +19,37 @@ namespace {
 constexpr hn::Full128<float> kQuadTag;
 using Quad = hn::Vec<decltype(kQuadTag)>;
 
-template <typename Tag>
-HWY_INLINE Quad AddBlocks(Tag /*tag*/, hn::Vec<Tag> blocks) {
-  if constexpr (Tag().MaxBytes() == 16) {
-    return blocks;
-  } else {
-    const hn::Half<Tag> half;
-    return AddBlocks(half, hn::Add(hn::LowerHalf(half, blocks), hn::UpperHalf(half, blocks)));
-  }
+// Channel i goes to partial sum i % 16, on every CPU.
+constexpr int kVectors = 16 / kLanes;
+
+// `left` channels remain.
+HWY_INLINE void AddSquares(const float* const* pixels, const float* gains, int64_t channel,
+                           int64_t left, Tile<4, kVectors>& squares) {
+  squares.ForEach([&](Floats& sum, int pixel, int64_t j) HWY_ATTR {
+    if (j >= left) return;
+    const Floats value =
+        hn::Mul(LoadUpTo(pixels[pixel] + channel + j, left - j), Load(gains + channel + j));
+    AddProduct(value, value, sum);
+  });
 }
 
-void Measure(const float* const* pixels, int64_t count, const float* gains, int64_t channels,
-             float* energies) {
+HWY_FLATTEN void Measure(const float* const* pixels, int64_t count, const float* gains,
+                         int64_t channels, float* energies) {
   for (int64_t first = 0; first < count; first += 4) {
-    Floats sums[4];
+    Tile<4, kVectors> squares;
     // Not 0, as denormal sums are slow.
-    TENON_UNROLL
-    for (Floats& sum : sums) sum = Splat(0x1p-126F);
-    const auto add = [&](int64_t channel, int64_t left) HWY_ATTR {
-      const Floats gain = Load(gains + channel);
-      TENON_UNROLL
-      for (int i = 0; i < 4; ++i) {
-        const Floats value = hn::Mul(LoadUpTo(pixels[first + i] + channel, left), gain);
-        AddProduct(value, value, sums[i]);
-      }
-    };
+    squares.ForEach([](Floats& sum, int, int64_t) HWY_ATTR { sum = Splat(0x1p-126F); });
     int64_t channel = 0;
-    for (; channel + kLanes <= channels; channel += kLanes) add(channel, kLanes);
-    if (channel < channels) add(channel, channels - channel);
-    hn::StoreU(AddBlocks(kFloatTag, SumBlocks(kFloatTag, sums[0], sums[1], sums[2], sums[3])),
-               kQuadTag, energies + first);
+    for (; channel + 16 <= channels; channel += 16)
+      AddSquares(pixels + first, gains, channel, 16, squares);
+    if (channel < channels) AddSquares(pixels + first, gains, channel, channels - channel, squares);
+    Floats quads[kVectors];
+    TENON_UNROLL
+    for (int i = 0; i < kVectors; ++i) {
+      quads[i] = SumBlocks(kFloatTag, squares.sums[0][i], squares.sums[1][i], squares.sums[2][i],
+                           squares.sums[3][i]);
+    }
+    hn::StoreU(FoldVectors<4>(quads, Plus()), kQuadTag, energies + first);
   }
 }
 
@@ -64,7 +66,7 @@ HWY_INLINE bool HasDominantPixel(const float* energies) {
     peak = hn::Max(peak, LoadQuad(energies + i));
     total = hn::Add(total, LoadQuad(energies + i));
   }
-  return !(hn::ReduceMax(kQuadTag, peak) < 0.8F * hn::ReduceSum(kQuadTag, total));
+  return !(hn::ReduceMax(kQuadTag, peak) < 0.8F * hn::GetLane(FoldLanes<1>(total, Plus())));
 }
 
 // In F(2, 3), each output's sums take in its own window alone.

@@ -1,6 +1,7 @@
 #include "core/kernels/simd/conv/pool_rows.h"
 
 #include "core/kernels/simd/common/dispatch.h"
+#include "core/kernels/simd/common/wide_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/conv/pool_rows.cc"
@@ -12,6 +13,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
 namespace {
+
+// As x86 does it. Arm's own instruction would choose otherwise between 0 and -0.
+template <typename Vector>
+HWY_INLINE Vector LaterUnlessSmaller(Vector earlier, Vector later) {
+  if constexpr (HWY_ARCH_X86 || !hwy::IsFloat<hn::TFromV<Vector>>()) return hn::Max(earlier, later);
+  return hn::IfThenElse(hn::Gt(earlier, later), earlier, later);
+}
 
 template <typename T, bool kSums>
 void Pool(const PixelPatch& patch, int64_t channels, float factor, void* to) {
@@ -25,7 +33,7 @@ void Pool(const PixelPatch& patch, int64_t channels, float factor, void* to) {
     for (int64_t y = 0; y < height; ++y, line += line_stride) {
       for (int64_t x = 0; x < width; ++x) {
         const auto value = hn::LoadU(tag, line + x * pixel_stride);
-        result = kSums ? hn::Add(result, value) : hn::Max(result, value);
+        result = kSums ? hn::Add(result, value) : LaterUnlessSmaller(result, value);
         if constexpr (kWatchesNaN) nans = hn::Or(nans, hn::VecFromMask(tag, hn::IsNaN(value)));
       }
     }

@@ -23,7 +23,8 @@ namespace {
 
 constexpr int64_t kSlab = WinogradFilters::kSlab;
 constexpr int64_t kSkew = WinogradFilters::kSkew;
-// In tiles. A multiple of GemmRows::kTileRows, as is the next.
+// In tiles. Both are multiples of a microkernel's rows.
+constexpr int64_t kTileRows = 6;
 constexpr int64_t kLongBlock = 54;
 constexpr int64_t kShortBlock = 30;
 // Whole cache lines for each thread.
@@ -76,7 +77,6 @@ class WinogradKernel : public ProductKernel {
       : filters_(*static_cast<const WinogradFilters*>(resources.packed)),
         m_(filters_.m()),
         threads_(resources.threads.count()),
-        gemm_(BestGemmRows()),
         transforms_(BestWinogradRows(m_)),
         outliers_(BestOutlierRows(m_)) {}
 
@@ -100,7 +100,7 @@ class WinogradKernel : public ProductKernel {
     shares_block_ = blocks < threads_ && params_.output_channels > kSlab;
     if (!shares_block_) blocks = RoundUp(blocks, threads_);
     block_ = std::max<int64_t>(CeilDiv(tiles_, blocks), 1);
-    if (blocks > 2 * threads_) block_ = RoundUp(block_, GemmRows::kTileRows);
+    if (blocks > 2 * threads_) block_ = RoundUp(block_, kTileRows);
     tile_stride_ =
         RoundUp(filters_.channels(), kSkew) + (filters_.channels() % 256 == 0 ? kSkew : 0);
     input_stride_ = block_ * tile_stride_ + kSkew;
@@ -175,34 +175,14 @@ class WinogradKernel : public ProductKernel {
     }
   }
 
-  // As a sum of short sums, since the output transform magnifies their rounding.
-  void Multiply(ConstRows inputs, int64_t tiles, const float* panels, int64_t columns,
-                Rows sums) const {
-    const int64_t depth = filters_.channels();
-    const int64_t most_depth = m_ == 2 ? 256 : 64;
-    columns = RoundUp(columns, gemm_.panel_width / 2);
-    const int64_t step = depth <= most_depth ? columns : gemm_.panel_width;
-    GemmBlock product = {.rows = tiles};
-    for (int64_t column = 0; column < columns; column += step) {
-      product.columns = std::min(step, columns - column);
-      product.c = sums.At(0, column);
-      product.start = {};
-      for (int64_t k = 0; k < depth; k += most_depth) {
-        product.depth = std::min(most_depth, depth - k);
-        product.a = inputs.At(0, k);
-        product.panels = panels + column * depth + k * gemm_.panel_width;
-        gemm_.multiply(product);
-        product.start = {product.c.data, product.c.stride};
-      }
-    }
-  }
-
   void RunSlab(const WinogradOperands& operands, const Block& block, int64_t slab,
                float* sums) const {
     const int64_t channels = std::min(kSlab, params_.output_channels - slab);
     for (int64_t place = 0; place < filters_.places(); ++place) {
-      Multiply({block.inputs + place * input_stride_, tile_stride_}, block.tiles,
-               filters_.Place(slab, place), channels, {sums + place * sum_stride_, kSlab});
+      filters_.Place(slab, place)
+          .Multiply({.rows = block.tiles,
+                     .a = Rows{block.inputs + place * input_stride_, tile_stride_}.AsBytes(),
+                     .c = {sums + place * sum_stride_, kSlab}});
     }
     const Dims& size = params_.window.output;
     for (int64_t i = 0; i < block.tiles; ++i) {
@@ -243,7 +223,6 @@ class WinogradKernel : public ProductKernel {
   const WinogradFilters& filters_;
   int m_;
   int64_t threads_;
-  const GemmRows& gemm_;
   const WinogradRows& transforms_;
   const OutlierRows& outliers_;
   ConvParams params_;

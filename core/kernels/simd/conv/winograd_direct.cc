@@ -35,25 +35,21 @@ void DirectSums::Flush() {
   const Rows sums = {scratch_, kSlab};
   const Rows residuals = sums.At(kMostPixels, 0);
   const Rows inputs = {residuals.At(kMostPixels, 0).data, InputStride(filters.channels())};
-  GemmBlock block = {.rows = rows,
-                     .columns = columns,
-                     .depth = filters.channels(),
-                     .a = {inputs.data, inputs.stride},
-                     .start = {filters.bias() + slab_},
-                     .c = sums};
+  GemmBlock block = {
+      .rows = rows, .a = inputs.AsBytes(), .start = {filters.bias() + slab_}, .c = sums};
   for (int64_t i = 0; i < rows && destination.residual.data != nullptr; ++i)
     std::copy_n(operands_.Output(pixels_[i], slab_).residual.data, columns,
                 residuals.At(i, 0).data);
   for (int tap = 0; tap < 9; ++tap) {
     for (int64_t i = 0; i < rows; ++i)
-      std::copy_n(operands_.Input(pixels_[i], tap / 3, tap % 3), block.depth, inputs.At(i, 0).data);
-    block.panels = filters.Tap(slab_, tap);
+      std::copy_n(operands_.Input(pixels_[i], tap / 3, tap % 3), filters.channels(),
+                  inputs.At(i, 0).data);
     if (tap == 8) {
       if (destination.residual.data != nullptr) block.residual = {residuals.data, residuals.stride};
       block.min = destination.activation.min;
       block.max = destination.activation.max;
     }
-    BestGemmRows().multiply(block);
+    filters.Tap(slab_, tap).Multiply(block, 0, columns, [](int64_t, int64_t) {});
     block.start = {sums.data, sums.stride};
   }
   Destination{sums, {}, destination.activation}.Finish(rows, columns);

@@ -53,7 +53,7 @@ class DirectSums {
   void Flush();
 
  private:
-  static constexpr int64_t kMostPixels = 4 * GemmRows::kTileRows;
+  static constexpr int64_t kMostPixels = 24;
 
   const WinogradOperands& operands_;
   int64_t slab_;

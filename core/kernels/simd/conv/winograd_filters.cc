@@ -20,6 +20,13 @@ constexpr int64_t kCopiedCount = kCopiedTaps.size();
 
 }  // namespace
 
+Panels WinogradFilters::PanelsAt(int64_t slab, int64_t offset) const {
+  // A sum of short sums, since the output transform magnifies their rounding.
+  const int64_t block_depth = m_ == 2 ? Panels::kMaxBlockDepth : 64;
+  return Panels(*microkernel_, channels_, std::min(kSlab, padded_columns_ - slab), block_depth)
+      .In(reinterpret_cast<std::byte*>(At(offset)));
+}
+
 int64_t WinogradFilters::PanelsSize(int64_t slab) const {
   return std::min(kSlab, padded_columns_ - slab) * channels_;
 }
@@ -56,29 +63,41 @@ void WinogradFilters::PackGains(const View& weights) {
   });
 }
 
+void WinogradFilters::PackPanel(const View& weights, int64_t slab, int64_t k, int64_t column,
+                                Rows taps) {
+  const Panels first_place = Place(slab, 0);
+  const int64_t width = first_place.WidthAt(column);
+  const int64_t size = first_place.DepthAt(k) * width;
+  const int64_t count = std::min(width, weights.shape[0] - slab - column);
+  if (count != width) std::fill_n(taps.data, 9 * taps.stride, 0.0F);
+  for (int64_t i = 0; i < first_place.DepthAt(k); ++i) {
+    for (int64_t j = 0; j < count; ++j) {
+      const float* filter = weights.as<float>() + ((slab + column + j) * channels_ + k + i) * 9;
+      for (int64_t tap = 0; tap < 9; ++tap)
+        taps.data[tap * taps.stride + i * width + j] = filter[tap];
+    }
+  }
+  const auto panel_in = [&](const Panels& panels) {
+    return reinterpret_cast<float*>(panels.Panel(k, column));
+  };
+  BestWinogradRows(m_).filters({taps.data, taps.stride}, {panel_in(first_place), PanelsSize(slab)},
+                               size);
+  for (const int tap : kCopiedTaps)
+    std::copy_n(taps.At(tap, 0).data, size, panel_in(Tap(slab, tap)));
+}
+
 absl::Status WinogradFilters::PackPanels(const View& weights) {
-  const int64_t panel = BestGemmRows().panel_width;
-  const int64_t columns = weights.shape[0];
   // One panel of each tap.
-  const int64_t size = channels_ * panel;
-  CountedVector<float> taps(9 * (size + kSkew));
-  for (int64_t first = 0; first < columns; first += panel) {
-    TENON_RETURN_IF_ERROR(CheckInterrupt());
-    const int64_t count = std::min(panel, columns - first);
-    if (count != panel) std::ranges::fill(taps, 0.0F);
-    for (int64_t channel = 0; channel < channels_; ++channel) {
-      for (int64_t i = 0; i < count; ++i) {
-        const float* filter = weights.as<float>() + ((first + i) * channels_ + channel) * 9;
-        for (int64_t tap = 0; tap < 9; ++tap)
-          taps[tap * (size + kSkew) + channel * panel + i] = filter[tap];
+  const int64_t stride = Place(0, 0).DepthAt(0) * Place(0, 0).WidthAt(0) + kSkew;
+  CountedVector<float> taps(9 * stride);
+  for (int64_t slab = 0; slab < padded_columns_; slab += kSlab) {
+    const Panels panels = Place(slab, 0);
+    for (int64_t column = 0; column < panels.columns(); column += panels.WidthAt(column)) {
+      for (int64_t k = 0; k < channels_; k += panels.block_depth()) {
+        TENON_RETURN_IF_ERROR(CheckInterrupt());
+        PackPanel(weights, slab, k, column, {taps.data(), stride});
       }
     }
-    const int64_t slab = first / kSlab * kSlab;
-    const int64_t within = (first - slab) * channels_;
-    BestWinogradRows(m_).filters({taps.data(), size + kSkew},
-                                 {At(PlaceOffset(slab, 0) + within), PanelsSize(slab)}, size);
-    for (const int tap : kCopiedTaps)
-      std::copy_n(&taps[tap * (size + kSkew)], size, At(TapOffset(slab, tap) + within));
   }
   return absl::OkStatus();
 }
@@ -88,10 +107,11 @@ absl::StatusOr<PackedWeightsPtr> WinogradFilters::Pack(int m, const Constants& c
   const View& weights = constants.inputs[1];
   const View& bias = constants.inputs[2];
   auto filters = std::make_shared<WinogradFilters>();
+  filters->microkernel_ = &FindMicrokernel(WeightFormat::kF32);
   filters->m_ = m;
   filters->channels_ = weights.shape[1];
   filters->padded_channels_ = RoundUp(filters->channels_, kSlab);
-  filters->padded_columns_ = RoundUp(weights.shape[0], BestGemmRows().panel_width);
+  filters->padded_columns_ = RoundUp(weights.shape[0], filters->microkernel_->lanes);
   const int64_t head = filters->PlaceOffset(0, 0);
   const int64_t panels = (Places(m) + kCopiedCount) * filters->padded_columns_ * filters->channels_;
   TENON_RETURN_IF_ERROR(filters->values_.Reserve(allocator, (head + panels) * sizeof(float)));

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "core/kernels/algorithm.h"
+#include "core/kernels/simd/product/panels.h"
 
 namespace tenon::simd {
 
@@ -31,18 +32,24 @@ class WinogradFilters : public PackedWeights {
   const float* gains() const { return At(padded_channels_); }
   const float* bias() const { return At(2 * padded_channels_); }
   // `slab` is its first output channel. Places and taps are numbered row by row.
-  const float* Place(int64_t slab, int64_t place) const { return At(PlaceOffset(slab, place)); }
-  const float* Tap(int64_t slab, int tap) const { return At(TapOffset(slab, tap)); }
+  Panels Place(int64_t slab, int64_t place) const {
+    return PanelsAt(slab, PlaceOffset(slab, place));
+  }
+  Panels Tap(int64_t slab, int tap) const { return PanelsAt(slab, TapOffset(slab, tap)); }
 
  private:
   float* At(int64_t offset) const { return reinterpret_cast<float*>(values_.data()) + offset; }
+  Panels PanelsAt(int64_t slab, int64_t offset) const;
   // Of a slab's panels for one place or tap.
   int64_t PanelsSize(int64_t slab) const;
   int64_t PlaceOffset(int64_t slab, int64_t place) const;
   int64_t TapOffset(int64_t slab, int tap) const;
   void PackGains(const View& weights);
+  // `taps` is scratch.
+  void PackPanel(const View& weights, int64_t slab, int64_t k, int64_t column, Rows taps);
   absl::Status PackPanels(const View& weights);
 
+  const Microkernel* microkernel_ = nullptr;
   int m_ = 0;
   int64_t channels_ = 0;
   int64_t padded_channels_ = 0;

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "core/kernels/simd/product/gemm_rows.h"
+#include "core/kernels/simd/common/rows.h"
 
 namespace tenon::simd {
 

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/base/arithmetic.h"
+#include "core/kernels/simd/movement/interleave_rows.h"
 
 namespace tenon::simd {
 namespace {
@@ -54,8 +55,16 @@ struct TileAxis {
 };
 
 // The source is closest to contiguous along `down`, and the destination along `across`.
-void CopyTile(const std::byte* from, std::byte* to, const TileAxis& down, const TileAxis& across,
+void CopyTile(const std::byte* from, std::byte* to, TileAxis down, const TileAxis& across,
               int64_t size) {
+  if (across.length <= 4 && down.strides[kFrom] == size && across.strides[kTo] == size &&
+      down.strides[kTo] == across.length * size) {
+    const int64_t done =
+        Interleave(from, across.strides[kFrom], across.length, size, down.length, to);
+    from += done * size;
+    to += done * down.strides[kTo];
+    down.length -= done;
+  }
   if (size == 4 && down.strides[kFrom] == 4 && across.strides[kTo] == 4 &&
       std::min(down.length, across.length) >= 4) {
     // The last quad of a ragged side overlaps the one before it.
@@ -91,6 +100,23 @@ void CopyRun(const std::byte* from, int64_t from_stride, std::byte* to, int64_t 
     CopyEach<2>(from, from_stride, to, to_stride, count);
   } else {
     CopyEach<8>(from, from_stride, to, to_stride, count);
+  }
+}
+
+void CopyMatrix(ConstRows from, int64_t column_stride, Rows to, int64_t rows, int64_t columns) {
+  constexpr int64_t kSize = sizeof(float);
+  if (column_stride == 1) {
+    for (int64_t row = 0; row < rows; ++row)
+      std::copy_n(from.At(row, 0).data, columns, to.At(row, 0).data);
+    return;
+  }
+  // In strips of the source's cache lines, so that each is used up while it is in the L1 cache.
+  constexpr int64_t kStrip = 16;
+  for (int64_t column = 0; column < columns; column += kStrip) {
+    CopyTile(from.At(0, column * column_stride).AsBytes().data,
+             reinterpret_cast<std::byte*>(to.data + column),
+             {rows, {to.stride * kSize, from.stride * kSize}},
+             {std::min(kStrip, columns - column), {kSize, column_stride * kSize}}, kSize);
   }
 }
 
@@ -132,8 +158,9 @@ void StridedCopy::RunTiles(const std::byte* from, std::byte* to, const Threads& 
   const int across = shape.size() - 1;
   // Beside a short side, such as three channels, the other grows to keep the tile's area.
   Dims tile = Dims::Filled(shape.size(), 1);
-  tile[down] = std::min(shape[down], kTileSide * kTileSide / std::min(shape[across], kTileSide));
-  tile[across] = std::min(shape[across], kTileSide * kTileSide / tile[down]);
+  tile[down] = std::min(
+      shape[down], RoundUp(kTileSide * kTileSide / std::min(shape[across], kTileSide), kTileSide));
+  tile[across] = std::min(shape[across], std::max(kTileSide * kTileSide / tile[down], kTileSide));
   Dims grid = shape;
   for (const int axis : {down, across}) grid[axis] = CeilDiv(shape[axis], tile[axis]);
 

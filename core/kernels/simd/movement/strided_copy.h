@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "core/base/thread_pool.h"
+#include "core/kernels/simd/common/rows.h"
 #include "core/kernels/simd/common/strided_loop.h"
 
 namespace tenon::simd {
@@ -14,6 +15,9 @@ namespace tenon::simd {
 // One evenly spaced run of elements of `size` bytes. The strides count bytes.
 void CopyRun(const std::byte* from, int64_t from_stride, std::byte* to, int64_t to_stride,
              int64_t count, int64_t size);
+
+// A matrix of any strides, into dense rows.
+void CopyMatrix(ConstRows from, int64_t column_stride, Rows to, int64_t rows, int64_t columns);
 
 class StridedCopy {
  public:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/arithmetic.h"
+#include "core/kernels/simd/product/microkernel.h"
 #include "core/ops/quantized/quantize.h"
 #include "core/tensor/element.h"
 
@@ -43,7 +44,7 @@ absl::Status ColumnTerms::Pack(const Constants& constants, int64_t columns,
   at_ = QuantizedInputs::Of(constants.op.def());
   alpha_ = constants.op.Has("alpha") ? constants.op.Float("alpha") : 1;
   // A group's columns may start anywhere, and are read a vector at a time.
-  stride_ = columns + GemmRows::kOverrun;
+  stride_ = columns + Microkernel::kMaxPanelWidth;
   TENON_RETURN_IF_ERROR(values_.Reserve(allocator, 3 * stride_ * sizeof(float)));
   std::fill_n(values_.data(), values_.size(), std::byte{0});
   auto* reals = reinterpret_cast<float*>(values_.data());

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/kernels/algorithm.h"
-#include "core/kernels/simd/product/integer_rows.h"
+#include "core/kernels/simd/product/requantize_rows.h"
 #include "core/ops/quantized/quantized_products.h"
 
 namespace tenon::simd {

@@ -3,7 +3,7 @@
 #define TENON_CORE_KERNELS_SIMD_PRODUCT_EPILOGUE_H_
 
 #include "core/kernels/algorithm.h"
-#include "core/kernels/simd/product/gemm_rows.h"
+#include "core/kernels/simd/product/microkernel.h"
 #include "core/ops/nn/activation.h"
 
 namespace tenon::simd {
@@ -12,6 +12,16 @@ namespace tenon::simd {
 struct Destination {
   Destination At(int64_t row, int64_t column) const {
     return {rows.At(row, column), residual.At(row, column), activation};
+  }
+  // Of a product whose sums come here, and start from `start`.
+  GemmBlock Operands(ConstRows a, int64_t row_count, ConstRows start) const {
+    return {.rows = row_count,
+            .a = a.AsBytes(),
+            .start = start,
+            .residual = residual,
+            .c = rows,
+            .min = activation.min,
+            .max = activation.max};
   }
   // The part of the activation that the loops which store the sums leave undone: all but a clamp.
   void Finish(int64_t row_count, int64_t columns) const;

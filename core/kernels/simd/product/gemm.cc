@@ -33,6 +33,7 @@ bool Accepts(const Constants& constants) {
          c.shape.back() == c.count();
 }
 
+template <bool kSecondTile>
 absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const AllocatorPtr& allocator) {
   const View b = constants.op.Flag("transB")
                      ? View{constants.inputs[kB].Permuted({1, 0}), constants.inputs[kB].data}
@@ -41,11 +42,14 @@ absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const Allocato
       MatrixSource::Strided(b.as<float>(), b.shape[0], b.strides[0], b.shape[1], b.strides[1]);
   if (constants.inputs.size() > kC) source.bias = constants.inputs[kC].as<float>();
   auto packed = std::make_shared<Packed>();
-  TENON_ASSIGN_OR_RETURN(packed->matrix, PackedMatrix::Pack(source, allocator));
+  TENON_ASSIGN_OR_RETURN(
+      packed->matrix,
+      PackedMatrix::Pack(source, allocator, kSecondTile ? &SecondMicrokernel() : nullptr));
   return packed;
 }
 
-constexpr Packer kPacker = {Accepts, Pack};
+template <bool kSecondTile>
+constexpr Packer kPacker = {Accepts, Pack<kSecondTile>, kSecondTile ? OnlyWhenTuned : nullptr};
 
 Layout ProductOf(const Problem& problem) {
   return Layout::Dense(DType::kF32, problem.params<MatMulParams>().ProductShape());
@@ -66,12 +70,12 @@ class GemmKernel : public ProductKernel {
  private:
   Plan PrepareProduct(const Problem& problem) override {
     const auto& params = problem.params<MatMulParams>();
-    product_ = Product(matrix_, params.batch.product() * params.m, threads_);
+    product_ = Product({&matrix_, 1}, params.batch.product() * params.m, threads_);
     return {ProductOf(problem), params.n, params.activation, product_.workspace_bytes()};
   }
 
   void RunProduct(const KernelArgs& args, const Destination& destination) override {
-    product_.Run(matrix_, ConstRows{args.inputs[0].as<float>(), matrix_.depth()}, destination,
+    product_.Run(ConstRows{args.inputs[0].as<float>(), matrix_.depth()}, destination,
                  args.workspace, args.threads);
   }
 
@@ -87,7 +91,16 @@ constexpr Algorithm kGemm = {
     .operators = {"MatMul", "Gemm", "FusedMatMul"},
     .attributes = kReproducible,
     .arrange = Arrange,
-    .packer = &kPacker,
+    .packer = &kPacker<false>,
+    .create = Create<GemmKernel>,
+};
+
+constexpr Algorithm kGemmSecondTile = {
+    .name = "simd.gemm_second_tile",
+    .operators = {"MatMul", "Gemm", "FusedMatMul"},
+    .attributes = kReproducible,
+    .arrange = Arrange,
+    .packer = &kPacker<true>,
     .create = Create<GemmKernel>,
 };
 

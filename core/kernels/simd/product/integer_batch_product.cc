@@ -8,7 +8,7 @@
 #include "core/kernels/simd/common/families.h"
 #include "core/kernels/simd/common/scratch.h"
 #include "core/kernels/simd/elementwise/quantize_rows.h"
-#include "core/kernels/simd/product/gemm_rows.h"
+#include "core/kernels/simd/product/panels.h"
 #include "core/ops/quantized/quantize.h"
 #include "core/ops/quantized/quantized_products.h"
 #include "core/tensor/element.h"
@@ -18,7 +18,7 @@ namespace {
 
 // The rows and columns of a task. A multiple of every panel's width.
 constexpr int64_t kSide = 128;
-constexpr int64_t kDepth = 256;
+constexpr int64_t kDepth = Panels::kMaxBlockDepth;
 static_assert(kDepth * 255 * 255 < 1 << 24);
 
 double ScalarAt(const KernelArgs& args, size_t input, double absent) {
@@ -65,7 +65,7 @@ class BatchProductKernel : public Kernel {
   explicit BatchProductKernel(const KernelResources& resources)
       : threads_(resources.threads.count()),
         left_(layout_.Add<float>(kSide * kDepth)),
-        right_(layout_.Add<float>(kDepth * kSide)),
+        right_(layout_.Add<std::byte>(kDepth * kSide * sizeof(float))),
         reals_(layout_.Add<float>(kSide * kSide)),
         sums_(layout_.Add<int32_t>(kSide * kSide)) {}
 
@@ -106,10 +106,9 @@ class BatchProductKernel : public Kernel {
   };
 
   void Sum(const MatMulParams& params, const Steps& a, const Steps& b, const Block& block) const {
-    const int64_t width = BestGemmRows().panel_width;
     const Dims matrix = IndexAt(params.batch, block.matrix);
     float* left = left_.In(block.scratch);
-    float* right = right_.In(block.scratch);
+    std::byte* right = right_.In(block.scratch);
     float* reals = reals_.In(block.scratch);
     int32_t* sums = sums_.In(block.scratch);
     const int64_t count = block.rows * block.columns;
@@ -117,18 +116,17 @@ class BatchProductKernel : public Kernel {
     for (int64_t k = 0; k < params.k && !Interrupted(); k += kDepth) {
       const int64_t depth = std::min(kDepth, params.k - k);
       a.Copy(ElementOf(matrix, block.row, k), block.rows, depth, {left, depth});
-      for (int64_t column = 0; column < block.columns; column += width) {
+      const Panels panels =
+          Panels(FindMicrokernel(WeightFormat::kF32), depth, block.columns, depth).In(right);
+      for (int64_t column = 0; column < block.columns; column += panels.WidthAt(column)) {
+        const int64_t width = panels.WidthAt(column);
         const int64_t columns = std::min(width, block.columns - column);
-        float* panel = right + column * depth;
+        auto* panel = reinterpret_cast<float*>(panels.Panel(0, column));
         if (columns < width) std::fill_n(panel, depth * width, 0.0F);
         b.Copy(ElementOf(matrix, k, block.column + column), depth, columns, {panel, width});
       }
-      BestGemmRows().multiply({.rows = block.rows,
-                               .columns = block.columns,
-                               .depth = depth,
-                               .a = {left, depth},
-                               .panels = right,
-                               .c = {reals, block.columns}});
+      panels.Multiply(
+          {.rows = block.rows, .a = Rows{left, depth}.AsBytes(), .c = {reals, block.columns}});
       for (int64_t i = 0; i < count; ++i) sums[i] += static_cast<int32_t>(reals[i]);
     }
   }
@@ -163,7 +161,7 @@ class BatchProductKernel : public Kernel {
   QuantizedInputs at_;
   ScratchLayout layout_;
   ScratchSlot<float> left_;
-  ScratchSlot<float> right_;
+  ScratchSlot<std::byte> right_;
   ScratchSlot<float> reals_;
   ScratchSlot<int32_t> sums_;
 };

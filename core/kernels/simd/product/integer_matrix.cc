@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
+#include <utility>
 
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
@@ -10,113 +10,114 @@
 namespace tenon::simd {
 namespace {
 
-constexpr int64_t kPieceBytes = 16 << 10;
-constexpr int64_t kL2ShareBytes = 256 << 10;
+// So many depths of a panel stay in the L1 cache while it is filled column by column.
+constexpr int64_t kPieceDepth = 256;
+constexpr int64_t kQuad = 4;
 
-// Moves weights out of a row until it is safe, and returns whether there were any.
-bool SplitOff(int8_t* row, int8_t* extra, int64_t bytes) {
-  bool moved = false;
-  for (int64_t i = 0; i < bytes; i += 2) {
-    const bool unsafe = std::abs(row[i] + row[i + 1]) > 128;
-    extra[i] = 0;
-    extra[i + 1] = unsafe ? row[i + 1] : int8_t{0};
-    row[i + 1] = unsafe ? int8_t{0} : row[i + 1];
-    moved |= unsafe;
-  }
-  return moved;
+bool IsUnsafePair(const int8_t* pair) { return std::abs(pair[0] + pair[1]) > 128; }
+
+bool IsUnsafeRow(const int8_t* row, int64_t bytes) {
+  bool unsafe = false;
+  for (int64_t i = 0; i < bytes; i += 2) unsafe |= IsUnsafePair(row + i);
+  return unsafe;
 }
 
 }  // namespace
 
-absl::StatusOr<IntegerMatrix> IntegerMatrix::Pack(const uint8_t* codes, bool is_signed,
-                                                  std::span<const int64_t> offsets,
-                                                  int64_t column_stride,
-                                                  std::span<const double> zeros,
+absl::StatusOr<IntegerMatrix> IntegerMatrix::Pack(const CodeSource& source,
+                                                  const Microkernel& microkernel,
                                                   const AllocatorPtr& allocator) {
-  const int64_t width = BestGemmRows().panel_width;
-  const bool saturates = BestIntegerRows().saturates;
-  const int64_t row_bytes = 4 * width;
-  const int64_t depth = std::ssize(offsets);
+  const int64_t depth = std::ssize(source.offsets);
+  const int64_t columns = std::ssize(source.zeros);
   IntegerMatrix matrix;
-  matrix.quads_ = CeilDiv<int64_t>(depth, 4);
-  matrix.piece_quads_ = CeilDiv(matrix.quads_, CeilDiv(matrix.quads_ * row_bytes, kPieceBytes));
-  matrix.columns_ = std::ssize(zeros);
-  const int64_t padded = RoundUp(matrix.columns_, width);
-  TENON_RETURN_IF_ERROR(matrix.terms_.Reserve(allocator, 2 * padded * sizeof(int32_t)));
-  auto* sums = reinterpret_cast<uint32_t*>(matrix.terms_.data());
-  std::fill_n(sums, 2 * padded, 0);
+  const Panels layout(microkernel, depth, columns, depth);
+  TENON_RETURN_IF_ERROR(matrix.weights_.Reserve(allocator, layout.bytes()));
+  matrix.panels_ = layout.In(matrix.weights_.data());
+  matrix.column_sums_.resize(columns + Microkernel::kMaxPanelWidth);
+  matrix.column_zeros_.resize(columns + Microkernel::kMaxPanelWidth);
+  auto* sums = reinterpret_cast<uint32_t*>(matrix.column_sums_.data());
   // Unsigned codes and their zero points move down by 128.
-  const int shift = is_signed ? 0 : 128;
-  for (int64_t i = 0; i < matrix.columns_; ++i) {
-    sums[padded + i] = static_cast<int32_t>(zeros[i]) - shift;
-    sums[i] = -sums[padded + i] * static_cast<uint32_t>(depth);
-    matrix.needs_row_sums_ |= sums[padded + i] != 0;
+  const int shift = source.is_signed ? 0 : 128;
+  for (int64_t i = 0; i < columns; ++i) {
+    const int32_t zero = matrix.column_zeros_[i] = static_cast<int32_t>(source.zeros[i]) - shift;
+    sums[i] = -static_cast<uint32_t>(zero) * static_cast<uint32_t>(depth);
+    matrix.needs_row_sums_ |= zero != 0;
   }
 
-  // Room for the worst case, of which only the start is touched.
-  TENON_ASSIGN_OR_RETURN(const Buffer draft,
-                         Buffer::Allocate(allocator, 2 * padded * 4 * matrix.quads_));
-  auto* next = reinterpret_cast<int8_t*>(draft.data());
-  CountedVector<int8_t> piece(matrix.piece_quads_ * row_bytes);
-  for (int64_t first = 0; first < matrix.columns_; first += width) {
-    TENON_RETURN_IF_ERROR(CheckInterrupt());
-    const int64_t count = std::min(width, matrix.columns_ - first);
-    for (int64_t quad = 0; quad < matrix.quads_; quad += matrix.piece_quads_) {
-      const int64_t quads = std::min(matrix.piece_quads_, matrix.quads_ - quad);
-      std::ranges::fill(piece, 0);
-      for (int64_t i = 0; i < count; ++i) {
-        const uint8_t* column = codes + (first + i) * column_stride;
+  const int64_t step = microkernel.depth_step;
+  for (int64_t first = 0; first < columns; first += microkernel.panel_width) {
+    const int64_t width = layout.WidthAt(first);
+    for (int64_t top = 0; top < depth; top += kPieceDepth) {
+      TENON_RETURN_IF_ERROR(CheckInterrupt());
+      const int64_t count = std::min(kPieceDepth, depth - top);
+      const int64_t* offsets = &source.offsets[top];
+      auto* piece = reinterpret_cast<int8_t*>(matrix.panels_.Panel(0, first)) + top * width;
+      std::fill_n(piece, RoundUp(count, step) * width, 0);
+      for (int64_t i = 0; i < std::min(width, columns - first); ++i) {
+        const uint8_t* column = source.codes + (first + i) * source.column_stride;
         uint32_t sum = 0;
-        for (int64_t k = 0; k < std::min(4 * quads, depth - 4 * quad); ++k) {
-          sum += piece[(k >> 2) * row_bytes + 4 * i + (k & 3)] =
-              static_cast<int8_t>(column[offsets[4 * quad + k]] ^ shift);
+        for (int64_t k = 0; k < count; ++k) {
+          sum += piece[(k & -step) * width + i * step + (k & (step - 1))] =
+              static_cast<int8_t>(column[offsets[k]] ^ shift);
         }
         sums[first + i] += sum;
       }
-      matrix.rows_before_.push_back(std::ssize(matrix.moves_));
-      for (int64_t i = 0; i < quads; ++i, next += row_bytes) {
-        std::copy_n(&piece[i * row_bytes], row_bytes, next);
-        if (saturates && SplitOff(next, next + row_bytes, row_bytes)) {
-          matrix.moves_.push_back(0);
-          next += row_bytes;
-        }
-        matrix.moves_.push_back(4);
-      }
     }
   }
-  matrix.rows_before_.push_back(std::ssize(matrix.moves_));
-  TENON_RETURN_IF_ERROR(
-      matrix.weights_.Reserve(allocator, reinterpret_cast<std::byte*>(next) - draft.data()));
-  std::memcpy(matrix.weights_.data(), draft.data(), matrix.weights_.size());
+  if (microkernel.saturates) TENON_RETURN_IF_ERROR(matrix.SplitOffExtraRows());
   return matrix;
 }
 
-int64_t IntegerMatrix::MostRows() const {
-  return std::clamp<int64_t>(kL2ShareBytes / 4 / quads_, 54, 132);
+absl::Status IntegerMatrix::SplitOffExtraRows() {
+  const int64_t panel_width = panels_.microkernel().panel_width;
+  const auto row_at = [&](int64_t column, int64_t k) {
+    return reinterpret_cast<int8_t*>(panels_.Panel(0, column)) + k * panels_.WidthAt(column);
+  };
+  CountedVector<size_t> ends;
+  int64_t bytes = 0;
+  for (int64_t column = 0; column < columns(); column += panel_width) {
+    TENON_RETURN_IF_ERROR(CheckInterrupt());
+    const int64_t row_bytes = kQuad * panels_.WidthAt(column);
+    for (int64_t k = 0; k < panels_.depth(); k += kQuad) {
+      if (!IsUnsafeRow(row_at(column, k), row_bytes)) continue;
+      extra_depths_.push_back(k);
+      bytes += row_bytes;
+    }
+    ends.push_back(extra_depths_.size());
+  }
+  extra_rows_.resize(bytes);
+  std::byte* extra = extra_rows_.data();
+  for (size_t panel = 0, first = 0; panel < ends.size(); first = ends[panel++]) {
+    TENON_RETURN_IF_ERROR(CheckInterrupt());
+    const int64_t column = static_cast<int64_t>(panel) * panel_width;
+    extras_.push_back({std::span(extra_depths_).subspan(first, ends[panel] - first), extra});
+    for (const int64_t k : extras_.back().depths) {
+      int8_t* pair = row_at(column, k);
+      for (const int8_t* end = pair + kQuad * panels_.WidthAt(column); pair != end;
+           pair += 2, extra += 2) {
+        if (IsUnsafePair(pair)) extra[1] = static_cast<std::byte>(std::exchange(pair[1], 0));
+      }
+    }
+  }
+  panels_ = panels_.In(weights_.data(), extras_.data());
+  return absl::OkStatus();
 }
 
 void IntegerMatrix::Multiply(RowsOf<const uint8_t> a, int64_t rows, int64_t begin, int64_t end,
                              const RowTerms& row_terms, const Requantization& how,
                              RowsOf<std::byte> to, int32_t* sums) const {
-  const IntegerRows& functions = BestIntegerRows();
-  const int64_t width = BestGemmRows().panel_width;
   const auto size = static_cast<int64_t>(SizeOf(how.dtype));
-  const auto* column_sums = reinterpret_cast<const int32_t*>(terms_.data());
-  const int32_t* column_zeros = column_sums + RoundUp(columns_, width);
-  const int64_t* before = rows_before_.data() + begin / width * CeilDiv(quads_, piece_quads_);
-  InterruptPoller poller;
-  for (int64_t column = begin; column < end && !poller.Interrupted(rows * quads_);
-       column += width) {
-    for (int64_t quad = 0; quad < quads_; quad += piece_quads_, ++before) {
-      const int8_t* weights =
-          reinterpret_cast<const int8_t*>(weights_.data()) + *before * 4 * width;
-      functions.multiply({a.At(0, 4 * quad), rows, weights,
-                          std::span(moves_).subspan(before[0], before[1] - before[0]), quad != 0,
-                          sums});
-    }
-    functions.store(sums, rows, std::min(width, end - column), column_sums + column,
-                    column_zeros + column, row_terms, how.At(column), to.At(0, column * size));
-  }
+  const GemmBlock operands = {
+      .rows = rows, .a = a.AsBytes(), .sums = {sums, Panels::kStripColumns}};
+  panels_.Multiply(operands, begin, end, [&](int64_t column, int64_t columns) {
+    Requantize({{sums, Panels::kStripColumns},
+                rows,
+                columns,
+                &column_sums_[column],
+                &column_zeros_[column],
+                row_terms},
+               how.At(column), to.At(0, column * size));
+  });
 }
 
 }  // namespace tenon::simd

@@ -1,9 +1,8 @@
-// The constant operand of a product of codes, in pieces of panels that fit the L1 cache.
+// The constant operand of a product of codes.
 //
-// Two neighbouring weights of one sign whose sum passes 128 could saturate the byte instructions.
-// Trained weights rarely have such a pair. Where one does, its second weight moves to an extra row,
-// which meets the same codes again. So sums are exact, at a cost that depends on the weights.
-// VNNI does not saturate, and needs no extra rows.
+// Without a dot product of bytes, two neighbouring weights of one sign whose sum passes 128 could
+// saturate. Trained weights rarely have such a pair. Where one does, its second weight moves to an
+// extra row. So sums are exact, at a cost that depends on the weights.
 #ifndef TENON_CORE_KERNELS_SIMD_PRODUCT_INTEGER_MATRIX_H_
 #define TENON_CORE_KERNELS_SIMD_PRODUCT_INTEGER_MATRIX_H_
 
@@ -11,38 +10,48 @@
 
 #include "core/base/allocator.h"
 #include "core/base/counted.h"
-#include "core/kernels/simd/product/integer_rows.h"
+#include "core/kernels/simd/product/panels.h"
+#include "core/kernels/simd/product/requantize_rows.h"
 
 namespace tenon::simd {
 
+// Element (k, n) is codes[offsets[k] + n * column_stride], less zeros[n].
+struct CodeSource {
+  const uint8_t* codes = nullptr;
+  bool is_signed = false;
+  std::span<const int64_t> offsets;
+  int64_t column_stride = 0;
+  std::span<const double> zeros;
+};
+
 class IntegerMatrix {
  public:
-  // Element (k, n) is codes[offsets[k] + n * column_stride], less zeros[n].
-  static absl::StatusOr<IntegerMatrix> Pack(const uint8_t* codes, bool is_signed,
-                                            std::span<const int64_t> offsets, int64_t column_stride,
-                                            std::span<const double> zeros,
+  static absl::StatusOr<IntegerMatrix> Pack(const CodeSource& source,
+                                            const Microkernel& microkernel,
                                             const AllocatorPtr& allocator);
 
-  int64_t columns() const { return columns_; }
+  const Panels& panels() const { return panels_; }
+  int64_t columns() const { return panels_.columns(); }
   bool needs_row_sums() const { return needs_row_sums_; }
-  // The most rows that should be multiplied at once.
-  int64_t MostRows() const;
 
-  // The columns [begin, end), of which `begin` starts a panel. Each row of `a` must be readable up
-  // to a whole quad. `how` and `to` start at column 0, and `sums` has room for a panel of them.
+  // The columns [begin, end), of which `begin` starts a panel. `a` has the microkernel's type of
+  // codes. `how` and `to` start at column 0, and `sums` has room for a strip of each row.
   void Multiply(RowsOf<const uint8_t> a, int64_t rows, int64_t begin, int64_t end,
                 const RowTerms& row_terms, const Requantization& how, RowsOf<std::byte> to,
                 int32_t* sums) const;
 
  private:
-  int64_t quads_ = 0;
-  int64_t piece_quads_ = 0;
-  int64_t columns_ = 0;
+  absl::Status SplitOffExtraRows();
+
+  Panels panels_;
   bool needs_row_sums_ = false;
-  CountedVector<uint8_t> moves_;
-  CountedVector<int64_t> rows_before_;  // For each piece, and one past the last.
-  Buffer terms_;                        // Each column's sum, and then each one's zero point.
   Buffer weights_;
+  // These two have room for a whole vector after the last column.
+  CountedVector<int32_t> column_sums_;
+  CountedVector<int32_t> column_zeros_;
+  CountedVector<int64_t> extra_depths_;
+  CountedVector<std::byte> extra_rows_;
+  CountedVector<ExtraRows> extras_;  // For each panel.
 };
 
 }  // namespace tenon::simd

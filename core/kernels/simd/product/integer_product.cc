@@ -10,6 +10,7 @@
 #include "core/kernels/simd/common/families.h"
 #include "core/kernels/simd/common/scratch.h"
 #include "core/kernels/simd/product/column_terms.h"
+#include "core/kernels/simd/product/copy_rows.h"
 #include "core/kernels/simd/product/integer_matrix.h"
 #include "core/kernels/simd/product/packed_matrix.h"
 #include "core/kernels/simd/product/product_grid.h"
@@ -18,6 +19,8 @@
 
 namespace tenon::simd {
 namespace {
+
+constexpr int64_t kL2ShareBytes = 256 << 10;
 
 struct Packed : PackedWeights {
   ColumnTerms terms;
@@ -37,11 +40,12 @@ absl::StatusOr<PackedWeightsPtr> PackGroups(const Constants& constants, const Ma
       ColumnTerms::Spread(constants, packed->terms.at().right_zero, groups * source.columns, 0);
   const View& weights = WeightsOf(constants);
   for (int64_t first = 0; first < groups * source.columns; first += source.columns) {
+    const CodeSource codes = {weights.as<uint8_t>() + first * source.column_stride,
+                              weights.dtype == DType::kI8, source.offsets, source.column_stride,
+                              std::span(zeros).subspan(first, source.columns)};
     TENON_ASSIGN_OR_RETURN(
         packed->groups.emplace_back(),
-        IntegerMatrix::Pack(weights.as<uint8_t>() + first * source.column_stride,
-                            weights.dtype == DType::kI8, source.offsets, source.column_stride,
-                            std::span(zeros).subspan(first, source.columns), allocator));
+        IntegerMatrix::Pack(codes, FindMicrokernel(WeightFormat::kI8), allocator));
   }
   return packed;
 }
@@ -103,31 +107,24 @@ class IntegerKernel : public Kernel {
  public:
   explicit IntegerKernel(const KernelResources& resources)
       : packed_(*static_cast<const Packed*>(resources.packed)),
+        activations_(packed_.groups[0].panels().microkernel().activations),
         threads_(resources.threads.count()) {}
 
   absl::Status Run(const KernelArgs& args) final {
     const Requantization how = packed_.terms.Of(args);
     const auto size = static_cast<int64_t>(SizeOf(how.dtype));
-    for (int64_t group = 0; group < std::ssize(packed_.groups); ++group) {
-      const IntegerMatrix& matrix = packed_.groups[group];
-      const int64_t first = group * matrix.columns();
+    grid_.ForEach(args.threads, [&](const ProductGrid::Cell& cell) {
+      const IntegerMatrix& matrix = packed_.groups[cell.matrix];
+      const int64_t first = cell.matrix * matrix.columns();
       const RowsOf<std::byte> output = {args.outputs[0].as<std::byte>() + first * size,
                                         std::ssize(packed_.groups) * matrix.columns() * size};
-      grid_.ForEach(args.threads, [&](const ProductGrid::Cell& cell) {
-        std::byte* scratch = args.workspace + cell.thread * layout_.bytes();
-        const Room room = {{codes_.In(scratch), stride_}, scales_.In(scratch), zeros_.In(scratch)};
-        auto [a, terms] = Gather(args, group, cell.row, cell.rows, room);
-        if (matrix.needs_row_sums()) {
-          int32_t* sums = row_sums_.In(scratch);
-          for (int64_t row = 0; row < cell.rows; ++row)
-            sums[row] = static_cast<int32_t>(
-                std::accumulate(a.At(row, 0).data, a.At(row, depth_).data, 0U));
-          terms.sums = sums;
-        }
-        matrix.Multiply(a, cell.rows, cell.begin, cell.end, terms, how.At(first),
-                        output.At(cell.row, 0), sums_.In(scratch));
-      });
-    }
+      std::byte* scratch = args.workspace + cell.thread * layout_.bytes();
+      const Room room = {{codes_.In(scratch), stride_}, scales_.In(scratch), zeros_.In(scratch)};
+      auto [a, terms] = Gather(args, cell.matrix, cell.row, cell.rows, room);
+      if (matrix.needs_row_sums()) terms.sums = SumRows(a, cell.rows, row_sums_.In(scratch));
+      matrix.Multiply(a, cell.rows, cell.begin, cell.end, terms, how.At(first),
+                      output.At(cell.row, 0), sums_.In(scratch));
+    });
     return absl::OkStatus();
   }
 
@@ -143,9 +140,21 @@ class IntegerKernel : public Kernel {
     RowTerms terms;
   };
 
-  // That of the codes once they are unsigned.
-  int UnsignedZero(const KernelArgs& args, int64_t offset = 0) const {
-    return terms().LeftZero(args, offset) + (args.inputs[0].dtype == DType::kI8 ? 128 : 0);
+  // Whether the codes differ in sign from those that the microkernel takes.
+  bool Flips(const KernelArgs& args) const { return args.inputs[0].dtype != activations_; }
+
+  // That of the codes once they are flipped.
+  int ZeroOf(const KernelArgs& args, int64_t offset = 0) const {
+    const int shift = activations_ == DType::kU8 ? 128 : -128;
+    return terms().LeftZero(args, offset) + (Flips(args) ? shift : 0);
+  }
+
+  // Rows that lie evenly spaced in the input.
+  RowsOf<const uint8_t> Take(const KernelArgs& args, RowsOf<const uint8_t> codes, int64_t rows,
+                             const Room& room) const {
+    if (!Flips(args)) return codes;
+    BestCopyRows().codes(codes, true, room.codes, rows, depth_);
+    return {room.codes.data, room.codes.stride};
   }
 
   const ColumnTerms& terms() const { return packed_.terms; }
@@ -153,23 +162,40 @@ class IntegerKernel : public Kernel {
   size_t Plan(int64_t rows, int64_t depth) {
     const IntegerMatrix& matrix = packed_.groups[0];
     depth_ = depth;
-    grid_ = ProductGrid(rows, depth, matrix.columns(), matrix.MostRows(), threads_);
-    stride_ = RoundUp<int64_t>(depth, 64) + 64;
+    // Each block of rows reads all the weights again, which costs little if they stay in the cache.
+    const int64_t most_rows = matrix.panels().bytes() <= kL2ShareBytes
+                                  ? 96
+                                  : std::clamp<int64_t>(kL2ShareBytes / depth, 60, 132);
+    grid_ = ProductGrid(std::ssize(packed_.groups), rows, matrix.panels(), most_rows, threads_);
+    stride_ = RoundUp<int64_t>(depth, kAlignment) + CopyRows::kCodeOverrun;
     layout_ = {};
     codes_ = layout_.Add<uint8_t>(grid_.block_rows() * stride_);
     scales_ = layout_.Add<float>(grid_.block_rows());
     zeros_ = layout_.Add<int32_t>(grid_.block_rows());
     row_sums_ = layout_.Add<int32_t>(grid_.block_rows());
-    sums_ = layout_.Add<int32_t>(grid_.block_rows() * BestGemmRows().panel_width);
+    sums_ = layout_.Add<int32_t>(grid_.block_rows() * Panels::kStripColumns);
     return threads_ * layout_.bytes();
   }
 
-  // Rows of the left operand, as unsigned codes.
+  // Rows of the left operand, as the microkernel takes them.
   virtual Block Gather(const KernelArgs& args, int64_t group, int64_t row, int64_t rows,
                        const Room& room) const = 0;
 
  private:
+  const int32_t* SumRows(RowsOf<const uint8_t> codes, int64_t rows, int32_t* sums) const {
+    for (int64_t row = 0; row < rows; ++row) {
+      const auto sum = [&](const auto* first) {
+        return std::accumulate(first, first + depth_, 0U);
+      };
+      const uint8_t* first = codes.At(row, 0).data;
+      sums[row] = static_cast<int32_t>(
+          activations_ == DType::kU8 ? sum(first) : sum(reinterpret_cast<const int8_t*>(first)));
+    }
+    return sums;
+  }
+
   const Packed& packed_;
+  DType activations_;
   int threads_;
   ProductGrid grid_;
   int64_t depth_ = 0;
@@ -206,13 +232,10 @@ class MatMulKernel : public IntegerKernel {
     };
     for (int64_t i = 0; i < (by_row ? rows : 1); ++i) {
       room.scales[i] = terms().RowScale(args, offset(factors, row + i));
-      room.zeros[i] = UnsignedZero(args, offset(zeros, row + i));
+      room.zeros[i] = ZeroOf(args, offset(zeros, row + i));
     }
     const RowTerms row_terms = {{room.scales, by_row ? 1 : 0}, {room.zeros, by_row ? 1 : 0}};
-    const RowsOf<const uint8_t> codes = {a.as<uint8_t>() + row * params.k, params.k};
-    if (a.dtype == DType::kU8) return {codes, row_terms};
-    BestIntegerRows().copy(codes, true, room.codes, rows, params.k);
-    return {{room.codes.data, room.codes.stride}, row_terms};
+    return {Take(args, {a.as<uint8_t>() + row * params.k, params.k}, rows, room), row_terms};
   }
 };
 
@@ -224,6 +247,7 @@ class ConvKernel : public IntegerKernel {
     const auto& params = problem.params<ConvParams>();
     unfolder_ = Unfolder(params);
     taps_ = params.window.kernel.product();
+    pointwise_ = params.window.IsPointwise();
     return Plan(unfolder_.rows(), params.group_input_channels() * taps_);
   }
 
@@ -232,22 +256,26 @@ class ConvKernel : public IntegerKernel {
                const Room& room) const override {
     const int64_t channels = args.problem.params<ConvParams>().group_input_channels();
     const View& x = args.inputs[0];
-    const int zero = *room.zeros = UnsignedZero(args);
-    const auto copy = BestIntegerRows().copy;
+    const int zero = *room.zeros = ZeroOf(args);
+    *room.scales = terms().RowScale(args);
+    const RowTerms row_terms = {{room.scales}, {room.zeros}};
+    const RowsOf<const uint8_t> image = {x.as<uint8_t>() + group * channels, x.shape[1]};
+    if (pointwise_) return {Take(args, image.At(row, 0), rows, room), row_terms};
+    const auto copy = BestCopyRows().codes;
     unfolder_.ForEachPiece(row, rows, 0, channels * taps_, [&](const Unfolder::Piece& piece) {
       const RowsOf<uint8_t> part = room.codes.At(piece.row, piece.column);
       if (piece.source != Unfolder::Piece::kPadding) {
-        return copy({x.as<uint8_t>() + group * channels + piece.source, piece.stride},
-                    x.dtype == DType::kI8, part, piece.rows, piece.columns);
+        return copy({image.data + piece.source, piece.stride}, Flips(args), part, piece.rows,
+                    piece.columns);
       }
       for (int64_t i = 0; i < piece.rows; ++i) std::fill_n(part.At(i, 0).data, piece.columns, zero);
     });
-    *room.scales = terms().RowScale(args);
-    return {{room.codes.data, room.codes.stride}, {{room.scales}, {room.zeros}}};
+    return {{room.codes.data, room.codes.stride}, row_terms};
   }
 
   Unfolder unfolder_;
   int64_t taps_ = 0;
+  bool pointwise_ = false;
 };
 
 }  // namespace
@@ -258,7 +286,7 @@ constexpr Algorithm kIntegerMatMul = {
                   "com.microsoft.QGemm"},
     .attributes = kReproducible,
     .arrange = ArrangeDense,
-    .overread = 32,
+    .overread = CopyRows::kCodeOverrun,
     .packer = &kMatrixPacker,
     .create = Create<MatMulKernel>,
 };
@@ -268,7 +296,7 @@ constexpr Algorithm kIntegerConv = {
     .operators = {"ConvInteger", "QLinearConv"},
     .attributes = kReproducible,
     .arrange = ArrangeChannelsLast,
-    .overread = 32,
+    .overread = CopyRows::kCodeOverrun,
     .packer = &kFilterPacker,
     .create = Create<ConvKernel>,
 };

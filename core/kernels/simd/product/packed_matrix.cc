@@ -8,10 +8,62 @@
 namespace tenon::simd {
 namespace {
 
-// An activation follows each strip of this many sums, while they are in the L1 cache.
-constexpr int64_t kStripColumns = 64;
-// Between looks for an interrupt.
-constexpr int64_t kLongStripColumns = 1024;
+// A smaller matrix stays in the cache, where widening would only cost time.
+constexpr int64_t kLeastNarrowedWeights = 16 << 10;
+
+void GatherPanel(const MatrixSource& source, const Panels& panels, int64_t first, int64_t column,
+                 float* to) {
+  const int64_t width = panels.WidthAt(column);
+  const int64_t count = std::min(width, source.columns - column);
+  for (int64_t k = first; k < first + panels.DepthAt(first); ++k, to += width) {
+    const float* from = source.data + source.offsets[k] + column * source.column_stride;
+    if (source.column_stride == 1) {
+      __builtin_prefetch(from + width, 0, 2);
+      std::copy_n(from, count, to);
+    } else {
+      for (int64_t i = 0; i < count; ++i) to[i] = from[i * source.column_stride];
+    }
+    std::fill(to + count, to + width, 0.0F);
+  }
+}
+
+// Returns whether the panels' format holds every weight.
+absl::StatusOr<bool> Fill(const MatrixSource& source, const Panels& panels) {
+  const auto narrow = panels.microkernel().narrow;
+  CountedVector<float> wide(narrow != nullptr ? panels.block_depth() * panels.WidthAt(0) : 0);
+  for (int64_t column = 0; column < source.columns; column += panels.WidthAt(column)) {
+    for (int64_t k = 0; k < panels.depth(); k += panels.block_depth()) {
+      TENON_RETURN_IF_ERROR(CheckInterrupt());
+      std::byte* panel = panels.Panel(k, column);
+      GatherPanel(source, panels, k, column,
+                  narrow != nullptr ? wide.data() : reinterpret_cast<float*>(panel));
+      if (narrow != nullptr &&
+          !narrow(wide.data(), panels.DepthAt(k) * panels.WidthAt(column), panel))
+        return false;
+    }
+  }
+  return true;
+}
+
+// Judged by the first few, which spares most f32 matrices a useless allocation.
+bool MayNarrow(const MatrixSource& source, const Microkernel& microkernel) {
+  constexpr int64_t kSample = Microkernel::kMaxPanelWidth;
+  if (microkernel.narrow == nullptr ||
+      std::ssize(source.offsets) * source.columns < kLeastNarrowedWeights)
+    return false;
+  float sample[kSample];
+  alignas(float) std::byte narrowed[sizeof(sample)];
+  for (int64_t i = 0; i < kSample; ++i) {
+    sample[i] = source.data[source.offsets[i % std::ssize(source.offsets)] +
+                            i % source.columns * source.column_stride];
+  }
+  return microkernel.narrow(sample, kSample, narrowed);
+}
+
+Panels LayoutOf(const MatrixSource& source, const Microkernel& microkernel) {
+  const int64_t depth = std::ssize(source.offsets);
+  return {microkernel, depth, source.columns, Panels::BlockDepthFor(depth)};
+}
 
 }  // namespace
 
@@ -30,81 +82,49 @@ MatrixSource MatrixSource::OfFilters(const float* data, int64_t columns, int64_t
   return source;
 }
 
-float* PackedMatrix::Panel(int64_t k, int64_t column) const {
-  return reinterpret_cast<float*>(values_.data()) + (1 + k) * padded_columns_ +
-         column * std::min(block_depth_, depth_ - k);
+absl::StatusOr<PackedMatrix> PackedMatrix::Allocate(const Panels& layout, const float* bias,
+                                                    const AllocatorPtr& allocator) {
+  PackedMatrix matrix;
+  const int64_t bias_count = bias != nullptr ? layout.columns() : 0;
+  TENON_RETURN_IF_ERROR(
+      matrix.values_.Reserve(allocator, layout.bytes() + bias_count * sizeof(float)));
+  matrix.panels_ = layout.In(matrix.values_.data());
+  if (bias != nullptr) {
+    auto* copy = reinterpret_cast<float*>(matrix.values_.data() + layout.bytes());
+    std::copy_n(bias, bias_count, copy);
+    matrix.bias_ = copy;
+  }
+  return matrix;
 }
 
 absl::StatusOr<PackedMatrix> PackedMatrix::Pack(const MatrixSource& source,
-                                                const AllocatorPtr& allocator) {
-  PackedMatrix matrix;
-  matrix.functions_ = &BestGemmRows();
-  const int64_t width = matrix.functions_->panel_width;
-  const int64_t depth = matrix.depth_ = std::ssize(source.offsets);
-  matrix.columns_ = source.columns;
-  matrix.padded_columns_ = RoundUp(source.columns, width);
-  matrix.block_depth_ = RoundUp<int64_t>(CeilDiv(depth, CeilDiv(depth, MaxPanelDepth(width))), 16);
-  TENON_RETURN_IF_ERROR(
-      matrix.values_.Reserve(allocator, (1 + depth) * matrix.padded_columns_ * sizeof(float)));
-  auto* bias = reinterpret_cast<float*>(matrix.values_.data());
-  std::fill_n(bias, matrix.padded_columns_, 0.0F);
-  if (source.bias != nullptr) std::copy_n(source.bias, source.columns, bias);
-
-  for (int64_t column = 0; column < source.columns; column += width) {
-    const int64_t count = std::min(width, source.columns - column);
-    for (int64_t first = 0; first < depth; first += matrix.block_depth_) {
-      TENON_RETURN_IF_ERROR(CheckInterrupt());
-      float* to = matrix.Panel(first, column);
-      for (int64_t k = first; k < std::min(first + matrix.block_depth_, depth); ++k, to += width) {
-        const float* from = source.data + source.offsets[k] + column * source.column_stride;
-        if (source.column_stride == 1) {
-          __builtin_prefetch(from + width, 0, 2);
-          std::copy_n(from, count, to);
-        } else {
-          for (int64_t i = 0; i < count; ++i) to[i] = from[i * source.column_stride];
-        }
-        std::fill(to + count, to + width, 0.0F);
-      }
-    }
+                                                const AllocatorPtr& allocator,
+                                                const Microkernel* microkernel) {
+  for (const Microkernel* narrow : Microkernels()) {
+    if (microkernel != nullptr || !MayNarrow(source, *narrow)) continue;
+    TENON_ASSIGN_OR_RETURN(PackedMatrix matrix,
+                           Allocate(LayoutOf(source, *narrow), source.bias, allocator));
+    TENON_ASSIGN_OR_RETURN(const bool exact, Fill(source, matrix.panels_));
+    if (exact) return matrix;
   }
+  if (microkernel == nullptr) microkernel = &FindMicrokernel(WeightFormat::kF32);
+  TENON_ASSIGN_OR_RETURN(PackedMatrix matrix,
+                         Allocate(LayoutOf(source, *microkernel), source.bias, allocator));
+  TENON_RETURN_IF_ERROR(Fill(source, matrix.panels_).status());
   return matrix;
 }
 
 void PackedMatrix::MultiplyBlock(ConstRows a, int64_t rows, int64_t k, int64_t begin, int64_t end,
                                  const Destination& to) const {
-  const bool last = k + block_depth_ >= depth_;
-  const bool by_strips =
-      last && to.activation.kind != Activation::Kind::kClip && rows * (end - begin) > 4096;
-  const int64_t strip = by_strips ? kStripColumns : kLongStripColumns;
-  GemmBlock block = {.rows = rows, .depth = std::min(block_depth_, depth_ - k), .a = a};
-  for (int64_t column = begin; column < end; column += strip) {
-    if ((k != 0 || column != begin) && Interrupted()) return;
-    const Destination part = to.At(0, column);
-    block.columns = std::min(strip, end - column);
-    block.panels = Panel(k, column);
-    block.c = part.rows;
-    block.start = k == 0 ? ConstRows{reinterpret_cast<const float*>(values_.data()) + column}
-                         : ConstRows{part.rows.data, part.rows.stride};
-    if (last) {
-      block.residual = part.residual;
-      block.min = to.activation.min;
-      block.max = to.activation.max;
-    }
-    functions_->multiply(block);
-    if (last) part.Finish(rows, block.columns);
-  }
+  panels_.MultiplyBlock(
+      to.Operands(a, rows, ConstRows{bias_}.At(0, begin)), k, begin, end,
+      [&](int64_t column, int64_t columns) { to.At(0, column - begin).Finish(rows, columns); });
 }
 
-void PackedMatrix::MultiplyPanel(ConstRows a, int64_t rows, int64_t column,
-                                 const Destination& to) const {
-  for (int64_t k = 0; k < depth_; k += block_depth_) {
-    MultiplyBlock(a.At(0, k), rows, k, column, column + functions_->panel_width, to.At(0, -column));
-  }
-}
-
-void PackedMatrix::Multiply(ConstRows a, int64_t rows, const Destination& to) const {
-  for (int64_t k = 0; k < depth_; k += block_depth_)
-    MultiplyBlock(a.At(0, k), rows, k, 0, columns_, to);
+void PackedMatrix::Multiply(ConstRows a, int64_t rows, int64_t begin, int64_t end,
+                            const Destination& to) const {
+  for (int64_t k = 0; k < depth(); k += block_depth())
+    MultiplyBlock(a.At(0, k), rows, k, begin, end, to);
 }
 
 }  // namespace tenon::simd

@@ -1,13 +1,11 @@
-// The constant operand of an f32 product, laid out in the order in which it is read: blocks of
-// depth, each cut into panels. A block of one panel fits the L1 cache.
+// The constant operand of a product of floats, with its bias.
 #ifndef TENON_CORE_KERNELS_SIMD_PRODUCT_PACKED_MATRIX_H_
 #define TENON_CORE_KERNELS_SIMD_PRODUCT_PACKED_MATRIX_H_
-
-#include <span>
 
 #include "core/base/allocator.h"
 #include "core/base/counted.h"
 #include "core/kernels/simd/product/epilogue.h"
+#include "core/kernels/simd/product/panels.h"
 
 namespace tenon::simd {
 
@@ -28,34 +26,32 @@ struct MatrixSource {
 
 class PackedMatrix {
  public:
-  // The source must not be empty.
+  // The source must not be empty. Without a microkernel, it takes the narrowest format that holds
+  // every weight exactly, so those that a file has as f16 or bf16 stay that size.
   static absl::StatusOr<PackedMatrix> Pack(const MatrixSource& source,
-                                           const AllocatorPtr& allocator);
+                                           const AllocatorPtr& allocator,
+                                           const Microkernel* microkernel = nullptr);
+  // For the caller to fill. `bias` may be null.
+  static absl::StatusOr<PackedMatrix> Allocate(const Panels& layout, const float* bias,
+                                               const AllocatorPtr& allocator);
 
-  int64_t depth() const { return depth_; }
-  int64_t columns() const { return columns_; }
-  // Of every block but the last. It depends on the depth and the instruction set alone.
-  int64_t block_depth() const { return block_depth_; }
+  const Panels& panels() const { return panels_; }
+  int64_t depth() const { return panels_.depth(); }
+  int64_t columns() const { return panels_.columns(); }
+  int64_t block_depth() const { return panels_.block_depth(); }
 
-  // Adds the block that starts at `k`, in the columns [begin, end); `begin` starts a panel. The
-  // first block starts from the bias, and the last one finishes the result. `a` starts at `k`, and
-  // `to` at column 0.
+  // As in Panels, with the bias and the whole epilogue. `to` starts at column `begin`.
   void MultiplyBlock(ConstRows a, int64_t rows, int64_t k, int64_t begin, int64_t end,
                      const Destination& to) const;
-  // All blocks of the panel that starts at a column, with its padding. `to` starts there too.
-  void MultiplyPanel(ConstRows a, int64_t rows, int64_t column, const Destination& to) const;
-  // All of it, on this thread.
-  void Multiply(ConstRows a, int64_t rows, const Destination& to) const;
+  void Multiply(ConstRows a, int64_t rows, int64_t begin, int64_t end, const Destination& to) const;
+  void Multiply(ConstRows a, int64_t rows, const Destination& to) const {
+    Multiply(a, rows, 0, columns(), to);
+  }
 
  private:
-  float* Panel(int64_t k, int64_t column) const;
-
-  const GemmRows* functions_ = nullptr;
-  int64_t depth_ = 0;
-  int64_t columns_ = 0;
-  int64_t padded_columns_ = 0;
-  int64_t block_depth_ = 0;
-  Buffer values_;  // The bias, and then the blocks.
+  Panels panels_;
+  const float* bias_ = nullptr;
+  Buffer values_;  // The panels, and then the bias.
 };
 
 }  // namespace tenon::simd

@@ -1,6 +1,9 @@
-// An f32 product by a packed matrix, on several threads.
+// Products of floats by packed matrices, on several threads. There is one matrix, or one for each
+// group of a convolution, whose operands and results then lie side by side.
 #ifndef TENON_CORE_KERNELS_SIMD_PRODUCT_PRODUCT_H_
 #define TENON_CORE_KERNELS_SIMD_PRODUCT_PRODUCT_H_
+
+#include <span>
 
 #include "absl/functional/function_ref.h"
 #include "core/kernels/simd/product/packed_matrix.h"
@@ -10,24 +13,23 @@ namespace tenon::simd {
 
 class Product {
  public:
-  // Gives `depth` columns of A from `k` on, for some rows: where they lie, or copied to `scratch`,
-  // whose rows have room for an overrun.
-  using Gather = absl::FunctionRef<ConstRows(int64_t row, int64_t rows, int64_t k, int64_t depth,
-                                             Rows scratch)>;
+  // Gives `depth` columns of A from `k` on, for a cell's rows: where they lie, or copied to
+  // `scratch`, whose rows have room for an overrun.
+  using Gather = absl::FunctionRef<ConstRows(const ProductGrid::Cell& cell, int64_t k,
+                                             int64_t depth, Rows scratch)>;
 
   Product() = default;
-  Product(const PackedMatrix& matrix, int64_t rows, int threads);
+  Product(std::span<const PackedMatrix> matrices, int64_t rows, int threads);
 
   size_t workspace_bytes() const { return threads_ * scratch_size_ * sizeof(float); }
 
-  // The matrix has the shape of the one that it was made for.
-  void Run(const PackedMatrix& matrix, Gather gather, const Destination& to, std::byte* workspace,
+  void Run(Gather gather, const Destination& to, std::byte* workspace,
            const Threads& threads) const;
   // For an A that lies in memory as it is.
-  void Run(const PackedMatrix& matrix, ConstRows a, const Destination& to, std::byte* workspace,
-           const Threads& threads) const;
+  void Run(ConstRows a, const Destination& to, std::byte* workspace, const Threads& threads) const;
 
  private:
+  std::span<const PackedMatrix> matrices_;
   ProductGrid grid_;
   int64_t threads_ = 0;
   int64_t scratch_stride_ = 0;

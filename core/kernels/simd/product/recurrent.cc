@@ -3,6 +3,7 @@
 #include "core/ops/nn/recurrent.h"
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -76,15 +77,18 @@ class LstmKernel : public Kernel {
   absl::StatusOr<size_t> Prepare(const Problem& problem) override {
     const auto& params = problem.params<RecurrentParams>();
     const int64_t state = params.batch * params.hidden_size;
-    all_steps_ = Product(packed_.of_input[0], params.steps * params.batch, threads_);
-    one_step_ = Product(packed_.of_state[0], params.batch, threads_);
+    for (int64_t direction = 0; direction < params.directions; ++direction) {
+      all_steps_[direction] =
+          Product({&packed_.of_input[direction], 1}, params.steps * params.batch, threads_);
+      one_step_[direction] = Product({&packed_.of_state[direction], 1}, params.batch, threads_);
+    }
     ScratchLayout layout;
     inputs_ = layout.Add<float>(params.steps * 4 * state);
     gates_ = layout.Add<float>(4 * state);
     hidden_ = layout.Add<float>(state);
     cell_ = layout.Add<float>(state);
-    rest_ = layout.Add<std::byte>(
-        static_cast<int64_t>(std::max(all_steps_.workspace_bytes(), one_step_.workspace_bytes())));
+    rest_ = layout.Add<std::byte>(static_cast<int64_t>(
+        std::max(all_steps_[0].workspace_bytes(), one_step_[0].workspace_bytes())));
     return layout.bytes();
   }
 
@@ -110,15 +114,14 @@ class LstmKernel : public Kernel {
     }
     const Rows inputs = {inputs_.In(args.workspace), 4 * size};
     const Rows gates = {gates_.In(args.workspace), 4 * size};
-    all_steps_.Run(packed_.of_input[direction],
-                   ConstRows{args.inputs[kX].as<float>(), params.input_size}, {inputs},
-                   rest_.In(args.workspace), args.threads);
+    all_steps_[direction].Run(ConstRows{args.inputs[kX].as<float>(), params.input_size}, {inputs},
+                              rest_.In(args.workspace), args.threads);
     const View& lengths = args.inputs[kLengths];
     for (int64_t i = 0; i < params.steps && !Interrupted(); ++i) {
       const int64_t step = params.RunsBackwards(direction) ? params.steps - 1 - i : i;
-      one_step_.Run(packed_.of_state[direction], ConstRows{hidden, size},
-                    {gates, {inputs.At(step * params.batch, 0).data, inputs.stride}},
-                    rest_.In(args.workspace), args.threads);
+      one_step_[direction].Run(ConstRows{hidden, size},
+                               {gates, {inputs.At(step * params.batch, 0).data, inputs.stride}},
+                               rest_.In(args.workspace), args.threads);
       for (int64_t sample = 0; sample < params.batch; ++sample) {
         float* y = args.outputs[kY].as<float>() + (step * params.directions + direction) * state +
                    sample * size;
@@ -138,8 +141,9 @@ class LstmKernel : public Kernel {
 
   const Packed& packed_;
   int threads_;
-  Product all_steps_;
-  Product one_step_;
+  // For each direction.
+  std::array<Product, 2> all_steps_;
+  std::array<Product, 2> one_step_;
   ScratchSlot<float> inputs_;
   ScratchSlot<float> gates_;
   ScratchSlot<float> hidden_;

@@ -6,13 +6,14 @@
 
 #include "core/base/interrupt.h"
 #include "core/kernels/simd/common/dispatch.h"
+#include "core/kernels/simd/common/wide_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/reduce/reduce_rows.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 
 // These must follow foreach_target.h.
-#include "core/kernels/simd/common/math-inl.h"
+#include "core/kernels/simd/common/fold-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -57,36 +58,46 @@ HWY_INLINE Doubles LoadWide(const float* values, int64_t left, float filler = 0)
   return hn::PromoteTo(kDoubleTag, LoadSome(kNarrowTag, values, left, filler));
 }
 
-struct Summing {
+struct Summing : Plus {
   static constexpr float kStart = 0;
-  static Doubles Combine(Doubles a, Doubles b) { return hn::Add(a, b); }
-  static double Finish(Doubles lanes) { return hn::ReduceSum(kDoubleTag, lanes); }
 };
 
 template <bool kLargest>
 struct Choosing {
   static constexpr float kStart = kLargest ? -kInfinity : kInfinity;
-  static Doubles Combine(Doubles a, Doubles b) { return kLargest ? Larger(a, b) : Smaller(a, b); }
-  static double Finish(Doubles lanes) {
-    if (!hn::AllFalse(kDoubleTag, hn::IsNaN(lanes))) return std::nan("");
-    return kLargest ? hn::ReduceMax(kDoubleTag, lanes) : hn::ReduceMin(kDoubleTag, lanes);
+  template <typename Vector>
+  HWY_INLINE Vector operator()(Vector a, Vector b) const {
+    return kLargest ? Larger(a, b) : Smaller(a, b);
   }
 };
 
-template <typename Rule>
-double ReduceRow(const float* values, int64_t count) {
-  // Two chains hide part of each step's latency.
-  Doubles even = hn::Set(kDoubleTag, Rule::kStart);
-  Doubles odd = even;
-  int64_t i =
-      ForEachStep<2 * kDoubleLanes>(count - count % (2 * kDoubleLanes), [&](int64_t at) HWY_ATTR {
-        even = Rule::Combine(even, LoadWide(values + at, kDoubleLanes));
-        odd = Rule::Combine(odd, LoadWide(values + at + kDoubleLanes, kDoubleLanes));
-      });
-  for (; i < count; i += kDoubleLanes) {
-    even = Rule::Combine(even, LoadWide(values + i, count - i, Rule::kStart));
+// Element i goes to partial result i % kPartials, on every CPU. `take(partials, i, left)` gives
+// those of one vector, with up to `left` elements from i on.
+template <typename Rule, typename Take>
+HWY_INLINE double ReduceInPartials(int64_t count, const Take& take) {
+  constexpr int64_t kPartials = 16;
+  constexpr int kVectors = kPartials / kDoubleLanes;
+  Doubles partials[kVectors];
+  TENON_UNROLL
+  for (Doubles& vector : partials) vector = hn::Set(kDoubleTag, Rule::kStart);
+  const int64_t rest = ForEachStep<kPartials>(count - count % kPartials, [&](int64_t i) HWY_ATTR {
+    TENON_UNROLL
+    for (int j = 0; j < kVectors; ++j)
+      partials[j] = take(partials[j], i + j * kDoubleLanes, kDoubleLanes);
+  });
+  TENON_UNROLL
+  for (int j = 0; j < kVectors; ++j) {
+    const int64_t i = rest + j * kDoubleLanes;
+    if (i < count) partials[j] = take(partials[j], i, count - i);
   }
-  return Rule::Finish(Rule::Combine(even, odd));
+  return hn::GetLane(FoldVectors<1>(partials, Rule()));
+}
+
+template <typename Rule>
+HWY_FLATTEN double ReduceRow(const float* values, int64_t count) {
+  return ReduceInPartials<Rule>(count, [=](Doubles partials, int64_t i, int64_t left) HWY_ATTR {
+    return Rule()(partials, LoadWide(values + i, left, Rule::kStart));
+  });
 }
 
 template <typename Rule, int kRows>
@@ -95,10 +106,10 @@ HWY_INLINE void CombineRows(const float* values, int64_t stride, int64_t count, 
     Doubles result = hn::LoadU(kDoubleTag, results + i);
     if (HWY_LIKELY(i + kDoubleLanes <= count)) {
       _Pragma("GCC unroll 8") for (int row = 0; row < kRows; ++row) result =
-          Rule::Combine(result, LoadWide(values + row * stride + i, kDoubleLanes));
+          Rule()(result, LoadWide(values + row * stride + i, kDoubleLanes));
     } else {
       for (int row = 0; row < kRows; ++row)
-        result = Rule::Combine(result, LoadWide(values + row * stride + i, count - i));
+        result = Rule()(result, LoadWide(values + row * stride + i, count - i));
     }
     hn::StoreU(result, kDoubleTag, results + i);
   }
@@ -177,22 +188,13 @@ void LogSoftmax(const float* input, float* output, int64_t count) {
          [=](Floats x) HWY_ATTR { return hn::Sub(hn::Sub(x, peak), log_sum); });
 }
 
-double SumOfSquaredDeviations(const float* values, int64_t count, Doubles mean) {
-  Doubles even = hn::Zero(kDoubleTag);
-  Doubles odd = even;
-  int64_t i =
-      ForEachStep<2 * kDoubleLanes>(count - count % (2 * kDoubleLanes), [&](int64_t at) HWY_ATTR {
-        const Doubles first = hn::Sub(LoadWide(values + at, kDoubleLanes), mean);
-        const Doubles second = hn::Sub(LoadWide(values + at + kDoubleLanes, kDoubleLanes), mean);
-        even = hn::MulAdd(first, first, even);
-        odd = hn::MulAdd(second, second, odd);
-      });
-  for (; i < count; i += kDoubleLanes) {
-    const Doubles last = hn::IfThenElseZero(hn::FirstN(kDoubleTag, count - i),
-                                            hn::Sub(LoadWide(values + i, count - i), mean));
-    even = hn::MulAdd(last, last, even);
-  }
-  return hn::ReduceSum(kDoubleTag, hn::Add(even, odd));
+HWY_FLATTEN double SumOfSquaredDeviations(const float* values, int64_t count, Doubles mean) {
+  return ReduceInPartials<Summing>(count, [=](Doubles partials, int64_t i, int64_t left) HWY_ATTR {
+    Doubles deviation = hn::Sub(LoadWide(values + i, left), mean);
+    if (left < kDoubleLanes)
+      deviation = hn::IfThenElseZero(hn::FirstN(kDoubleTag, left), deviation);
+    return hn::MulAdd(deviation, deviation, partials);
+  });
 }
 
 Moments Normalize(const float* input, const float* scale, const float* bias, float epsilon,

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/base/os/cpu.h"
-#include "core/kernels/simd/target.h"
+#include "core/kernels/simd/product/microkernel.h"
 #include "core/ops/catalog.h"
 #include "core/select/table.h"
 #include "gtest/gtest.h"
@@ -56,6 +56,10 @@ TEST(Table, EachOperatorHasDistinctNamesAndEndsInNaiveForAnyLayout) {
   }
 }
 
+std::string_view InstructionsFor(simd::WeightFormat format) {
+  return simd::FindMicrokernel(format).instructions;
+}
+
 #if defined(__x86_64__)
 // Each Bazel test names its cap as an argument too, so losing the variable cannot go unseen. On an
 // emulated CPU the argument is the set that it should get, as "exactly-avx2".
@@ -72,19 +76,25 @@ TEST(InstructionSet, IsTheBestThatTheCapAllows) {
   if (given("sse2") || given("exactly-sse2")) expected = Isa::kSse2;
   EXPECT_EQ(IsaName(ActiveIsa()), IsaName(expected.value_or(ActiveIsa())));
 
-  EXPECT_EQ(simd::TargetName() == "SSE2", ActiveIsa() == Isa::kSse2);
-  EXPECT_EQ(simd::TargetName() == "AVX2", ActiveIsa() == Isa::kAvx2);
-  // The first CPUs with VNNI lack the rest of AVX3_DL, for which VBMI2 stands here.
-  const std::string_view widest = __builtin_cpu_supports("avx512vbmi2") ? "AVX3_DL" : "AVX3";
-  EXPECT_EQ(simd::TargetName() == widest, ActiveIsa() == Isa::kAvx512);
+  EXPECT_EQ(InstructionsFor(simd::WeightFormat::kF32), IsaName(ActiveIsa()));
+  std::string_view for_codes = IsaName(ActiveIsa());
+  if (ActiveIsa() == Isa::kAvx2 && HasExtension(Extension::kAvxVnni)) for_codes = "avx_vnni";
+  if (ActiveIsa() == Isa::kAvx512 && __builtin_cpu_supports("avx512vnni"))
+    for_codes = "avx512_vnni";
+  EXPECT_EQ(InstructionsFor(simd::WeightFormat::kI8), for_codes);
   for (const char* feature : {"ssse3", "avx", "fma", "avx2"})
     EXPECT_EQ(xnn_host_has_feature(feature), ActiveIsa() >= Isa::kAvx2) << feature;
   EXPECT_EQ(xnn_host_has_feature("avx512f"), ActiveIsa() == Isa::kAvx512);
 }
 #else
+// On an emulated CPU, an argument names the instructions that products of codes should take.
 TEST(InstructionSet, IsNeon) {
   EXPECT_EQ(IsaName(ActiveIsa()), "neon");
-  EXPECT_EQ(simd::TargetName(), "NEON_WITHOUT_AES");
+  EXPECT_EQ(InstructionsFor(simd::WeightFormat::kF32), "neon");
+  for (const std::string& argument : testing::internal::GetArgvs()) {
+    if (!argument.starts_with("neon")) continue;
+    EXPECT_EQ(InstructionsFor(simd::WeightFormat::kI8), argument);
+  }
 }
 #endif
 

@@ -1,0 +1,45 @@
+load("//tools:python_rules.bzl", "tenon_py_test")
+load("//tools/cc:rules.bzl", "tenon_cc_binary")
+
+tenon_cc_binary(
+    name = "digest",
+    srcs = ["digest.cc"],
+    deps = [
+        "//core/formats/onnx",
+        "//core/runtime",
+        "//tests/fuzz:operator_text",
+    ],
+)
+
+tenon_cc_binary(
+    name = "write_cases",
+    srcs = ["write_cases.cc"],
+    deps = ["//tests/fuzz:drawn_use"],
+)
+
+# The stage aarch64 of .ci/full runs the second, with the path of that CPU's build of :digest.
+[
+    tenon_py_test(
+        name = name + "_test",
+        timeout = "eternal",
+        srcs = ["same_bits_test.py"],
+        args = [
+            "-k",
+            name,
+        ],
+        data = [
+            ":digest",
+            ":write_cases",
+            "//tests/models:zoo",
+        ],
+        tags = tags + ["unsanitized"],
+        target_compatible_with = ["@platforms//cpu:x86_64"],
+    )
+    for name, tags in [
+        ("avx2", []),
+        (
+            "aarch64",
+            ["manual"],
+        ),
+    ]
+]

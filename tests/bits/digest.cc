@@ -1,0 +1,99 @@
+// Runs what it reads in reproducible mode, and prints a line for each run: its first line, a digest
+// of the outputs, and the algorithms. An empty line ends each run's text. That is a use of an
+// operator, as in operator_text.h, or "model PATH" and a line for each input: its name and tensor.
+
+#include <bit>
+#include <cmath>
+#include <iostream>
+#include <iterator>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "core/base/os/cpu.h"
+#include "core/base/random.h"
+#include "core/formats/onnx/reader.h"
+#include "core/runtime/runner.h"
+#include "core/select/single_op.h"
+#include "core/tensor/element.h"
+#include "tests/fuzz/operator_text.h"
+
+namespace tenon::test {
+namespace {
+
+// All NaNs count as one.
+uint64_t Digest(uint64_t digest, const View& dense) {
+  const auto add = [&](uint64_t bits) { digest = Random(digest, bits).Bits(); };
+  for (const int64_t length : dense.shape) add(length);
+  if (kFloats.contains(dense.dtype)) {
+    for (const double value : ToDoubles(dense))
+      add(std::isnan(value) ? 1 : std::bit_cast<uint64_t>(value));
+  } else if (kPlainDTypes.contains(dense.dtype)) {
+    for (size_t i = 0; i < dense.bytes(); ++i) add(dense.as<uint8_t>()[i]);
+  } else {
+    // The bits after the last element are not the operator's.
+    for (size_t i = 0; i + 1 < dense.bytes(); ++i) add(dense.as<uint8_t>()[i]);
+  }
+  return digest;
+}
+
+absl::StatusOr<std::string> RunOperator(std::string_view text, const ContextPtr& context) {
+  TENON_ASSIGN_OR_RETURN(const OperatorUse use, ParseOperatorUse(text, context->allocator()));
+  SingleOpOptions options;
+  std::vector<View> inputs;
+  for (size_t i = 0; i < use.inputs.size(); ++i) {
+    options.constants.push_back(use.constant[i] ? use.inputs[i] : Tensor());
+    inputs.push_back(use.constant[i] ? View() : use.inputs[i].view());
+  }
+  TENON_ASSIGN_OR_RETURN(const auto op, SingleOp::Create(context, use.op, options));
+  TENON_ASSIGN_OR_RETURN(const auto outputs, op->Evaluate(inputs, use.output_count));
+  uint64_t digest = 0;
+  for (const Tensor& output : outputs) digest = Digest(digest, output.view());
+  TENON_ASSIGN_OR_RETURN(const StepReport report, op->Report());
+  return absl::StrCat(absl::Hex(digest), "\t", report.algorithm);
+}
+
+absl::StatusOr<std::string> RunModel(std::string_view text, const ContextPtr& context) {
+  const std::vector<std::string> lines = absl::StrSplit(text, '\n', absl::SkipEmpty());
+  std::vector<Tensor> tensors;
+  std::vector<NamedView> inputs;
+  for (const std::string_view line : std::span(lines).subspan(1)) {
+    const size_t space = line.find(' ');
+    TENON_ASSIGN_OR_RETURN(tensors.emplace_back(),
+                           ParseTensorText(line.substr(space), context->allocator()));
+    inputs.push_back({line.substr(0, space), tensors.back().view()});
+  }
+  TENON_ASSIGN_OR_RETURN(Graph graph, onnx::ReadModelFile(lines[0], context->allocator()));
+  TENON_ASSIGN_OR_RETURN(const ModelPtr model, Model::Create(context, std::move(graph), {}));
+  TENON_ASSIGN_OR_RETURN(const auto runner, Runner::Create(model));
+  TENON_RETURN_IF_ERROR(runner->Run(inputs));
+  uint64_t digest = 0;
+  for (const Port& port : model->outputs()) {
+    TENON_ASSIGN_OR_RETURN(const View output, runner->Output(port.name));
+    digest = Digest(digest, output);
+  }
+  std::set<std::string_view> algorithms;
+  for (const auto& entry : runner->log().entries()) algorithms.insert(entry.report.algorithm);
+  return absl::StrCat(absl::Hex(digest), "\t", absl::StrJoin(algorithms, " "));
+}
+
+}  // namespace
+}  // namespace tenon::test
+
+int main() {
+  const tenon::ContextPtr context =
+      tenon::Context::Create({.threads = 2, .policy = {.reproducible = true}}).value();
+  const std::string all(std::istreambuf_iterator<char>(std::cin), {});
+  std::cout << tenon::IsaName(tenon::ActiveIsa()) << '\n';
+  for (std::string_view text : absl::StrSplit(all, "\n\n", absl::SkipWhitespace())) {
+    std::cout << text.substr(0, text.find('\n')) << '\t';
+    const auto result = absl::ConsumePrefix(&text, "model ")
+                            ? tenon::test::RunModel(text, context)
+                            : tenon::test::RunOperator(text, context);
+    std::cout << (result.ok() ? *result : absl::StrCat("refused\t", result.status().message()))
+              << '\n';
+  }
+}
