@@ -3,7 +3,7 @@
 import os
 import platform
 import subprocess
-import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -135,6 +135,8 @@ def test_a_dynamically_quantised_product(backend):
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it has one instruction set")
 @pytest.mark.parametrize("cap", ["sse2", "avx2"])
 def test_under_a_cap(cap):
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__]
+    # The launcher loads the sanitizer's runtime, where there is one.
+    python = Path(__file__).resolve().parents[2] / "tools/python"
+    command = [python, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__]
     environment = {**os.environ, "TENON_MAX_ISA": cap}
     subprocess.run([*command, "-k", "not under_a_cap"], env=environment, check=True)
