@@ -15,11 +15,15 @@
 namespace tenon {
 namespace {
 
+// Naive, so that a folded constant needs no checking and is the same on every CPU. Widening is
+// exact, so `backend` may do that.
 auto EvaluatorOn(const ContextPtr& context, Backend backend) {
   return [&context, backend](const Operator& op, std::span<const Tensor> inputs, size_t outputs) {
     std::vector<View> views;
     for (const Tensor& input : inputs) views.push_back(input.view());
-    return Evaluate(context, op, views, outputs, {.backend = backend});
+    const bool widens =
+        op.name() == "Cast" && op.Type("to") == DType::kF32 && kHalfFloats.contains(views[0].dtype);
+    return Evaluate(context, op, views, outputs, {.backend = widens ? backend : Backend::kNaive});
   };
 }
 
@@ -71,8 +75,7 @@ absl::Status Model::Compile(Graph graph, Model& outermost, FoldingBudget* budget
         .budget = budget,
         .is_subgraph = this != &outermost,
         .keep_fallbacks = !policy_.algorithm.empty() || !policy_.Restrictions().empty()};
-    // Naive, so that a folded constant needs no checking and is the same on every CPU.
-    TENON_RETURN_IF_ERROR(Optimize(graph, options, EvaluatorOn(context_, Backend::kNaive)));
+    TENON_RETURN_IF_ERROR(Optimize(graph, options, EvaluatorOn(context_, policy_.backend)));
   }
   const auto compile_body = [&](Graph body) -> absl::StatusOr<ModelPtr> {
     std::shared_ptr<Model> model(new Model(context_, policy_, keeps_weights_));

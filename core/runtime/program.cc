@@ -10,6 +10,7 @@
 #include "core/ops/schema/control.h"
 #include "core/ops/schema/symbols.h"
 #include "core/runtime/alike_steps.h"
+#include "core/runtime/deferred_casts.h"
 
 namespace tenon {
 namespace {
@@ -69,11 +70,38 @@ void MoveCapturedConstantsInside(const Graph& graph, Node& node) {
   node.captures -= moved;
 }
 
+void ReleaseUnreadConstants(Graph& graph) {
+  std::vector<bool> read(graph.values.size());
+  const auto mark = [&](const Node& node) {
+    for (const ValueId value : node.inputs) {
+      if (value != kNoValue) read[value] = true;
+    }
+  };
+  for (const Port& port : graph.outputs) read[port.value] = true;
+  for (const Node& node : graph.nodes) {
+    mark(node);
+    if (node.falls_back) std::ranges::for_each(node.replaced, mark);
+  }
+  for (size_t value = 0; value < read.size(); ++value) {
+    if (!read[value]) graph.values[value].constant = Tensor();
+  }
+}
+
+// Leaves each constant only with the graphs that read it, so that it can go once it is packed.
+absl::Status HandOutConstants(Graph& graph, DeferredCasts& casts, bool keep_weights) {
+  for (Node& node : graph.nodes) {
+    TENON_RETURN_IF_ERROR(casts.Run(std::span(node.inputs).last(node.captures)));
+    MoveCapturedConstantsInside(graph, node);
+    std::ranges::for_each(node.bodies, ReleaseUnreadConstants);
+  }
+  if (!keep_weights) ReleaseUnreadConstants(graph);
+  return absl::OkStatus();
+}
+
 absl::Status CompileBodies(Program& program, BodyCompiler compile) {
   auto step = program.steps.begin();
   for (Node& node : program.graph.nodes) {
     while (step->node != &node) ++step;
-    MoveCapturedConstantsInside(program.graph, node);
     for (Graph& body : std::exchange(node.bodies, {})) {
       absl::StatusOr<std::shared_ptr<const Model>> model = compile(std::move(body));
       if (!model.ok()) return Within(node.Describe(), model.status());
@@ -106,7 +134,7 @@ size_t StepFootprint(const Step& step) {
 
 // The types for a batch of one, by which packers choose. Only inputs that fix all their other
 // dimensions count.
-TypeInference SampleTypes(const Graph& graph) {
+TypeInference SampleTypes(const Graph& graph, const DeferredCasts& casts) {
   ValueTypes inputs = DeclaredInputTypes(graph);
   for (size_t i = 0; i < inputs.size(); ++i) {
     Dims shape = graph.inputs[i].shape.value_or(Dims());
@@ -115,6 +143,7 @@ TypeInference SampleTypes(const Graph& graph) {
     inputs[i].shape = fixed ? std::optional(shape) : std::nullopt;
   }
   TypeInference inference(graph, inputs);
+  casts.Describe(inference.types());
   if (std::ranges::none_of(inputs, [](const ValueType& input) { return input.shape.has_value(); }))
     return inference;
   for (const Node& node : graph.nodes) {
@@ -127,23 +156,21 @@ TypeInference SampleTypes(const Graph& graph) {
 
 // Lets go of each constant after its last step, so that source and packed weights are never all
 // in memory together.
-absl::Status BindSteps(Program& program, const ContextPtr& context, const Policy& policy,
-                       bool keep_weights, Reservation& memory) {
+absl::Status BindSteps(Program& program, DeferredCasts& casts, const ContextPtr& context,
+                       const Policy& policy, bool keep_weights, Reservation& memory) {
   std::vector<Value>& values = program.graph.values;
-  const TypeInference sample = SampleTypes(program.graph);
+  const TypeInference sample = SampleTypes(program.graph, casts);
   std::vector<const Step*> last_reader(values.size());
   for (const Step& step : program.steps) {
     for (const ValueId value : step.node->inputs) {
       if (value != kNoValue) last_reader[value] = &step;
     }
   }
-  for (size_t value = 0; value < values.size(); ++value) {
-    if (!keep_weights && last_reader[value] == nullptr) values[value].constant = Tensor();
-  }
   for (Step& step : program.steps) {
     TENON_RETURN_IF_ERROR(CheckInterrupt());
     TENON_RETURN_IF_ERROR(memory.Add(context->allocator(), StepFootprint(step)));
     const std::vector<ValueId>& inputs = step.node->inputs;
+    TENON_RETURN_IF_ERROR(casts.Run(inputs));
     BindOptions options{std::vector<Tensor>(inputs.size()), 0, policy, keep_weights};
     if (!inputs.empty() && inputs[0] != kNoValue) {
       const Dims shape = sample.types()[inputs[0]].shape.value_or(Dims());
@@ -241,16 +268,18 @@ absl::StatusOr<std::unique_ptr<const Program>> Program::Compile(const ContextPtr
                                                                 Reservation& memory) {
   auto program = std::make_unique<Program>();
   program->context = context;
-  TENON_RETURN_IF_ERROR(GiveEachOutputAStep(graph));
   program->graph = std::move(graph);
+  DeferredCasts casts(program->graph, context, policy.backend);
+  TENON_RETURN_IF_ERROR(GiveEachOutputAStep(program->graph));
   program->values.resize(program->graph.values.size());
   for (size_t i = 0; i < program->graph.outputs.size(); ++i) {
     program->values[program->graph.outputs[i].value].output = static_cast<int>(i);
   }
   for (const Port& port : program->graph.inputs) program->values[port.value].is_input = true;
   ListSteps(*program);
+  TENON_RETURN_IF_ERROR(HandOutConstants(program->graph, casts, keep_weights));
   TENON_RETURN_IF_ERROR(CompileBodies(*program, compile_body));
-  TENON_RETURN_IF_ERROR(BindSteps(*program, context, policy, keep_weights, memory));
+  TENON_RETURN_IF_ERROR(BindSteps(*program, casts, context, policy, keep_weights, memory));
   FindShapeOnlySteps(*program);
   FindLifetimesAndStretches(*program);
   LinkAlikeSteps(*program);

@@ -1,11 +1,12 @@
-// Brings weights that are quantised by block into a form that a fast product takes.
+// Turns a product by dequantised constants into MatMulNBits, so that the weights stay as codes.
 #include <algorithm>
 #include <bit>
-#include <vector>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
+#include "core/graph/ir/narrow_constants.h"
 #include "core/graph/passes/matcher.h"
 #include "core/graph/passes/passes.h"
 #include "core/ops/quantized/block_weights.h"
@@ -24,139 +25,155 @@ struct CodeType {
 constexpr CodeType kCodeTypes[] = {{DType::kU2, 2, 0}, {DType::kI2, 2, 2}, {DType::kU4, 4, 0},
                                    {DType::kI4, 4, 8}, {DType::kU8, 8, 0}, {DType::kI8, 8, 128}};
 
-// Null unless the node makes an f32 matrix from constants, in blocks that MatMulNBits can have.
-const CodeType* BlockCodesOf(const Rewriter& rewriter, const Node& dequantize) {
-  const Operator& op = dequantize.op;
-  const View codes = rewriter.Constant(dequantize.inputs[0]).view();
-  const View scales = rewriter.Constant(dequantize.inputs[1]).view();
-  const View zeros = rewriter.Constant(InputOf(dequantize, 2)).view();
-  const int64_t size = op.Int("block_size");
-  // A longer block than that would be mostly padding.
-  if (codes.rank() != 2 || codes.empty() || size < 16 || size > 2 * codes.shape[0] ||
-      !std::has_single_bit<uint64_t>(size) || (op.Int("axis") != 0 && op.Int("axis") != -2))
-    return nullptr;
-  if (scales.dtype != DType::kF32 ||
-      (op.Flag("output_dtype") && op.Type("output_dtype") != DType::kF32) ||
-      scales.shape != Dims{CeilDiv(codes.shape[0], size), codes.shape[1]})
-    return nullptr;
-  if (InputOf(dequantize, 2) != kNoValue &&
-      (zeros.dtype != codes.dtype || zeros.shape != scales.shape))
-    return nullptr;
-  const CodeType* type = std::ranges::find(kCodeTypes, codes.dtype, &CodeType::dtype);
-  return type == std::end(kCodeTypes) ? nullptr : type;
+// A DequantizeLinear of constants, as MatMulNBits sees it.
+struct Blocks {
+  const CodeType* type = nullptr;
+  int64_t size = 0;
+  // As (depth, columns), and the other two as (blocks, columns).
+  View codes;
+  View scales;
+  View zeros;
+};
+
+// For scales that do not change with depth: long, so that repeating them costs little.
+int64_t BlockSizeFor(int64_t depth) {
+  int64_t size = 256;
+  while (size > 32 && depth % size != 0) size /= 2;
+  return size;
 }
 
-// A row of bytes for each column of `codes`, padded to `depth` codes.
-absl::StatusOr<Tensor> PackColumns(const AllocatorPtr& allocator, const View& codes,
-                                   const CodeType& type, int64_t depth) {
+// Absent unless it makes an f32 matrix, in blocks that MatMulNBits can have.
+std::optional<Blocks> BlocksOf(const Rewriter& rewriter, const Node& dequantize, bool transposed) {
+  const Operator& op = dequantize.op;
+  const auto constant = [&](size_t i) { return rewriter.Constant(InputOf(dequantize, i)).view(); };
+  Blocks blocks = {std::ranges::find(kCodeTypes, constant(0).dtype, &CodeType::dtype),
+                   op.Int("block_size"), constant(0), constant(1), constant(2)};
+  auto& [type, size, codes, scales, zeros] = blocks;
+  if (type == std::end(kCodeTypes) || codes.rank() != 2 || codes.empty() ||
+      scales.dtype != DType::kF32 ||
+      (op.Flag("output_dtype") && op.Type("output_dtype") != DType::kF32) ||
+      (InputOf(dequantize, 2) != kNoValue &&
+       (zeros.dtype != codes.dtype || zeros.count() != scales.count())))
+    return std::nullopt;
+  const int depth_axis = transposed ? 1 : 0;
+  const int64_t depth = codes.shape[depth_axis];
+  const int64_t columns = codes.shape[1 - depth_axis];
+  const auto runs_along = [&](int axis) {
+    return op.Int("axis") == axis || op.Int("axis") == axis - 2;
+  };
+  const auto orient = [&](View& view) {
+    if (transposed && view.rank() == 2) view = {view.Permuted({1, 0}), view.data};
+  };
+  const bool zeros_fit = !zeros.present() || zeros.shape == scales.shape;
+  for (View* view : {&codes, &scales, &zeros}) orient(*view);
+  if (size == 0) {
+    const bool by_column = scales.shape == Dims{columns} && runs_along(1 - depth_axis) && zeros_fit;
+    const bool by_tensor = scales.count() == 1 && scales.rank() <= 1 && zeros.rank() <= 1;
+    // Small weights are faster as f32, whose product takes any epilogue.
+    if (!(by_column || by_tensor) || !IsLargeConstant(codes) || depth < 32) return std::nullopt;
+    size = BlockSizeFor(depth);
+  } else if (size < 16 || size > 2 * depth ||  // A longer block would be mostly padding.
+             !std::has_single_bit<uint64_t>(size) || !runs_along(depth_axis) || !zeros_fit ||
+             scales.shape != Dims{CeilDiv(depth, size), columns}) {
+    return std::nullopt;
+  }
+  for (View* view : {&scales, &zeros}) {
+    *view = {view->BroadcastTo({CeilDiv(depth, size), columns}), view->data};
+  }
+  return blocks;
+}
+
+// A row of bytes for each column, padded to whole blocks.
+absl::StatusOr<Tensor> PackColumns(const AllocatorPtr& allocator, const Blocks& blocks) {
+  const View& codes = blocks.codes;
+  const auto [dtype, bits, offset] = *blocks.type;
   const int64_t columns = codes.shape[1];
-  const int64_t row_bytes = depth * type.bits / 8;
+  const int64_t row_bytes = RoundUp(codes.shape[0], blocks.size) * bits / 8;
   TENON_ASSIGN_OR_RETURN(
       Tensor packed, Tensor::Allocate(allocator, Layout::Dense(DType::kU8, {columns, row_bytes})));
   uint8_t* bytes = packed.view().as<uint8_t>();
   std::fill_n(bytes, columns * row_bytes, 0);
-  const auto load = LoaderFor<int64_t>(codes.dtype);
-  for (int64_t row = 0; row < codes.shape[0]; ++row) {
+  const auto load = LoaderFor<int64_t>(dtype);
+  for (int64_t column = 0; column < columns; ++column, bytes += row_bytes) {
     TENON_RETURN_IF_ERROR(CheckInterrupt());
-    for (int64_t column = 0; column < columns; ++column) {
-      const int64_t code = load(codes.data, row * columns + column) + type.offset;
-      bytes[column * row_bytes + row * type.bits / 8] |= code << (row * type.bits % 8);
+    for (int64_t row = 0; row < codes.shape[0]; ++row) {
+      const int64_t code = load(codes.data, row * codes.strides[0] + column * codes.strides[1]);
+      bytes[row * bits / 8] |= (code + offset) << (row * bits % 8);
     }
   }
   return packed;
 }
 
-// The transpose of a matrix of that shape, or of zeros if it is absent, plus `offset`, as f32.
-absl::StatusOr<Tensor> ByColumn(const AllocatorPtr& allocator, const View& matrix,
-                                const Dims& shape, int offset) {
+// The transpose of a matrix, which is of zeros if it is absent, plus `offset`, as f32.
+absl::StatusOr<Tensor> ByColumn(const AllocatorPtr& allocator, const View& matrix, int offset) {
+  const Dims& shape = matrix.shape;
   TENON_ASSIGN_OR_RETURN(
       Tensor result, Tensor::Allocate(allocator, Layout::Dense(DType::kF32, {shape[1], shape[0]})));
   const auto load = matrix.present() ? LoaderFor<double>(matrix.dtype) : nullptr;
   for (int64_t i = 0; i < shape.product(); ++i) {
-    const double value = load != nullptr ? load(matrix.data, i) : 0;
-    result.view().as<float>()[i % shape[1] * shape[0] + i / shape[1]] =
-        static_cast<float>(value + offset);
+    const int64_t from = matrix.OffsetOf({i % shape[0], i / shape[0]});
+    result.view().as<float>()[i] =
+        static_cast<float>((load != nullptr ? load(matrix.data, from) : 0) + offset);
   }
   return result;
 }
 
-enum Slot { kProduct, kDequantize };
+bool IsPlainProduct(const Rewriter& /*rewriter*/, const Node& node) {
+  return Is(node, "MatMul") || (Is(node, "Gemm") && !node.op.Flag("transA") &&
+                                node.op.Float("alpha") == 1 && node.op.Float("beta") == 1);
+}
 
+bool SwapsTwoAxes(const Rewriter& /*rewriter*/, const Node& node) {
+  return !node.op.Has("perm") || Dims(node.op.Ints("perm")) == Dims{1, 0};
+}
+
+enum Slot { kProduct, kTranspose, kDequantize };
+
+constexpr Pattern kMatrix = Op("DequantizeLinear").Shared().As(kDequantize);
 constexpr Pattern kDequantizedProduct =
-    Op("MatMul", Any(), Op("DequantizeLinear").Shared().As(kDequantize)).As(kProduct);
+    Op(IsPlainProduct, Any(),
+       Maybe(Op("Transpose", kMatrix).If(SwapsTwoAxes).Shared().As(kTranspose)))
+        .As(kProduct);
 
 Result BlockProduct(const Match& match) {
   Rewriter& rewriter = match.rewriter;
-  const Node& matmul = match.node(kProduct);
-  const Node& dequantize = match.node(kDequantize);
-  const CodeType* type = BlockCodesOf(rewriter, dequantize);
-  if (type == nullptr) return std::nullopt;
-  const AllocatorPtr& allocator = rewriter.allocator();
-  const View codes = rewriter.Constant(dequantize.inputs[0]).view();
-  const View scales = rewriter.Constant(dequantize.inputs[1]).view();
-  const View zeros = rewriter.Constant(InputOf(dequantize, 2)).view();
-  const int64_t size = dequantize.op.Int("block_size");
+  const Node& product = match.node(kProduct);
+  const std::optional<Blocks> blocks = BlocksOf(rewriter, match.node(kDequantize),
+                                                match.Has(kTranspose) != product.op.Flag("transB"));
+  // A product of two constants is left to be folded.
+  if (!blocks || rewriter.Constant(product.inputs[0]).present()) return std::nullopt;
+  // A graph that quantises its activations too asks for speed, and f32 weights are the faster.
+  if (match.node(kDequantize).op.Int("block_size") == 0 &&
+      rewriter.Producer(product.inputs[0], "DequantizeLinear") != nullptr)
+    return std::nullopt;
+  const int64_t columns = blocks->codes.shape[1];
   Fusion fusion = {.op_name = "com.microsoft.MatMulNBits",
-                   .attributes = {{"K", codes.shape[0]},
-                                  {"N", codes.shape[1]},
-                                  {"bits", int64_t{type->bits}},
-                                  {"block_size", size}},
-                   .inputs = {matmul.inputs[0]}};
+                   .attributes = {{"K", blocks->codes.shape[0]},
+                                  {"N", columns},
+                                  {"bits", int64_t{blocks->type->bits}},
+                                  {"block_size", blocks->size}},
+                   .inputs = {product.inputs[0]}};
+  if (const ValueId bias = InputOf(product, 2); bias != kNoValue) {
+    const View values = rewriter.Constant(bias).view();
+    if (values.dtype != DType::kF32 || values.shape != Dims{columns}) return std::nullopt;
+    fusion.SetInput(kBias, bias);
+  }
+  const AllocatorPtr& allocator = rewriter.allocator();
+  size_t input = kCodes;
   for (const absl::StatusOr<Tensor>& operand :
-       {PackColumns(allocator, codes, *type, scales.shape[0] * size),
-        ByColumn(allocator, scales, scales.shape, 0),
-        ByColumn(allocator, zeros, scales.shape, type->offset)}) {
+       {PackColumns(allocator, *blocks), ByColumn(allocator, blocks->scales, 0),
+        ByColumn(allocator, blocks->zeros, blocks->type->offset)}) {
     TENON_RETURN_IF_ERROR(operand.status());
-    fusion.inputs.push_back(
-        rewriter.AddConstant(absl::StrCat(matmul.name, "/", fusion.inputs.size()), *operand));
+    fusion.SetInput(input, rewriter.AddConstant(absl::StrCat(product.name, "/", input), *operand));
+    ++input;
   }
   return fusion;
-}
-
-bool HasNoFastKernel(const Rewriter& /*rewriter*/, const Node& node) {
-  return Is(node, "com.microsoft.MatMulBnb4") ||
-         (Is(node, "com.microsoft.MatMulNBits") && InputOf(node, kGroups) != kNoValue);
-}
-
-constexpr Pattern kSlowProduct = Op(HasNoFastKernel).As(kProduct);
-
-// What is not constant, or not valid, is left for the run.
-Result Expanded(const Match& match) {
-  Rewriter& rewriter = match.rewriter;
-  const Node& node = match.node(kProduct);
-  std::vector<View> inputs(node.inputs.size());
-  for (size_t i = kCodes; i < inputs.size(); ++i) {
-    inputs[i] = rewriter.Constant(node.inputs[i]).view();
-    if (node.inputs[i] != kNoValue && !inputs[i].present()) return std::nullopt;
-  }
-  const absl::StatusOr<BlockProductParams> params = ResolveBlockWeights(node.op, inputs);
-  if (!params.ok()) return std::nullopt;
-  const auto names_block = [&](int64_t group) { return group >= 0 && group < params->blocks; };
-  if (inputs.size() > kGroups && !std::ranges::all_of(ToIntegers(inputs[kGroups]), names_block))
-    return std::nullopt;
-
-  const Layout layout = Layout::Dense(DType::kF32, {params->n, params->k});
-  TENON_ASSIGN_OR_RETURN(Tensor matrix, Tensor::Allocate(rewriter.allocator(), layout));
-  const BlockWeights weights(*params, inputs);
-  float* next = matrix.view().as<float>();
-  for (int64_t column = 0; params->k != 0 && column < params->n; ++column) {
-    TENON_RETURN_IF_ERROR(CheckInterrupt());
-    for (int64_t row = 0; row < params->k; ++row)
-      *next++ = static_cast<float>(weights.At(row, column));
-  }
-  const ValueId expanded = rewriter.AddConstant(absl::StrCat(node.name, "/weights"), matrix);
-  return Fusion{
-      "FusedMatMul", {{"transB", int64_t{1}}}, {node.inputs[kA], expanded, InputOf(node, kBias)}};
 }
 
 }  // namespace
 
 absl::Status FuseBlockDequantization(Rewriter& rewriter) {
   return FuseAll(rewriter, kDequantizedProduct, BlockProduct);
-}
-
-absl::Status ExpandBlockWeights(Rewriter& rewriter) {
-  return FuseAll(rewriter, kSlowProduct, Expanded);
 }
 
 }  // namespace tenon::pattern

@@ -4,6 +4,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
+#include "core/graph/ir/narrow_constants.h"
 #include "core/graph/passes/folding_budget.h"
 #include "core/graph/passes/passes.h"
 #include "core/ops/schema/symbols.h"
@@ -21,6 +22,7 @@ class Folder {
 
   // A failure just leaves the node, for a run to report with the rest of what it knows.
   void Visit(Node& node, bool may_fold) {
+    WidenInputs(node);
     const Problem* problem = rewriter_.types().Visit(node);
     if (problem == nullptr || !may_fold || node.op.def().Is(kRandom) || FoldLengths(node, *problem))
       return;
@@ -34,6 +36,17 @@ class Folder {
 
  private:
   static int64_t Bytes(const Layout& layout) { return static_cast<int64_t>(layout.bytes()); }
+
+  // All but the weights that will be packed. After a failure, the Cast is tried again in binding.
+  void WidenInputs(const Node& node) {
+    // The passes on ONNX Runtime's operators read their scales.
+    const bool packs = !node.op.name().starts_with("com.microsoft.") &&
+                       !rewriter_.Weights(InputOf(node, 0)).present();
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      if (packs && (node.op.def().input(i).flags & kWeight) != 0) continue;
+      rewriter_.Widen(node.inputs[i]).IgnoreError();
+    }
+  }
 
   void Fold(Node& node, std::span<const Tensor> outputs) {
     for (const ValueId output : node.outputs) folded_[output] = true;
@@ -96,7 +109,7 @@ bool FoldConstants(Rewriter& rewriter, Evaluator evaluate, FoldingBudget& budget
   for (Node& node : rewriter.nodes()) {
     if (Interrupted()) return false;
     const bool kept = keep_quantized && Is(node, "DequantizeLinear");
-    if (node.op.valid()) folder.Visit(node, !kept);
+    if (node.op.valid()) folder.Visit(node, !kept && !IsDeferredCast(rewriter.graph(), node));
     left |= kept;
   }
   return left;

@@ -47,7 +47,7 @@ std::optional<Affine> OfBatchNormalization(const Rewriter& rewriter, const Node&
 }
 
 // A Conv's output has the rank of its weights, so this holds for every shape of its input.
-std::optional<Affine> OfMulOrAdd(const Node& node, const View& operand, const View& weights) {
+std::optional<Affine> OfMulOrAdd(const Node& node, const View& operand, const Layout& weights) {
   const int64_t channels = weights.shape[0];
   Dims by_channel = Dims::Filled(weights.rank(), 1);
   by_channel[1] = channels;
@@ -82,7 +82,7 @@ absl::StatusOr<Tensor> Scaled(const AllocatorPtr& allocator, const View& source,
 }
 
 Result Fold(Rewriter& rewriter, const Node& conv, const Node& node, const Affine& affine) {
-  const View weights = rewriter.Constant(conv.inputs[1]).view();
+  const Layout weights = rewriter.Weights(conv.inputs[1]);
   const int64_t channels = weights.shape[0];
   std::vector<double> bias(channels, 0);
   if (const ValueId given = InputOf(conv, 2); given != kNoValue) {
@@ -97,7 +97,10 @@ Result Fold(Rewriter& rewriter, const Node& conv, const Node& node, const Affine
 
   ValueId new_weights = conv.inputs[1];
   if (!Is(node, "Add")) {
-    TENON_ASSIGN_OR_RETURN(Tensor scaled, Scaled(rewriter.allocator(), weights, affine.scale));
+    TENON_RETURN_IF_ERROR(rewriter.Widen(new_weights));
+    TENON_ASSIGN_OR_RETURN(
+        Tensor scaled,
+        Scaled(rewriter.allocator(), rewriter.Constant(new_weights).view(), affine.scale));
     if (!scaled.present()) return std::nullopt;
     new_weights = rewriter.AddConstant(absl::StrCat(node.name, "/weights"), std::move(scaled));
   }
@@ -115,7 +118,7 @@ constexpr Pattern kAffine = AnyOf(Op("BatchNormalization", kConvolution),  //
                                 .As(kLast);
 
 Result Folded(const Match& match) {
-  const View weights = match.constant(kWeights);
+  const Layout weights = match.rewriter.Weights(match[kWeights]);
   if (!kFoldable.contains(weights.dtype) || weights.rank() < 3 || weights.empty())
     return std::nullopt;
   const Node& last = match.node(kLast);

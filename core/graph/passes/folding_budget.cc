@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/arithmetic.h"
+#include "core/graph/ir/narrow_constants.h"
 #include "core/graph/passes/rewriter.h"
 
 namespace tenon {
@@ -24,7 +25,9 @@ constexpr int64_t kNegligible = 256;
 int64_t ConstantBytes(const Graph& graph) {
   int64_t bytes = 0;
   for (const Value& value : graph.values) {
-    bytes += static_cast<int64_t>(value.constant.view().bytes());
+    // One that is still narrow counts as what it may become.
+    const View& constant = value.constant.view();
+    bytes += static_cast<int64_t>(constant.bytes()) * (IsLargeHalfConstant(constant) ? 2 : 1);
   }
   for (const Node& node : graph.nodes) {
     for (const Graph& body : node.bodies) bytes += ConstantBytes(body);

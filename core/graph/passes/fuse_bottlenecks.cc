@@ -18,7 +18,7 @@ constexpr int64_t kMostWeights = 16 << 10;
 bool IsDepthwise(const Rewriter& rewriter, const Node& node) {
   if ((!Is(node, "Conv") && !Is(node, "FusedConv")) || node.inputs.size() > kResidualInput)
     return false;
-  const View weights = rewriter.Constant(node.inputs[1]).view();
+  const Layout weights = rewriter.Weights(node.inputs[1]);
   const auto at_most = [&](std::string_view name, int64_t most) {
     return std::ranges::all_of(node.op.Ints(name), [&](int64_t value) { return value <= most; });
   };

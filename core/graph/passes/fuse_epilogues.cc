@@ -48,7 +48,7 @@ std::optional<Attributes> AsCurve(const Node& node) {
 }
 
 bool HasConstantMatrix(const Rewriter& rewriter, const Node& node) {
-  const View weights = rewriter.Constant(node.inputs[1]).view();
+  const Layout weights = rewriter.Weights(node.inputs[1]);
   return kFloats.contains(weights.dtype) && weights.rank() == 2;
 }
 
@@ -58,7 +58,7 @@ bool IsLinearLayer(const Rewriter& rewriter, const Node& gemm) {
     return false;
   }
   if (InputOf(gemm, 2) == kNoValue) return true;
-  const Dims weights = rewriter.Constant(gemm.inputs[1]).view().shape;
+  const Dims weights = rewriter.Weights(gemm.inputs[1]).shape;
   return gemm.op.Float("beta") == 1 && rewriter.Constant(gemm.inputs[2]).view().shape ==
                                            Dims{weights[gemm.op.Flag("transB") ? 0 : 1]};
 }
@@ -80,7 +80,7 @@ std::optional<Fusion> AsHost(const Rewriter& rewriter, const Node& node) {
 
 // Only our own kernels do more than clamp, and they need constant weights.
 bool TakesAnyEpilogue(const Rewriter& rewriter, const Fusion& host) {
-  const View weights = rewriter.Constant(host.inputs[1]).view();
+  const Layout weights = rewriter.Weights(host.inputs[1]);
   const ValueId bias = host.inputs.size() > 2 ? host.inputs[2] : kNoValue;
   return rewriter.options().for_own_kernels && weights.dtype == DType::kF32 &&
          weights.rank() <= 5 && !weights.empty() &&

@@ -60,7 +60,7 @@ Result WithGate(const Match& match) {
 
 Dims PointwiseWeights(const Rewriter& rewriter, const Node& node) {
   if (!Is(node, "Conv") && !Is(node, "FusedConv")) return {};
-  const View weights = rewriter.Constant(node.inputs[1]).view();
+  const Layout weights = rewriter.Weights(node.inputs[1]);
   const auto all_are = [&](std::string_view name, int64_t wanted) {
     return std::ranges::count(node.op.Ints(name), wanted) == std::ssize(node.op.Ints(name));
   };

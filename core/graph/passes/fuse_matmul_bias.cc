@@ -18,7 +18,7 @@ struct Host {
 };
 
 std::optional<Host> AsHost(const Rewriter& rewriter, const Node& node) {
-  const View weights = rewriter.Constant(InputOf(node, 1)).view();
+  const Layout weights = rewriter.Weights(InputOf(node, 1));
   if (Is(node, "com.microsoft.MatMulNBits")) {
     return Host{node.op.name(), BlockProductParams::kBias, node.op.Int("N"),
                 rewriter.Constant(node.inputs[BlockProductParams::kScales]).view().dtype};

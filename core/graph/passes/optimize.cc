@@ -40,7 +40,8 @@ absl::Status Optimize(Graph& graph, const OptimizeOptions& options, Evaluator ev
   if (!graph.unsupported.empty()) return UnsupportedError(absl::StrJoin(graph.unsupported, "; "));
   std::optional<FoldingBudget> own_budget;
   FoldingBudget& budget = options.budget != nullptr ? *options.budget : own_budget.emplace(graph);
-  Rewriter rewriter(graph, options);
+  GatherNarrowTables(graph);
+  Rewriter rewriter(graph, options, evaluate);
   // First, so that nothing dead is evaluated or counts as a reader.
   RemoveDeadNodes(rewriter);
   RemoveIdentities(rewriter);

@@ -10,6 +10,9 @@
 
 namespace tenon {
 
+// It adds nodes, so it comes before there is a Rewriter.
+void GatherNarrowTables(Graph& graph);
+
 void RemoveDeadNodes(Rewriter& rewriter);
 
 // Identity, and Dropout outside training.
@@ -52,7 +55,7 @@ Dims PointwiseWeights(const Rewriter& rewriter, const Node& node);
 absl::Status FuseQuantized(Rewriter& rewriter);
 absl::Status FuseDynamicMatMul(Rewriter& rewriter);
 
-// A MatMul whose constant weights a DequantizeLinear scales by blocks of rows, into MatMulNBits.
+// A MatMul or Gemm whose constant weights come from a DequantizeLinear, into MatMulNBits.
 absl::Status FuseBlockDequantization(Rewriter& rewriter);
 // MatMulBnb4, and MatMulNBits with group indices, into a product by their f32 weights.
 absl::Status ExpandBlockWeights(Rewriter& rewriter);

@@ -4,13 +4,15 @@
 #include <utility>
 
 #include "core/base/interrupt.h"
+#include "core/graph/ir/narrow_constants.h"
 #include "core/ops/catalog.h"
 
 namespace tenon {
 
-Rewriter::Rewriter(Graph& graph, const OptimizeOptions& options)
+Rewriter::Rewriter(Graph& graph, const OptimizeOptions& options, std::optional<Evaluator> evaluate)
     : graph_(graph),
       options_(options),
+      evaluate_(evaluate),
       facts_(graph.values.size()),
       types_(graph, options.is_subgraph ? ValueTypes() : DeclaredInputTypes(graph)) {
   for (const Port& port : graph_.outputs) ++facts_[port.value].readers;
@@ -58,6 +60,12 @@ Tensor Rewriter::Constant(ValueId value) const {
   return value == kNoValue ? Tensor() : graph_.values[value].constant;
 }
 
+Layout Rewriter::Weights(ValueId value) const {
+  const Node* cast = Producer(value);
+  if (cast == nullptr || !IsDeferredCast(graph_, *cast)) return Constant(value).view();
+  return Layout::Dense(DType::kF32, Constant(cast->inputs[0]).view().shape);
+}
+
 std::optional<double> Rewriter::Scalar(ValueId value, int max_rank) const {
   const View view = Constant(value).view();
   if (!view.present() || view.count() != 1 || view.rank() > max_rank) return std::nullopt;
@@ -79,6 +87,16 @@ ValueId Rewriter::AddConstant(std::string name, Tensor tensor) {
   graph_.values.push_back({std::move(name), std::move(tensor)});
   facts_.emplace_back();
   return static_cast<ValueId>(facts_.size() - 1);
+}
+
+absl::Status Rewriter::Widen(ValueId value) {
+  Node* cast = Producer(value);
+  if (cast == nullptr || !IsDeferredCast(graph_, *cast)) return absl::OkStatus();
+  if (!evaluate_) return InternalError("there is nothing to widen a constant with");
+  const Tensor narrow = Constant(cast->inputs[0]);
+  TENON_ASSIGN_OR_RETURN(const std::vector<Tensor> wide, (*evaluate_)(cast->op, {&narrow, 1}, 1));
+  Fold(*cast, wide);
+  return absl::OkStatus();
 }
 
 void Rewriter::Fold(Node& node, std::span<const Tensor> outputs) {

@@ -36,7 +36,9 @@ struct Fusion {
 
 class Rewriter {
  public:
-  Rewriter(Graph& graph, const OptimizeOptions& options);
+  // Without `evaluate`, nothing can be widened.
+  Rewriter(Graph& graph, const OptimizeOptions& options,
+           std::optional<Evaluator> evaluate = std::nullopt);
 
   const Graph& graph() const { return graph_; }
   const AllocatorPtr& allocator() const { return options_.allocator; }
@@ -61,6 +63,8 @@ class Rewriter {
   int64_t Readers(ValueId value) const;
   // Absent if the value is no constant.
   Tensor Constant(ValueId value) const;
+  // The layout of a constant, or of what a deferred Cast makes of one. Otherwise not present().
+  Layout Weights(ValueId value) const;
   // A constant of one element, with up to `max_rank` axes.
   std::optional<double> Scalar(ValueId value, int max_rank) const;
 
@@ -68,6 +72,8 @@ class Rewriter {
   bool IsSelfContained(std::span<Node* const> parts) const;
 
   ValueId AddConstant(std::string name, Tensor tensor);
+  // Makes a constant of the value, if it is the result of a deferred Cast.
+  absl::Status Widen(ValueId value);
   // Replaces a node by its results.
   void Fold(Node& node, std::span<const Tensor> outputs);
   // Points a reader's operand, in a node or an output port, at another value.
@@ -97,6 +103,7 @@ class Rewriter {
 
   Graph& graph_;
   const OptimizeOptions& options_;
+  std::optional<Evaluator> evaluate_;
   std::vector<Facts> facts_;
   TypeInference types_;
 };

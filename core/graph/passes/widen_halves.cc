@@ -8,6 +8,7 @@
 
 #include "core/base/interrupt.h"
 #include "core/graph/ir/dtype_rules.h"
+#include "core/graph/ir/narrow_constants.h"
 #include "core/graph/ir/value_types.h"
 #include "core/graph/passes/conversion.h"
 #include "core/graph/passes/gelu_constants.h"
@@ -44,14 +45,12 @@ class Widener {
         widths_(declared_.size(), Width::kNarrow),
         twins_(declared_.size(), kNoValue) {}
 
-  // `crossing` is the width of the outputs, and of all inputs but those that a subgraph of `owner`
-  // captures, which are wide.
-  absl::Status Run(Width crossing, const Node* owner) {
-    const bool is_subgraph = owner != nullptr;
-    const size_t captures = is_subgraph ? owner->captures : 0;
+  // `crossing` is the width of the outputs, and of all inputs but the last, which a subgraph
+  // captures.
+  absl::Status Run(Width crossing, std::span<const Width> captured, bool is_subgraph) {
+    const size_t stated = graph_.inputs.size() - captured.size();
     for (size_t i = 0; i < graph_.inputs.size(); ++i) {
-      widths_[graph_.inputs[i].value] =
-          i + captures < graph_.inputs.size() ? crossing : Width::kWide;
+      widths_[graph_.inputs[i].value] = i < stated ? crossing : captured[i - stated];
     }
     for (Node& node : std::exchange(graph_.nodes, {})) {
       TENON_RETURN_IF_ERROR(CheckInterrupt());
@@ -85,7 +84,7 @@ class Widener {
     target.dtype = HeldDType(value, width);
     const Value source = graph_.values[value];
     const std::string name = absl::StrCat(source.name, "/", target.dtype);
-    if (!source.constant.present()) {
+    if (!source.constant.present() || IsLargeHalfConstant(source.constant.view())) {
       TENON_ASSIGN_OR_RETURN(twins_[value], AppendConversion(graph_, value, target, name));
       return twins_[value];
     }
@@ -166,7 +165,8 @@ class Widener {
     const DType result = HeldDType(output, widths_[output]);
 
     DType held = HeldDType(input, widths_[input]);
-    if (IsHalf(input) && result == DType::kF32) {
+    if (IsHalf(input) && result == DType::kF32 &&
+        !IsLargeHalfConstant(graph_.values[input].constant.view())) {
       held = result;
       TENON_ASSIGN_OR_RETURN(input, As(Width::kWide, input));
     }
@@ -198,10 +198,17 @@ class Widener {
       for (const Port& port : body.outputs) all_known &= !inner.IsUnknown(port.value);
     }
     const Width crossing = all_known ? Width::kWide : Width::kNarrow;
-    for (Widener& body : bodies) TENON_RETURN_IF_ERROR(body.Run(crossing, &node));
+    // A subgraph widens large constants itself, as it may be able to leave them narrow.
+    std::vector<Width> captured;
+    for (const ValueId value : std::span(node.inputs).subspan(stated)) {
+      const bool is_large = IsLargeHalfConstant(graph_.values[value].constant.view());
+      captured.push_back(is_large ? Width::kNarrow : Width::kWide);
+    }
+    for (Widener& body : bodies)
+      TENON_RETURN_IF_ERROR(body.Run(crossing, captured, /*is_subgraph=*/true));
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       TENON_ASSIGN_OR_RETURN(node.inputs[i],
-                             As(i < stated ? crossing : Width::kWide, node.inputs[i]));
+                             As(i < stated ? crossing : captured[i - stated], node.inputs[i]));
     }
     for (const ValueId output : node.outputs) widths_[output] = crossing;
     return absl::OkStatus();
@@ -237,7 +244,7 @@ absl::Status WidenHalves(Graph& graph, const AllocatorPtr& allocator, Evaluator 
   // Only dtypes matter here.
   ValueTypes inputs = DeclaredInputTypes(graph);
   for (ValueType& input : inputs) input.shape.reset();
-  return Widener(graph, inputs, allocator, evaluate).Run(Width::kNarrow, nullptr);
+  return Widener(graph, inputs, allocator, evaluate).Run(Width::kNarrow, {}, /*is_subgraph=*/false);
 }
 
 }  // namespace tenon

@@ -13,8 +13,8 @@
 namespace tenon {
 
 // For a model's graph with all its subgraphs, none of which may hold a composite operator.
-// `evaluate` casts constants. As dtypes are known here, each CastLike also becomes a Cast, and a
-// Cast that changes nothing an Identity, in graphs of any dtype.
+// `evaluate` casts the small constants. As dtypes are known here, each CastLike also becomes a
+// Cast, and a Cast that changes nothing an Identity, in graphs of any dtype.
 absl::Status WidenHalves(Graph& graph, const AllocatorPtr& allocator, Evaluator evaluate);
 
 }  // namespace tenon
