@@ -133,8 +133,8 @@ size_t StepFootprint(const Step& step) {
 }
 
 // The types for a batch of one, by which packers choose. Only inputs that fix all their other
-// dimensions count.
-TypeInference SampleTypes(const Graph& graph, const DeferredCasts& casts) {
+// dimensions count, and without one it is empty.
+ValueTypes SampleTypes(const Graph& graph, const DeferredCasts& casts) {
   ValueTypes inputs = DeclaredInputTypes(graph);
   for (size_t i = 0; i < inputs.size(); ++i) {
     Dims shape = graph.inputs[i].shape.value_or(Dims());
@@ -142,16 +142,16 @@ TypeInference SampleTypes(const Graph& graph, const DeferredCasts& casts) {
     const bool fixed = inputs[i].known() && !shape.empty() && !shape.contains(Port::kFree);
     inputs[i].shape = fixed ? std::optional(shape) : std::nullopt;
   }
+  if (std::ranges::none_of(inputs, [](const ValueType& input) { return input.shape.has_value(); }))
+    return {};
   TypeInference inference(graph, inputs);
   casts.Describe(inference.types());
-  if (std::ranges::none_of(inputs, [](const ValueType& input) { return input.shape.has_value(); }))
-    return inference;
   for (const Node& node : graph.nodes) {
     if (Interrupted()) break;
     // A user's operator is not shown shapes that no run may have.
     if (!node.op.def().Is(kUserDefined)) inference.Visit(node);
   }
-  return inference;
+  return std::move(inference.types());
 }
 
 // Lets go of each constant after its last step, so that source and packed weights are never all
@@ -159,7 +159,7 @@ TypeInference SampleTypes(const Graph& graph, const DeferredCasts& casts) {
 absl::Status BindSteps(Program& program, DeferredCasts& casts, const ContextPtr& context,
                        const Policy& policy, bool keep_weights, Reservation& memory) {
   std::vector<Value>& values = program.graph.values;
-  const TypeInference sample = SampleTypes(program.graph, casts);
+  const ValueTypes sample = SampleTypes(program.graph, casts);
   std::vector<const Step*> last_reader(values.size());
   for (const Step& step : program.steps) {
     for (const ValueId value : step.node->inputs) {
@@ -172,8 +172,8 @@ absl::Status BindSteps(Program& program, DeferredCasts& casts, const ContextPtr&
     const std::vector<ValueId>& inputs = step.node->inputs;
     TENON_RETURN_IF_ERROR(casts.Run(inputs));
     BindOptions options{std::vector<Tensor>(inputs.size()), 0, policy, keep_weights};
-    if (!inputs.empty() && inputs[0] != kNoValue) {
-      const Dims shape = sample.types()[inputs[0]].shape.value_or(Dims());
+    if (!sample.empty() && !inputs.empty() && inputs[0] != kNoValue) {
+      const Dims shape = sample[inputs[0]].shape.value_or(Dims());
       if (!HasSymbols(shape)) options.sample_shape = shape;
     }
     for (size_t i = 0; i < inputs.size(); ++i) {

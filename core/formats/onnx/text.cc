@@ -1,5 +1,6 @@
 #include "core/formats/onnx/text.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -30,6 +31,10 @@ size_t CharacterLength(std::string_view bytes) {
 }  // namespace
 
 std::string Printable(std::string_view bytes) {
+  // Every name of a model comes through here, and nearly all are ASCII.
+  if (std::ranges::all_of(bytes, [](uint8_t byte) { return byte != 0 && byte < 0x80; })) {
+    return std::string(bytes);
+  }
   std::string text;
   text.reserve(bytes.size());
   while (!bytes.empty()) {

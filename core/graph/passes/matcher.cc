@@ -15,6 +15,16 @@ bool IsNumber(const Rewriter& rewriter, ValueId value, const Term& term) {
   return scalar && std::abs(*scalar - term.number) <= tolerance * std::abs(term.number);
 }
 
+// Most nodes fail this, which looks at nothing but their operator.
+bool MayEndIn(const Term& term, const Node& node) {
+  if (term.kind != Term::Kind::kAnyOf)
+    return term.optional || term.op_name == nullptr || Is(node, term.op_name);
+  for (const Term* choice = &term + 1; choice != &term + term.size; choice += choice->size) {
+    if (MayEndIn(*choice, node)) return true;
+  }
+  return false;
+}
+
 // They lie in one list, so their addresses give an order in which they can run.
 template <typename NodePointer>
 void SortOnce(std::vector<NodePointer>& nodes) {
@@ -137,7 +147,8 @@ class Search {
 absl::Status FuseAll(Rewriter& rewriter, std::span<const Term> terms, ResultFunction result) {
   Search search(rewriter, result);
   for (const Node& node : rewriter.nodes()) {
-    if (node.op.valid()) TENON_RETURN_IF_ERROR(search.FuseAt(terms.front(), node.outputs[0]));
+    if (!node.op.valid() || !MayEndIn(terms.front(), node)) continue;
+    TENON_RETURN_IF_ERROR(search.FuseAt(terms.front(), node.outputs[0]));
   }
   return absl::OkStatus();
 }

@@ -43,6 +43,8 @@ void RemoveIdentities(Rewriter& rewriter) {
 }
 
 absl::Status MergeShapeLists(Rewriter& rewriter) {
+  const auto holds_lengths = [](const ValueType& type) { return HasSymbols(type.elements); };
+  if (std::ranges::none_of(rewriter.types().types(), holds_lengths)) return absl::OkStatus();
   // A graph's output is not at hand while planning, so it must stand in for no other list.
   std::vector<bool> is_output(rewriter.graph().values.size());
   for (const Port& port : rewriter.outputs()) is_output[port.value] = true;

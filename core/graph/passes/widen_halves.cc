@@ -107,6 +107,9 @@ class Widener {
     if ((Is(node, "Cast") || Is(node, "CastLike")) && !IsUnknown(node.outputs[0])) {
       return RewriteCast(node);
     }
+    const auto is_half = [&](ValueId value) { return IsHalf(value); };
+    if (std::ranges::none_of(node.inputs, is_half) && std::ranges::none_of(node.outputs, is_half))
+      return absl::OkStatus();
     const Width width =
         NeedsDeclaredDTypes(node) || OnlyMovesNarrowValues(node) ? Width::kNarrow : Width::kWide;
     // These state the dtype of what they pass on. Others, such as EyeLike, make it from nothing.
