@@ -44,6 +44,8 @@ struct Constants {
   // The shape that input 0 has in every run, but for its batch axis, where the model fixes that.
   // Otherwise empty.
   Dims sample_shape;
+  // In reproducible mode, whether an algorithm pays must not depend on the CPU.
+  bool reproducible = false;
 };
 
 struct Packer {

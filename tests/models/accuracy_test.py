@@ -10,7 +10,7 @@ import pytest
 
 from tests.models import compare, quantised, samples
 from tests.models.zoo import CLASSIFIERS, MODELS
-from tests.python.tenon import Context, Model, Runner
+from tests.python.tenon import Context, Model, Runner, isa
 
 
 @functools.cache
@@ -112,11 +112,14 @@ def test_quantised_minilm_is_as_close_to_f32_as_in_onnx_runtime(batch, length):
     assert {name for op, name in ran if op == "DynamicQuantizeLinear"} == {"simd.dynamic_quantize"}
 
 
+FOR_SMALL_IMAGES = "simd.winograd_2x3" if isa() in {"sse2", "avx2"} else "simd.winograd_4x3_lazy"
+
+
 @pytest.mark.parametrize(
     ("name", "algorithms"),
     [
-        ("resnet18", {"simd.winograd_4x3", "simd.winograd_2x3", "simd.conv"}),
-        ("resnet50", {"simd.winograd_4x3", "simd.winograd_2x3", "simd.conv"}),
+        ("resnet18", {"simd.winograd_4x3", FOR_SMALL_IMAGES, "simd.conv"}),
+        ("resnet50", {"simd.winograd_4x3", FOR_SMALL_IMAGES, "simd.conv"}),
         ("mobilenet_v2", {"simd.bottleneck", "simd.depthwise", "simd.conv"}),
         ("mobilenet_v3_large", {"simd.bottleneck", "simd.depthwise", "simd.conv"}),
         ("efficientnet_b0", {"simd.bottleneck", "simd.depthwise", "simd.conv"}),

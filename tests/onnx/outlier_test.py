@@ -6,7 +6,9 @@ import pytest
 from tests.python.tenon import Context, Op
 
 SIDE = 12
-every_form = pytest.mark.parametrize("algorithm", ["simd.winograd_4x3", "simd.winograd_2x3"])
+every_form = pytest.mark.parametrize(
+    "algorithm", ["simd.winograd_4x3", "simd.winograd_4x3_lazy", "simd.winograd_2x3"]
+)
 
 
 class Convolution:

@@ -43,6 +43,7 @@ std::vector<const Algorithm*> Algorithms() {
       &kBatchMatMul,
       &kDepthwise,
       &kBottleneck,
+      &kWinograd4x3Lazy,
       &kWinograd4x3,
       &kWinograd2x3,
       &kConv,

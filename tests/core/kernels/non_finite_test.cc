@@ -29,8 +29,9 @@ std::vector<Attribute> Clamped(std::vector<Attribute> attributes) {
 
 TEST(NonFiniteTest, CrossesConvolutionsFromTheImageAndTheWeights) {
   const Operator op = Op("FusedConv", Clamped({{"pads", Ints{1, 1, 1, 1}}}));
-  for (const char* algorithm : {"simd.conv", "simd.winograd_2x3", "simd.winograd_4x3",
-                                "xnnpack.conv", "xnnpack.conv_unfolded"}) {
+  for (const char* algorithm :
+       {"simd.conv", "simd.winograd_2x3", "simd.winograd_4x3", "simd.winograd_4x3_lazy",
+        "xnnpack.conv", "xnnpack.conv_unfolded"}) {
     for (const size_t input : {0, 1, 2}) {
       ExpectEachSpecialMatches(
           algorithm,
@@ -62,7 +63,8 @@ TEST(NonFiniteTest, CrossesProductsOfAnyWidth) {
   for (const int64_t columns : {1, 2, 7, 40}) {
     CheckInput weights = Weights({5, columns});
     weights.generator = Generator::Values({0, 1, -2});
-    for (const char* algorithm : {"simd.gemm", "xnnpack.fully_connected", "xnnpack.batch_matmul"}) {
+    for (const char* algorithm :
+         {"simd.gemm", "simd.batch_matmul", "xnnpack.fully_connected", "xnnpack.batch_matmul"}) {
       ExpectEachSpecialMatches(
           algorithm, {.op = Op("FusedMatMul", Clamped({})), .inputs = {F32({2, 5}), weights}});
     }

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/tensor/element.h"
 #include "gtest/gtest.h"
 #include "tests/core/kernels/kernel_check.h"
 
@@ -25,6 +26,17 @@ TEST(GemmTest, CrossesBlocksOfRowsAndDepth) {
   }
 }
 
+TEST(GemmTest, PacksARunTimeOperandOfEitherOrder) {
+  for (const Dims& order : {Dims{0, 1, 2}, Dims{0, 2, 1}}) {
+    const CheckInput b = {Layout::InOrder(DType::kF32, {3, 530, 75}, order)};
+    ExpectMatchesNaive("simd.batch_matmul",
+                       {.op = Op("MatMul"), .inputs = {F32({2, 1, 13, 530}), b}});
+  }
+  ExpectMatchesNaive(
+      "simd.batch_matmul",
+      {.op = Op("Gemm"), .inputs = {F32({401, 300}), F32({300, 70}), F32({401, 70})}});
+}
+
 TEST(ConvKernelTest, UnfoldsBlocksThatStartInsideATap) {
   for (const int64_t dilation : {1, 2}) {
     ExpectMatchesNaive("simd.conv",
@@ -44,7 +56,8 @@ TEST(ConvKernelTest, GatesEachSampleOfABlock) {
 }
 
 TEST(WinogradTest, CrossesBlocksOfTilesAndSlabs) {
-  for (const std::string_view algorithm : {"simd.winograd_4x3", "simd.winograd_2x3"}) {
+  for (const std::string_view algorithm :
+       {"simd.winograd_4x3", "simd.winograd_4x3_lazy", "simd.winograd_2x3"}) {
     for (const Dims& image : {Dims{1, 70, 7, 6}, Dims{2, 9, 37, 30}, Dims{1, 256, 5, 5}}) {
       ExpectMatchesNaive(
           algorithm,
@@ -55,9 +68,22 @@ TEST(WinogradTest, CrossesBlocksOfTilesAndSlabs) {
   }
 }
 
+TEST(WinogradTest, LazyFiltersGiveTheSameBits) {
+  const Tensor image = Filled({1, 70, 9, 11}, 0);
+  const Tensor weights = Filled({37, 70, 3, 3}, 0);
+  Random random(1);
+  for (const Tensor& tensor : {image, weights})
+    ASSERT_TRUE(Generator().Fill(tensor.view(), random).ok());
+  const auto result_of = [&](std::string_view algorithm) {
+    return ToDoubles(RunPacked(algorithm, Op("Conv", {kPadded}), image.view(), weights).view());
+  };
+  EXPECT_EQ(result_of("simd.winograd_4x3_lazy"), result_of("simd.winograd_4x3"));
+}
+
 // Each count of threads and each batch cuts the tiles into other blocks.
 TEST(WinogradTest, SumsDirectlyBesideOutliersWithTheSameBits) {
-  for (const std::string_view algorithm : {"simd.winograd_4x3", "simd.winograd_2x3"}) {
+  for (const std::string_view algorithm :
+       {"simd.winograd_4x3", "simd.winograd_4x3_lazy", "simd.winograd_2x3"}) {
     for (const Dims& shape : {Dims{3, 19, 7, 6}, Dims{2, 9, 37, 30}}) {
       CheckInput image = ChannelsLast(shape);
       CheckInput residual = ChannelsLast({shape[0], 70, shape[2], shape[3]});
@@ -175,15 +201,20 @@ TEST(PanelTest, EndsAnywhere) {
 }
 
 TEST(BlockProductTest, CrossesPiecesOfDepth) {
-  for (const int64_t block : {32, 256}) {
-    ExpectMatchesNaive(
-        "simd.matmul_nbits",
-        {.op = Op("com.microsoft.MatMulNBits", {{"K", int64_t{512}},
-                                                {"N", int64_t{37}},
-                                                {"bits", int64_t{4}},
-                                                {"block_size", block}}),
-         .inputs = {F32({3, 512}), Codes(DType::kU8, {37, 512 / block, block / 2}, {}, true),
-                    Weights({37, 512 / block})}});
+  // Few rows widen in registers, and more through memory.
+  for (const auto& [rows, block] :
+       {std::pair<int64_t, int64_t>(1, 16), {3, 32}, {4, 512}, {9, 32}, {9, 256}}) {
+    for (const int64_t bits : {2, 4, 8}) {
+      const int64_t blocks = (531 + block - 1) / block;
+      ExpectMatchesNaive(
+          "simd.matmul_nbits",
+          {.op = Op(
+               "com.microsoft.MatMulNBits",
+               {{"K", int64_t{531}}, {"N", int64_t{150}}, {"bits", bits}, {"block_size", block}}),
+           .inputs = {F32({rows, 531}),
+                      Codes(DType::kU8, {150, blocks, block * bits / 8}, {}, true),
+                      Weights({150, blocks})}});
+    }
   }
 }
 

@@ -36,6 +36,7 @@ extern const Algorithm kBatchMatMul;
 extern const Algorithm kDepthwise;
 extern const Algorithm kBottleneck;
 extern const Algorithm kFill;
+extern const Algorithm kWinograd4x3Lazy;
 extern const Algorithm kWinograd4x3;
 extern const Algorithm kWinograd2x3;
 extern const Algorithm kConv;

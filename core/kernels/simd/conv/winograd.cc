@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <memory>
+#include <numeric>
 
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
@@ -15,16 +16,16 @@
 #include "core/kernels/simd/conv/conv_weights.h"
 #include "core/kernels/simd/conv/outlier_rows.h"
 #include "core/kernels/simd/conv/winograd_direct.h"
+#include "core/kernels/simd/conv/winograd_lazy_rows.h"
 #include "core/kernels/simd/conv/winograd_rows.h"
 #include "core/kernels/simd/product/epilogue.h"
 
 namespace tenon::simd {
 namespace {
 
-constexpr int64_t kSlab = WinogradFilters::kSlab;
+constexpr int64_t kMaxSlab = WinogradFilters::kMaxSlab;
 constexpr int64_t kSkew = WinogradFilters::kSkew;
-// In tiles. Both are multiples of a microkernel's rows.
-constexpr int64_t kTileRows = 6;
+// In tiles.
 constexpr int64_t kLongBlock = 54;
 constexpr int64_t kShortBlock = 30;
 // Whole cache lines for each thread.
@@ -38,14 +39,14 @@ bool Accepts(const Constants& constants) {
 }
 
 // The time of a sample, in units of one multiplication for each pair of channels. m = 1 is direct.
-double Cost(const Constants& constants, int m) {
+double Cost(const Constants& constants, int m, bool lazy = false) {
   const Dims& weights = constants.inputs[1].shape;
   // Without a stated size, networks tend to halve the side as they double the channels.
   const int64_t guess = std::max<int64_t>(4096 / std::max(weights[0], weights[1]), 4);
   const Dims image =
       constants.sample_shape.size() == 4 ? constants.sample_shape.slice(2) : Dims{guess, guess};
-  const auto tiles =
-      static_cast<double>(CeilDiv<int64_t>(image[0], m) * CeilDiv<int64_t>(image[1], m));
+  const int64_t tile_count = CeilDiv<int64_t>(image[0], m) * CeilDiv<int64_t>(image[1], m);
+  const auto tiles = static_cast<double>(tile_count);
   const auto places = static_cast<double>(m == 1 ? 9 : WinogradFilters::Places(m));
   // Fetching a weight from memory takes as long as this many uses of it, and hides behind them.
   constexpr double kFetch = 16;
@@ -54,7 +55,12 @@ double Cost(const Constants& constants, int m) {
   const double transforms = m == 1 ? 0
                                    : kTransform / static_cast<double>(weights[0]) +
                                          kTransform / static_cast<double>(weights[1]);
-  return places * (std::max(tiles, kFetch) + tiles * transforms);
+  if (!lazy) return places * (std::max(tiles, kFetch) + tiles * transforms);
+  // Each group of tiles, and each that is left over, transforms the filters again.
+  const int64_t passes = tile_count / LazyProduct::kTiles + tile_count % LazyProduct::kTiles;
+  constexpr double kFilterTransform = 60;
+  return std::max(places * tiles + kFilterTransform * static_cast<double>(passes), 9 * kFetch) +
+         places * tiles * transforms;
 }
 
 // It must win clearly, as its weights take more memory than those of the next.
@@ -63,13 +69,24 @@ bool Pays(const Constants& constants) {
   return Cost(constants, kM) < 0.85 * std::min(Cost(constants, kM / 2), Cost(constants, 1));
 }
 
+bool LazyPays(const Constants& constants) {
+  // With 16 registers, the transform takes longer than the fetching that it spares.
+  if (!constants.reproducible && !LazyProductHasRegisters()) return false;
+  // Filters that stay in the cache need no fetching.
+  constexpr int64_t kLeastWeights = 64 << 10;
+  return constants.inputs[1].count() >= kLeastWeights &&
+         Cost(constants, 4, /*lazy=*/true) <
+             0.85 * std::min({Cost(constants, 4), Cost(constants, 2), Cost(constants, 1)});
+}
+
 template <int kM>
 absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const AllocatorPtr& allocator) {
-  return WinogradFilters::Pack(kM, constants, allocator);
+  return WinogradFilters::PackTransformed(kM, constants, allocator);
 }
 
 template <int kM>
 constexpr Packer kPacker = {Accepts, Pack<kM>, Pays<kM>};
+constexpr Packer kLazyPacker = {Accepts, WinogradFilters::PackLazy, LazyPays};
 
 class WinogradKernel : public ProductKernel {
  public:
@@ -97,20 +114,19 @@ class WinogradKernel : public ProductKernel {
     const int64_t most =
         filters_.channels() * params_.output_channels > 128 * 128 ? kLongBlock : kShortBlock;
     int64_t blocks = std::max<int64_t>(CeilDiv(tiles_, most), 1);
-    shares_block_ = blocks < threads_ && params_.output_channels > kSlab;
+    slabs_ = CeilDiv(params_.output_channels, filters_.slab_width());
+    shares_block_ = blocks < threads_ && slabs_ > 1;
     if (!shares_block_) blocks = RoundUp(blocks, threads_);
     block_ = std::max<int64_t>(CeilDiv(tiles_, blocks), 1);
-    if (blocks > 2 * threads_) block_ = RoundUp(block_, kTileRows);
-    tile_stride_ =
-        RoundUp(filters_.channels(), kSkew) + (filters_.channels() % 256 == 0 ? kSkew : 0);
-    input_stride_ = block_ * tile_stride_ + kSkew;
-    sum_stride_ = block_ * kSlab + kSkew;
+    if (blocks > 2 * threads_) block_ = RoundUp(block_, filters_.TilesAtOnce());
+    layout_ = filters_.LayoutFor(block_);
+    sum_stride_ = block_ * kMaxSlab + kSkew;
     sums_floats_ = sum_stride_ * filters_.places();
-    thread_floats_ = sums_floats_ + DirectSums::ScratchFloats(filters_.channels());
+    thread_floats_ = sums_floats_ + DirectSums::ScratchFloats(filters_);
     const int64_t open_blocks = shares_block_ ? 1 : threads_;
     ScratchLayout layout;
     of_threads_ = layout.Add<float>(threads_ * thread_floats_);
-    inputs_ = layout.Add<float>(open_blocks * input_stride_ * filters_.places());
+    inputs_ = layout.Add<float>(open_blocks * layout_.floats);
     spoilt_ = layout.Add<OutputSet>(open_blocks * kSpoiltStride);
     return {Layout::ChannelsLast(DType::kF32, params_.ProductShape()), params_.output_channels,
             params_.activation, layout.bytes()};
@@ -120,20 +136,19 @@ class WinogradKernel : public ProductKernel {
     const WinogradOperands operands = {params_, filters_, args.inputs[0].as<float>(), destination};
     const auto block_at = [&](int64_t first, int slot) {
       return Block{first, std::min(block_, tiles_ - first),
-                   inputs_.In(args.workspace) + slot * input_stride_ * filters_.places(),
+                   inputs_.In(args.workspace) + slot * layout_.floats,
                    spoilt_.In(args.workspace) + slot * kSpoiltStride};
     };
     const auto run_slab = [&](const Block& block, int64_t slab, int thread) {
       float* scratch = of_threads_.In(args.workspace) + thread * thread_floats_;
-      RunSlab(operands, block, slab * kSlab, scratch);
-      RedoSpoilt(operands, block, slab * kSlab, scratch + sums_floats_);
+      RunSlab(operands, block, slab * filters_.slab_width(), scratch);
+      RedoSpoilt(operands, block, slab * filters_.slab_width(), scratch + sums_floats_);
     };
-    const int64_t slabs = CeilDiv(params_.output_channels, kSlab);
     if (!shares_block_) {
       return args.threads.ParallelFor(CeilDiv(tiles_, block_), [&](int64_t index, int thread) {
         const Block block = block_at(index * block_, thread);
         TransformInputs(operands, block, 0, block.tiles);
-        for (int64_t slab = 0; slab < slabs && !Interrupted(); ++slab)
+        for (int64_t slab = 0; slab < slabs_ && !Interrupted(); ++slab)
           run_slab(block, slab, thread);
       });
     }
@@ -142,8 +157,15 @@ class WinogradKernel : public ProductKernel {
       args.threads.ParallelRanges(block.tiles, 1, [&](int64_t begin, int64_t end, int /*thread*/) {
         TransformInputs(operands, block, begin, end);
       });
-      args.threads.ParallelFor(slabs,
-                               [&](int64_t slab, int thread) { run_slab(block, slab, thread); });
+      const int64_t parts = std::min(threads_ / std::gcd(threads_, slabs_),
+                                     CeilDiv(block.tiles, LazyProduct::kTiles));
+      args.threads.ParallelFor(slabs_ * parts, [&](int64_t task, int thread) {
+        const int64_t begin = block.tiles * (task % parts) / parts;
+        const int64_t end = block.tiles * (task % parts + 1) / parts;
+        run_slab(
+            {first + begin, end - begin, block.inputs + begin * layout_.tile, block.spoilt + begin},
+            task / parts, thread);
+      });
     }
   }
 
@@ -169,7 +191,7 @@ class WinogradKernel : public ProductKernel {
       }
       outliers_.measure(&pixels[known * side], places - known * side, filters_.gains(),
                         filters_.channels(), &energies[known * side]);
-      transforms_.input(pixels.data(), {block.inputs + i * tile_stride_, input_stride_},
+      transforms_.input(pixels.data(), block.inputs + i * layout_.tile, layout_,
                         filters_.channels());
       block.spoilt[i] = outliers_.find_spoilt(energies.data());
     }
@@ -177,18 +199,13 @@ class WinogradKernel : public ProductKernel {
 
   void RunSlab(const WinogradOperands& operands, const Block& block, int64_t slab,
                float* sums) const {
-    const int64_t channels = std::min(kSlab, params_.output_channels - slab);
-    for (int64_t place = 0; place < filters_.places(); ++place) {
-      filters_.Place(slab, place)
-          .Multiply({.rows = block.tiles,
-                     .a = Rows{block.inputs + place * input_stride_, tile_stride_}.AsBytes(),
-                     .c = {sums + place * sum_stride_, kSlab}});
-    }
+    const int64_t channels = std::min(filters_.slab_width(), params_.output_channels - slab);
+    filters_.Multiply(slab, block.inputs, layout_, block.tiles, {sums, sum_stride_});
     const Dims& size = params_.window.output;
     for (int64_t i = 0; i < block.tiles; ++i) {
       const OutputPixel corner = CornerOf(block.first_tile + i);
       const Destination to = operands.Output(corner, slab);
-      const WinogradRows::Output tile = {.sums = {sums + i * kSlab, sum_stride_},
+      const WinogradRows::Output tile = {.sums = {sums + i * kMaxSlab, sum_stride_},
                                          .bias = filters_.bias() + slab,
                                          .channels = channels,
                                          .height = std::min<int64_t>(m_, size[0] - corner.y),
@@ -230,10 +247,10 @@ class WinogradKernel : public ProductKernel {
   int64_t down_ = 0;
   int64_t tiles_ = 0;
   int64_t block_ = 0;          // In tiles.
-  bool shares_block_ = false;  // Threads then take its slabs, and not a block each.
-  int64_t tile_stride_ = 0;
-  int64_t input_stride_ = 0;  // Between places, as is the next.
-  int64_t sum_stride_ = 0;
+  bool shares_block_ = false;  // Threads then take parts of its slabs, and not a block each.
+  int64_t slabs_ = 0;
+  TileLayout layout_;
+  int64_t sum_stride_ = 0;  // Between places.
   int64_t sums_floats_ = 0;
   int64_t thread_floats_ = 0;  // The sums, and then scratch for direct ones.
   ScratchSlot<float> of_threads_;
@@ -242,6 +259,16 @@ class WinogradKernel : public ProductKernel {
 };
 
 }  // namespace
+
+constexpr Algorithm kWinograd4x3Lazy = {
+    .name = "simd.winograd_4x3_lazy",
+    .operators = {"Conv", "FusedConv"},
+    .attributes = kReproducible,
+    .arrange = ArrangeConv,
+    .overread = kSpareBytes,
+    .packer = &kLazyPacker,
+    .create = Create<WinogradKernel>,
+};
 
 constexpr Algorithm kWinograd4x3 = {
     .name = "simd.winograd_4x3",

@@ -9,7 +9,7 @@
 namespace tenon::simd {
 namespace {
 
-constexpr int64_t kSlab = WinogradFilters::kSlab;
+constexpr int64_t kSlab = WinogradFilters::kMaxSlab;
 
 int64_t InputStride(int64_t channels) {
   return RoundUp(channels, WinogradFilters::kSkew) + WinogradFilters::kSkew;
@@ -17,8 +17,8 @@ int64_t InputStride(int64_t channels) {
 
 }  // namespace
 
-int64_t DirectSums::ScratchFloats(int64_t channels) {
-  return kMostPixels * (2 * kSlab + InputStride(channels));
+int64_t DirectSums::ScratchFloats(const WinogradFilters& filters) {
+  return kMostPixels * (2 * kSlab + InputStride(filters.channels())) + filters.TapScratchFloats();
 }
 
 void DirectSums::Add(const OutputPixel& pixel) {
@@ -31,7 +31,7 @@ void DirectSums::Flush() {
   if (rows == 0 || Interrupted()) return;
   const WinogradFilters& filters = operands_.filters;
   const Destination& destination = operands_.destination;
-  const int64_t columns = std::min(kSlab, operands_.params.output_channels - slab_);
+  const int64_t columns = std::min(filters.slab_width(), operands_.params.output_channels - slab_);
   const Rows sums = {scratch_, kSlab};
   const Rows residuals = sums.At(kMostPixels, 0);
   const Rows inputs = {residuals.At(kMostPixels, 0).data, InputStride(filters.channels())};
@@ -49,7 +49,8 @@ void DirectSums::Flush() {
       block.min = destination.activation.min;
       block.max = destination.activation.max;
     }
-    filters.Tap(slab_, tap).Multiply(block, 0, columns, [](int64_t, int64_t) {});
+    filters.Tap(slab_, tap, inputs.At(kMostPixels, 0).data)
+        .Multiply(block, 0, columns, [](int64_t, int64_t) {});
     block.start = {sums.data, sums.stride};
   }
   Destination{sums, {}, destination.activation}.Finish(rows, columns);

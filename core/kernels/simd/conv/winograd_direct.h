@@ -43,7 +43,7 @@ struct WinogradOperands {
 // For one slab of output channels. An output's bits do not depend on the others that are added.
 class DirectSums {
  public:
-  static int64_t ScratchFloats(int64_t channels);
+  static int64_t ScratchFloats(const WinogradFilters& filters);
 
   DirectSums(const WinogradOperands& operands, int64_t slab, float* scratch)
       : operands_(operands), slab_(slab), scratch_(scratch) {}

@@ -1,60 +1,74 @@
 // 3x3 filters, packed for Winograd's products and for the direct sums that stand in for them beside
-// an outlier. Output channels come in slabs, each of which has panels for every place or tap.
+// an outlier. Output channels come in slabs. Places and taps are numbered row by row.
 #ifndef TENON_CORE_KERNELS_SIMD_CONV_WINOGRAD_FILTERS_H_
 #define TENON_CORE_KERNELS_SIMD_CONV_WINOGRAD_FILTERS_H_
 
 #include <cstdint>
 
+#include "core/base/counted.h"
 #include "core/kernels/algorithm.h"
+#include "core/kernels/simd/conv/winograd_rows.h"
 #include "core/kernels/simd/product/panels.h"
 
 namespace tenon::simd {
 
 class WinogradFilters : public PackedWeights {
  public:
-  static constexpr int64_t kSlab = 64;
+  static constexpr int64_t kMaxSlab = 64;
   // Keeps rows that are read together out of each other's cache sets.
   static constexpr int64_t kSkew = 16;
 
   static constexpr int64_t Places(int m) { return int64_t{m + 2} * (m + 2); }
 
-  // For tiles of m = 2 or 4 outputs a side.
-  static absl::StatusOr<PackedWeightsPtr> Pack(int m, const Constants& constants,
-                                               const AllocatorPtr& allocator);
+  // For tiles of m = 2 or 4 outputs a side. The filters are transformed now.
+  static absl::StatusOr<PackedWeightsPtr> PackTransformed(int m, const Constants& constants,
+                                                          const AllocatorPtr& allocator);
+  // For m = 4, with the same bits. Each run transforms the filters again, in registers. That pays
+  // where tiles are so few that fetching four times the weights would take longer.
+  static absl::StatusOr<PackedWeightsPtr> PackLazy(const Constants& constants,
+                                                   const AllocatorPtr& allocator);
 
   int m() const { return m_; }
   int64_t places() const { return Places(m_); }
   int64_t channels() const { return channels_; }
+  int64_t slab_width() const { return slab_width_; }
 
   // A pixel of padding.
-  const float* zeros() const { return At(0); }
+  const float* zeros() const { return head_.data(); }
   // Each input channel's RMS weight, over the largest. All are NaN if any weight is not finite.
-  const float* gains() const { return At(padded_channels_); }
-  const float* bias() const { return At(2 * padded_channels_); }
-  // `slab` is its first output channel. Places and taps are numbered row by row.
-  Panels Place(int64_t slab, int64_t place) const {
-    return PanelsAt(slab, PlaceOffset(slab, place));
-  }
-  Panels Tap(int64_t slab, int tap) const { return PanelsAt(slab, TapOffset(slab, tap)); }
+  const float* gains() const { return zeros() + padded_channels_; }
+  const float* bias() const { return gains() + padded_channels_; }
+
+  // A block is best a multiple of this.
+  virtual int64_t TilesAtOnce() const = 0;
+  // How `Multiply` wants a block of so many tiles.
+  virtual TileLayout LayoutFor(int64_t tiles) const = 0;
+  // `slab` is its first output channel. `sums` has a row for each place, and that has kMaxSlab
+  // floats for each tile.
+  virtual void Multiply(int64_t slab, const float* inputs, const TileLayout& layout, int64_t tiles,
+                        Rows sums) const = 0;
+  // It may lie in `scratch`, which has TapScratchFloats().
+  virtual Panels Tap(int64_t slab, int tap, float* scratch) const = 0;
+  virtual int64_t TapScratchFloats() const { return 0; }
+
+ protected:
+  WinogradFilters(int m, int64_t slab_width, const Constants& constants);
+
+  // Of the slab's weights for one place or tap, in no memory yet.
+  Panels LayoutOf(int64_t slab) const;
+  int64_t lanes() const { return microkernel_.lanes; }
+  int64_t padded_columns() const { return padded_columns_; }
 
  private:
-  float* At(int64_t offset) const { return reinterpret_cast<float*>(values_.data()) + offset; }
-  Panels PanelsAt(int64_t slab, int64_t offset) const;
-  // Of a slab's panels for one place or tap.
-  int64_t PanelsSize(int64_t slab) const;
-  int64_t PlaceOffset(int64_t slab, int64_t place) const;
-  int64_t TapOffset(int64_t slab, int tap) const;
-  void PackGains(const View& weights);
-  // `taps` is scratch.
-  void PackPanel(const View& weights, int64_t slab, int64_t k, int64_t column, Rows taps);
-  absl::Status PackPanels(const View& weights);
+  void MeasureGains(const View& weights);
 
-  const Microkernel* microkernel_ = nullptr;
-  int m_ = 0;
-  int64_t channels_ = 0;
-  int64_t padded_channels_ = 0;
-  int64_t padded_columns_ = 0;
-  Buffer values_;
+  const Microkernel& microkernel_;
+  int m_;
+  int64_t slab_width_;
+  int64_t channels_;
+  int64_t padded_channels_;
+  int64_t padded_columns_;
+  CountedVector<float> head_;  // The zeros, the gains and the bias.
 };
 
 }  // namespace tenon::simd

@@ -52,11 +52,11 @@ struct FourOutputs {
     pair[0] = hn::MulAdd(odd, Splat(factor), even);
     pair[1] = hn::NegMulAdd(odd, Splat(factor), even);
   }
+  // Its factors of -2/3 and 1/6 are left to Output, which has fewer values to scale.
   static HWY_INLINE void Filter(const Floats* g, Floats* u) {
     u[0] = g[0];
-    PlusAndMinus(hn::Mul(hn::MulAdd(g[2], Splat(0.5F), g[0]), Splat(-2.0F / 3)), g[1], -2 * kA / 3,
-                 u + 1);
-    PlusAndMinus(hn::Mul(hn::MulAdd(g[2], Splat(2), g[0]), Splat(1.0F / 6)), g[1], kB / 6, u + 3);
+    PlusAndMinus(hn::MulAdd(g[2], Splat(0.5F), g[0]), g[1], kA, u + 1);
+    PlusAndMinus(hn::MulAdd(g[2], Splat(2), g[0]), g[1], kB, u + 3);
     u[5] = g[2];
   }
   static HWY_INLINE void Input(const Floats* d, Floats* v) {
@@ -68,10 +68,10 @@ struct FourOutputs {
     v[5] = hn::NegMulAdd(d[3], Splat(2.5F), hn::Add(d[1], d[5]));
   }
   static HWY_INLINE void Output(const Floats* m, Floats* y) {
-    const Floats even_a = hn::Add(m[1], m[2]);
-    const Floats even_b = hn::Add(m[3], m[4]);
-    const Floats odd_a = hn::Mul(hn::Sub(m[1], m[2]), Splat(kA));
-    const Floats odd_b = hn::Mul(hn::Sub(m[3], m[4]), Splat(kB));
+    const Floats even_a = hn::Mul(hn::Add(m[1], m[2]), Splat(-2.0F / 3));
+    const Floats even_b = hn::Mul(hn::Add(m[3], m[4]), Splat(1.0F / 6));
+    const Floats odd_a = hn::Mul(hn::Sub(m[1], m[2]), Splat(-2 * kA / 3));
+    const Floats odd_b = hn::Mul(hn::Sub(m[3], m[4]), Splat(kB / 6));
     y[0] = hn::Add(hn::Add(even_a, even_b), m[0]);
     y[1] = hn::Add(odd_a, odd_b);
     y[2] = hn::MulAdd(even_a, Splat(0.5F), hn::Add(even_b, even_b));
@@ -114,16 +114,18 @@ void TransformFilters(ConstRows taps, Rows to, int64_t count) {
 }
 
 template <typename F>
-void TransformInput(const float* const* pixels, Rows to, int64_t channels) {
+void TransformInput(const float* const* pixels, float* to, const TileLayout& layout,
+                    int64_t channels) {
+  const int64_t place_stride = layout.place;
   for (int64_t i = 0; i < channels; i += kLanes) {
-    float* next = to.data + i;
+    float* next = to + i / TileLayout::kChunk * layout.chunk + i % TileLayout::kChunk;
     Transform<F::kInputs, F::kInputs, F::Input>(
         [&](int pixel) HWY_ATTR {
           return Load(pixels[pixel % F::kInputs * F::kInputs + pixel / F::kInputs] + i);
         },
         [&](int /*row*/, int /*column*/, Floats value) HWY_ATTR {
           Store(value, next);
-          next += to.stride;
+          next += place_stride;
         });
   }
 }

@@ -9,6 +9,18 @@
 
 namespace tenon::simd {
 
+// The distances between the transformed inputs of a block of tiles, in floats.
+struct TileLayout {
+  // So many channels are dense. In F(4, 3) they also make one short sum, since the output transform
+  // magnifies the rounding of a long one.
+  static constexpr int64_t kChunk = 64;
+
+  int64_t tile = 0;
+  int64_t place = 0;
+  int64_t chunk = 0;
+  int64_t floats = 0;  // Of the whole block.
+};
+
 struct WinogradRows {
   static constexpr int kMaxPlaces = 36;
 
@@ -16,7 +28,7 @@ struct WinogradRows {
   void (*filters)(ConstRows taps, Rows to, int64_t count);
   // `pixels` has the address of each of a tile's inputs, column by column. It overruns by up to a
   // vector.
-  void (*input)(const float* const* pixels, Rows to, int64_t channels);
+  void (*input)(const float* const* pixels, float* to, const TileLayout& layout, int64_t channels);
 
   struct Output {
     ConstRows sums;  // A row for each place.
