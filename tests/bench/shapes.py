@@ -16,7 +16,7 @@ from tests.models.workloads import Workload
 MODEL = "minilm_512"  # Its inputs are cut to each shape.
 LENGTHS = (range(8, 32), range(116, 140))
 LENGTHS_PER_TURN = 4
-NEW_LENGTH_LIMIT = 1.1
+NEW_LENGTH_LIMIT = 1.05
 
 MOST_TOKENS = 186  # The least that allows 1,000 pairs of batch and length.
 MARKS = (100, 500, 1000)

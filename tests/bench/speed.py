@@ -13,10 +13,10 @@ from tests.bench.stopwatch import Stopwatch
 
 # The least speed-up over the faster peer.
 TARGETS = {
-    "resnet18": 1.4,
-    **dict.fromkeys(["resnet50", "mobilenet_v2", "mobilenet_v3_large", "efficientnet_b0"], 1.15),
-    **dict.fromkeys(["minilm_16", "minilm_128", "minilm_512", "vit"], 1.05),
-    **dict.fromkeys(["resnet50_int8", "minilm_int8"], 1.0),
+    "resnet18": 1.8,
+    **dict.fromkeys(["resnet50", "mobilenet_v2", "mobilenet_v3_large", "efficientnet_b0"], 1.3),
+    **dict.fromkeys(["minilm_16", "minilm_128", "minilm_512", "vit", "resnet50_int8"], 1.1),
+    **dict.fromkeys(["minilm_int8", "mobilenet_v2_int8"], 1.2),
 }
 OTHER_TARGET = 0.9
 REPRODUCIBLE_LIMIT = 1.1
