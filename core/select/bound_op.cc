@@ -47,7 +47,8 @@ absl::Status BoundOp::PackAhead(uint64_t variable, bool keep_weights) {
     const std::optional<Candidate> candidate = PackingFor(*algorithm, variable).candidate;
     if (!candidate) continue;
     const auto pays = algorithm->packer->pays;
-    if (!forced && pays != nullptr && !pays({op_, views_, variable, sample_shape_, policy_.reproducible})) {
+    if (!forced && pays != nullptr &&
+        !pays({op_, views_, variable, sample_shape_, policy_.reproducible})) {
       unlikely_.push_back(algorithm);
       continue;
     }
