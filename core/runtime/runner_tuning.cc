@@ -1,8 +1,11 @@
 // The Runner's tuning: a run in which each step's algorithms are timed just before it.
 
+#include <chrono>
 #include <utility>
+#include <vector>
 
 #include "core/runtime/runner.h"
+#include "core/select/whole_model_tuning.h"
 
 namespace tenon {
 namespace {
@@ -25,6 +28,8 @@ class Tuner : public StepObserver {
         return CancelledError("tuning was cancelled");
       }
     }
+    if (outcome.winner_nanoseconds != 0 && outcome.winner != outcome.heuristic)
+      replacements_.push_back({step.operation().CacheKey(), outcome.heuristic, outcome.winner});
     changed_ |= outcome.winner != step.operation().launch().algorithm().name;
     return absl::OkStatus();
   }
@@ -34,12 +39,15 @@ class Tuner : public StepObserver {
     return std::exchange(changed_, false);
   }
 
+  const std::vector<Replacement>& replacements() const { return replacements_; }
+
  private:
   const Program& program_;
   TuneCallback progress_;
   size_t index_ = 0;
   bool first_pass_ = true;
   bool changed_ = false;
+  std::vector<Replacement> replacements_;
 };
 
 }  // namespace
@@ -57,13 +65,26 @@ absl::Status Runner::Tune(std::span<const NamedView> inputs, TuneCallback progre
 
 absl::Status Runner::TuneBound(TuneCallback progress) {
   Tuner tuner(program_, progress);
-  absl::Status status;
+  autotuned_ = false;
   int passes = 0;
   do {
-    status = Execute(++passes <= kMostPasses ? &tuner : nullptr);
-  } while (status.ok() && tuner.NeedsAnotherPass());
-  autotuned_ = status.ok();
-  return status;
+    TENON_RETURN_IF_ERROR(Execute(++passes <= kMostPasses ? &tuner : nullptr));
+  } while (tuner.NeedsAnotherPass());
+  if (!tuner.replacements().empty()) {
+    const auto timed_run = [&]() -> absl::StatusOr<uint64_t> {
+      const auto start = std::chrono::steady_clock::now();
+      TENON_RETURN_IF_ERROR(Execute(nullptr));
+      return std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+    };
+    TENON_ASSIGN_OR_RETURN(
+        const bool kept,
+        KeepIfFaster(tuner.replacements(), model_->context()->tuning_cache(), timed_run));
+    // It reports each step again, from the cache.
+    Tuner reporter(program_, progress);
+    if (!kept) TENON_RETURN_IF_ERROR(Execute(&reporter));
+  }
+  autotuned_ = true;
+  return absl::OkStatus();
 }
 
 }  // namespace tenon

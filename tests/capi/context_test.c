@@ -38,7 +38,7 @@ static void on_release(void* user_data) {
 
 static int32_t on_tuned(void* user_data, const tenon_tune_step* step) {
   CHECK(strcmp(step->op, "Softmax") == 0 && step->candidate_count >= 2);
-  ++((ledger*)user_data)->tuned;
+  if (step->winner_nanoseconds != 0) ++((ledger*)user_data)->tuned;
   return 0;
 }
 

@@ -40,7 +40,8 @@ tenon_status tenon_op_tune(tenon_op* op, const tenon_view* inputs, size_t input_
                            const tenon_view* outputs, size_t output_count,
                            const tenon_tune_options* options);
 
-// Times each step's candidates on its real activations. Later runs use the winners.
+// Times each step's candidates on its real activations. Later runs use the winners, if they
+// make the whole model faster. If not, each step is reported again with the heuristic's choice.
 tenon_status tenon_runner_tune(tenon_runner* runner, const tenon_named_view* inputs,
                                size_t input_count, const tenon_tune_options* options);
 

@@ -123,7 +123,7 @@ void PackedMatrix::MultiplyBlock(ConstRows a, int64_t rows, int64_t k, int64_t b
 
 void PackedMatrix::Multiply(ConstRows a, int64_t rows, int64_t begin, int64_t end,
                             const Destination& to) const {
-  for (int64_t k = 0; k < depth(); k += block_depth())
+  for (int64_t k = 0; k < depth() && (k == 0 || !Interrupted()); k += block_depth())
     MultiplyBlock(a.At(0, k), rows, k, begin, end, to);
 }
 
