@@ -2,6 +2,7 @@
 
 import collections
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -37,12 +38,17 @@ def digests(text, command, cap=""):
     return isa, [line.split("\t") for line in lines]
 
 
+def is_outside_the_promise(run):
+    """The C library's erf differs in f64's last place between x86 and Arm."""
+    return re.search(r"(Erf|Gelu)\b.*\nf64 ", run, re.DOTALL) is not None
+
+
 def assert_same(text, ours, theirs):
     runs = text.decode().split("\n\n")[:-1]
     different = [
         (run, one, other)
         for run, one, other in zip(runs, ours, theirs, strict=True)
-        if one[1] != other[1]
+        if one[1] != other[1] and not is_outside_the_promise(run)
     ]
     counts = collections.Counter(f"{one[0]} by {one[2]}" for _, one, _ in different)
     assert not different, f"{counts}, first:\n{different[0][0][:2000]}"

@@ -91,7 +91,9 @@ def test_a_plugin_leaves_nothing_behind(user, package):
 
 def test_a_program_keeps_its_own_abseil_and_xnnpack(user):
     own = [Path(p).absolute() for p in Path("tests/packages/own_archives.txt").read_text().split()]
-    compile_with(user, "tenon-static", "-Wl,--start-group", *own, "-Wl,--end-group", "-o", "own")
+    # This build of XNNPACK lacks the kernels of operators that nothing calls.
+    libraries = ["-Wl,--gc-sections", "-Wl,--start-group", *own, "-Wl,--end-group"]
+    compile_with(user, "tenon-static", *libraries, "-o", "own")
     graph = "softmax (float[1, 3] x) => (y) { y = Softmax(x) }"
     model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": 21]> {graph}')
     onnx.save(model, user.folder / "softmax.onnx")

@@ -20,5 +20,5 @@ def test_depends_on_capi_and_gets_optimised_kernels(tmp_path):
     bazel = ("tools/bazel", "--batch", f"--output_base={tmp_path}/base")
 
     assert user.run(*bazel, "run", "//:main", "--", user.model, within="app") == ANSWER
-    query = 'inputs(".*/gemm_rows.cc", outputs(".*/gemm_rows.*o", deps(//:main)))'
+    query = 'inputs(".*/f32_rows.cc", outputs(".*/f32_rows.*o", deps(//:main)))'
     assert " -O2 " in user.run(*bazel, "aquery", query, within="app")
