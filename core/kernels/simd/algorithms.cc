@@ -1,62 +1,26 @@
 #include "core/kernels/simd/algorithms.h"
 
-#include "core/kernels/simd/common/families.h"
+#include <span>
+
+#include "core/kernels/simd/attention/algorithms.h"
+#include "core/kernels/simd/conv/algorithms.h"
+#include "core/kernels/simd/elementwise/algorithms.h"
+#include "core/kernels/simd/image/algorithms.h"
+#include "core/kernels/simd/movement/algorithms.h"
+#include "core/kernels/simd/product/algorithms.h"
+#include "core/kernels/simd/reduce/algorithms.h"
 
 namespace tenon::simd {
 
 std::vector<const Algorithm*> Algorithms() {
-  // clang-format off
-  return {
-      &kConvertColor,
-      &kGaussianBlur,
-      &kOrientation,
-      &kPreprocess,
-      &kResize,
-      &kResizeNearest,
-      &kCopy,
-      &kConcat,
-      &kGather,
-      &kCast,
-      &kUnary,
-      &kBinary,
-      &kClip,
-      &kWhere,
-      &kAddUpdate,
-      &kSoftmax,
-      &kLayerNorm,
-      &kReduce,
-      &kRemap,
-      &kWarpAffine,
-      &kWarpPerspective,
-      &kGridSample,
-      &kQuantize,
-      &kDequantize,
-      &kQuantizedBinary,
-      &kDynamicQuantize,
-      &kIntegerMatMul,
-      &kIntegerBatchMatMul,
-      &kIntegerDepthwise,
-      &kIntegerConv,
-      &kBlockProduct,
-      &kGemm,
-      &kGemmSecondTile,
-      &kBatchMatMul,
-      &kDepthwise,
-      &kBottleneck,
-      &kWinograd4x3Lazy,
-      &kWinograd4x3,
-      &kWinograd2x3,
-      &kConv,
-      &kConvSecondTile,
-      &kConvTranspose,
-      &kPool,
-      &kPad,
-      &kFill,
-      &kFusedAttention,
-      &kAttention,
-      &kLstm,
+  // A convolution's special forms come before the general product.
+  const std::span<const Algorithm* const> families[] = {
+      kImageAlgorithms, kMovementAlgorithms, kElementwiseAlgorithms, kReduceAlgorithms,
+      kConvAlgorithms,  kProductAlgorithms,  kAttentionAlgorithms,
   };
-  // clang-format on
+  std::vector<const Algorithm*> all;
+  for (const auto family : families) all.insert(all.end(), family.begin(), family.end());
+  return all;
 }
 
 }  // namespace tenon::simd

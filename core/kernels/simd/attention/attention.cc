@@ -8,8 +8,8 @@
 #include "core/base/interrupt.h"
 #include "core/kernels/bounds.h"
 #include "core/kernels/fitting.h"
+#include "core/kernels/simd/attention/algorithms.h"
 #include "core/kernels/simd/attention/attention_rows.h"
-#include "core/kernels/simd/common/families.h"
 #include "core/kernels/simd/movement/strided_copy.h"
 
 namespace tenon::simd {

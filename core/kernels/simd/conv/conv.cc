@@ -3,8 +3,9 @@
 #include <memory>
 
 #include "core/base/counted.h"
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/conv/algorithms.h"
 #include "core/kernels/simd/conv/conv_weights.h"
+#include "core/kernels/simd/product/algorithms.h"
 #include "core/kernels/simd/product/copy_rows.h"
 #include "core/kernels/simd/product/product.h"
 

@@ -9,7 +9,7 @@
 #include "core/base/counted.h"
 #include "core/base/interrupt.h"
 #include "core/kernels/fitting.h"
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/conv/algorithms.h"
 #include "core/kernels/simd/conv/pool_rows.h"
 #include "core/kernels/simd/movement/strided_copy.h"
 #include "core/kernels/simd/product/packed_matrix.h"

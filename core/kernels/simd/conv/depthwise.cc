@@ -5,9 +5,9 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
-#include "core/kernels/simd/common/families.h"
 #include "core/kernels/simd/common/finite_rows.h"
 #include "core/kernels/simd/common/scratch.h"
+#include "core/kernels/simd/conv/algorithms.h"
 #include "core/kernels/simd/conv/conv_weights.h"
 #include "core/kernels/simd/conv/depthwise_filter.h"
 #include "core/kernels/simd/conv/depthwise_rows.h"

@@ -5,7 +5,7 @@
 
 #include "core/base/counted.h"
 #include "core/kernels/fitting.h"
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/conv/algorithms.h"
 #include "core/kernels/simd/conv/depthwise_filter.h"
 #include "core/kernels/simd/conv/depthwise_rows.h"
 #include "core/kernels/simd/conv/depthwise_sweep.h"

@@ -6,7 +6,7 @@
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
 #include "core/kernels/fitting.h"
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/conv/algorithms.h"
 #include "core/kernels/simd/conv/pool_rows.h"
 #include "core/kernels/simd/product/unfolder.h"
 #include "core/ops/quantized/quantize.h"

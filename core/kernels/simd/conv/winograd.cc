@@ -11,8 +11,8 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
-#include "core/kernels/simd/common/families.h"
 #include "core/kernels/simd/common/scratch.h"
+#include "core/kernels/simd/conv/algorithms.h"
 #include "core/kernels/simd/conv/conv_weights.h"
 #include "core/kernels/simd/conv/outlier_rows.h"
 #include "core/kernels/simd/conv/winograd_direct.h"

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "core/kernels/fitting.h"
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/elementwise/algorithms.h"
 #include "core/kernels/simd/elementwise/cast_rows.h"
 #include "core/kernels/simd/elementwise/elementwise_rows.h"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/kernels/fitting.h"
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/elementwise/algorithms.h"
 #include "core/kernels/simd/elementwise/quantize_rows.h"
 #include "core/kernels/simd/reduce/reduce_rows.h"
 #include "core/tensor/element.h"

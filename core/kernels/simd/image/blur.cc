@@ -6,8 +6,8 @@
 #include <span>
 
 #include "core/base/counted.h"
-#include "core/kernels/simd/common/families.h"
 #include "core/kernels/simd/common/scratch.h"
+#include "core/kernels/simd/image/algorithms.h"
 #include "core/kernels/simd/image/blend_rows.h"
 #include "core/kernels/simd/image/border.h"
 #include "core/kernels/simd/image/plane_stack.h"

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/image/algorithms.h"
 #include "core/kernels/simd/image/color_rows.h"
 #include "core/kernels/simd/image/plane_stack.h"
 #include "core/kernels/simd/image/shuffle_rows.h"

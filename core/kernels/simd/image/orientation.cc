@@ -6,7 +6,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/counted.h"
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/image/algorithms.h"
 #include "core/kernels/simd/image/pick_rows.h"
 #include "core/kernels/simd/image/plane_stack.h"
 #include "core/kernels/simd/image/shuffle_rows.h"

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "core/base/counted.h"
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/image/algorithms.h"
 #include "core/kernels/simd/image/plane_stack.h"
 #include "core/kernels/simd/image/region_reader.h"
 

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "core/base/counted.h"
-#include "core/kernels/simd/common/families.h"
 #include "core/kernels/simd/common/finite_rows.h"
+#include "core/kernels/simd/image/algorithms.h"
 #include "core/kernels/simd/image/halve_rows.h"
 #include "core/kernels/simd/image/pick_rows.h"
 #include "core/kernels/simd/image/plane_stack.h"

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/base/arithmetic.h"
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/image/algorithms.h"
 #include "core/kernels/simd/image/point_rows.h"
 #include "core/kernels/simd/image/sampler.h"
 #include "core/ops/image/grid_sample.h"

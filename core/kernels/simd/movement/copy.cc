@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/movement/algorithms.h"
 #include "core/kernels/simd/movement/strided_copy.h"
 
 namespace tenon::simd {

@@ -1,5 +1,5 @@
 // ConstantOfShape, for every dtype of whole bytes.
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/movement/algorithms.h"
 #include "core/kernels/simd/movement/strided_copy.h"
 
 namespace tenon::simd {

@@ -6,7 +6,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/kernels/fitting.h"
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/movement/algorithms.h"
 #include "core/kernels/simd/movement/strided_copy.h"
 
 namespace tenon::simd {

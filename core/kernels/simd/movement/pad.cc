@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/movement/algorithms.h"
 #include "core/kernels/simd/movement/strided_copy.h"
 #include "core/ops/tensor/movement.h"
 

@@ -5,8 +5,8 @@
 
 #include "core/base/interrupt.h"
 #include "core/kernels/fitting.h"
-#include "core/kernels/simd/common/families.h"
 #include "core/kernels/simd/movement/strided_copy.h"
+#include "core/kernels/simd/product/algorithms.h"
 #include "core/kernels/simd/product/epilogue.h"
 #include "core/kernels/simd/product/product_grid.h"
 #include "core/ops/nn/matmul.h"

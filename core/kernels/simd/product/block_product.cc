@@ -5,7 +5,7 @@
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
 #include "core/kernels/fitting.h"
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/product/algorithms.h"
 #include "core/kernels/simd/product/product.h"
 #include "core/ops/quantized/block_weights.h"
 

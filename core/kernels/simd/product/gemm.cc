@@ -2,7 +2,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/product/algorithms.h"
 #include "core/kernels/simd/product/product.h"
 #include "core/ops/nn/matmul.h"
 

@@ -5,9 +5,9 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
-#include "core/kernels/simd/common/families.h"
 #include "core/kernels/simd/common/scratch.h"
 #include "core/kernels/simd/elementwise/quantize_rows.h"
+#include "core/kernels/simd/product/algorithms.h"
 #include "core/kernels/simd/product/panels.h"
 #include "core/ops/quantized/quantize.h"
 #include "core/ops/quantized/quantized_products.h"

@@ -10,8 +10,8 @@
 #include "core/base/interrupt.h"
 #include "core/kernels/bounds.h"
 #include "core/kernels/fitting.h"
-#include "core/kernels/simd/common/families.h"
 #include "core/kernels/simd/common/scratch.h"
+#include "core/kernels/simd/product/algorithms.h"
 #include "core/kernels/simd/product/product.h"
 #include "core/kernels/simd/product/recurrent_rows.h"
 

@@ -4,7 +4,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/kernels/fitting.h"
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/reduce/algorithms.h"
 #include "core/kernels/simd/reduce/reduce_rows.h"
 
 namespace tenon::simd {

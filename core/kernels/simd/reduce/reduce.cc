@@ -8,7 +8,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/kernels/fitting.h"
-#include "core/kernels/simd/common/families.h"
+#include "core/kernels/simd/reduce/algorithms.h"
 #include "core/kernels/simd/reduce/reduce_rows.h"
 #include "core/ops/nn/pool.h"
 

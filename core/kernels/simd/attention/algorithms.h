@@ -1,0 +1,19 @@
+// This folder's algorithms. Of those for one operator, the first that qualifies is chosen.
+#ifndef TENON_CORE_KERNELS_SIMD_ATTENTION_ALGORITHMS_H_
+#define TENON_CORE_KERNELS_SIMD_ATTENTION_ALGORITHMS_H_
+
+#include "core/kernels/algorithm.h"
+
+namespace tenon::simd {
+
+extern const Algorithm kFusedAttention;
+extern const Algorithm kAttention;
+
+inline constexpr const Algorithm* kAttentionAlgorithms[] = {
+    &kFusedAttention,
+    &kAttention,
+};
+
+}  // namespace tenon::simd
+
+#endif  // TENON_CORE_KERNELS_SIMD_ATTENTION_ALGORITHMS_H_

@@ -1,0 +1,27 @@
+// This folder's algorithms. Of those for one operator, the first that qualifies is chosen.
+#ifndef TENON_CORE_KERNELS_SIMD_CONV_ALGORITHMS_H_
+#define TENON_CORE_KERNELS_SIMD_CONV_ALGORITHMS_H_
+
+#include "core/kernels/algorithm.h"
+
+namespace tenon::simd {
+
+extern const Algorithm kIntegerDepthwise;
+extern const Algorithm kDepthwise;
+extern const Algorithm kBottleneck;
+extern const Algorithm kWinograd4x3Lazy;
+extern const Algorithm kWinograd4x3;
+extern const Algorithm kWinograd2x3;
+extern const Algorithm kConv;
+extern const Algorithm kConvSecondTile;
+extern const Algorithm kConvTranspose;
+extern const Algorithm kPool;
+
+inline constexpr const Algorithm* kConvAlgorithms[] = {
+    &kIntegerDepthwise, &kDepthwise, &kBottleneck,     &kWinograd4x3Lazy, &kWinograd4x3,
+    &kWinograd2x3,      &kConv,      &kConvSecondTile, &kConvTranspose,   &kPool,
+};
+
+}  // namespace tenon::simd
+
+#endif  // TENON_CORE_KERNELS_SIMD_CONV_ALGORITHMS_H_
