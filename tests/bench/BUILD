@@ -36,6 +36,33 @@ tenon_py_test(
 )
 
 filegroup(
+    name = "operator_cases",
+    testonly = True,
+    srcs = glob(["operator_cases/*.py"]) + [
+        "engines.py",
+        "operators.py",
+        "report.py",
+        "//tests/onnx:modules",
+    ],
+)
+
+tenon_py_binary(
+    name = "operators",
+    data = [":operator_cases"],
+    module = "tests.bench.operators",
+)
+
+tenon_py_test(
+    name = "operators_test",
+    srcs = ["operators_test.py"],
+    data = [
+        "images.py",
+        "warps.py",
+        ":operator_cases",
+    ],
+)
+
+filegroup(
     name = "pairs",
     testonly = True,
     srcs = [
