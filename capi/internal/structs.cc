@@ -17,7 +17,8 @@ absl::StatusOr<std::optional<Policy>> ReadPolicy(const tenon_policy* given) {
                 .required = read.required,
                 .forbidden = read.forbidden,
                 .reproducible = read.reproducible != 0,
-                .autotune = read.autotune != 0};
+                .autotune = read.autotune != 0,
+                .precision = static_cast<Precision>(read.precision)};
   if (read.has_workspace_limit != 0) policy.workspace_limit = read.workspace_limit;
   return policy;
 }

@@ -58,7 +58,8 @@ absl::StatusOr<CheckReport> Checker::CheckUnnamed(const CheckCase& spec) {
   TENON_ASSIGN_OR_RETURN(const BoundOpPtr bound, Trial::Bind(context_, spec, operands, policy));
   const Threads threads = context_->threads(spec.threads);
   TENON_ASSIGN_OR_RETURN(const Candidate candidate, Choose(spec, bound, operands, threads));
-  TENON_ASSIGN_OR_RETURN(const Reference reference, Reference::Compute(context_, spec, operands));
+  TENON_ASSIGN_OR_RETURN(const Reference reference,
+                         Reference::Compute(context_, spec, *candidate.algorithm, operands));
 
   Trial trial(spec, bound, candidate, threads);
   std::vector<Tensor> outputs;
@@ -103,7 +104,9 @@ absl::StatusOr<std::string> Checker::CheckOtherShapes(const FirstRun& first) con
                          CaseOperands::Generate(spec, context_->allocator()));
   TENON_RETURN_IF_ERROR(
       FitOrRefuse(*first.trial.bound(), *first.trial.candidate().algorithm, operands).status());
-  TENON_ASSIGN_OR_RETURN(const Reference reference, Reference::Compute(context_, spec, operands));
+  TENON_ASSIGN_OR_RETURN(
+      const Reference reference,
+      Reference::Compute(context_, spec, *first.trial.candidate().algorithm, operands));
 
   TENON_ASSIGN_OR_RETURN(const Comparison other, reference.Judge(first.trial, operands));
   if (!other.passed()) {

@@ -12,6 +12,7 @@ namespace {
 
 // 64 to 128 last places: well over the rounding of any fast kernel, and well under its limit.
 constexpr double kJitter = 0x1p-17;
+constexpr double kBf16Jitter = 0x1p-8;
 constexpr int64_t kCodesForEachJittered = 256;
 
 double Largest(DType dtype) {
@@ -115,7 +116,8 @@ absl::Status Intervention::After(const PlannedStep& step) {
         return new_infinity ? std::clamp(value, -largest, largest) : value;
       });
     }
-    if (kind_ == Kind::kJitter) Jitter(output, node.op.def().traits);
+    if (kind_ == Kind::kJitter || kind_ == Kind::kJitterAsBf16)
+      Jitter(output, node.op.def().traits);
   }
   return absl::OkStatus();
 }
@@ -141,10 +143,12 @@ void Intervention::Replay(const PlannedStep& step) {
 void Intervention::Jitter(const View& view, uint32_t traits) {
   if ((traits & (kExact | kRandom)) != 0) return;
   if (view.dtype == DType::kF32) {
+    const double jitter =
+        kind_ == Kind::kJitterAsBf16 && (traits & kSumsProducts) != 0 ? kBf16Jitter : kJitter;
     ChangeEach(view, [&](double value) {
       // A short number, such as a length on its way to a shape, is exact in any kernel.
       const bool is_short = (std::bit_cast<uint32_t>(static_cast<float>(value)) & 0x3ff) == 0;
-      const double moved = value * (random_.OneIn(2) ? 1 + kJitter : 1 - kJitter);
+      const double moved = value * (random_.OneIn(2) ? 1 + jitter : 1 - jitter);
       return is_short || std::abs(value) > Largest(DType::kF32) / 2 ? value : moved;
     });
   } else if ((traits & kRoundsToCodes) != 0 && kIntegers.contains(view.dtype)) {

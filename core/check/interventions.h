@@ -29,6 +29,8 @@ class Intervention : public StepObserver {
     // Moves each computed float by some last places, and a few rounded codes by one. What that does
     // to an output shows how far another order of arithmetic may move it.
     kJitter,
+    // That, with each sum of products moved by as much as rounding its operands to bf16 would.
+    kJitterAsBf16,
     // MakeFinite, on each NaN and infinity where it arises.
     kMakeFinite,
   };

@@ -61,6 +61,8 @@ Accuracy Accuracy::Of(const Operator& op, size_t input_count) {
 Limits DefaultLimits(DType dtype, const Accuracy& accuracy) {
   if (accuracy.kind == kCopy || accuracy.kind == kRounded) return {};
   const bool sums = accuracy.kind == kSum || accuracy.kind == kShares;
+  if (accuracy.rounds_operands)
+    return {{0x1p-5, 0x1p-7, 0x1p-9}, "each operand is rounded by up to 2^-8"};
   if (dtype == DType::kF16) return OneLastPlace(0x1p-10);
   if (dtype == DType::kBF16) return OneLastPlace(0x1p-7);
   if (dtype == DType::kF32) return sums ? Limits{{1e-4, 2e-5, 1e-5}} : FourLastPlaces(0x1p-23);

@@ -39,6 +39,7 @@ struct Accuracy {
   bool may_cancel = false;
   // The size of the terms, where attributes fix that.
   double least_scale = 0;
+  bool rounds_operands = false;  // To bf16, as the caller has allowed.
 };
 
 Limits DefaultLimits(DType dtype, const Accuracy& accuracy);

@@ -61,6 +61,7 @@ absl::StatusOr<std::vector<Tensor>> RunNudged(const ContextPtr& context, CheckCa
 }  // namespace
 
 absl::StatusOr<Reference> Reference::Compute(const ContextPtr& context, const CheckCase& spec,
+                                             const Algorithm& algorithm,
                                              const CaseOperands& operands) {
   TENON_ASSIGN_OR_RETURN(const Problem problem, operands.Resolve(spec.op));
   TENON_ASSIGN_OR_RETURN(const TrialResult result, RunNaive(context, spec, operands));
@@ -68,7 +69,8 @@ absl::StatusOr<Reference> Reference::Compute(const ContextPtr& context, const Ch
   Reference reference;
   reference.context_ = context;
   reference.spec_ = &spec;
-  const Accuracy& accuracy = reference.accuracy_ = Accuracy::Of(spec.op, spec.inputs.size());
+  Accuracy& accuracy = reference.accuracy_ = Accuracy::Of(spec.op, spec.inputs.size());
+  accuracy.rounds_operands = LowersPrecision(algorithm.name);
   for (size_t i = 0; i < result.outputs.size(); ++i) {
     const DType dtype = problem.outputs[i].dtype;
     Expectation& expected = reference.expected_.emplace_back();

@@ -14,6 +14,7 @@ class Reference {
   // Fails if the operands, their values or the case's limits are not valid. The case must outlive
   // the result.
   static absl::StatusOr<Reference> Compute(const ContextPtr& context, const CheckCase& spec,
+                                           const Algorithm& algorithm,
                                            const CaseOperands& operands);
 
   // Runs the trial and compares. An algorithm that refuses what naive took has failed; only a lack

@@ -95,6 +95,7 @@ absl::StatusOr<StepReference> StepReference::Compute(const Runner& runner,
                          NaiveInterpreter(runner, step, nullptr).Outputs());
   StepReference reference;
   reference.accuracy_ = AccuracyOf(*step.step().node);
+  reference.accuracy_.rounds_operands = LowersPrecision(step.Report().algorithm);
   for (const Tensor& output : outputs)
     reference.expected_.push_back(
         {output, DefaultLimits(output.view().dtype, reference.accuracy_)});

@@ -35,8 +35,12 @@ absl::StatusOr<Outputs> CopyOutputs(const Runner& runner) {
 
 class Judge {
  public:
-  Judge(Runner& reference, std::span<const NamedView> inputs, const Draws& draws)
-      : reference_(reference), inputs_(inputs), draws_(draws), plain_(Kind::kNone, draws) {}
+  Judge(Runner& reference, std::span<const NamedView> inputs, const Draws& draws, Kind jitter)
+      : reference_(reference),
+        inputs_(inputs),
+        draws_(draws),
+        jitter_(jitter),
+        plain_(Kind::kNone, draws) {}
 
   absl::StatusOr<WholeRunReport> Run(const Outputs& got) {
     TENON_ASSIGN_OR_RETURN(expected_, RunReference(inputs_, plain_));
@@ -103,7 +107,7 @@ class Judge {
     const double tolerance = OutputTolerance(expected_[output]);
     if (error <= tolerance) return tolerance;
     if (jittered_.empty()) {
-      TENON_ASSIGN_OR_RETURN(jittered_, RunChanged(inputs_, Kind::kJitter));
+      TENON_ASSIGN_OR_RETURN(jittered_, RunChanged(inputs_, jitter_));
     }
     return tolerance + kJitterMargin * Distance(expected_[output], jittered_[output]).error;
   }
@@ -131,6 +135,7 @@ class Judge {
   Runner& reference_;
   std::span<const NamedView> inputs_;
   const Draws& draws_;
+  Kind jitter_;
   Intervention plain_;
   std::vector<Intervention::Origin> origins_;
   Outputs expected_;
@@ -147,7 +152,8 @@ absl::StatusOr<WholeRunReport> VerifyWholeRun(const Runner& runner,
   TENON_ASSIGN_OR_RETURN(ModelPtr model, runner.model().CreateReference());
   TENON_ASSIGN_OR_RETURN(const std::unique_ptr<Runner> reference,
                          Runner::Create(std::move(model), {.threads = runner.threads().count()}));
-  return Judge(*reference, inputs, draws).Run(got);
+  const bool lowered = runner.model().policy().precision == Precision::kBf16;
+  return Judge(*reference, inputs, draws, lowered ? Kind::kJitterAsBf16 : Kind::kJitter).Run(got);
 }
 
 }  // namespace tenon

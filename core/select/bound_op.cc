@@ -40,7 +40,9 @@ absl::Status BoundOp::PackAhead(uint64_t variable, bool keep_weights) {
   const bool forced =
       std::ranges::find(algorithms, policy_.algorithm, &Algorithm::name) != algorithms.end();
   for (const Algorithm* algorithm : algorithms) {
-    if (algorithm->packer == nullptr || !policy_.AllowsAttributesOf(*algorithm)) continue;
+    if (algorithm->packer == nullptr || !policy_.AllowsPrecisionOf(*algorithm) ||
+        !policy_.AllowsAttributesOf(*algorithm))
+      continue;
     if (forced ? algorithm->name != policy_.algorithm : !policy_.AllowsBackendOf(*algorithm)) {
       continue;
     }

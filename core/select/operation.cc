@@ -71,6 +71,7 @@ std::string Operation::CacheKey() const {
 std::vector<Candidate> Operation::AllCandidates() const {
   std::vector<Candidate> candidates;
   for (const Algorithm* algorithm : AlgorithmsFor(op_->op().def())) {
+    if (!op_->policy().AllowsPrecisionOf(*algorithm)) continue;
     if (const auto candidate = op_->Fit(*algorithm, problem_)) candidates.push_back(*candidate);
   }
   // What would not pay comes just before the last resort.

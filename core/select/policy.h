@@ -10,14 +10,19 @@
 
 namespace tenon {
 
+// Numbered as in the C interface.
+enum class Precision : int32_t { kFull = 0, kBf16 = 1 };
+
 struct Policy {
-  // Refuses an unknown name or backend, and a request that contradicts itself.
+  // Refuses an unknown name, backend or precision, and a request that contradicts itself.
   absl::Status Validate() const;
 
   // With reproducible mode's own demands added.
   AlgorithmAttributes Required() const;
   AlgorithmAttributes Forbidden() const;
 
+  // One that it does not allow is neither listed nor can be forced.
+  bool AllowsPrecisionOf(const Algorithm& candidate) const;
   bool AllowsBackendOf(const Algorithm& candidate) const;
   bool AllowsAttributesOf(const Algorithm& candidate) const;
 
@@ -33,6 +38,7 @@ struct Policy {
   bool reproducible = false;
   bool autotune = false;
   std::optional<size_t> workspace_limit;
+  Precision precision = Precision::kFull;
 };
 
 }  // namespace tenon

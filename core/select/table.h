@@ -14,7 +14,10 @@ namespace tenon {
 // Numbered as in the C interface.
 enum class Backend : int32_t { kAuto = 0, kNaive = 1, kXnnpack = 2, kSimd = 3 };
 
+// An algorithm's name tells both.
 Backend BackendOf(const Algorithm& algorithm);
+// Whether it rounds its operands to bf16.
+inline bool LowersPrecision(std::string_view algorithm) { return algorithm.ends_with("_bf16"); }
 
 std::span<const Algorithm* const> AllAlgorithms();
 std::span<const Algorithm* const> AlgorithmsFor(const OpDef& def);

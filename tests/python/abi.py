@@ -113,6 +113,10 @@ class Policy(Sized):
         ("required", c_uint32),
         ("forbidden", c_uint32),
         ("reproducible", c_int32),
+        ("autotune", c_int32),
+        ("has_workspace_limit", c_int32),
+        ("workspace_limit", c_size_t),
+        ("precision", c_int32),
     )
 
 

@@ -61,12 +61,13 @@ class Context(_Handle):
         backend: Backend = Backend.AUTO,
         algorithm: str = "",
         reproducible: bool = False,
+        bf16: bool = False,
         tuning_cache: Path | None = None,
         allocator: ctypes.Structure | None = None,
         memory_limit: int = 0,
     ) -> None:
         forced = algorithm.encode() or None
-        policy = abi.Policy(algorithm=forced, backend=backend, reproducible=reproducible)
+        policy = abi.Policy(algorithm=forced, backend=backend, reproducible=reproducible, precision=bf16)
         cache = bytes(tuning_cache) if tuning_cache else None
         options = abi.ContextOptions(
             threads=threads,

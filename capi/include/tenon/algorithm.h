@@ -28,6 +28,15 @@ enum {
   TENON_BACKEND_SIMD = 3
 };
 
+// How far the caller lets precision be lowered for speed.
+typedef int32_t tenon_precision;
+enum {
+  TENON_PRECISION_FULL = 0,
+  // On a CPU that multiplies bf16, convolutions and matrix products may round their operands to it.
+  // Sums and tensors stay f32.
+  TENON_PRECISION_BF16 = 1
+};
+
 // The order of choice is `algorithm`, the tuning cache, and then autotuning or the heuristic.
 typedef struct tenon_policy {
   size_t struct_size;
@@ -43,6 +52,7 @@ typedef struct tenon_policy {
   int32_t autotune;
   int32_t has_workspace_limit;
   size_t workspace_limit;  // In bytes, for each operator.
+  tenon_precision precision;
 } tenon_policy;
 
 // Its name is static.

@@ -118,12 +118,21 @@ bool HasExtension(Extension extension) {
     return extended.eax >= 1 && HasAll(Leaf(7, 1).eax, bit_AVXVNNI);
   return ActiveIsa() == Isa::kAvx512 && HasAll(extended.ecx, bit_AVX512VNNI);
 }
+
+bool HasBf16Products() {
+  // Asking the CPU takes microseconds in a virtual machine.
+  static const bool has =
+      ActiveIsa() == Isa::kAvx512 && Leaf(7).eax >= 1 && HasAll(Leaf(7, 1).eax, bit_AVX512BF16);
+  return has;
+}
 #else
 bool HasExtension(Extension extension) {
   // Linux's HWCAP_ASIMDDP and HWCAP2_I8MM, which older C libraries do not name.
   return extension == Extension::kDotProduct ? (getauxval(AT_HWCAP) >> 20 & 1) != 0
                                              : (getauxval(AT_HWCAP2) >> 13 & 1) != 0;
 }
+
+bool HasBf16Products() { return false; }
 #endif
 
 absl::Status CheckIsaSetting() {

@@ -32,6 +32,8 @@ enum class Extension { kDotProduct, kI8mm };
 
 // On x86, a cap below avx512 stands for a CPU that has none.
 bool HasExtension(Extension extension);
+// Whether our kernels can multiply bf16 directly.
+bool HasBf16Products();
 
 // Refuses a TENON_MAX_ISA that names no instruction set.
 absl::Status CheckIsaSetting();

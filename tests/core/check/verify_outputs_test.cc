@@ -28,9 +28,9 @@ class VerifyOutputsTest : public testing::Test {
   }
   std::string Softmax(const std::string& value) { return graph.Op("Softmax", {value}); }
 
-  void Load(const std::string& output) {
+  void Load(const std::string& output, const Policy& policy = {}) {
     model = Must(Model::Create(Must(Context::Create({.threads = 1})), graph.Build({output}),
-                               {.keep_weights = true}));
+                               {.policy = policy, .keep_weights = true}));
   }
 
   // The output's failure. Every step must pass, so that only the whole run can find the fault.
@@ -132,6 +132,20 @@ TEST_F(VerifyOutputsTest, AllowsForAnOutputThatLeapsAtALastPlace) {
       graph.Op("MatMul", {Input(Random({64, 256})), graph.Constant(Random({256, 64}))});
   EXPECT_EQ(FailureOf(graph.Op("Sin", {graph.Op("Mul", {sums, graph.Scalar(1e3)})})), "");
   EXPECT_GT(report.whole_run.outputs[0].error, 1e-4);
+}
+
+TEST_F(VerifyOutputsTest, MeasuresWhatBf16CostsAndStillFindsAFault) {
+  const std::string folded = graph.Op("Sqrt", {graph.Constant(Random({64, 1}, 1, 2))});
+  const std::string sums =
+      graph.Op("MatMul", {Input(Random({64, 256})), graph.Constant(Random({256, 64}))});
+  Load(graph.Op("Mul", {sums, folded}),
+       {.algorithm = "simd.gemm_bf16", .precision = Precision::kBf16});
+  EXPECT_EQ(Failure(), "");
+  EXPECT_GT(report.whole_run.outputs[0].error, 1e-3);
+  for (const Value& value : model->program().graph.values) {
+    if (value.name == folded) value.constant.view().as<float>()[3] *= 1.2F;
+  }
+  EXPECT_THAT(Failure(), HasSubstr("off from a whole naive run"));
 }
 
 }  // namespace

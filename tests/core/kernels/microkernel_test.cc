@@ -7,9 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "core/base/os/cpu.h"
 #include "core/base/random.h"
 #include "core/kernels/simd/product/integer_matrix.h"
 #include "core/kernels/simd/product/packed_matrix.h"
+#include "core/kernels/simd/product/product.h"
 #include "core/select/context.h"
 #include "gtest/gtest.h"
 
@@ -82,6 +84,40 @@ TEST(MicrokernelTest, MultipliesFloats) {
     }
   }
   EXPECT_EQ(tested, 4);
+}
+
+// Operands of nine bits: half of them are ties, and the rounded ones have exact sums.
+TEST(MicrokernelTest, RoundsBothOperandsToBf16WithTiesToEven) {
+  const auto rounded = [](float value) {
+    return std::abs(value) <= 256 ? value : 2 * std::nearbyint(value / 2);
+  };
+  Random random(3);
+  int tested = 0;
+  for (const Microkernel* microkernel : Microkernels()) {
+    if (microkernel->weights != WeightFormat::kBf16Pairs) continue;
+    ++tested;
+    for (const Size& size : Sizes(*microkernel)) {
+      const auto [rows, depth, columns] = size;
+      const auto a = WholeNumbers<float>(rows * depth, -511, 511, random);
+      const auto b = WholeNumbers<float>(depth * columns, -511, 511, random);
+      const PackedMatrix matrix =
+          PackedMatrix::Pack(MatrixSource::Strided(b.data(), depth, columns, columns, 1), Heap(),
+                             microkernel)
+              .value();
+      const Product product({&matrix, 1}, rows, 1);
+      std::vector<std::byte> workspace(product.workspace_bytes());
+      std::vector<float> result(rows * columns);
+      std::vector<float> expected = result;
+      product.Run(ConstRows{a.data(), depth}, {{result.data(), columns}}, workspace.data(), {});
+      for (int64_t i = 0; i < rows * columns; ++i) {
+        for (int64_t k = 0; k < depth; ++k)
+          expected[i] +=
+              rounded(a[i / columns * depth + k]) * rounded(b[k * columns + i % columns]);
+      }
+      ASSERT_EQ(result, expected) << Describe(*microkernel, size);
+    }
+  }
+  EXPECT_EQ(tested, HasBf16Products() ? 2 : 1);
 }
 
 TEST(MicrokernelTest, MultipliesCodesOfTheWholeRange) {

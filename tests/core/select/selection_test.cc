@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/os/cpu.h"
 #include "core/ops/catalog.h"
 #include "core/select/single_op.h"
 #include "gmock/gmock.h"
@@ -58,6 +59,18 @@ TEST(Selection, FollowsBackendNameAndAttributes) {
       ConvCase({.reproducible = true}).Ran().attributes & (kReproducible | kAccuracyDependOnBatch),
       kReproducible);
   EXPECT_EQ(ConvCase({.workspace_limit = 0}).Ran().algorithm, "naive");
+}
+
+TEST(Selection, LowersPrecisionOnlyWhenAskedAndFaster) {
+  EXPECT_EQ(ConvCase({}).Ran().algorithm, "simd.conv");
+  EXPECT_EQ(ConvCase({.precision = Precision::kBf16}).Ran().algorithm,
+            HasBf16Products() ? "simd.conv_bf16" : "simd.conv");
+  EXPECT_EQ(
+      ConvCase({.algorithm = "simd.conv_bf16", .precision = Precision::kBf16}).Ran().algorithm,
+      "simd.conv_bf16");
+  ExpectError(Policy{.algorithm = "simd.conv_bf16"}.Validate(), StatusCode::kUnimplemented,
+              "unless the precision is bf16");
+  ExpectInvalid(Policy{.precision = static_cast<Precision>(2)}.Validate(), "unknown precision 2");
 }
 
 TEST(Selection, APreferredBackendFallsBackToNaive) {

@@ -27,6 +27,13 @@ enum Backend {
     Simd,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Precision {
+    #[value(alias = "f32")]
+    Full,
+    Bf16,
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Common {
@@ -39,6 +46,9 @@ pub struct Common {
     /// Give the same bits for every run, thread count and batch
     #[arg(long, global = true)]
     reproducible: bool,
+    /// With bf16, products may round their operands, on a CPU where that is faster
+    #[arg(long, global = true, default_value = "full")]
+    pub precision: Precision,
     /// The tuning cache
     #[arg(long, global = true, value_name = "FILE")]
     pub cache: Option<PathBuf>,
@@ -95,6 +105,10 @@ impl Common {
                 Backend::Xnnpack => tenon::Backend::Xnnpack,
                 Backend::Simd => tenon::Backend::Simd,
             });
+        policy = policy.precision(match self.precision {
+            Precision::Full => tenon::Precision::Full,
+            Precision::Bf16 => tenon::Precision::Bf16,
+        });
         policy = self.require.iter().copied().fold(policy, Policy::require);
         policy = self.forbid.iter().copied().fold(policy, Policy::forbid);
         policy = self.algorithm.iter().fold(policy, Policy::algorithm);

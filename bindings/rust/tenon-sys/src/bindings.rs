@@ -38,6 +38,9 @@ pub const TENON_BACKEND_AUTO: tenon_backend = 0;
 pub const TENON_BACKEND_NAIVE: tenon_backend = 1;
 pub const TENON_BACKEND_XNNPACK: tenon_backend = 2;
 pub const TENON_BACKEND_SIMD: tenon_backend = 3;
+pub type tenon_precision = i32;
+pub const TENON_PRECISION_FULL: tenon_precision = 0;
+pub const TENON_PRECISION_BF16: tenon_precision = 1;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct tenon_policy {
@@ -50,6 +53,7 @@ pub struct tenon_policy {
     pub autotune: i32,
     pub has_workspace_limit: i32,
     pub workspace_limit: usize,
+    pub precision: tenon_precision,
 }
 impl Default for tenon_policy {
     fn default() -> Self {

@@ -77,7 +77,7 @@ pub use model_builder::ModelBuilder;
 pub use op::Op;
 pub use op_builder::OpBuilder;
 pub use outputs::Outputs;
-pub use policy::{Backend, Policy};
+pub use policy::{Backend, Policy, Precision};
 pub use pool::{PendingRun, RunnerPool};
 pub use port::{Dim, Port};
 pub use runner::{Runner, RunnerOptions};

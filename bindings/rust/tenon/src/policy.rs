@@ -20,6 +20,19 @@ pub enum Backend {
     Simd = sys::TENON_BACKEND_SIMD,
 }
 
+/// How far precision may be lowered for speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[repr(i32)]
+pub enum Precision {
+    /// Not at all.
+    #[default]
+    Full = sys::TENON_PRECISION_FULL,
+    /// On a CPU that multiplies bf16, convolutions and matrix products may round their operands to
+    /// it. Sums and tensors stay f32.
+    Bf16 = sys::TENON_PRECISION_BF16,
+}
+
 /// The order of choice: a forced algorithm, the tuning cache, then autotuning or the heuristic.
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -31,6 +44,7 @@ pub struct Policy {
     reproducible: bool,
     autotune: bool,
     workspace_limit: Option<usize>,
+    precision: Precision,
 }
 
 impl Policy {
@@ -73,6 +87,11 @@ impl Policy {
     pub fn workspace_limit(self, bytes: usize) -> Self {
         Self { workspace_limit: Some(bytes), ..self }
     }
+
+    /// Allows less precision. [`Runner::verify`](crate::Runner::verify) tells what that costs.
+    pub fn precision(self, precision: Precision) -> Self {
+        Self { precision, ..self }
+    }
 }
 
 /// Lends `call` the policy as C takes it, or null for `None`.
@@ -91,5 +110,6 @@ pub(crate) fn with_raw<R>(
         autotune: policy.autotune.into(),
         has_workspace_limit: policy.workspace_limit.is_some().into(),
         workspace_limit: policy.workspace_limit.unwrap_or(0),
+        precision: policy.precision as i32,
     }))
 }

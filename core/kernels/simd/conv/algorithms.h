@@ -12,14 +12,16 @@ extern const Algorithm kBottleneck;
 extern const Algorithm kWinograd4x3Lazy;
 extern const Algorithm kWinograd4x3;
 extern const Algorithm kWinograd2x3;
+extern const Algorithm kConvBf16;
 extern const Algorithm kConv;
 extern const Algorithm kConvSecondTile;
 extern const Algorithm kConvTranspose;
 extern const Algorithm kPool;
 
 inline constexpr const Algorithm* kConvAlgorithms[] = {
-    &kIntegerDepthwise, &kDepthwise, &kBottleneck,     &kWinograd4x3Lazy, &kWinograd4x3,
-    &kWinograd2x3,      &kConv,      &kConvSecondTile, &kConvTranspose,   &kPool,
+    &kIntegerDepthwise, &kDepthwise,     &kBottleneck, &kWinograd4x3Lazy,
+    &kWinograd4x3,      &kWinograd2x3,   &kConvBf16,   &kConv,
+    &kConvSecondTile,   &kConvTranspose, &kPool,
 };
 
 }  // namespace tenon::simd

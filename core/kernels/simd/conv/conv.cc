@@ -16,7 +16,7 @@ struct Packed : PackedWeights {
   CountedVector<PackedMatrix> groups;
 };
 
-template <bool kSecondTile>
+template <Variant kVariant>
 absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const AllocatorPtr& allocator) {
   const View& w = constants.inputs[1];
   const int64_t columns = w.shape[0] / constants.op.Int("group");
@@ -26,22 +26,21 @@ absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const Allocato
   for (int64_t first = 0; first < w.shape[0]; first += columns) {
     source.data = w.as<float>() + first * source.column_stride;
     if (constants.inputs[2].present()) source.bias = constants.inputs[2].as<float>() + first;
-    TENON_ASSIGN_OR_RETURN(
-        packed->groups.emplace_back(),
-        PackedMatrix::Pack(source, allocator, kSecondTile ? &SecondMicrokernel() : nullptr));
+    TENON_ASSIGN_OR_RETURN(packed->groups.emplace_back(),
+                           PackedMatrix::Pack(source, allocator, MicrokernelOf(kVariant)));
   }
   return packed;
 }
 
 // Narrow groups leave most of each vector empty.
+template <Variant kVariant>
 bool Pays(const Constants& constants) {
   const int64_t groups = constants.op.Int("group");
-  return groups == 1 || constants.inputs[1].shape[0] / groups >= 8;
+  return IsPreferred(kVariant) && (groups == 1 || constants.inputs[1].shape[0] / groups >= 8);
 }
 
-template <bool kSecondTile>
-constexpr Packer kPacker = {HasConstantFilters, Pack<kSecondTile>,
-                            kSecondTile ? OnlyWhenTuned : Pays};
+template <Variant kVariant>
+constexpr Packer kPacker = {HasConstantFilters, Pack<kVariant>, Pays<kVariant>};
 
 void Arrange(Problem& problem) {
   ArrangeConv(problem);
@@ -116,26 +115,19 @@ class ConvKernel : public ProductKernel {
   Product product_;
 };
 
+constexpr Algorithm kAnyVariant = {
+    .operators = {"Conv", "FusedConv"},
+    .attributes = kReproducible,
+    .arrange = Arrange,
+    .overread = CopyRows::kOverrun * sizeof(float),
+    .create = Create<ConvKernel>,
+};
+
 }  // namespace
 
-constexpr Algorithm kConv = {
-    .name = "simd.conv",
-    .operators = {"Conv", "FusedConv"},
-    .attributes = kReproducible,
-    .arrange = Arrange,
-    .overread = CopyRows::kOverrun * sizeof(float),
-    .packer = &kPacker<false>,
-    .create = Create<ConvKernel>,
-};
-
-constexpr Algorithm kConvSecondTile = {
-    .name = "simd.conv_second_tile",
-    .operators = {"Conv", "FusedConv"},
-    .attributes = kReproducible,
-    .arrange = Arrange,
-    .overread = CopyRows::kOverrun * sizeof(float),
-    .packer = &kPacker<true>,
-    .create = Create<ConvKernel>,
-};
+constexpr Algorithm kConv = Named("simd.conv", kAnyVariant, kPacker<Variant::kDefault>);
+constexpr Algorithm kConvSecondTile =
+    Named("simd.conv_second_tile", kAnyVariant, kPacker<Variant::kSecondTile>);
+constexpr Algorithm kConvBf16 = Named("simd.conv_bf16", kAnyVariant, kPacker<Variant::kBf16>);
 
 }  // namespace tenon::simd

@@ -6,20 +6,25 @@
 
 namespace tenon::simd {
 
-// A Packer's `pays`, for an algorithm that is a variant of the one before it.
-inline bool OnlyWhenTuned(const Constants& /*constants*/) { return false; }
+// For algorithms that differ only in how they pack.
+constexpr Algorithm Named(std::string_view name, Algorithm algorithm, const Packer& packer) {
+  algorithm.name = name;
+  algorithm.packer = &packer;
+  return algorithm;
+}
 
 extern const Algorithm kIntegerMatMul;
 extern const Algorithm kIntegerBatchMatMul;
 extern const Algorithm kIntegerConv;
 extern const Algorithm kBlockProduct;
+extern const Algorithm kGemmBf16;
 extern const Algorithm kGemm;
 extern const Algorithm kGemmSecondTile;
 extern const Algorithm kBatchMatMul;
 extern const Algorithm kLstm;
 
 inline constexpr const Algorithm* kProductAlgorithms[] = {
-    &kIntegerMatMul, &kIntegerBatchMatMul, &kIntegerConv, &kBlockProduct,
+    &kIntegerMatMul, &kIntegerBatchMatMul, &kIntegerConv, &kBlockProduct, &kGemmBf16,
     &kGemm,          &kGemmSecondTile,     &kBatchMatMul, &kLstm,
 };
 

@@ -33,7 +33,7 @@ bool Accepts(const Constants& constants) {
          c.shape.back() == c.count();
 }
 
-template <bool kSecondTile>
+template <Variant kVariant>
 absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const AllocatorPtr& allocator) {
   const View b = constants.op.Flag("transB")
                      ? View{constants.inputs[kB].Permuted({1, 0}), constants.inputs[kB].data}
@@ -42,14 +42,14 @@ absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const Allocato
       MatrixSource::Strided(b.as<float>(), b.shape[0], b.strides[0], b.shape[1], b.strides[1]);
   if (constants.inputs.size() > kC) source.bias = constants.inputs[kC].as<float>();
   auto packed = std::make_shared<Packed>();
-  TENON_ASSIGN_OR_RETURN(
-      packed->matrix,
-      PackedMatrix::Pack(source, allocator, kSecondTile ? &SecondMicrokernel() : nullptr));
+  TENON_ASSIGN_OR_RETURN(packed->matrix,
+                         PackedMatrix::Pack(source, allocator, MicrokernelOf(kVariant)));
   return packed;
 }
 
-template <bool kSecondTile>
-constexpr Packer kPacker = {Accepts, Pack<kSecondTile>, kSecondTile ? OnlyWhenTuned : nullptr};
+template <Variant kVariant>
+constexpr Packer kPacker = {Accepts, Pack<kVariant>,
+                            [](const Constants&) { return IsPreferred(kVariant); }};
 
 Layout ProductOf(const Problem& problem) {
   return Layout::Dense(DType::kF32, problem.params<MatMulParams>().ProductShape());
@@ -84,24 +84,18 @@ class GemmKernel : public ProductKernel {
   Product product_;
 };
 
+constexpr Algorithm kAnyVariant = {
+    .operators = {"MatMul", "Gemm", "FusedMatMul"},
+    .attributes = kReproducible,
+    .arrange = Arrange,
+    .create = Create<GemmKernel>,
+};
+
 }  // namespace
 
-constexpr Algorithm kGemm = {
-    .name = "simd.gemm",
-    .operators = {"MatMul", "Gemm", "FusedMatMul"},
-    .attributes = kReproducible,
-    .arrange = Arrange,
-    .packer = &kPacker<false>,
-    .create = Create<GemmKernel>,
-};
-
-constexpr Algorithm kGemmSecondTile = {
-    .name = "simd.gemm_second_tile",
-    .operators = {"MatMul", "Gemm", "FusedMatMul"},
-    .attributes = kReproducible,
-    .arrange = Arrange,
-    .packer = &kPacker<true>,
-    .create = Create<GemmKernel>,
-};
+constexpr Algorithm kGemm = Named("simd.gemm", kAnyVariant, kPacker<Variant::kDefault>);
+constexpr Algorithm kGemmSecondTile =
+    Named("simd.gemm_second_tile", kAnyVariant, kPacker<Variant::kSecondTile>);
+constexpr Algorithm kGemmBf16 = Named("simd.gemm_bf16", kAnyVariant, kPacker<Variant::kBf16>);
 
 }  // namespace tenon::simd

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/lasting.h"
+#include "core/base/os/cpu.h"
 #include "core/kernels/simd/product/microkernels/files.h"
 
 namespace tenon::simd {
@@ -14,6 +15,7 @@ std::span<const Microkernel* const> Microkernels() {
     for (const MicrokernelList list : {
              F32Microkernels(),
              HalfMicrokernels(),
+             Bf16Microkernels(),
              BlockMicrokernels(),
              VnniMicrokernels(),
              I8mmMicrokernels(),
@@ -34,6 +36,13 @@ const Microkernel& FindMicrokernel(WeightFormat weights, int64_t panel_width) {
   });
 }
 
-const Microkernel& SecondMicrokernel() { return F32Microkernels()[1]; }
+const Microkernel* MicrokernelOf(Variant variant) {
+  if (variant == Variant::kBf16) return &FindMicrokernel(WeightFormat::kBf16Pairs);
+  return variant == Variant::kSecondTile ? &F32Microkernels()[1] : nullptr;
+}
+
+bool IsPreferred(Variant variant) {
+  return variant == Variant::kDefault || (variant == Variant::kBf16 && HasBf16Products());
+}
 
 }  // namespace tenon::simd

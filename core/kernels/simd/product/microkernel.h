@@ -20,6 +20,9 @@ enum class WeightFormat {
   kF32,
   kF16,
   kBf16,
+  // Rounded, for activations that are rounded too. A row has two neighbouring depths of each
+  // column.
+  kBf16Pairs,
   // Unsigned codes, lowest bits first. Each group of depths starts with a row of f32 scales and a
   // row of f32 zero points.
   kBlocks8,
@@ -79,6 +82,9 @@ struct Microkernel {
   int64_t (*stream)(const GemmBlock& block, int64_t panel_bytes) = nullptr;
   // For f16 and bf16. Stores whole vectors of f32 weights if that loses nothing.
   bool (*narrow)(const float* weights, int64_t count, std::byte* to) = nullptr;
+  // For bf16 activations, which `multiply` takes as this leaves them. It writes whole vectors, with
+  // zeros after the depth.
+  void (*round)(ConstRows from, RowsOf<std::byte> to, int64_t rows, int64_t depth) = nullptr;
 };
 
 // Those that this CPU can run. For each format the fastest comes first.
@@ -87,8 +93,17 @@ std::span<const Microkernel* const> Microkernels();
 // The first for a format that has this width, or any width if it is 0.
 const Microkernel& FindMicrokernel(WeightFormat weights, int64_t panel_width = 0);
 
-// The f32 microkernel of the other tile, which suits some shapes and CPUs better.
-const Microkernel& SecondMicrokernel();
+// A product of floats is an algorithm in each of these variants.
+enum class Variant {
+  kDefault,
+  kSecondTile,  // f32 too, in a tile that suits some shapes and CPUs better.
+  kBf16,
+};
+
+// Null for the default, where the weights decide.
+const Microkernel* MicrokernelOf(Variant variant);
+// Whether it should run unless tuning says otherwise.
+bool IsPreferred(Variant variant);
 
 }  // namespace tenon::simd
 

@@ -27,16 +27,33 @@ void GatherPanel(const MatrixSource& source, const Panels& panels, int64_t first
   }
 }
 
+// From a panel of f32 weights.
+void RoundToPairs(const float* weights, int64_t depth, int64_t width,
+                  const Microkernel& microkernel, std::byte* to) {
+  float pairs[2 * Microkernel::kMaxPanelWidth];
+  for (int64_t k = 0; k < depth; k += 2, weights += 2 * width, to += 4 * width) {
+    for (int64_t i = 0; i < width; ++i) {
+      pairs[2 * i] = weights[i];
+      pairs[2 * i + 1] = k + 1 < depth ? weights[width + i] : 0;
+    }
+    microkernel.round({pairs}, {to}, 1, 2 * width);
+  }
+}
+
 // Returns whether the panels' format holds every weight.
 absl::StatusOr<bool> Fill(const MatrixSource& source, const Panels& panels) {
-  const auto narrow = panels.microkernel().narrow;
-  CountedVector<float> wide(narrow != nullptr ? panels.block_depth() * panels.WidthAt(0) : 0);
+  const Microkernel& microkernel = panels.microkernel();
+  const auto narrow = microkernel.narrow;
+  const bool converts = microkernel.weights != WeightFormat::kF32;
+  CountedVector<float> wide(converts ? panels.block_depth() * panels.WidthAt(0) : 0);
   for (int64_t column = 0; column < source.columns; column += panels.WidthAt(column)) {
     for (int64_t k = 0; k < panels.depth(); k += panels.block_depth()) {
       TENON_RETURN_IF_ERROR(CheckInterrupt());
       std::byte* panel = panels.Panel(k, column);
       GatherPanel(source, panels, k, column,
-                  narrow != nullptr ? wide.data() : reinterpret_cast<float*>(panel));
+                  converts ? wide.data() : reinterpret_cast<float*>(panel));
+      if (microkernel.round != nullptr)
+        RoundToPairs(wide.data(), panels.DepthAt(k), panels.WidthAt(column), microkernel, panel);
       if (narrow != nullptr &&
           !narrow(wide.data(), panels.DepthAt(k) * panels.WidthAt(column), panel))
         return false;
@@ -62,7 +79,7 @@ bool MayNarrow(const MatrixSource& source, const Microkernel& microkernel) {
 
 Panels LayoutOf(const MatrixSource& source, const Microkernel& microkernel) {
   const int64_t depth = std::ssize(source.offsets);
-  return {microkernel, depth, source.columns, Panels::BlockDepthFor(depth)};
+  return {microkernel, depth, source.columns, Panels::BlockDepthFor(depth, microkernel.depth_step)};
 }
 
 }  // namespace

@@ -40,7 +40,8 @@ class PackedMatrix {
   int64_t columns() const { return panels_.columns(); }
   int64_t block_depth() const { return panels_.block_depth(); }
 
-  // As in Panels, with the bias and the whole epilogue. `to` starts at column `begin`.
+  // As in Panels, with the bias and the whole epilogue. `to` starts at column `begin`. Where the
+  // microkernel rounds activations, `a` holds what it made of them, and only MultiplyBlock serves.
   void MultiplyBlock(ConstRows a, int64_t rows, int64_t k, int64_t begin, int64_t end,
                      const Destination& to) const;
   void Multiply(ConstRows a, int64_t rows, int64_t begin, int64_t end, const Destination& to) const;

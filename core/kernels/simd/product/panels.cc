@@ -21,8 +21,8 @@ void MoveRight(GemmBlock& block, int64_t columns) {
 
 }  // namespace
 
-int64_t Panels::BlockDepthFor(int64_t depth) {
-  return RoundUp<int64_t>(CeilDiv(depth, CeilDiv(depth, kMaxBlockDepth)), 16);
+int64_t Panels::BlockDepthFor(int64_t depth, int64_t depth_step) {
+  return RoundUp(CeilDiv(depth, CeilDiv(depth, kMaxBlockDepth * depth_step)), 16 * depth_step);
 }
 
 Panels::Panels(const Microkernel& microkernel, int64_t depth, int64_t columns, int64_t block_depth,
@@ -61,6 +61,8 @@ int64_t Panels::ColumnBytes(int64_t depth) const {
     case WeightFormat::kF16:
     case WeightFormat::kBf16:
       return 2 * depth;
+    case WeightFormat::kBf16Pairs:
+      return 2 * (depth + (depth & 1));
     case WeightFormat::kBlocks8:
       return in_groups(8);
     case WeightFormat::kBlocks4:

@@ -15,15 +15,16 @@ namespace tenon::simd {
 
 class Panels {
  public:
-  // A sum of floats is a sum of its blocks' sums, so this is the same on every CPU.
-  static constexpr int64_t kMaxBlockDepth = 256;
+  // A sum of floats is a sum of its blocks' sums, so this is the same on every CPU. Blocks of 256
+  // are no faster, and round a third more.
+  static constexpr int64_t kMaxBlockDepth = 128;
   // Results are handed over in strips of about this many columns, while they are in the cache.
   static constexpr int64_t kStripColumns = Microkernel::kMaxPanelWidth;
 
   using FinishStrip = absl::FunctionRef<void(int64_t column, int64_t columns)>;
 
-  // Blocks of nearly equal depth.
-  static int64_t BlockDepthFor(int64_t depth);
+  // Blocks of nearly equal depth, and of as many steps as kMaxBlockDepth at the most.
+  static int64_t BlockDepthFor(int64_t depth, int64_t depth_step = 1);
 
   Panels() = default;
   // Codes take one block, as their sums are exact in any order. `group_depth` is for the block

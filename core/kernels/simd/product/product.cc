@@ -33,8 +33,15 @@ void Product::Run(Gather gather, const Destination& to, std::byte* workspace,
     const Destination part = to.At(cell.row, cell.matrix * matrix.columns() + cell.begin);
     for (int64_t k = 0; k < matrix.depth(); k += matrix.block_depth()) {
       if (k != 0 && Interrupted()) return;
-      matrix.MultiplyBlock(gather(cell, k, matrix.panels().DepthAt(k), scratch), cell.rows, k,
-                           cell.begin, cell.end, part);
+      const int64_t depth = matrix.panels().DepthAt(k);
+      ConstRows a = gather(cell, k, depth, scratch);
+      if (const auto round = matrix.panels().microkernel().round; round != nullptr) {
+        // In place, if the rows were gathered: bf16 is written behind what is still to be read.
+        round(a, {reinterpret_cast<std::byte*>(scratch.data), scratch.AsBytes().stride}, cell.rows,
+              depth);
+        a = {scratch.data, scratch.stride};
+      }
+      matrix.MultiplyBlock(a, cell.rows, k, cell.begin, cell.end, part);
     }
   });
 }

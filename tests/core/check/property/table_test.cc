@@ -82,6 +82,9 @@ TEST(InstructionSet, IsTheBestThatTheCapAllows) {
   if (ActiveIsa() == Isa::kAvx512 && __builtin_cpu_supports("avx512vnni"))
     for_codes = "avx512_vnni";
   EXPECT_EQ(InstructionsFor(simd::WeightFormat::kI8), for_codes);
+  const bool has_bf16 = ActiveIsa() == Isa::kAvx512 && __builtin_cpu_supports("avx512bf16");
+  EXPECT_EQ(InstructionsFor(simd::WeightFormat::kBf16Pairs),
+            has_bf16 ? "avx512_bf16" : IsaName(ActiveIsa()));
   for (const char* feature : {"ssse3", "avx", "fma", "avx2"})
     EXPECT_EQ(xnn_host_has_feature(feature), ActiveIsa() >= Isa::kAvx2) << feature;
   EXPECT_EQ(xnn_host_has_feature("avx512f"), ActiveIsa() == Isa::kAvx512);

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use tenon::VerifyReport;
 
 use crate::inputs::ModelArgs;
-use crate::options::Common;
+use crate::options::{Common, Precision};
 use crate::print;
 
 #[derive(clap::Args)]
@@ -31,6 +31,7 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
     });
     drop(bar);
     let report = report?;
+    let lowered = rows.iter().filter(|row| row[2].ends_with("_bf16")).count();
     print::table(["node", "operator", "algorithm", ">error", ">limit", "result"], rows)?;
 
     say!("");
@@ -45,7 +46,20 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
     });
     print::table(["output", ">error", ">limit", "result"], outputs)?;
     say!("");
+    if common.precision == Precision::Bf16 {
+        report_cost_of_bf16(lowered, &report)?;
+    }
     conclude(&report)
+}
+
+fn report_cost_of_bf16(steps: usize, report: &VerifyReport) -> Result<()> {
+    if steps == 0 {
+        say!("No step ran in bf16: it would gain nothing for this model on this CPU.");
+        return Ok(());
+    }
+    let cost = report.outputs.iter().map(|output| output.error).fold(0.0, f64::max);
+    say!("With {steps} steps in bf16, an output moves by up to {cost:.1e} of its largest value.");
+    Ok(())
 }
 
 fn conclude(report: &VerifyReport) -> Result<()> {

@@ -78,6 +78,15 @@ fn options_steer_the_algorithm() {
 }
 
 #[test]
+fn verify_reports_what_bf16_costs() {
+    let scratch = with_convolution();
+    let forced = "verify conv.onnx --algorithm simd.conv_bf16";
+    scratch.fails(forced, &["unless the precision is bf16"]);
+    scratch.prints(&format!("{forced} --precision bf16"), &["in bf16, an output moves by", "e-3"]);
+    scratch.prints("verify conv.onnx --precision bf16 --backend naive", &["No step ran in bf16"]);
+}
+
+#[test]
 fn generated_indices_fit_a_table_of_two() {
     let scratch = Scratch::new();
     let graph = onnx::Graph::default().input("ids", onnx::I64, &[-1, 64]);

@@ -13,6 +13,7 @@ using MicrokernelList = std::span<const Microkernel>;
 
 MicrokernelList F32Microkernels();
 MicrokernelList HalfMicrokernels();
+MicrokernelList Bf16Microkernels();
 MicrokernelList BlockMicrokernels();
 MicrokernelList VnniMicrokernels();
 MicrokernelList I8mmMicrokernels();
