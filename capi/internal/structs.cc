@@ -12,6 +12,7 @@ static_assert(TENON_ALGORITHM_REPRODUCIBLE == kReproducible && TENON_ALGORITHM_N
 absl::StatusOr<std::optional<Policy>> ReadPolicy(const tenon_policy* given) {
   if (given == nullptr) return std::nullopt;
   TENON_ASSIGN_OR_RETURN(const tenon_policy read, ReadSized(given));
+  if (read.reserved != 0) return InvalidError("the policy's field 'reserved' must be 0");
   Policy policy{.algorithm = read.algorithm != nullptr ? read.algorithm : "",
                 .backend = static_cast<Backend>(read.backend),
                 .required = read.required,

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "core/ops/schema/op_def.h"
-#include "core/ops/tensor/elementwise.h"
+#include "core/ops/tensor/elementwise_program.h"
 
 namespace tenon {
 namespace {
@@ -41,6 +41,13 @@ double PixelRange(const Operator& preprocess) {
   return 128 * largest;
 }
 
+Accuracy OfProgram(const ElementwiseProgram& program) {
+  if (program.empty() || program.IsExact()) return {.kind = kRounded};
+  return {.kind = kSum,
+          .rounds_to_codes = program.back().primitive == Primitive::kQuantize,
+          .may_cancel = true};
+}
+
 // Both sides round nearly the same value, so few elements should differ at all.
 Limits OneLastPlace(double place) { return {{place, place / 8, place / 16}}; }
 
@@ -50,6 +57,7 @@ Limits FourLastPlaces(double place) { return {{4 * place, 2 * place, place}}; }
 
 Accuracy Accuracy::Of(const Operator& op, size_t input_count) {
   const OpDef& def = op.def();
+  if (def.name == "FusedElementwise") return OfProgram(ElementwiseProgram(op.Ints("program")));
   const Kind kind = KindOf(def, input_count);
   // A normalisation must take a large mean off without losing what is left.
   return {.kind = kind,

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/check/values.h"
+#include "core/ops/nn/conv.h"
 
 namespace tenon {
 namespace {
@@ -64,13 +65,23 @@ absl::StatusOr<Reference> Reference::Compute(const ContextPtr& context, const Ch
                                              const Algorithm& algorithm,
                                              const CaseOperands& operands) {
   TENON_ASSIGN_OR_RETURN(const Problem problem, operands.Resolve(spec.op));
-  TENON_ASSIGN_OR_RETURN(const TrialResult result, RunNaive(context, spec, operands));
+  // Given the same rounded factors, naive holds a bf16 product to f32's limits. A gate multiplies
+  // before the rounding.
+  const bool rounds_alike = LowersPrecision(algorithm.name) &&
+                            !(spec.op.name() == "FusedConv" && GateOf(problem.inputs).present());
+  CaseOperands given = operands;
+  for (Tensor& factor : std::span(given.inputs).first(rounds_alike ? 2 : 0)) {
+    const DType dtype = factor.view().dtype;
+    TENON_ASSIGN_OR_RETURN(factor, DenseCopy(context->allocator(), factor.view(), DType::kBF16));
+    TENON_ASSIGN_OR_RETURN(factor, DenseCopy(context->allocator(), factor.view(), dtype));
+  }
+  TENON_ASSIGN_OR_RETURN(const TrialResult result, RunNaive(context, spec, given));
   if (!result.fault.empty()) return InternalError("in the naive reference, ", result.fault);
   Reference reference;
   reference.context_ = context;
   reference.spec_ = &spec;
   Accuracy& accuracy = reference.accuracy_ = Accuracy::Of(spec.op, spec.inputs.size());
-  accuracy.rounds_operands = LowersPrecision(algorithm.name);
+  accuracy.rounds_operands = LowersPrecision(algorithm.name) && !rounds_alike;
   for (size_t i = 0; i < result.outputs.size(); ++i) {
     const DType dtype = problem.outputs[i].dtype;
     Expectation& expected = reference.expected_.emplace_back();

@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "core/check/values.h"
 #include "core/select/single_op.h"
 
 namespace tenon {
@@ -35,6 +36,8 @@ class NaiveInterpreter {
     return outputs;
   }
 
+  const Node* first_non_finite() const { return first_non_finite_; }
+
  private:
   absl::Status Run(const Node& node) {
     std::vector<View> inputs;
@@ -53,6 +56,7 @@ class NaiveInterpreter {
                            naive->Evaluate(inputs, node.outputs.size()));
     for (size_t i = 0; i < outputs.size(); ++i) {
       known_[node.outputs[i]] = owned_.emplace_back(outputs[i]).view();
+      if (first_non_finite_ == nullptr && !AllFinite(outputs[i].view())) first_non_finite_ = &node;
     }
     return absl::OkStatus();
   }
@@ -73,6 +77,7 @@ class NaiveInterpreter {
   Nudge* nudge_;
   std::map<ValueId, View> known_;
   std::vector<Tensor> owned_;
+  const Node* first_non_finite_ = nullptr;
 };
 
 // The originals of a fusion round after each node, so unless they all copy it is judged as a sum.
@@ -91,9 +96,10 @@ Accuracy AccuracyOf(const Node& node) {
 
 absl::StatusOr<StepReference> StepReference::Compute(const Runner& runner,
                                                      const PlannedStep& step) {
-  TENON_ASSIGN_OR_RETURN(const std::vector<Tensor> outputs,
-                         NaiveInterpreter(runner, step, nullptr).Outputs());
+  NaiveInterpreter interpreter(runner, step, nullptr);
+  TENON_ASSIGN_OR_RETURN(const std::vector<Tensor> outputs, interpreter.Outputs());
   StepReference reference;
+  reference.first_non_finite_ = interpreter.first_non_finite();
   reference.accuracy_ = AccuracyOf(*step.step().node);
   reference.accuracy_.rounds_operands = LowersPrecision(step.Report().algorithm);
   for (const Tensor& output : outputs)

@@ -17,7 +17,11 @@ class StepReference {
   // After it has run. A random step passes, since the reference drew other numbers.
   absl::StatusOr<Comparison> Judge(const Runner& runner, const PlannedStep& step) const;
 
+  // The first of the original nodes to make a NaN or an infinity. Null if none does.
+  const Node* first_non_finite() const { return first_non_finite_; }
+
  private:
+  const Node* first_non_finite_ = nullptr;
   Accuracy accuracy_;
   std::vector<Expectation> expected_;
 };

@@ -65,10 +65,12 @@ class Verifier : public StepObserver {
       if (report_.failed_count++ == 0) report_.first_failed = verified;
     }
     if (verified.terms_cancel && first_cancelling_ == nullptr) first_cancelling_ = step.step().node;
+    const Node* culprit = reference_.first_non_finite();
     if (!report_.first_non_finite && finite_inputs_ &&
-        !std::ranges::all_of(step.outputs(), AllFinite)) {
+        (culprit != nullptr || !std::ranges::all_of(step.outputs(), AllFinite))) {
       verified.first_non_finite = true;
       report_.first_non_finite = verified;
+      if (culprit != nullptr) report_.first_non_finite->step.node = culprit->name;
     }
     TENON_RETURN_IF_ERROR(RecordDraws(step, runner_.model().context()->allocator(), draws_));
     return progress_(verified) ? absl::OkStatus() : CancelledError("verifying was cancelled");

@@ -7,8 +7,10 @@
 #include "core/base/lasting.h"
 #include "core/ops/fused/bottleneck.h"
 #include "core/ops/fused/composite.h"
+#include "core/ops/fused/elementwise.h"
 #include "core/ops/fused/microsoft.h"
 #include "core/ops/fused/recipe_parts.h"
+#include "core/ops/fused/reductions.h"
 #include "core/ops/image/blur.h"
 #include "core/ops/image/color.h"
 #include "core/ops/image/grid_sample.h"
@@ -67,6 +69,8 @@ std::span<const OpDef* const> AllOpDefs() {
              DecoderStateOps(),
              DetectionOps(),
              EinsumOps(),
+             FusedElementwiseOps(),
+             FusedReductionOps(),
              GridSampleOps(),
              IndexingOps(),
              MapOps(),

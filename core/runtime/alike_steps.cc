@@ -58,8 +58,11 @@ class Key {
 bool CanShare(const Program& program, const Step& step) {
   const OpDef& def = step.node->op.def();
   if (IsInterpreted(def) || def.Is(kUserDefined) || def.Is(kDataDependentShape)) return false;
+  // Whether a Concat is a view depends on where its inputs lie.
+  if (step.JoinsParts()) return false;
   for (const ValueId value : step.node->outputs) {
-    if (program.values[value].output != ValuePlan::kNotOutput) return false;
+    if (program.values[value].output != ValuePlan::kNotOutput || program.values[value].part)
+      return false;
   }
   // A packer takes a step's constants into its kernel. Such a step has a kernel of its own, and
   // shares the rest only if no other algorithm can run it.

@@ -15,6 +15,10 @@
 namespace tenon {
 namespace {
 
+bool HasFastProducts(Backend backend) {
+  return backend != Backend::kNaive && backend != Backend::kXnnpack;
+}
+
 // Naive, so that a folded constant needs no checking and is the same on every CPU. Widening is
 // exact, so `backend` may do that.
 auto EvaluatorOn(const ContextPtr& context, Backend backend) {
@@ -23,7 +27,11 @@ auto EvaluatorOn(const ContextPtr& context, Backend backend) {
     for (const Tensor& input : inputs) views.push_back(input.view());
     const bool widens =
         op.name() == "Cast" && op.Type("to") == DType::kF32 && kHalfFloats.contains(views[0].dtype);
-    return Evaluate(context, op, views, outputs, {.backend = widens ? backend : Backend::kNaive});
+    const bool multiplies = HasFastProducts(backend) && !views.empty() &&
+                            FoldingBudget::IsFastProduct(op, views[0].dtype);
+    return Evaluate(
+        context, op, views, outputs,
+        {.backend = widens || multiplies ? backend : Backend::kNaive, .reproducible = multiplies});
   };
 }
 
@@ -59,7 +67,7 @@ absl::Status Model::Load(Graph graph, const ModelOptions& options) {
   // Only now, as these are never absent, and need none of the care that such inputs get above.
   for (size_t i = 0; i < defaults_.size(); ++i) graph.inputs[i].optional |= defaults_[i].present();
   if (keeps_weights_) unoptimized_ = graph;
-  FoldingBudget budget(graph);
+  FoldingBudget budget(graph, HasFastProducts(policy_.backend));
   return Compile(std::move(graph), *this, options.passes ? &budget : nullptr);
 }
 

@@ -5,14 +5,26 @@
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
 #include "core/ops/schema/control.h"
+#include "core/runtime/concat_parts.h"
 #include "core/select/draw.h"
 
 namespace tenon {
+namespace {
+
+const ConcatPart* PartOf(const Step& step) {
+  if (step.node->outputs.empty()) return nullptr;
+  const std::optional<ConcatPart>& part = step.program->values[step.node->outputs[0]].part;
+  return part ? &*part : nullptr;
+}
+
+}  // namespace
 
 PlannedStep::PlannedStep(const Step& step, size_t index, Threads threads)
     : step_(step),
       index_(index),
       has_weights_(step.op->dropped_weights()),
+      joins_parts_(step.JoinsParts()),
+      part_(PartOf(step)),
       threads_(threads),
       outputs_(step.node->outputs.size()),
       operation_(step.op, threads) {
@@ -40,9 +52,10 @@ size_t PlannedStep::Footprint(const Step& step) {
 absl::Status PlannedStep::Plan(const PlanningState& state) {
   mode_ = Mode::kInterpreted;
   if (interpreter_ != nullptr) return absl::OkStatus();
-  // The caller may have lent another buffer for an output, and a borrowed Operation may have
-  // changed.
-  if (makes_graph_output_ || borrowed_ != nullptr || cache_revision_ != state.cache_revision)
+  // The caller may have lent another buffer for an output, a Concat's parts may have moved, and a
+  // borrowed Operation may have changed.
+  if (makes_graph_output_ || joins_parts_ || part_ != nullptr || borrowed_ != nullptr ||
+      cache_revision_ != state.cache_revision)
     chosen_.reset();
   cache_revision_ = state.cache_revision;
   for (const size_t i : variable_inputs_) {
@@ -150,8 +163,42 @@ absl::Status PlannedStep::Prepare(const PlanningState& state) {
     }
     outputs_[i] = lent.present() ? lent : View{dense, nullptr, kSpareBytes};
   }
-  mode_ = !makes_graph_output_ && TryViews(state) ? Mode::kView : Mode::kLaunch;
-  return mode_ == Mode::kView ? absl::OkStatus() : operation_.Select(outputs_);
+  whole_.reset();
+  mode_ = !makes_graph_output_ && (TryViews(state) || TryJoin(state)) ? Mode::kView : Mode::kLaunch;
+  if (mode_ == Mode::kView) return absl::OkStatus();
+  return part_ != nullptr ? AimAtPart(state) : operation_.Select(outputs_);
+}
+
+bool PlannedStep::TryJoin(const PlanningState& state) {
+  const std::optional<Slot> joined =
+      joins_parts_ ? JoinedSlot(state.frame, *step_.node, operation_.problem()) : std::nullopt;
+  if (!joined || !joined->block) return false;
+  const ValueId value = step_.node->outputs[0];
+  state.frame.slot(value) = *joined;
+  state.arena.Extend(*joined->block, state.program.values[value].last_step);
+  outputs_[0] = state.frame.ViewOf(value);
+  return true;
+}
+
+std::optional<Slot> PlannedStep::PartSlot(const PlanningState& state) const {
+  if (part_ == nullptr) return std::nullopt;
+  const std::optional<Slot>& whole = state.steps[part_->first_step].whole_;
+  return whole ? SlotOfPart(*part_, operation_.problem().outputs[0], *whole) : std::nullopt;
+}
+
+// The whole takes the stride order that the algorithm of its first part prefers.
+absl::Status PlannedStep::AimAtPart(const PlanningState& state) {
+  if (part_->first_step == index_) {
+    TENON_RETURN_IF_ERROR(operation_.Select(outputs_));
+    const std::optional<Layout> layout = WholeOf(*part_, launch().output(0));
+    if (!layout) return absl::OkStatus();
+    const size_t block =
+        state.arena.Allocate(layout->bytes(), state.program.values[part_->whole].last_step);
+    whole_ = {*layout, kSpareBytes, Frame::kArenaRegion, static_cast<intptr_t>(block), block};
+  }
+  if (const std::optional<Slot> slot = PartSlot(state))
+    outputs_[0] = {slot->layout, nullptr, kSpareBytes};
+  return operation_.Select(outputs_);
 }
 
 bool PlannedStep::TryViews(const PlanningState& state) {
@@ -204,6 +251,9 @@ void PlannedStep::PlaceOutputs(const PlanningState& state) {
     Slot& slot = state.frame.slot(value);
     if (plan.output != ValuePlan::kNotOutput) {
       slot = {launch.output(i), outputs_[i].spare_bytes, state.frame.OutputRegion(plan.output)};
+    } else if (const std::optional<Slot> part = PartSlot(state); part && part->block) {
+      slot = *part;
+      state.arena.Extend(*part->block, plan.last_step);
     } else if (i != 0 || !TryUpdateInPlace(state)) {
       const size_t block =
           state.arena.Allocate(std::max<size_t>(launch.output(i).bytes(), 1), plan.last_step);

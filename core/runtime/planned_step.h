@@ -84,6 +84,9 @@ class PlannedStep {
   absl::Status Choose(const PlanningState& state);
   absl::Status Prepare(const PlanningState& state);
   bool TryViews(const PlanningState& state);
+  bool TryJoin(const PlanningState& state);
+  absl::Status AimAtPart(const PlanningState& state);
+  std::optional<Slot> PartSlot(const PlanningState& state) const;
   void PlaceOutputs(const PlanningState& state);
   bool TryUpdateInPlace(const PlanningState& state);
   absl::Status RunWhilePlanning(Frame& frame);
@@ -97,6 +100,9 @@ class PlannedStep {
   bool makes_graph_output_ = false;
   bool has_weights_;  // Its own Launch holds them, so it runs that even when it borrows.
   bool has_launch_ = false;
+  bool joins_parts_;
+  const ConcatPart* part_;     // Null unless its output is one.
+  std::optional<Slot> whole_;  // If that is the first part.
   Threads threads_;
   // Its owner comes earlier, so this step is always planned again after it.
   const Operation* borrowed_ = nullptr;

@@ -10,6 +10,7 @@
 #include "core/ops/schema/control.h"
 #include "core/ops/schema/symbols.h"
 #include "core/runtime/alike_steps.h"
+#include "core/runtime/concat_parts.h"
 #include "core/runtime/deferred_casts.h"
 
 namespace tenon {
@@ -132,6 +133,25 @@ size_t StepFootprint(const Step& step) {
          inputs * (sizeof(Tensor) + sizeof(View));
 }
 
+ValueTypes TypesFrom(const ValueTypes& inputs, const Graph& graph, const DeferredCasts& casts) {
+  TypeInference inference(graph, inputs);
+  casts.Describe(inference.types());
+  for (const Node& node : graph.nodes) {
+    if (Interrupted()) break;
+    // A user's operator is not shown shapes that no run may have.
+    if (!node.op.def().Is(kUserDefined)) inference.Visit(node);
+  }
+  return std::move(inference.types());
+}
+
+// Empty if there is no Concat.
+ValueTypes TypesForConcats(const Graph& graph, const DeferredCasts& casts) {
+  const auto is_concat = [](const Node& node) { return node.op.name() == "Concat"; };
+  return std::ranges::any_of(graph.nodes, is_concat)
+             ? TypesFrom(DeclaredInputTypes(graph), graph, casts)
+             : ValueTypes();
+}
+
 // The types for a batch of one, by which packers choose. Only inputs that fix all their other
 // dimensions count, and without one it is empty.
 ValueTypes SampleTypes(const Graph& graph, const DeferredCasts& casts) {
@@ -144,14 +164,7 @@ ValueTypes SampleTypes(const Graph& graph, const DeferredCasts& casts) {
   }
   if (std::ranges::none_of(inputs, [](const ValueType& input) { return input.shape.has_value(); }))
     return {};
-  TypeInference inference(graph, inputs);
-  casts.Describe(inference.types());
-  for (const Node& node : graph.nodes) {
-    if (Interrupted()) break;
-    // A user's operator is not shown shapes that no run may have.
-    if (!node.op.def().Is(kUserDefined)) inference.Visit(node);
-  }
-  return std::move(inference.types());
+  return TypesFrom(inputs, graph, casts);
 }
 
 // Lets go of each constant after its last step, so that source and packed weights are never all
@@ -256,6 +269,13 @@ void FindLifetimesAndStretches(Program& program) {
 
 }  // namespace
 
+bool Step::JoinsParts() const {
+  const auto is_part = [&](ValueId value) {
+    return value != kNoValue && program->values[value].part;
+  };
+  return node->op.name() == "Concat" && std::ranges::all_of(node->inputs, is_part);
+}
+
 bool IsVariableInput(const Step& step, size_t input, uint32_t flags) {
   return step.node->inputs[input] != kNoValue && !step.op->constant(input).present() &&
          (DefOf(step).input(input).flags & flags) == flags;
@@ -278,10 +298,12 @@ absl::StatusOr<std::unique_ptr<const Program>> Program::Compile(const ContextPtr
   for (const Port& port : program->graph.inputs) program->values[port.value].is_input = true;
   ListSteps(*program);
   TENON_RETURN_IF_ERROR(HandOutConstants(program->graph, casts, keep_weights));
+  const ValueTypes types = TypesForConcats(program->graph, casts);
   TENON_RETURN_IF_ERROR(CompileBodies(*program, compile_body));
   TENON_RETURN_IF_ERROR(BindSteps(*program, casts, context, policy, keep_weights, memory));
   FindShapeOnlySteps(*program);
   FindLifetimesAndStretches(*program);
+  if (!types.empty()) FindConcatParts(*program, types);
   LinkAlikeSteps(*program);
   return program;
 }

@@ -21,6 +21,9 @@ class Model;
 struct Program;
 
 struct Step {
+  // Whether it is a Concat whose inputs may be in place already.
+  bool JoinsParts() const;
+
   const Program* program = nullptr;
   const Node* node = nullptr;
   std::string label;
@@ -39,12 +42,22 @@ struct Stretch {
   size_t end = 0;
 };
 
+// A value's place along an axis of a Concat's result.
+struct ConcatPart {
+  ValueId whole = kNoValue;
+  int axis = 0;
+  int64_t offset = 0;
+  int64_t whole_length = 0;
+  size_t first_step = 0;  // It makes the first of the parts, and places the whole.
+};
+
 struct ValuePlan {
   static constexpr int kNotOutput = -1;
 
   size_t last_step = 0;     // The last that reads its data.
   int output = kNotOutput;  // Each of the graph's outputs has a value and a step of its own.
   bool is_input = false;
+  std::optional<ConcatPart> part;
 };
 
 // Makes a Model of a subgraph.

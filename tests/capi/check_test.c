@@ -38,12 +38,12 @@ static void an_op_is_checked_on_any_strides(void) {
 
 static int32_t count_passes(void* user_data, const tenon_verify_step* step) {
   *(int*)user_data += step->passed;
-  CHECK(step->first_non_finite == (strcmp(step->op, "Log") == 0));
+  CHECK(step->first_non_finite == (strcmp(step->op, "Neg+Log+Relu") == 0));
   return 0;
 }
 
 static void a_model_is_verified_step_by_step(void) {
-  const bytes file = chain_model((const char* const[]){"Neg", "Log", "Relu"}, 3);
+  const bytes file = chain_model((const char* const[]){"Neg", "Log", "Relu", "Softmax"}, 4);
   const float values[3] = {-1, 2, -3};
   const int64_t shape[2] = {1, 3};
   const tenon_named_view input = {"x", tenon_dense_view(values, TENON_F32, 2, shape)};
@@ -57,7 +57,7 @@ static void a_model_is_verified_step_by_step(void) {
   const tenon_verify_options options = {sizeof(options), count_passes, &passes};
   tenon_verify_report report = TENON_INIT(tenon_verify_report);
   CHECK_OK(tenon_runner_verify(runner, &input, 1, &options, &report));
-  CHECK(passes == 3 && report.step_count == 3 && report.first_non_finite_node != NULL);
+  CHECK(passes == 2 && report.step_count == 2 && report.first_non_finite_node != NULL);
   // Log's NaN passes through Relu to the output.
   CHECK(report.failed_count == 1 && report.failed_output_count == 1);
   CHECK(strcmp(report.first_failed_node, report.first_non_finite_node) == 0);

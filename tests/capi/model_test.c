@@ -87,8 +87,8 @@ static void a_model_outlives_its_file_and_handles_go_in_any_order(void) {
   tenon_model_release(model);
 
   bad_inputs_leave_the_runner_usable(runner);
-  CHECK_OK(tenon_runner_step(runner, 1, &step));
-  CHECK(strcmp(step.op, "Relu") == 0 && strcmp(step.algorithm, "naive") != 0);
+  CHECK_OK(tenon_runner_step(runner, 0, &step));
+  CHECK(strcmp(step.op, "Neg+Relu") == 0 && strcmp(step.algorithm, "naive") != 0);
   CHECK_OK(tenon_runner_take_output(runner, "y", &taken));
   tenon_runner_release(runner);
   CHECK_OK(tenon_tensor_view(taken, &view));

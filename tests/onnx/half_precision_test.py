@@ -143,13 +143,15 @@ def test_a_half_graph_is_its_f32_graph_rounded_once(name, half):
         model = graphs.model_of(in_dtype(nodes, dtype), given, typed(constants, dtype), opset=17)
         runner = graphs.runner_of(model)
         (y,) = runner.run(given)
-        steps = [(step.op, step.algorithm) for step in runner.steps() if step.op != "Cast"]
-        results.append((y.astype(half), steps))
-    (expected, f32_steps), (actual, steps) = results
-    assert steps == f32_steps
-    ((label, algorithm),) = steps
-    assert "+" in label
-    assert algorithm.startswith("simd.")
+        results.append((y.astype(half), runner.steps()))
+    (expected, (fused,)), (actual, steps) = results
+    assert "+" in fused.op
+    # A Cast joins the elementwise nodes beside it, which a product then cannot take.
+    assert [op for step in steps for op in step.op.split("+") if op != "Cast"] == fused.op.split(
+        "+"
+    )
+    assert sum(step.op != "Cast" for step in steps) <= 2
+    assert all(step.algorithm.startswith("simd.") for step in [fused, *steps])
     assert y.dtype == half
     assert_same(actual, expected)
 
@@ -299,7 +301,7 @@ def test_an_embedding_is_widened_after_its_rows_are_picked():
     inputs = {"ids": np.array([7, 3])}
     runner = graphs.runner_of(graphs.model_of(nodes, inputs, {"table": table}))
     assert_same(runner.run(inputs)[0], -table[[7, 3]])
-    assert [step.op for step in runner.steps()] == ["Gather", "Cast", "Neg", "Cast"]
+    assert [step.op for step in runner.steps()] == ["Gather", "Cast+Neg+Cast"]
 
 
 def test_an_input_without_a_dtype_may_be_a_half():

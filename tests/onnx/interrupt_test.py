@@ -54,15 +54,15 @@ def test_a_deadline_stops_a_naive_step(name, threads):
 
 def test_another_thread_cancels_a_step_and_the_runner_works_afterwards():
     source = """<ir_version: 10, opset_import: ["": 21]>
-    g (float[N] x) => (float y) { y = Einsum<equation = "a,b,c,d->">(x, x, x, x) }"""
+    g (float[N, N] x) => (float y) { y = ReduceSum<keepdims = 0>(x) }"""
     runner, canceller = runner_of(onnx.parser.parse_model(source)), Canceller()
     call("tenon_runner_set_canceller", runner, canceller)
     timer = threading.Timer(0.02, canceller.cancel)
     timer.start()
-    assert status_of(lambda: runner.run({"x": ones(1000)})) == Status.CANCELLED
+    assert status_of(lambda: runner.run({"x": ones(1 << 20, 1 << 20)})) == Status.CANCELLED
     timer.join()
     call("tenon_runner_set_canceller", runner, None)
-    assert runner.run({"x": ones(3)}) == [81]
+    assert runner.run({"x": ones(9, 9)}) == [81]
 
 
 def test_a_run_that_is_stopped_after_its_last_step_fails_and_leaves_no_outputs():

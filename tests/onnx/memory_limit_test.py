@@ -69,7 +69,7 @@ GREEDY = {
     ),
     "graph": doubling(19, "y = Neg(x)"),
     "decomposed graph": doubling(15, "y = MeanVarianceNormalization<axes = [0]>(x)"),
-    "plan": doubling(15, "y = Neg(x)"),
+    "plan": doubling(15, "y = Softmax(x)"),
     "plan of many operands": doubling(10, f"y = Sum({', '.join('x' * 300)})"),
 }
 

@@ -19,12 +19,10 @@ def test_gelu_joins_the_product_before_it(op, has_bias):
     assert kernels(g.check(g.op(f".{op}", product(g), *reals(has_bias, 6)))) == ["gemm"]
 
 
-@pytest.mark.parametrize(
-    ("options", "expected"), [({}, ["gemm", "unary"]), ({"alpha": 1.0}, ["gemm"])]
-)
-def test_quick_gelu(options, expected):
+@pytest.mark.parametrize("options", [{}, {"alpha": 1.0}])
+def test_quick_gelu(options):
     g = Graph()
-    assert kernels(g.check(g.op(".QuickGelu", product(g), **options))) == expected
+    assert kernels(g.check(g.op(".QuickGelu", product(g), **options))) == ["gemm"]
 
 
 @pytest.mark.parametrize("has_sum", [False, True])
@@ -43,11 +41,11 @@ def test_quick_gelu(options, expected):
 )
 def test_fused_conv(activation, values, has_sum):
     g = Graph()
-    operands = g.input(reals(2, 4, 6, 6)), reals(6, 4, 3, 3), reals(6)
-    residual = g.input(reals(2, 6, 3, 3)) if has_sum else None
+    operands = g.input(reals(2, 4, 6, 6)), reals(16, 4, 3, 3), reals(16)
+    residual = g.input(reals(2, 16, 3, 3)) if has_sum else None
     options = {"activation": activation, "activation_params": values, "strides": [2, 2]}
     steps = g.check(g.op(".FusedConv", *operands, residual, pads=[1] * 4, **options))
-    assert kernels(steps) == ["conv", *["unary"] * (activation == "Tanh")]
+    assert kernels(steps) == ["conv"]
 
 
 def test_fused_conv_counts_its_parameters():
@@ -58,30 +56,30 @@ def test_fused_conv_counts_its_parameters():
 
 
 @pytest.mark.parametrize(
-    ("activation", "names", "fuses"),
+    ("activation", "names"),
     [
-        ("Relu", [], True),
-        ("Sigmoid", [], True),
-        ("LeakyRelu", ["alpha"], True),
-        ("HardSigmoid", ["alpha", "beta"], True),
-        ("Tanh", [], False),
-        ("Softplus", [], False),
-        ("Softsign", [], False),
-        ("Celu", ["alpha"], False),
-        ("Elu", ["alpha"], False),
-        ("ThresholdedRelu", ["alpha"], False),
-        ("Selu", ["alpha", "gamma"], False),
-        ("ScaledTanh", ["alpha", "beta"], False),
-        ("ParametricSoftplus", ["alpha", "beta"], False),
+        ("Relu", []),
+        ("Sigmoid", []),
+        ("LeakyRelu", ["alpha"]),
+        ("HardSigmoid", ["alpha", "beta"]),
+        ("Tanh", []),
+        ("Softplus", []),
+        ("Softsign", []),
+        ("Celu", ["alpha"]),
+        ("Elu", ["alpha"]),
+        ("ThresholdedRelu", ["alpha"]),
+        ("Selu", ["alpha", "gamma"]),
+        ("ScaledTanh", ["alpha", "beta"]),
+        ("ParametricSoftplus", ["alpha", "beta"]),
     ],
 )
-def test_fused_gemm(activation, names, fuses):
+def test_fused_gemm(activation, names):
     g = Graph()
     options = {f"activation_{name}": value for name, value in zip(names, (0.3, 0.6), strict=False)}
     options |= {"activation": activation, "transB": 1}
     steps = g.check(g.op(".FusedGemm", g.input(reals(3, 9)), reals(6, 9), reals(6), **options))
-    assert steps[0].algorithm == "simd.gemm"
-    assert (len(steps) == 1) == fuses
+    # A function with a leap does not join a sum, whose last places vary.
+    assert kernels(steps) == ["gemm", *["unary"] * (activation == "ThresholdedRelu")]
     scaled = {"transA": 1, "alpha": 0.5, "beta": 2.0}
     g.check(g.op(".FusedGemm", g.input(reals(9, 3)), reals(6, 9), reals(6), **options, **scaled))
 
@@ -205,7 +203,7 @@ def test_bias_split_gelu():
 
 
 def test_nhwc_conv():
-    g, x, weights, bias = Graph(), reals(2, 4, 6, 5), reals(6, 4, 3, 2), reals(6)
+    g, x, weights, bias = Graph(), reals(2, 4, 6, 5), reals(16, 4, 3, 2), reals(16)
     (expected,) = g.theirs(g.op("Conv", g.input(x), weights, bias, strides=[2, 1]))
     x, weights, expected = (np.moveaxis(each, 1, -1).copy() for each in (x, weights, expected))
     steps = g.check(

@@ -77,7 +77,8 @@ def test_large_half_weights_get_the_fusions_of_f32_ones():
         node("MatMul", ["e", "matrix"], ["f"]),
         node("Add", ["f", "bias"], ["g"]),
         node("Sigmoid", ["g"], ["h"]),
-        node("Mul", ["h", "factors"], ["y"]),
+        node("Mul", ["h", "factors"], ["i"]),
+        node("Transpose", ["i"], ["y"]),
     ]
     shapes = {"first": (64, 64, 1, 1), "gain": (64, 1, 1), "second": (64, 64, 1, 1), "bias": (64,)}
     shapes |= {"matrix": (256, 64), "factors": (64, 64), "x": (1, 64, 2, 2)}
@@ -89,7 +90,7 @@ def test_large_half_weights_get_the_fusions_of_f32_ones():
         y, steps = run(graphs.model_of(nodes, inputs, constants), inputs)
         results.append(y.astype(np.float16))
         labels = [step.op for step in steps if step.op != "Cast"]
-        assert labels == ["Conv+Mul", "Conv+Add", "Flatten", "MatMul+Add+Sigmoid", "Mul"]
+        assert labels == ["Conv+Mul", "Conv+Add", "Flatten", "MatMul+Add+Sigmoid+Mul", "Transpose"]
     np.testing.assert_array_equal(*results)
 
 

@@ -55,7 +55,8 @@ def awkward(tmp_path):
     nodes = [
         helper.make_node("Transpose", ["x"], [AWKWARD], AWKWARD),
         helper.make_node("Cast", [AWKWARD], ["narrow"], to=onnx.TensorProto.BFLOAT16),
-        helper.make_node("Cast", ["narrow"], ["whole"], to=onnx.TensorProto.INT32),
+        helper.make_node("Flatten", ["narrow"], ["flat"]),
+        helper.make_node("Cast", ["flat"], ["whole"], to=onnx.TensorProto.INT32),
         helper.make_node("NonZero", ["whole"], ["where"]),
         helper.make_node("Size", ["where"], ["y"]),
     ]
@@ -93,7 +94,7 @@ def test_a_dump_holds_each_value_and_stays_in_its_folder(tmp_path):
     _, runner, inputs = awkward(tmp_path)
     files = dump(runner, inputs, tmp_path / "new" / "dump é")
     assert all(re.fullmatch(r"\d{5}_[\w-]+\.npy", name, re.ASCII) for name in files)
-    turned, narrow, whole, where, *_, size = files.values()
+    turned, narrow, _, whole, where, *_, size = files.values()
     np.testing.assert_array_equal(turned, inputs["x"].T, strict=True)
     np.testing.assert_array_equal(narrow, inputs["x"].T, strict=True)
     np.testing.assert_array_equal(whole, inputs["x"].T.astype(np.int32), strict=True)

@@ -46,6 +46,9 @@ def test_the_name_and_the_files_have_the_version_of_the_crates(user):
 def test_the_shared_library_is_small_and_needs_only_the_runtimes(user):
     library = user.prefix / "lib/libtenon.so"
     assert library.stat().st_size <= 10_000_000
+    stripped = user.prefix.parent / "stripped.so"
+    user.run("strip", "-o", str(stripped), str(library))
+    assert stripped.stat().st_size < 8_000_000
     others = needed(user, library) - {"libc", "libm", "libpthread", "libstdc++", "libgcc_s"}
     assert all(name.startswith("ld-linux") for name in others)
 

@@ -117,6 +117,7 @@ class Policy(Sized):
         ("has_workspace_limit", c_int32),
         ("workspace_limit", c_size_t),
         ("precision", c_int32),
+        ("reserved", c_int32),
     )
 
 

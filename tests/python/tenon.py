@@ -67,7 +67,9 @@ class Context(_Handle):
         memory_limit: int = 0,
     ) -> None:
         forced = algorithm.encode() or None
-        policy = abi.Policy(algorithm=forced, backend=backend, reproducible=reproducible, precision=bf16)
+        policy = abi.Policy(
+            algorithm=forced, backend=backend, reproducible=reproducible, precision=bf16
+        )
         cache = bytes(tuning_cache) if tuning_cache else None
         options = abi.ContextOptions(
             threads=threads,

@@ -53,6 +53,7 @@ typedef struct tenon_policy {
   int32_t has_workspace_limit;
   size_t workspace_limit;  // In bytes, for each operator.
   tenon_precision precision;
+  int32_t reserved;  // Must be 0.
 } tenon_policy;
 
 // Its name is static.

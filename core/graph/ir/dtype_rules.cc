@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/ops/tensor/elementwise_program.h"
+
 namespace tenon {
 namespace {
 
@@ -125,6 +127,8 @@ DType OutputDType(const Operator& op, std::span<const ValueType> inputs, size_t 
   if (op.def().Is(kUserDefined)) return kUndefined;
   const DType first = FirstDType(op.def(), inputs);
   if (op.name() == "CastUp") return kHalfFloats.contains(first) ? kF32 : first;
+  if (const ElementwiseProgram program(op.Ints("program")); op.name() == "FusedElementwise")
+    return program.empty() ? kUndefined : program.back().dtype();
   const Rule* rule = std::ranges::find_if(
       kRules, [&](const Rule& each) { return each.output == output && op.name() == each.op_name; });
   if (rule == std::end(kRules)) return first;

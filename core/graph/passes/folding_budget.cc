@@ -18,6 +18,8 @@ constexpr int64_t kSpareBytesToAdd = 16 << 20;
 constexpr int64_t kSpareElements = int64_t{1} << 26;
 constexpr int64_t kPassesOverConstants = 16;
 constexpr int64_t kSpareProductSteps = int64_t{1} << 26;
+// So many steps of a fast product count as one.
+constexpr int64_t kFastProductSteps = 16;
 
 // What is as small as a node's own bookkeeping is folded whatever is left.
 constexpr int64_t kNegligible = 256;
@@ -98,7 +100,8 @@ int64_t ProductSteps(const Problem& problem, const Counts& counts) {
 
 }  // namespace
 
-FoldingBudget::FoldingBudget(const Graph& graph) {
+FoldingBudget::FoldingBudget(const Graph& graph, bool has_fast_products)
+    : has_fast_products_(has_fast_products) {
   const int64_t constants = ConstantBytes(graph);
   // What a subgraph folds may stay alive around it, so each result there counts in full.
   const bool has_subgraphs =
@@ -113,7 +116,8 @@ bool FoldingBudget::Spend(const Problem& problem, int64_t growth) {
   const Counts counts = CountElements(problem);
   const bool outgrows = MayOutgrowItsOperands(op);
   const bool reads_what_it_writes = op.name() == "Gather" || op.def().alias != nullptr;
-  const int64_t work = outgrows               ? ProductSteps(problem, counts)
+  const bool is_fast = has_fast_products_ && IsFastProduct(op, problem.outputs[0].dtype);
+  const int64_t work = outgrows ? ProductSteps(problem, counts) / (is_fast ? kFastProductSteps : 1)
                        : reads_what_it_writes ? counts.outputs
                                               : SaturatingAdd(counts.inputs, counts.outputs);
   int64_t& left = outgrows ? product_steps_ : elements_;

@@ -12,13 +12,19 @@ namespace tenon {
 
 class FoldingBudget {
  public:
-  explicit FoldingBudget(const Graph& graph);
+  explicit FoldingBudget(const Graph& graph, bool has_fast_products = false);
+
+  // Whether the evaluator must use our own kernels, if the budget counts on fast products.
+  static bool IsFastProduct(const Operator& op, DType dtype) {
+    return op.name() == "MatMul" && dtype == DType::kF32;
+  }
 
   // Pays for evaluating the problem, which adds `growth` bytes of constants, or says that it
   // cannot.
   bool Spend(const Problem& problem, int64_t growth);
 
  private:
+  bool has_fast_products_;
   int64_t bytes_;
   int64_t elements_;
   int64_t product_steps_;

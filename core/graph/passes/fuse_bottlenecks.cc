@@ -60,7 +60,7 @@ Result Bottleneck(const Match& match) {
     const Node& expand = match.node(kExpand);
     fusion.SetInput(kExpandWeights, expand.inputs[1]);
     fusion.SetInput(kExpandWeights + 1, InputOf(expand, 2));
-    for (const char* name : {"activation", "min", "max", "slope", "offset"}) {
+    for (const char* name : {"min", "max", "program"}) {
       if (expand.op.Has(name))
         fusion.attributes.push_back({absl::StrCat("expand_", name), expand.op.Value(name)});
     }

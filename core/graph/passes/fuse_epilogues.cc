@@ -1,8 +1,6 @@
 // Joins what follows a convolution or a product by a constant matrix: first the Add of a residual,
-// and then an activation.
-#include <limits>
+// and then a clamp. FuseElementwise adds the rest of the activation.
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "core/graph/passes/matcher.h"
@@ -13,8 +11,6 @@ namespace tenon::pattern {
 namespace {
 
 using Attributes = std::vector<Attribute>;
-
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 std::optional<float> ReadBound(const Rewriter& rewriter, ValueId value, float if_absent) {
   if (value == kNoValue) return if_absent;
@@ -27,24 +23,10 @@ std::optional<float> ReadBound(const Rewriter& rewriter, ValueId value, float if
 std::optional<Attributes> AsClamp(const Rewriter& rewriter, const Node& node) {
   if (Is(node, "Relu")) return {{{"min", 0.0F}}};
   if (!Is(node, "Clip")) return std::nullopt;
-  const std::optional<float> min = ReadBound(rewriter, InputOf(node, 1), -kInfinity);
-  const std::optional<float> max = ReadBound(rewriter, InputOf(node, 2), kInfinity);
+  const std::optional<float> min = ReadBound(rewriter, InputOf(node, 1), -Activation::kInfinity);
+  const std::optional<float> max = ReadBound(rewriter, InputOf(node, 2), Activation::kInfinity);
   if (!min || !max || *min >= *max) return std::nullopt;
   return {{{"min", *min}, {"max", *max}}};
-}
-
-std::optional<Attributes> AsCurve(const Node& node) {
-  const Operator& op = node.op;
-  const Attribute same = {"activation", std::string(op.name())};
-  if (Is(node, "Gelu") && op.String("approximate") == "tanh") return {{{"activation", "GeluTanh"}}};
-  if (Is(node, "HardSigmoid") || Is(node, "LeakyRelu")) {
-    return {{same, {"slope", op.Float("alpha")}, {"offset", op.Float("beta")}}};
-  }
-  if (Is(node, "Gelu") || Is(node, "HardSwish") || Is(node, "Sigmoid") ||
-      (Is(node, "Swish") && op.Float("alpha") == 1)) {
-    return Attributes{same};
-  }
-  return std::nullopt;
 }
 
 bool HasConstantMatrix(const Rewriter& rewriter, const Node& node) {
@@ -63,9 +45,8 @@ bool IsLinearLayer(const Rewriter& rewriter, const Node& gemm) {
                                            Dims{weights[gemm.op.Flag("transB") ? 0 : 1]};
 }
 
-// A node as a fused operator that has no activation yet.
+// A node as a fused operator.
 std::optional<Fusion> AsHost(const Rewriter& rewriter, const Node& node) {
-  if (!Activation::Of(node.op).IsIdentity()) return std::nullopt;
   if (Is(node, "Conv")) return Fusion{"FusedConv", node.op.attributes(), node.inputs};
   if (Is(node, "FusedConv") || Is(node, "FusedMatMul"))
     return Fusion{node.op.name(), node.op.attributes(), node.inputs};
@@ -88,23 +69,22 @@ bool TakesAnyEpilogue(const Rewriter& rewriter, const Fusion& host) {
 }
 
 bool IsHost(const Rewriter& rewriter, const Node& node) {
-  return AsHost(rewriter, node).has_value();
+  return AsHost(rewriter, node) && Activation::Of(node.op).IsIdentity();
 }
 
 bool TakesResidual(const Rewriter& rewriter, const Node& node) {
-  const std::optional<Fusion> host = AsHost(rewriter, node);
-  return host && TakesAnyEpilogue(rewriter, *host) && InputOf(node, kResidualInput) == kNoValue &&
-         rewriter.Readers(node.outputs[0]) == 1;
+  return IsHost(rewriter, node) && HostOfProgram(rewriter, node) &&
+         InputOf(node, kResidualInput) == kNoValue && rewriter.Readers(node.outputs[0]) == 1;
 }
 
-bool IsActivation(const Rewriter& rewriter, const Node& node) {
-  return AsClamp(rewriter, node) || AsCurve(node);
+bool IsClamp(const Rewriter& rewriter, const Node& node) {
+  return AsClamp(rewriter, node).has_value();
 }
 
-enum Slot { kHost, kAddend, kActivation };
+enum Slot { kHost, kAddend, kClamp };
 
 constexpr Pattern kSum = Op("Add", Op(TakesResidual).As(kHost), Any(kAddend));
-constexpr Pattern kActivated = Op(IsActivation, Op(IsHost).As(kHost)).As(kActivation);
+constexpr Pattern kClamped = Op(IsClamp, Op(IsHost).As(kHost)).As(kClamp);
 
 Result WithResidual(const Match& match) {
   // Of two that could take it, the later does, so that the other is ready when it runs.
@@ -115,13 +95,11 @@ Result WithResidual(const Match& match) {
   return fusion;
 }
 
-Result WithActivation(const Match& match) {
-  const std::optional<Attributes> clamp = AsClamp(match.rewriter, match.node(kActivation));
-  const std::optional<Attributes> attributes = clamp ? clamp : AsCurve(match.node(kActivation));
+Result WithClamp(const Match& match) {
+  const std::optional<Attributes> clamp = AsClamp(match.rewriter, match.node(kClamp));
   std::optional<Fusion> fusion = AsHost(match.rewriter, match.node(kHost));
-  if (!attributes || !fusion || (!clamp && !TakesAnyEpilogue(match.rewriter, *fusion)))
-    return std::nullopt;
-  for (const Attribute& attribute : *attributes) {
+  if (!clamp || !fusion) return std::nullopt;
+  for (const Attribute& attribute : *clamp) {
     std::erase_if(fusion->attributes,
                   [&](const Attribute& old) { return old.name == attribute.name; });
     fusion->attributes.push_back(attribute);
@@ -131,9 +109,16 @@ Result WithActivation(const Match& match) {
 
 }  // namespace
 
+std::optional<Fusion> HostOfProgram(const Rewriter& rewriter, const Node& node) {
+  std::optional<Fusion> host = AsHost(rewriter, node);
+  if (!host || !Activation::Of(node.op).IsClamp() || !TakesAnyEpilogue(rewriter, *host))
+    return std::nullopt;
+  return host;
+}
+
 absl::Status FuseEpilogues(Rewriter& rewriter) {
   TENON_RETURN_IF_ERROR(FuseAll(rewriter, kSum, WithResidual));
-  return FuseAll(rewriter, kActivated, WithActivation);
+  return FuseAll(rewriter, kClamped, WithClamp);
 }
 
 }  // namespace tenon::pattern

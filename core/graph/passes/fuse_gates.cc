@@ -21,14 +21,14 @@ bool PoolsWholeImage(const Rewriter& rewriter, const Node& node, int rank) {
 
 // `weights` is the shape of those of the convolution that takes x * gate.
 bool IsGateOf(const Rewriter& rewriter, ValueId gate, ValueId x, const Dims& weights) {
-  constexpr int kLongestChain = 6;
+  constexpr int kLongestChain = 8;
   int64_t channels = weights[1];
   const Node* node = rewriter.Producer(gate);
   for (int i = 0; i < kLongestChain && node != nullptr;
        ++i, node = rewriter.Producer(InputOf(*node, 0))) {
     if (PoolsWholeImage(rewriter, *node, weights.size()))
       return node->inputs[0] == x && channels == weights[1];
-    if (Is(*node, "Sigmoid") || Is(*node, "HardSigmoid") || Is(*node, "Relu")) continue;
+    if (std::ranges::count(UnaryOps(), node->op.name(), &OpDef::name) != 0) continue;
     const Dims inner = PointwiseWeights(rewriter, *node);
     if (inner.size() != weights.size() || inner[0] != channels ||
         node->inputs.size() > kResidualInput)

@@ -23,6 +23,7 @@ constexpr Pass kPasses[] = {
     {MergeShapeLists},
     {pattern::FoldIntoConv},
     {pattern::FuseLayerNormalization},
+    {pattern::FuseGroupNormalization, /*needs_own_kernels=*/true},
     {pattern::FuseGelu},
     {pattern::FuseSwish},
     {pattern::FuseAttention},
@@ -30,6 +31,7 @@ constexpr Pass kPasses[] = {
     {pattern::FuseMatMulBias},
     {pattern::FuseEpilogues},
     {pattern::FuseGates, /*needs_own_kernels=*/true},
+    {FuseElementwise, /*needs_own_kernels=*/true},
     {pattern::FuseBottlenecks, /*needs_own_kernels=*/true},
     {DropFallbacks},
 };

@@ -5,6 +5,8 @@
 #ifndef TENON_CORE_GRAPH_PASSES_PASSES_H_
 #define TENON_CORE_GRAPH_PASSES_PASSES_H_
 
+#include <optional>
+
 #include "core/graph/passes/optimize.h"
 #include "core/graph/passes/rewriter.h"
 
@@ -29,6 +31,10 @@ absl::Status MergeShapeLists(Rewriter& rewriter);
 // A Reshape that takes leading lengths from its own input, to one by a constant.
 absl::Status SimplifyReshapes(Rewriter& rewriter);
 
+// Elementwise nodes into one program, and that into the product or normalisation before it, or
+// the sum after it.
+absl::Status FuseElementwise(Rewriter& rewriter);
+
 // Of the fused nodes whose types prove them needless.
 absl::Status DropFallbacks(Rewriter& rewriter);
 
@@ -41,8 +47,10 @@ absl::Status FoldIntoConv(Rewriter& rewriter);
 // The Add of a bias into the product by constant weights before it.
 absl::Status FuseMatMulBias(Rewriter& rewriter);
 
-// A residual Add and an activation into the Conv, MatMul or Gemm before them.
+// A residual Add and a clamp into the Conv, MatMul or Gemm before them.
 absl::Status FuseEpilogues(Rewriter& rewriter);
+// Such a node as a fused operator, if an elementwise program may yet follow its clamp.
+std::optional<Fusion> HostOfProgram(const Rewriter& rewriter, const Node& node);
 
 // The Mul of a squeeze-and-excite block into the Conv after it.
 absl::Status FuseGates(Rewriter& rewriter);
@@ -62,6 +70,7 @@ absl::Status ExpandBlockWeights(Rewriter& rewriter);
 
 // These find the operator where an exporter has spelled it in primitives.
 absl::Status FuseLayerNormalization(Rewriter& rewriter);
+absl::Status FuseGroupNormalization(Rewriter& rewriter);
 absl::Status FuseGelu(Rewriter& rewriter);
 absl::Status FuseSwish(Rewriter& rewriter);
 absl::Status FuseAttention(Rewriter& rewriter);

@@ -10,8 +10,12 @@ tenon_cc_library(
         "//core/kernels/simd/elementwise",
         "//core/kernels/simd/image",
         "//core/kernels/simd/movement",
+        "//core/kernels/simd/ordering",
         "//core/kernels/simd/product",
+        "//core/kernels/simd/recurrent",
         "//core/kernels/simd/reduce",
+        "//core/kernels/simd/sampling",
+        "//core/kernels/simd/signal",
     ],
     visibility = [
         "//core/select:__pkg__",

@@ -23,8 +23,7 @@ inline bool HasResidualOrGate(const Constants& constants) {
 
 inline bool IsF32AndAtMostClamped(const Problem& problem) {
   return IsF32(problem) && !ResidualOf(problem.inputs).present() &&
-         !GateOf(problem.inputs).present() &&
-         Activation::Of(*problem.op).kind == Activation::Kind::kClip;
+         !GateOf(problem.inputs).present() && Activation::Of(*problem.op).IsClamp();
 }
 
 }  // namespace tenon::xnnpack

@@ -26,8 +26,7 @@ absl::StatusOr<OperatorPtr> CreateConvolution(const Filter& filter, const float*
 }  // namespace
 
 bool Filter::CanFuse(const Activation& activation) {
-  return activation.kind == Activation::Kind::kClip && !std::isnan(activation.min) &&
-         !std::isnan(activation.max);
+  return activation.IsClamp() && !std::isnan(activation.min) && !std::isnan(activation.max);
 }
 
 absl::StatusOr<PackedFilter> PackedFilter::Pack(const Filter& filter, const float* weights,

@@ -11,10 +11,10 @@
 namespace tenon::xnnpack {
 namespace {
 
-xnn_binary_operator OperatorOf(BinaryKind kind) {
-  if (kind == BinaryKind::kAdd) return xnn_binary_add;
-  if (kind == BinaryKind::kSub) return xnn_binary_subtract;
-  return kind == BinaryKind::kMul ? xnn_binary_multiply : xnn_binary_divide;
+xnn_binary_operator OperatorOf(Primitive kind) {
+  if (kind == Primitive::kAdd) return xnn_binary_add;
+  if (kind == Primitive::kSub) return xnn_binary_subtract;
+  return kind == Primitive::kMul ? xnn_binary_multiply : xnn_binary_divide;
 }
 
 // An input's shape, after as many ones as bring it to the output's rank.

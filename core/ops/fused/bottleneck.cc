@@ -47,9 +47,10 @@ absl::Status InferBottleneck(Problem& problem) {
                                    Activation::Of(op, "expand_"),
                                    {x.shape[0], narrow, window.output[0], window.output[1]}};
   TENON_RETURN_IF_ERROR(CheckShape({x.shape[0], wide, x.shape[2], x.shape[3]}));
+  TENON_RETURN_IF_ERROR(CheckActivation(problem, params.expand_activation));
   problem.SetOutputLike(0, x.dtype, params.product, x);
   SetParams(problem, params);
-  return BroadcastWithResidual(problem);
+  return BroadcastWithEpilogue(problem);
 }
 
 constexpr uint32_t kOptionalWeight = kOptional | kWeight | kLikeFirst;
@@ -62,11 +63,8 @@ constexpr OpDef kOps[] = {
       {"project_W", kFloats, kOptionalWeight}, {"project_B", kFloats, kOptionalWeight}},
      {{"Y"}},
      {kAutoPadAttribute, {"dilations", kInts}, {"group", kInt, "1"}, {"pads", kInts},
-      {"strides", kInts}, kActivationKind, kActivationMin, kActivationMax, kActivationSlope,
-      kActivationOffset,
-      {"expand_activation", AttributeType::kString, "Clip", kActivationKind.choices},
-      {"expand_min", kFloat, "-inf"}, {"expand_max", kFloat, "inf"}, {"expand_slope", kFloat, "0"},
-      {"expand_offset", kFloat, "0"}},
+      {"strides", kInts}, kActivationMin, kActivationMax, kActivationProgram,
+      {"expand_min", kFloat, "-inf"}, {"expand_max", kFloat, "inf"}, {"expand_program", kInts}},
      InferBottleneck, nullptr, kPrivate | kSumsProducts},
 };
 // clang-format on

@@ -9,5 +9,6 @@ tenon_cc_library(
     ],
     deps = [
         "//core/ops/schema",
+        "//core/ops/tensor",
     ],
 )

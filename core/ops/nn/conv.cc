@@ -22,7 +22,7 @@ absl::Status InferConv(Problem& problem) {
     shape.append(params.window.kernel);
     TENON_RETURN_IF_ERROR(CheckInputShape(problem, kGateInput, shape));
   }
-  return BroadcastWithResidual(problem);
+  return BroadcastWithEpilogue(problem);
 }
 
 constexpr OperandSpec kX = {"X", kFloats};
@@ -44,7 +44,8 @@ constexpr OpDef kOps[] = {
      .traits = kSumsProducts},
     {.name = "FusedConv",
      .summary = "Conv, then Add of a residual, then an activation.",
-     .inputs = {kX, kW, kB, kResidual, {"gate", kFloats, kOptional | kLikeFirst}},
+     .inputs =
+         {kX, kW, kB, kResidual, {"gate", kFloats, kOptional | kLikeFirst}, kActivationOperands},
      .outputs = {{"Y"}},
      .attributes = {kAutoPadAttribute,
                     {"dilations", kInts},
@@ -52,11 +53,9 @@ constexpr OpDef kOps[] = {
                     {"kernel_shape", kInts},
                     {"pads", kInts},
                     {"strides", kInts},
-                    kActivationKind,
                     kActivationMin,
                     kActivationMax,
-                    kActivationSlope,
-                    kActivationOffset},
+                    kActivationProgram},
      .infer = InferConv,
      .traits = kPrivate | kSumsProducts},
 };

@@ -51,7 +51,7 @@ absl::Status InferFusedMatMul(Problem& problem) {
   TENON_RETURN_IF_ERROR(CheckRank(problem, 1, 2));
   TENON_RETURN_IF_ERROR(InferMatMul(problem));
   TENON_RETURN_IF_ERROR(CheckInputShape(problem, 2, {problem.params<MatMulParams>().n}));
-  return BroadcastWithResidual(problem);
+  return BroadcastWithEpilogue(problem);
 }
 
 absl::Status InferGroupedMatMul(Problem& problem) {
@@ -101,14 +101,9 @@ constexpr OpDef kOps[] = {
      .traits = kSumsProducts},
     {.name = "FusedMatMul",
      .summary = "MatMul by a matrix, then Add of a bias and a residual, then an activation.",
-     .inputs = {{"A", kFloats}, kB, kC, kResidual},
+     .inputs = {{"A", kFloats}, kB, kC, kResidual, kActivationOperands},
      .outputs = {{"Y"}},
-     .attributes = {{"transB", kInt, "0"},
-                    kActivationKind,
-                    kActivationMin,
-                    kActivationMax,
-                    kActivationSlope,
-                    kActivationOffset},
+     .attributes = {{"transB", kInt, "0"}, kActivationMin, kActivationMax, kActivationProgram},
      .infer = InferFusedMatMul,
      .traits = kPrivate | kSumsProducts},
     {.name = "GroupedMatMul",

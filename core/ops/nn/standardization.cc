@@ -11,24 +11,9 @@ using AttributeType::kInt;
 using AttributeType::kInts;
 
 absl::Status InferGroupNorm(Problem& problem) {
-  const Operator& op = *problem.op;
   TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 2));
-  const int64_t channels = problem.inputs[0].shape[1];
-  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 1, {channels}));
-  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 2, {channels}));
-  TENON_RETURN_IF_ERROR(CheckFloatTypeAttribute(op, "stash_type"));
-  GroupNormParams params = {.epsilon = op.Float("epsilon")};
-  if (op.Has("num_groups")) {
-    const int64_t groups = op.Int("num_groups");
-    if (groups < 1 || channels % groups != 0) {
-      return InvalidError("'num_groups' must be positive and divide the ", channels,
-                          " channels, got ", groups);
-    }
-    params.group_channels = channels / groups;
-  }
-  SetOutputLikeInput(problem);
-  SetParams(problem, params);
-  return absl::OkStatus();
+  TENON_RETURN_IF_ERROR(CheckFloatTypeAttribute(*problem.op, "stash_type"));
+  return ResolveGroupNorm(problem, {problem.inputs[0].shape[1]});
 }
 
 absl::Status InferRmsNorm(Problem& problem) {
@@ -87,13 +72,15 @@ constexpr OpDef kOps[] = {
      .inputs = {{"X", kFloats}, {"scale", kFloats, kLikeFirst}, {"bias", kFloats, kLikeFirst}},
      .outputs = {{"Y"}},
      .attributes = {kEpsilon, {"num_groups", kInt, kRequired}, kStashType},
-     .infer = InferGroupNorm},
+     .infer = InferGroupNorm,
+     .traits = kTakesSymbols},
     {.name = "InstanceNormalization",
      .summary = "Normalises each channel of each sample.",
      .inputs = {{"input", kFloats}, {"scale", kFloats, kLikeFirst}, {"B", kFloats, kLikeFirst}},
      .outputs = {{"output"}},
      .attributes = {kEpsilon},
-     .infer = InferGroupNorm},
+     .infer = InferGroupNorm,
+     .traits = kTakesSymbols},
     {.name = "LRN",
      .summary = "Divides by a power of the sum of squares over neighbouring channels.",
      .inputs = {{"X", kFloats}},
@@ -125,6 +112,25 @@ constexpr OpDef kOps[] = {
 };
 
 }  // namespace
+
+absl::Status ResolveGroupNorm(Problem& problem, const Dims& weights) {
+  const Operator& op = *problem.op;
+  const int64_t channels = problem.inputs[0].shape[1];
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 1, weights));
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 2, weights));
+  GroupNormParams params = {.epsilon = op.Float("epsilon")};
+  if (op.Has("num_groups")) {
+    const int64_t groups = op.Int("num_groups");
+    if (groups < 1 || channels % groups != 0) {
+      return InvalidError("'num_groups' must be positive and divide the ", channels,
+                          " channels, got ", groups);
+    }
+    params.group_channels = channels / groups;
+  }
+  SetOutputLikeInput(problem);
+  SetParams(problem, params);
+  return absl::OkStatus();
+}
 
 std::span<const OpDef> StandardizationOps() { return kOps; }
 

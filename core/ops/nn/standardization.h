@@ -45,6 +45,9 @@ struct LrnParams {
   float beta = 0;
 };
 
+// For an input of rank 2 or more, whose scale and bias must have the shape `weights`.
+absl::Status ResolveGroupNorm(Problem& problem, const Dims& weights);
+
 std::span<const OpDef> StandardizationOps();
 
 }  // namespace tenon

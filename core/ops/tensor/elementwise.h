@@ -5,13 +5,16 @@
 #ifndef TENON_CORE_OPS_TENSOR_ELEMENTWISE_H_
 #define TENON_CORE_OPS_TENSOR_ELEMENTWISE_H_
 
+#include <cstdint>
 #include <span>
 
 #include "core/ops/schema/op_def.h"
 
 namespace tenon {
 
-enum class UnaryKind {
+// What is computed for one element. Operators resolve to these, and programs are made of them.
+enum class Primitive : uint8_t {
+  // Of x, and then of the coefficients alpha and beta where they have those.
   kAbs,
   kAcos,
   kAcosh,
@@ -57,16 +60,8 @@ enum class UnaryKind {
   kTan,
   kTanh,
   kThresholdedRelu,
-};
 
-struct UnaryParams {
-  UnaryKind kind = UnaryKind::kAbs;
-  // The attributes of these names, unless the kind says otherwise.
-  float alpha = 0;
-  float beta = 0;
-};
-
-enum class BinaryKind {
+  // Of two operands.
   kAdd,  // Sum too.
   kSub,
   kMul,
@@ -88,11 +83,29 @@ enum class BinaryKind {
   kXor,
   kShiftLeft,
   kShiftRight,  // Fills with the sign. A negative count shifts every bit out, either way.
+
+  // In programs alone.
+  kCast,
+  kClip,        // (x, min, max)
+  kWhere,       // (condition, x, y)
+  kNormalize,   // (x - mean) * factor + bias
+  kQuantize,    // (x, scale, zero point), all f32, to codes of 8 or 16 bits.
+  kDequantize,  // Those codes, with an f32 scale and zero point.
+  kConstant,
+  kInput,      // It broadcasts.
+  kParameter,  // An input of one element, or of one for each index along an axis.
+};
+
+struct UnaryParams {
+  Primitive kind = Primitive::kAbs;
+  // The attributes of these names, unless the kind says otherwise.
+  double alpha = 0;
+  double beta = 0;
 };
 
 // Min, Max, Sum and Mean have one input or more, combined from left to right.
 struct BinaryParams {
-  BinaryKind kind = BinaryKind::kAdd;
+  Primitive kind = Primitive::kAdd;
 };
 
 // AddUpdate(dest, delta): output = alpha * output + beta * delta + bias.

@@ -7,19 +7,19 @@ namespace {
 
 using AttributeType::kInt;
 using AttributeType::kString;
-using enum BinaryKind;
+using enum Primitive;
 
-absl::Status Resolve(Problem& problem, BinaryKind kind, DType dtype) {
+absl::Status Resolve(Problem& problem, Primitive kind, DType dtype) {
   SetParams(problem, BinaryParams{kind});
   return SetBroadcastOutput(problem, dtype);
 }
 
-template <BinaryKind kKind>
+template <Primitive kKind>
 absl::Status Infer(Problem& problem) {
   return Resolve(problem, kKind, problem.inputs[0].dtype);
 }
 
-template <BinaryKind kKind>
+template <Primitive kKind>
 absl::Status Compare(Problem& problem) {
   return Resolve(problem, kKind, DType::kBool);
 }

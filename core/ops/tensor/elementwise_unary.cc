@@ -8,7 +8,7 @@ namespace {
 using AttributeType::kFloat;
 using AttributeType::kInt;
 using AttributeType::kString;
-using enum UnaryKind;
+using enum Primitive;
 
 absl::Status Resolve(Problem& problem, const UnaryParams& params) {
   const View& x = problem.inputs[0];
@@ -18,7 +18,7 @@ absl::Status Resolve(Problem& problem, const UnaryParams& params) {
   return absl::OkStatus();
 }
 
-template <UnaryKind kKind>
+template <Primitive kKind>
 absl::Status Infer(Problem& problem) {
   return Resolve(problem, {kKind, problem.op->Float("alpha"), problem.op->Float("beta")});
 }

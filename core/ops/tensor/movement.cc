@@ -110,7 +110,7 @@ absl::Status InferTile(Problem& problem) {
     if (repeats[axis] < 0) return InvalidError("repeats must not be negative, got ", repeats);
     shape[axis] = ProductOfLengths({shape[axis], repeats[axis]});
   }
-  problem.SetOutput(0, input.dtype, shape);
+  problem.SetOutputLike(0, input.dtype, shape, input);
   return absl::OkStatus();
 }
 
@@ -120,7 +120,7 @@ absl::Status InferGather(Problem& problem) {
   Dims shape = data.shape.slice(0, axis);
   shape.append(problem.inputs[1].shape);
   shape.append(data.shape.slice(axis + 1));
-  problem.SetOutput(0, data.dtype, shape);
+  problem.SetOutputLike(0, data.dtype, shape, data);
   return absl::OkStatus();
 }
 

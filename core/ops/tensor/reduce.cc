@@ -12,8 +12,7 @@ namespace {
 using AttributeType::kInt;
 using enum ReduceKind;
 
-void Resolve(Problem& problem, ReduceKind kind, const Dims& axes, DType dtype) {
-  const View& data = problem.inputs[0];
+void Resolve(Problem& problem, ReduceKind kind, const Layout& data, const Dims& axes, DType dtype) {
   ReduceParams params = {.kind = kind,
                          .axes = axes,
                          .keep_dims = problem.op->Flag("keepdims"),
@@ -34,25 +33,17 @@ absl::StatusOr<Dims> ReducedAxes(const Dims& axes, int rank) {
   return rank == 0 ? Dims() : set;
 }
 
-absl::Status ResolveReduce(Problem& problem, ReduceKind kind) {
-  const View& data = problem.inputs[0];
-  TENON_ASSIGN_OR_RETURN(Dims axes, ReadDims(problem, 1));
-  TENON_ASSIGN_OR_RETURN(axes, ReducedAxes(axes, data.rank()));
-  if (axes.empty() && !problem.op->Flag("noop_with_empty_axes")) axes = AllAxes(data.rank());
-  Resolve(problem, kind, axes, data.dtype);
-  return absl::OkStatus();
-}
-
 template <ReduceKind kKind>
 absl::Status Infer(Problem& problem) {
-  return ResolveReduce(problem, kKind);
+  TENON_ASSIGN_OR_RETURN(const Dims axes, ReadDims(problem, 1));
+  return ResolveReduction(problem, kKind, problem.inputs[0], axes);
 }
 
 template <ReduceKind kKind>
 absl::Status InferArg(Problem& problem) {
   const View& data = problem.inputs[0];
   TENON_ASSIGN_OR_RETURN(const Dims axes, ReducedAxes({problem.op->Int("axis")}, data.rank()));
-  Resolve(problem, kKind, axes, DType::kI64);
+  Resolve(problem, kKind, data, axes, DType::kI64);
   if (data.empty() && !problem.outputs[0].empty()) {
     return InvalidError("axis ", axes[0], " of shape ", data.shape, " has no element to choose");
   }
@@ -91,6 +82,14 @@ constexpr OpDef kOps[] = {
 // clang-format on
 
 }  // namespace
+
+absl::Status ResolveReduction(Problem& problem, ReduceKind kind, const Layout& data,
+                              const Dims& given) {
+  TENON_ASSIGN_OR_RETURN(Dims axes, ReducedAxes(given, data.rank()));
+  if (axes.empty() && !problem.op->Flag("noop_with_empty_axes")) axes = AllAxes(data.rank());
+  Resolve(problem, kind, data, axes, data.dtype);
+  return absl::OkStatus();
+}
 
 Layout ReduceParams::Kept(const Layout& output) const {
   Layout kept = output;

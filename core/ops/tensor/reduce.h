@@ -36,6 +36,10 @@ struct ReduceParams {
   bool select_last_index = false;
 };
 
+// Sets the parameters and the output, for axes as a caller gives them.
+absl::Status ResolveReduction(Problem& problem, ReduceKind kind, const Layout& data,
+                              const Dims& given);
+
 std::span<const OpDef> ReduceOps();
 
 }  // namespace tenon

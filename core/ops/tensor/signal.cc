@@ -1,6 +1,8 @@
 #include "core/ops/tensor/signal.h"
 
+#include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/ops/schema/validation.h"
 
@@ -95,6 +97,15 @@ absl::Status InferMel(Problem& problem) {
   return absl::OkStatus();
 }
 
+// Taylor's series for cos(x), or with `first` 1 for sin(x) / x. Up to pi / 4, the rest is below
+// 1e-20.
+double TaylorSeries(double x, int first) {
+  double sum = 1;
+  for (int power = first + 18; power > 1; power -= 2)
+    sum = 1 - sum * (x * x / (power * (power - 1)));
+  return sum;
+}
+
 // clang-format off
 constexpr OpDef kOps[] = {
     {"DFT", "The discrete Fourier transform along an axis, or its inverse.",
@@ -116,6 +127,21 @@ constexpr OpDef kOps[] = {
 // clang-format on
 
 }  // namespace
+
+Complex RootOfUnity(int64_t index, int64_t length) {
+  // The nearest quarter turn is split off in integers, and so without error.
+  const int64_t quarters = (8 * index + length) / (2 * length);
+  const double rest = std::numbers::pi / 2 * static_cast<double>(4 * index - quarters * length) /
+                      static_cast<double>(length);
+  Complex root = {TaylorSeries(rest, 0), -rest * TaylorSeries(rest, 1)};
+  for (int64_t turn = 0; turn < quarters; ++turn) root = {root.imaginary, -root.real};
+  return root;
+}
+
+double MelParams::Weight(double bin, double start, double peak, double end) {
+  const double foot = bin < peak ? start : end;
+  return bin == peak ? 1 : foot == peak ? 0 : std::max(0.0, (bin - foot) / (peak - foot));
+}
 
 double MelParams::Edge(int64_t index) const {
   const double mel = first_mel + static_cast<double>(index) * mel_step;

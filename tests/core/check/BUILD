@@ -4,7 +4,10 @@ tenon_test_library(
     name = "cases",
     srcs = glob(["cases/*.cc"]),
     hdrs = glob(["cases/*.h"]),
-    visibility = ["//tests/fuzz:__pkg__"],
+    visibility = [
+        "//tests/core/kernels:__pkg__",
+        "//tests/fuzz:__pkg__",
+    ],
     deps = ["//core/check"],
 )
 
@@ -12,6 +15,7 @@ tenon_cc_test(
     name = "check_test",
     srcs = glob(["*_test.cc"]),
     deps = [
+        ":cases",
         "//core/check",
         "//tests/core/graph:test_graph",
     ],

@@ -8,6 +8,7 @@
 #include "core/ops/catalog.h"
 #include "core/select/table.h"
 #include "gmock/gmock.h"
+#include "tests/core/check/cases/programs.h"
 
 namespace tenon::test {
 namespace {
@@ -75,9 +76,10 @@ TEST(PlantedAccuracy, TenLastPlacesInAFunction) {
 
 // The residual puts the sums where the activation is tiny.
 TEST(PlantedAccuracy, AFusedActivationWhoseTailIsCutOff) {
-  for (const char* kind : {"Gelu", "GeluTanh", "Sigmoid", "Swish"}) {
-    const double middle = kind[0] == 'G' ? -8 : -60;
-    ExpectCaught({.op = Op("FusedMatMul", {{"activation", kind}}),
+  using enum Primitive;
+  for (const Primitive curve : {kGelu, kGeluTanh, kSigmoid, kSwish}) {
+    const double middle = curve == kGelu || curve == kGeluTanh ? -8 : -60;
+    ExpectCaught({.op = Op("FusedMatMul", {{"program", test::ActivationProgram(curve)}}),
                   .inputs = {Data({9, 4}, Generator::Normal(0, 0.1)),
                              Data({4, 7}),
                              {},

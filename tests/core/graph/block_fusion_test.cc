@@ -35,10 +35,10 @@ TEST_F(BlockFusion, AResidualMayBroadcastEitherWay) {
 
 TEST_F(BlockFusion, AResidualComesOnceAndBeforeTheActivation) {
   const std::string conv = Pointwise(x);
-  g.Expect({g.Op("Add", {conv, conv})}, "Conv Add");
+  g.Expect({g.Op("Add", {conv, conv})}, "{Conv+Add}");
   g.Expect({g.Op("Add", {conv, x}), conv}, "Conv Add");
-  g.Expect({g.Op("Add", {g.Op("Relu", {conv}), x})}, "Conv+Relu Add");
-  g.Expect({g.Op("Add", {g.Op("Add", {conv, x}), x})}, "Conv+Add Add");
+  g.Expect({g.Op("Add", {g.Op("Relu", {conv}), x})}, "{Conv+Relu+Add}");
+  g.Expect({g.Op("Add", {g.Op("Add", {conv, x}), x})}, "{Conv+Add+Add}");
   g.Expect({g.Op("Add", {conv, Pointwise(x)})}, "Conv Conv+Add");
 }
 
@@ -46,19 +46,19 @@ TEST_F(BlockFusion, TakesEachActivationAsItIsSpelled) {
   const std::string conv = Pointwise(x);
   for (const std::string name :
        {"Gelu", "HardSigmoid", "HardSwish", "LeakyRelu", "Sigmoid", "Swish"}) {
-    g.Expect({g.Op(name, {conv})}, "Conv+" + name);
+    g.Expect({g.Op(name, {conv})}, "{Conv+" + name + "}");
   }
-  g.Expect({g.Op("Swish", {conv}, {{"alpha", 2.0F}})}, "Conv Swish");
-  g.Expect({g.Op("Mul", {g.Op("Sigmoid", {conv}), conv})}, "Conv+Sigmoid+Mul");
+  g.Expect({g.Op("Swish", {conv}, {{"alpha", 2.0F}})}, "{Conv+Swish}");
+  g.Expect({g.Op("Mul", {g.Op("Sigmoid", {conv}), conv})}, "{Conv+Sigmoid+Mul}");
   g.Expect({g.Op("Mul", {conv, g.Op("HardSigmoid", {conv}, {{"alpha", 1.0F / 6}})})},
-           "Conv+HardSigmoid+Mul");
-  g.Expect({g.Op("Mul", {conv, g.Op("HardSigmoid", {conv})})}, "Conv HardSigmoid Mul");
+           "{Conv+HardSigmoid+Mul}");
+  g.Expect({g.Op("Mul", {conv, g.Op("HardSigmoid", {conv})})}, "{Conv+HardSigmoid+Mul}");
   const std::string cubic =
       g.Op("Add", {conv, g.Op("Mul", {g.Op("Pow", {conv, g.Scalar(3)}), g.Scalar(0.044715)})});
   const std::string gate =
       g.Op("Tanh", {g.Op("Mul", {cubic, g.Scalar(std::sqrt(2 / std::numbers::pi))})});
   g.Expect({g.Op("Mul", {g.Op("Mul", {conv, g.Scalar(0.5)}), g.Op("Add", {gate, g.Scalar(1)})})},
-           "Conv+Pow+Mul+Add+Mul+Tanh+Mul+Add+Mul");
+           "{Conv+Pow+Mul+Add+Mul+Tanh+Mul+Add+Mul}");
 }
 
 TEST_F(BlockFusion, AGateMustComeFromTheWholeImageThatItScales) {
@@ -68,15 +68,15 @@ TEST_F(BlockFusion, AGateMustComeFromTheWholeImageThatItScales) {
     return Pointwise(g.Op("Mul", {gate, x}));
   };
   g.Expect({excite(g.Op("GlobalAveragePool", {x}), 4)},
-           "GlobalAveragePool Conv+Relu Conv+Sigmoid Mul+Conv");
+           "GlobalAveragePool Conv+Relu {Conv+Sigmoid} Mul+Conv");
   g.Expect({excite(g.Op("ReduceMean", {x, g.Integers({-1, 2})}), 4)},
-           "ReduceMean Conv+Relu Conv+Sigmoid Mul+Conv");
+           "ReduceMean Conv+Relu {Conv+Sigmoid} Mul+Conv");
   g.Expect({excite(g.Op("ReduceMean", {x, g.Integers({2})}), 4)},
-           "ReduceMean Conv+Relu Conv+Sigmoid Mul Conv");
+           "ReduceMean Conv+Relu {Conv+Sigmoid+Mul} Conv");
   g.Expect({excite(g.Op("GlobalAveragePool", {x}), 1)},
-           "GlobalAveragePool Conv+Relu Conv+Sigmoid Mul Conv");
+           "GlobalAveragePool Conv+Relu {Conv+Sigmoid+Mul} Conv");
   g.Expect({excite(g.Op("GlobalAveragePool", {g.Input(Random({1, 4, 2, 2}))}), 4)},
-           "GlobalAveragePool Conv+Relu Conv+Sigmoid Mul Conv");
+           "GlobalAveragePool Conv+Relu {Conv+Sigmoid+Mul} Conv");
 }
 
 TEST_F(BlockFusion, ABottleneckTakesWhatNobodyElseReads) {
@@ -84,10 +84,10 @@ TEST_F(BlockFusion, ABottleneckTakesWhatNobodyElseReads) {
   const std::string filtered = g.Op("Relu", {Depthwise(wide)});
   const std::string sum = g.Op("Add", {Pointwise(filtered), x});
   g.Expect({sum}, "Conv+HardSwish+Conv+Relu+Conv+Add");
-  g.Expect({sum, wide}, "Conv+HardSwish Conv+Relu+Conv+Add");
+  g.Expect({sum, wide}, "{Conv+HardSwish} Conv+Relu+Conv+Add");
   g.Expect({sum, filtered}, "Conv+HardSwish+Conv+Relu Conv+Add");
   g.Expect({g.Op("Relu", {sum})}, "Conv+HardSwish+Conv+Relu Conv+Add+Relu");
-  g.Expect({g.Op("Add", {Pointwise(filtered), wide})}, "Conv+HardSwish Conv+Relu+Conv+Add");
+  g.Expect({g.Op("Add", {Pointwise(filtered), wide})}, "{Conv+HardSwish} Conv+Relu+Conv+Add");
 }
 
 class AttentionFusion : public testing::Test {

@@ -46,32 +46,32 @@ TEST_F(ConvFusion, FoldsMulAndAddByChannelAlone) {
     g.Expect({g.Op("Add", {Conv(), Parameter(shape)})}, "Conv+Add");  // As a residual.
   }
   const std::string conv = Conv();
-  g.Expect({g.Op("Mul", {conv, conv})}, "Conv Mul");
+  g.Expect({g.Op("Mul", {conv, conv})}, "{Conv+Mul}");
 }
 
 TEST_F(ConvFusion, DoesNotFoldWhatVariesOrOverflows) {
   g.Expect({Normalize(Conv(g.Input(Random({4}))))}, "Conv BatchNormalization");
-  g.Expect({g.Op("Mul", {Conv(), g.Scalar(INFINITY)})}, "Conv Mul");
-  g.Expect({Normalize(Conv(), Values({4}, {1, -1, 1, 1}))}, "Conv BatchNormalization");
+  g.Expect({g.Op("Mul", {Conv(), g.Scalar(INFINITY)})}, "{Conv+Mul}");
+  g.Expect({Normalize(Conv(), Values({4}, {1, -1, 1, 1}))}, "{Conv+BatchNormalization}");
 }
 
 TEST_F(ConvFusion, FusesOneActivationWithConstantBounds) {
   g.Expect({g.Op("Clip", {Conv(), g.Scalar(-1), g.Scalar(3)})}, "Conv+Clip");
   g.Expect({g.Op("Clip", {Conv(), "", g.Scalar(-1)})}, "Conv+Clip");
-  g.Expect({g.Op("Clip", {Conv(), g.Scalar(3), g.Scalar(1)})}, "Conv Clip");
-  g.Expect({g.Op("Clip", {Conv(), g.Input(Values({}, {1}))})}, "Conv Clip");
-  g.Expect({g.Op("Relu", {g.Op("Clip", {Conv(), "", g.Scalar(-1)})})}, "Conv+Clip Relu");
-  g.Expect({Normalize(g.Op("Relu", {Conv()}))}, "Conv+Relu BatchNormalization");
+  g.Expect({g.Op("Clip", {Conv(), g.Scalar(3), g.Scalar(1)})}, "{Conv+Clip}");
+  g.Expect({g.Op("Clip", {Conv(), g.Input(Values({}, {1}))})}, "{Conv+Clip}");
+  g.Expect({g.Op("Relu", {g.Op("Clip", {Conv(), "", g.Scalar(-1)})})}, "{Conv+Clip+Relu}");
+  g.Expect({Normalize(g.Op("Relu", {Conv()}))}, "{Conv+Relu+BatchNormalization}");
 }
 
 TEST_F(ConvFusion, NeverSwallowsAValueThatIsNeeded) {
   const std::string conv = Conv();
   const std::string normal = Normalize(conv);
   const std::string relu = g.Op("Relu", {normal});
-  g.Expect({relu, conv}, "Conv BatchNormalization Relu");
+  g.Expect({relu, conv}, "Conv {BatchNormalization+Relu}");
   g.Expect({relu, normal}, "Conv+BatchNormalization Relu");
   g.Expect({relu, g.Op("Identity", {normal})}, "Conv+BatchNormalization Relu");
-  g.Expect({g.Op("Sub", {relu, conv})}, "Conv BatchNormalization Relu Sub");
+  g.Expect({g.Op("Sub", {relu, conv})}, "{Conv+BatchNormalization+Relu+Sub}");
 }
 
 TEST_F(ConvFusion, KeepsTheOriginalsConstantsOnlyOnRequest) {

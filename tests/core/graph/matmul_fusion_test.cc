@@ -18,8 +18,8 @@ TEST(MatMulFusion, TakesBiasAndActivationAtAnyRank) {
     g.Expect({sum}, "MatMul+Add");
     g.Expect({relu}, "MatMul+Add+Relu");
     g.Expect({relu, sum}, "MatMul+Add Relu");
-    g.Expect({relu, product}, "MatMul Add Relu");
-    g.Expect({g.Op("Clip", {relu, g.Scalar(-1), g.Scalar(1)})}, "MatMul+Add+Relu Clip");
+    g.Expect({relu, product}, "MatMul {Add+Relu}");
+    g.Expect({g.Op("Clip", {relu, g.Scalar(-1), g.Scalar(1)})}, "{MatMul+Add+Relu+Clip}");
     g.Expect({g.Op("Clip", {product, g.Scalar(-1), g.Scalar(1)})}, "MatMul+Clip");
     g.Expect({g.Op("Add", {product, g.Constant(Random({1, 3}))})}, "MatMul+Add");
     g.Expect({g.Op("Add", {product, g.Input(Random({3}))})}, "MatMul+Add");

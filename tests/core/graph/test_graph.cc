@@ -83,8 +83,10 @@ Graph Optimized(Graph graph, bool keep_originals) {
 }
 
 std::string Labels(const Graph& graph) {
-  return absl::StrJoin(graph.nodes, " ",
-                       [](std::string* out, const Node& node) { out->append(node.Label()); });
+  return absl::StrJoin(graph.nodes, " ", [](std::string* out, const Node& node) {
+    const bool has_program = node.op.valid() && !node.op.Ints("program").empty();
+    out->append(has_program ? "{" + node.Label() + "}" : node.Label());
+  });
 }
 
 std::string TestGraph::NewName() const { return absl::StrCat("v", builder_.draft().values.size()); }
@@ -127,8 +129,9 @@ Graph TestGraph::Build(const Names& outputs) const {
   return Must(std::move(copy).Build());
 }
 
-void TestGraph::Expect(const Names& outputs, std::string_view labels) const {
-  SCOPED_TRACE(std::string(labels));
+void TestGraph::Expect(const Names& outputs, std::string_view labels,
+                       std::source_location caller) const {
+  const testing::ScopedTrace trace(caller.file_name(), static_cast<int>(caller.line()), labels);
   const Graph graph = Build(outputs);
   EXPECT_EQ(Labels(Optimized(graph)), labels);
   const std::vector<Tensor> expected = Must(RunGraph(graph, samples_, /*passes=*/false));

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <source_location>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -39,7 +40,8 @@ Tensor Random(const Dims& shape, double low = -2, double high = 2, DType dtype =
 absl::StatusOr<std::vector<Tensor>> RunGraph(const Graph& graph, const std::vector<Tensor>& inputs,
                                              bool passes = false);
 Graph Optimized(Graph graph, bool keep_originals = false);
-// Each node's Label, with spaces between.
+// Each node's Label, with spaces between. It is in braces if the node runs an elementwise program,
+// which tells that from a pattern of the same nodes.
 std::string Labels(const Graph& graph);
 
 // Every method that adds a value gives its name.
@@ -57,7 +59,8 @@ class TestGraph {
 
   Graph Build(const Names& outputs) const;
   // Expects the nodes that the passes leave, and the same results on the samples as without them.
-  void Expect(const Names& outputs, std::string_view labels) const;
+  void Expect(const Names& outputs, std::string_view labels,
+              std::source_location caller = std::source_location::current()) const;
 
  private:
   std::string NewName() const;

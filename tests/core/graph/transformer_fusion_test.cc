@@ -9,7 +9,7 @@ namespace tenon::test {
 namespace {
 
 constexpr std::string_view kFused = "ReduceMean+Sub+Pow+ReduceMean+Add+Sqrt+Div+Mul+Add";
-constexpr std::string_view kApart = "ReduceMean Sub Pow ReduceMean Add Sqrt Div Mul Add";
+constexpr std::string_view kApart = "ReduceMean Sub {Pow+ReduceMean} {Add+Sqrt+Div+Mul+Add}";
 
 struct Spelling {
   Dims shape = {2, 4, 4};
@@ -94,9 +94,9 @@ TEST_F(GeluFusion, FindsEveryGrouping) {
 }
 
 TEST_F(GeluFusion, LeavesLookalikesAndValuesThatAreNeeded) {
-  constexpr std::string_view kGeluApart = "Div Erf Add Mul Mul";
+  constexpr std::string_view kGeluApart = "{Div+Erf+Add+Mul+Mul}";
   const std::string gate = Gate(Divided());
-  g.Expect({Product(x, gate, half), gate}, kGeluApart);
+  g.Expect({Product(x, gate, half), gate}, "{Div+Erf+Add} {Mul+Mul}");
   g.Expect({Product(x, Gate(Divided(1.41)), half)}, kGeluApart);
   g.Expect({Product(x, Gate(Divided(), 2), half)}, kGeluApart);
   g.Expect({Product(x, gate, g.Scalar(0.6))}, kGeluApart);

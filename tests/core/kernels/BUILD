@@ -14,6 +14,7 @@ tenon_cc_test(
         "//core/ops",
         "//core/select",
         "//core/tensor",
+        "//tests/core/check:cases",
     ],
 )
 

@@ -17,8 +17,8 @@ const ContextPtr& SharedContext() {
   return context;
 }
 
-const Algorithm& Named(std::string_view name) {
-  const auto all = AllAlgorithms();
+const Algorithm& Named(std::string_view name, const Operator& op) {
+  const auto all = AlgorithmsFor(op.def());
   const std::vector<const Algorithm*> list(all.begin(), all.end());
   return *list.at(std::ranges::find(list, name, &Algorithm::name) - list.begin());
 }
@@ -43,7 +43,7 @@ CheckInput Holding(const std::vector<double>& values, DType dtype) {
 
 void ExpectMatchesNaive(std::string_view algorithm, CheckCase spec) {
   static Checker checker(SharedContext());
-  spec.algorithm = &Named(algorithm);
+  spec.algorithm = &Named(algorithm, spec.op);
   spec.threads = 0;
   spec.stability = Stability::kAsClaimed;
   spec.fence = {GuardPage::kAfter, spec.algorithm->overread};
@@ -57,7 +57,7 @@ bool Applies(std::string_view algorithm, const Operator& op, const Dims& input) 
   Problem problem;
   const absl::Status status = problem.Resolve(op, std::array{View{F32(input).layout}}, 1);
   EXPECT_TRUE(status.ok()) << status;
-  return status.ok() && Named(algorithm).applies(problem);
+  return status.ok() && Named(algorithm, op).applies(problem);
 }
 
 Tensor RunForced(std::string_view algorithm, const Operator& op, const std::vector<View>& inputs) {

@@ -3,9 +3,11 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 #include <vector>
 
 #include "core/check/compare.h"
+#include "core/ops/fused/lowering.h"
 #include "gtest/gtest.h"
 #include "tests/core/kernels/kernel_check.h"
 
@@ -22,44 +24,90 @@ std::vector<float> WholeRange() {
   return values;
 }
 
-View Column(std::vector<float>& values) {
-  return {Layout::Dense(DType::kF32, {std::ssize(values), 1}), values.data()};
+template <typename T>
+View Column(std::vector<T>& values) {
+  return {Layout::Dense(sizeof(T) == 4 ? DType::kF32 : DType::kF64, {std::ssize(values), 1}),
+          values.data()};
 }
 
 void ExpectWithinLimits(const Tensor& expected, const Tensor& got, const Accuracy& accuracy) {
   EXPECT_EQ(
-      Compare(expected.view(), got.view(), accuracy, DefaultLimits(DType::kF32, accuracy)).failure,
+      Compare(expected.view(), got.view(), accuracy, DefaultLimits(got.view().dtype, accuracy))
+          .failure,
       "");
 }
 
 constexpr Accuracy kExponential = {Accuracy::Kind::kExponential};
 
-TEST(VectorMathTest, OperatorsAreRightToTheLastPlaces) {
-  std::vector<float> values = WholeRange();
-  for (const Operator& op :
-       {Op("Erf"), Op("Exp"), Op("Gelu"), Op("Gelu", {{"approximate", "tanh"}}), Op("HardSigmoid"),
-        Op("HardSwish"), Op("LeakyRelu"), Op("Relu"), Op("Sigmoid"), Op("Sqrt"), Op("Swish"),
-        Op("Swish", {{"alpha", 1.702F}}), Op("Tanh")}) {
+// Floats of every size, with f64's further places filled in.
+std::vector<double> WholeWideRange() {
+  std::vector<double> values = {1, -1};
+  for (const float value : WholeRange()) values.push_back(value * (1 + 0x1.23456789p-30));
+  for (int exponent = -1020; exponent < 1024; exponent += 3)
+    values.push_back(std::ldexp(exponent % 2 == 0 ? 1.37 : -1.91, exponent));
+  for (int i = -2000; i < 2000; ++i) values.push_back(i * 0.3757);
+  return values;
+}
+
+template <typename T>
+void ExpectRightEverywhere(std::vector<T> values) {
+  // Where the logarithms and the inverse functions are steep, and the circular ones cross 0.
+  for (int i = 0; i < 2000; ++i) {
+    const double near = std::ldexp(1 + i % 64 / 64.0, -(i / 64));
+    for (const double value : {1 + near, 1 - near, near - 1, i * i * (std::numbers::pi / 2)})
+      values.push_back(static_cast<T>(value));
+  }
+  std::vector<Operator> operators = {Op("Gelu", {{"approximate", "tanh"}}),
+                                     Op("Swish", {{"alpha", 1.702F}})};
+  for (const OpDef& def : UnaryOps()) {
+    if (def.input(0).dtypes.contains(DType::kF32)) operators.push_back(Op(def.name));
+  }
+  for (const Operator& op : operators) {
     SCOPED_TRACE(op.ToString());
     ExpectWithinLimits(RunForced("naive", op, {Column(values)}),
                        RunForced("simd.unary", op, {Column(values)}), Accuracy::Of(op, 1));
   }
 }
 
-// A product by 1 is exact, so all of the error is the activation's.
-TEST(VectorMathTest, FusedActivationsAreRightToTheLastPlaces) {
+TEST(VectorMathTest, OperatorsAreRightToTheLastPlaces) { ExpectRightEverywhere(WholeRange()); }
+
+TEST(VectorMathTest, WideOperatorsAreRightToTheLastPlaces) {
+  ExpectRightEverywhere(WholeWideRange());
+}
+
+TEST(VectorMathTest, PowersAndRemaindersAreRightToTheLastPlaces) {
+  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  const std::vector<float> range = WholeRange();
+  std::vector<float> left = {1, -1, 0, -0.0F, kInfinity, -kInfinity, std::nanf("")};
+  for (size_t i = 0; i < range.size(); i += 23) left.push_back(range[i]);
+  std::vector<float> right = {0,  -0.0F, 0.5F,   -0.5F,     1,          -1,
+                              2,  3,     -3,     4,         0.1F,       -7.3F,
+                              31, 1e-9F, 0x1p40, kInfinity, -kInfinity, std::nanf("")};
+  const std::vector<View> inputs = {
+      Column(left), {Layout::Dense(DType::kF32, {std::ssize(right)}), right.data()}};
+  for (const Operator& op : {Op("Pow"), Op("Mod"), Op("Mod", {{"fmod", int64_t{1}}})}) {
+    SCOPED_TRACE(op.ToString());
+    ExpectWithinLimits(RunForced("naive", op, inputs), RunForced("simd.binary", op, inputs),
+                       Accuracy::Of(op, 2));
+  }
+}
+
+// A product by 1 is exact, so the activation sees the very values.
+TEST(VectorMathTest, FusedActivationsGiveTheBitsOfTheirOperators) {
   std::vector<float> values = WholeRange();
+  std::erase(values, 0.0F);  // A sum has no negative zero.
   const Tensor one = Filled({1, 1}, 1);
-  for (const char* kind :
-       {"Gelu", "GeluTanh", "Sigmoid", "Swish", "LeakyRelu", "HardSigmoid", "HardSwish"}) {
-    SCOPED_TRACE(kind);
-    const Operator op =
-        Op("FusedMatMul", {{"activation", kind}, {"slope", 0.2F}, {"offset", 0.5F}});
-    // A ramp's foot is a difference of halves.
-    const Accuracy ramp = {.kind = Accuracy::Kind::kLastPlaces, .least_scale = 0.5};
-    ExpectWithinLimits(RunForced("naive", op, {Column(values), one.view()}),
-                       RunPacked("simd.gemm", op, Column(values), one),
-                       kind[0] == 'H' ? ramp : kExponential);
+  for (const char* name :
+       {"Gelu", "Sigmoid", "Swish", "LeakyRelu", "HardSigmoid", "HardSwish", "Mish"}) {
+    SCOPED_TRACE(name);
+    const Operator alone = Op(name);
+    Problem problem;
+    ASSERT_TRUE(problem.Resolve(alone, {{Column(values)}}, 1).ok());
+    const ProgramCode code = Lower(problem).value();
+    const Operator fused = Op("FusedMatMul", {{"program", Ints(code.begin(), code.end())}});
+    EXPECT_EQ(FindDifferentResult(RunForced("simd.unary", alone, {Column(values)}).view(),
+                                  RunPacked("simd.gemm", fused, Column(values), one).view()),
+              "");
   }
 }
 

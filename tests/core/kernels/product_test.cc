@@ -5,10 +5,15 @@
 
 #include "core/tensor/element.h"
 #include "gtest/gtest.h"
+#include "tests/core/check/cases/programs.h"
 #include "tests/core/kernels/kernel_check.h"
 
 namespace tenon::test {
 namespace {
+
+using enum Primitive;
+
+Attribute Activated(Primitive curve) { return {"program", test::ActivationProgram(curve)}; }
 
 const Attribute kPadded = {"pads", Ints{1, 1, 1, 1}};
 
@@ -20,7 +25,7 @@ TEST(GemmTest, CrossesBlocksOfRowsAndDepth) {
   for (const Dims& size :
        {Dims{1, 600, 203}, Dims{2, 257, 72}, Dims{281, 530, 41}, Dims{19, 512, 152}}) {
     ExpectMatchesNaive("simd.gemm",
-                       {.op = Op("FusedMatMul", {{"activation", "Gelu"}}),
+                       {.op = Op("FusedMatMul", {Activated(kGelu)}),
                         .inputs = {F32({size[0], size[1]}), Weights({size[1], size[2]}),
                                    Weights({size[2]}), F32({size[0], size[2]})}});
   }
@@ -61,7 +66,7 @@ TEST(WinogradTest, CrossesBlocksOfTilesAndSlabs) {
     for (const Dims& image : {Dims{1, 70, 7, 6}, Dims{2, 9, 37, 30}, Dims{1, 256, 5, 5}}) {
       ExpectMatchesNaive(
           algorithm,
-          {.op = Op("FusedConv", {kPadded, {"activation", "HardSwish"}}),
+          {.op = Op("FusedConv", {kPadded, Activated(kHardSwish)}),
            .inputs = {ChannelsLast(image), Weights({139, image[1], 3, 3}), Weights({139}),
                       ChannelsLast({image[0], 139, image[2], image[3]})}});
     }
@@ -93,11 +98,10 @@ TEST(WinogradTest, SumsDirectlyBesideOutliersWithTheSameBits) {
         for (int64_t i = 100; i < inputs[0].count(); i += 701, size *= -2)
           inputs[0].as<float>()[i] = size;
       };
-      ExpectMatchesNaive(
-          algorithm,
-          {.op = Op("FusedConv", {kPadded, {"activation", "LeakyRelu"}, {"slope", 0.5F}}),
-           .inputs = {image, Weights({70, shape[1], 3, 3}), Weights({70}), residual},
-           .constrain = add_outliers});
+      ExpectMatchesNaive(algorithm,
+                         {.op = Op("FusedConv", {kPadded, Activated(kLeakyRelu)}),
+                          .inputs = {image, Weights({70, shape[1], 3, 3}), Weights({70}), residual},
+                          .constrain = add_outliers});
     }
   }
 }
@@ -138,8 +142,8 @@ TEST(ConvTransposeKernelTest, AddsOverlappingLinesOfManyChannels) {
 TEST(GemmTest, AnActivationOfAHugeNegativeSumIsZero) {
   CheckInput mask = F32({3, 9});
   mask.generator = Generator::Values({-3e38, 0});
-  for (const char* kind : {"Swish", "Gelu", "GeluTanh", "Sigmoid"}) {
-    ExpectMatchesNaive("simd.gemm", {.op = Op("FusedMatMul", {{"activation", kind}}),
+  for (const Primitive curve : {kSwish, kGelu, kGeluTanh, kSigmoid}) {
+    ExpectMatchesNaive("simd.gemm", {.op = Op("FusedMatMul", {Activated(curve)}),
                                      .inputs = {F32({3, 4}), Weights({4, 9}), {}, mask}});
   }
 }
@@ -176,7 +180,7 @@ TEST(PanelTest, EndsAnywhere) {
   const CheckInput zero = Codes(DType::kI8, {}, Generator::Values({3}), true);
   for (const int64_t width : {1, 15, 16, 17, 31, 32, 33, 48, 49}) {
     SCOPED_TRACE(width);
-    ExpectMatchesNaive("simd.gemm", {.op = Op("FusedMatMul", {{"activation", "Gelu"}}),
+    ExpectMatchesNaive("simd.gemm", {.op = Op("FusedMatMul", {Activated(kGelu)}),
                                      .inputs = {F32({7, 5}), Weights({5, width}), Weights({width}),
                                                 F32({7, width})}});
     ExpectMatchesNaive("simd.attention",

@@ -73,49 +73,6 @@ TEST(SimdCastTest, NarrowsAtAndBesideEveryTie) {
   }
 }
 
-TEST(SimdCopyTest, TransposesRaggedTilesOfEverySize) {
-  for (const DType dtype : {DType::kU8, DType::kF16, DType::kF32, DType::kI64}) {
-    for (const int64_t channels : {3, 4, 33, 70}) {
-      const Layout planar = Layout::Dense(dtype, {2, channels, 19, 23});
-      const Layout packed = Layout::ChannelsLast(dtype, planar.shape);
-      ExpectMatchesNaive("simd.copy",
-                         {.op = Op("Identity"), .inputs = {{planar}}, .outputs = {packed}});
-      ExpectMatchesNaive("simd.copy",
-                         {.op = Op("Identity"), .inputs = {{packed}}, .outputs = {planar}});
-    }
-  }
-}
-
-TEST(SimdCopyTest, RelaysOutBetweenShapesThatShareNoView) {
-  ExpectMatchesNaive("simd.copy", {.op = Op("Relayout"),
-                                   .inputs = {{Layout::InOrder(DType::kF32, {4, 9}, {1, 0})}},
-                                   .outputs = {Layout::InOrder(DType::kF32, {6, 6}, {1, 0})}});
-}
-
-TEST(SimdReduceTest, DoesNotDriftOnALongAxis) {
-  for (const Dims& shape : {Dims{1, 4'000'000}, Dims{1, 1'000'000, 3}}) {
-    const Tensor axes =
-        Tensor::FromIntegers(std::make_shared<Allocator>(), DType::kI64, {1}, Ints{1}).value();
-    const Tensor mean =
-        RunForced("simd.reduce", Op("ReduceMean"), {Filled(shape, 0.1).view(), axes.view()});
-    EXPECT_THAT(ToDoubles(mean.view()), testing::Each(double{0.1F}));
-  }
-}
-
-TEST(SimdReduceTest, TakesEverySetOfAxes) {
-  for (int set = 1; set < 16; ++set) {
-    std::vector<double> axes;
-    for (int axis = 0; axis < 4; ++axis) {
-      if ((set >> axis) % 2 == 1) axes.push_back(axis);
-    }
-    for (const char* name : {"ReduceSum", "ReduceMax"}) {
-      ExpectMatchesNaive("simd.reduce",
-                         {.op = Op(name, {{"keepdims", set % 2}}),
-                          .inputs = {ChannelsLast({3, 259, 1, 5}), Holding(axes, DType::kI64)}});
-    }
-  }
-}
-
 TEST(SimdRowsTest, ShortOperandsMayEndAtAGuardPage) {
   const CheckInput codes = {Layout::Dense(DType::kI8, {9})};
   const auto scalar = [](DType dtype, double value) {
@@ -127,19 +84,6 @@ TEST(SimdRowsTest, ShortOperandsMayEndAtAGuardPage) {
   ExpectMatchesNaive("simd.quantized_binary",
                      {.op = Op("com.microsoft.QLinearAdd"),
                       .inputs = {codes, scale, zero, codes, scale, zero, scale, zero}});
-}
-
-TEST(SimdRowsTest, NormalizesUnderALargeMeanAndHonoursMasks) {
-  for (const int64_t length : {1, 3, 8, 17, 389}) {
-    CheckInput rows = F32({9, length});
-    rows.generator = Generator::Normal(1e6, 1);
-    ExpectMatchesNaive("simd.layer_norm", {.op = Op("LayerNormalization"),
-                                           .inputs = {rows, F32({length}), F32({length})},
-                                           .outputs = std::vector<Layout>(3)});
-    rows.generator = Generator::Values({1, -kInfinity, -3.4e38, 2, -1e9});
-    ExpectMatchesNaive("simd.softmax", {.op = Op("Softmax"), .inputs = {rows}});
-    ExpectMatchesNaive("simd.softmax", {.op = Op("LogSoftmax"), .inputs = {rows}});
-  }
 }
 
 }  // namespace

@@ -146,11 +146,11 @@ TEST(Planning, ConvolutionsStayChannelsLast) {
   const Tensor input = Random({2, 3, 12, 12});
   const std::vector<Attribute> same = {{"pads", Ints{1, 1, 1, 1}}};
   std::string x =
-      graph.Op("Conv", {graph.Input(input), graph.Constant(Random({8, 3, 3, 3}))}, same);
+      graph.Op("Conv", {graph.Input(input), graph.Constant(Random({16, 3, 3, 3}))}, same);
   x = graph.Op("MaxPool", {x}, {{"kernel_shape", Ints{2, 2}}});
-  x = graph.Op("Add", {x, graph.Op("Conv", {x, graph.Constant(Random({8, 8, 3, 3}))}, same)});
+  x = graph.Op("Add", {x, graph.Op("Conv", {x, graph.Constant(Random({16, 16, 3, 3}))}, same)});
   x = graph.Op("Concat", {graph.Op("Sigmoid", {x}), x}, {{"axis", int64_t{1}}});
-  x = graph.Op("Conv", {x, graph.Constant(Random({4, 16, 1, 1}))});
+  x = graph.Op("Conv", {x, graph.Constant(Random({4, 32, 1, 1}))});
   const TestRunner runner(graph.Build({graph.Op("GlobalAveragePool", {x})}));
   runner.Run({input});
   EXPECT_THAT(runner.Steps(), testing::Not(HasSubstr("naive")));

@@ -68,9 +68,9 @@ TEST(Replanning, LayersShareTheirPlanButNotTheirWeights) {
   std::string x = g.Input(Random({1, 8}));
   for (int layer = 0; layer < 4; ++layer) {
     x = g.Op("MatMul", {x, g.Constant(Random({8, 8}, -0.5, 0.5))});
-    x = g.Op("Tanh", {g.Op("Sub", {x, g.Constant(Random({8}))})});
+    x = g.Op("Sub", {g.Op("Softmax", {x}), g.Constant(Random({8}))});
   }
-  const Graph graph = g.Build({g.Op("Neg", {x})});
+  const Graph graph = g.Build({g.Op("LogSoftmax", {x})});
   const TestRunner runner(graph);
   RunAndCount(runner, graph, {Random({3, 8})});
   for (const int64_t rows : {40, 0, 1, 7}) {

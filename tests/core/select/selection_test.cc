@@ -18,9 +18,9 @@ using testing::HasSubstr;
 // A 3x3 convolution on row-major data, which XNNPACK takes only through copies.
 struct ConvCase {
   explicit ConvCase(const Policy& policy, DType dtype = DType::kF32, bool keep_weights = false)
-      : input(Random({1, 4, 9, 9}, -2, 2, dtype)), output(Random({1, 8, 7, 7}, 0, 1, dtype)) {
+      : input(Random({1, 4, 9, 9}, -2, 2, dtype)), output(Random({1, 16, 7, 7}, 0, 1, dtype)) {
     std::vector<Tensor> constants = {
-        {}, Random({8, 4, 3, 3}, -1, 1, dtype), Random({8}, -1, 1, dtype)};
+        {}, Random({16, 4, 3, 3}, -1, 1, dtype), Random({16}, -1, 1, dtype)};
     op = Must(SingleOp::Create(Must(Context::Default()), Must(MakeOperator("Conv")),
                                {1, policy, constants, keep_weights}));
   }
@@ -81,7 +81,7 @@ TEST(Selection, SaysWhenNothingApplies) {
   ExpectError(ConvCase({.algorithm = "xnnpack.conv"}, DType::kF64).Run(),
               StatusCode::kUnimplemented,
               "Conv: the algorithm xnnpack.conv does not apply to f64[1, 4, 9, 9], constant "
-              "f64[8, 4, 3, 3], constant f64[8]; these do: naive (REPRODUCIBLE | NAIVE)");
+              "f64[16, 4, 3, 3], constant f64[16]; these do: naive (REPRODUCIBLE | NAIVE)");
 }
 
 TEST(Selection, SaysWhenTheAttributesAreNotMet) {

@@ -1,5 +1,6 @@
 //! The median time of each step, with those inside If, Loop and Scan.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
@@ -7,6 +8,8 @@ use tenon::{Model, RunnerOptions, Step};
 
 use crate::inputs::Inputs;
 use crate::{print, timing};
+
+const MOST_NAIVE_PERCENT: f64 = 5.0;
 
 /// Each step and the median of its own time, without that of the steps inside it.
 pub struct Profile(Vec<(Step, f64)>);
@@ -45,8 +48,28 @@ impl Profile {
         steps.collect()
     }
 
+    fn total(&self) -> f64 {
+        self.0.iter().map(|(_, time)| time).sum::<f64>().max(f64::MIN_POSITIVE)
+    }
+
+    /// Names each operator whose naive kernel takes a large share of the run.
+    pub fn note_naive_kernels(&self) {
+        let mut times = BTreeMap::<&str, (f64, &str)>::new();
+        for (step, time) in self.0.iter().filter(|(step, _)| step.algorithm == "naive") {
+            times.entry(&step.op).or_insert((0.0, &step.node)).0 += time;
+        }
+        for (op, (time, node)) in times {
+            let percent = time / self.total() * 100.0;
+            if percent > MOST_NAIVE_PERCENT {
+                note!(
+                    "note: the naive kernel of {op} takes {percent:.0}% of a run, first in {node:?}"
+                );
+            }
+        }
+    }
+
     pub fn print(self) -> Result<()> {
-        let total = self.0.iter().map(|(_, time)| time).sum::<f64>().max(f64::MIN_POSITIVE);
+        let total = self.total();
         let rows = self.0.into_iter().map(|(step, time)| {
             let node = "  ".repeat(step.depth) + &step.node;
             let (ms, share) = (format!("{time:.3}"), format!("{:.1}%", time / total * 100.0));

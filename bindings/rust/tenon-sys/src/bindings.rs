@@ -54,6 +54,7 @@ pub struct tenon_policy {
     pub has_workspace_limit: i32,
     pub workspace_limit: usize,
     pub precision: tenon_precision,
+    pub reserved: i32,
 }
 impl Default for tenon_policy {
     fn default() -> Self {

@@ -1,4 +1,4 @@
-// Indices that come from a tensor, and so must be checked before they are used.
+// Indices that come from a tensor. `core/kernels/bounds.h` checks them.
 #ifndef TENON_CORE_KERNELS_NAIVE_COMMON_INDICES_H_
 #define TENON_CORE_KERNELS_NAIVE_COMMON_INDICES_H_
 
@@ -7,9 +7,6 @@
 #include "core/tensor/view.h"
 
 namespace tenon::naive {
-
-// Every element of `indices` must address that axis of `data`.
-absl::Status CheckIndices(const View& indices, const Dims& data, int axis);
 
 // The slice at an index along an axis or, for axis -1, the element at a row-major position.
 View SliceOrElement(const View& view, int axis, int64_t index);

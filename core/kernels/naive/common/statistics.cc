@@ -7,12 +7,21 @@
 
 namespace tenon::naive {
 
-Moments MomentsOf(const Reals& values) {
+double MeanOf(const Reals& values) {
   const Dims& shape = values.view().shape;
   const auto count = static_cast<double>(shape.product());
   double sum = 0;
   ForEachIndex(shape, [&](const Dims& index) { sum += values.Get(index); });
-  const double mean = sum / count;
+  if (std::isfinite(sum)) return sum / count;
+  long double wide_sum = 0;
+  ForEachIndex(shape, [&](const Dims& index) { wide_sum += values.Get(index); });
+  return static_cast<double>(wide_sum / count);
+}
+
+Moments MomentsOf(const Reals& values) {
+  const Dims& shape = values.view().shape;
+  const auto count = static_cast<double>(shape.product());
+  const double mean = MeanOf(values);
   double squares = 0;
   ForEachIndex(shape, [&](const Dims& index) {
     const double deviation = values.Get(index) - mean;

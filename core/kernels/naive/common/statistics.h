@@ -6,6 +6,9 @@
 
 namespace tenon::naive {
 
+// Also of f64 values whose sum overflows.
+double MeanOf(const Reals& values);
+
 struct Moments {
   double mean = 0;
   double variance = 0;  // Of the population.

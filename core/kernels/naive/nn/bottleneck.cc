@@ -42,10 +42,12 @@ absl::Status RunBottleneck(const KernelArgs& args) {
   const auto& params = args.problem.params<BottleneckParams>();
   const Reals expanded({Expanded(args.problem), args.workspace});
   const Reals filtered({Filtered(args.problem), args.workspace + expanded.view().bytes()});
-  const Activation first =
-      args.inputs[kExpandWeights].present() ? params.expand_activation : Activation();
+  const Activator first(
+      args.inputs[kExpandWeights].present() ? params.expand_activation : Activation(), args.inputs,
+      expanded.view().shape);
+  const Activator second(params.depthwise.activation, args.inputs, filtered.view().shape);
   ForEachIndex(args.threads, expanded.view().shape, [&](const Dims& index) {
-    expanded.Set(index, Activate(first, Pointwise(args, kExpandWeights, args.inputs[0], index)));
+    expanded.Set(index, first(index, Pointwise(args, kExpandWeights, args.inputs[0], index)));
   });
   const Reals w(args.inputs[1]);
   const Reals bias(args.inputs[2]);
@@ -57,7 +59,7 @@ absl::Status RunBottleneck(const KernelArgs& args) {
     });
     ForEachTapOnPadding(params.depthwise.window, index,
                         [&](const Dims& tap) { sum += 0 * w.Get({index[1], 0, tap[2], tap[3]}); });
-    filtered.Set(index, Activate(params.depthwise.activation, sum));
+    filtered.Set(index, second(index, sum));
   });
   StoreProduct(args, {}, params.product, [&](const Dims& index) {
     return Pointwise(args, kProjectWeights, filtered.view(), index);

@@ -97,11 +97,14 @@ class DeterminantTask {
 
   void Run(const Dims& matrix, std::span<double> copy) const {
     const int64_t side = x_.view().shape.back();
-    for (int64_t i = 0; i < std::ssize(copy); ++i) {
-      if (ShouldStop()) return;
-      Dims index = matrix;
-      index.append(Dims{i / side, i % side});
-      copy[i] = x_.Get(index);
+    Dims corner = matrix;
+    corner.append(Dims{0, 0});
+    const int64_t origin = x_.view().OffsetOf(corner);
+    const Dims strides = x_.view().strides.slice(matrix.size());
+    for (int64_t i = 0; i < side; ++i) {
+      if (ShouldStop(side)) return;
+      for (int64_t j = 0; j < side; ++j)
+        copy[i * side + j] = x_.Load(origin + i * strides[0] + j * strides[1]);
     }
     const auto row = [&](int64_t i) { return copy.subspan(i * side, side); };
     double determinant = 1;
@@ -115,7 +118,7 @@ class DeterminantTask {
       for (int64_t i = k + 1; i < side; ++i) {
         if (ShouldStop(side)) return;
         const double factor = row(i)[k] / row(k)[k];
-        for (int64_t j = k; j < side; ++j) row(i)[j] -= factor * row(k)[j];
+        for (int64_t j = k + 1; j < side; ++j) row(i)[j] -= factor * row(k)[j];
       }
     }
     y_.Set(matrix, determinant);

@@ -7,6 +7,7 @@
 #include "core/kernels/naive/common/elements.h"
 #include "core/kernels/naive/common/families.h"
 #include "core/kernels/naive/common/statistics.h"
+#include "core/kernels/naive/nn/epilogue.h"
 #include "core/ops/schema/validation.h"
 
 namespace tenon::naive {
@@ -34,6 +35,8 @@ absl::Status RunGroupNorm(const KernelArgs& args) {
   const Dims axes = AllAxes(shape.size()).slice(1);
   const Reals scale(args.inputs[1]);
   const Reals bias(args.inputs[2]);
+  const Activator activate({.program = ElementwiseProgram(args.problem.op->Ints("program"))},
+                           args.inputs, shape);
   const int64_t size = params.group_channels;
   Dims groups = Collapsed(shape, axes);
   groups[1] = shape[1] / size;
@@ -46,7 +49,7 @@ absl::Status RunGroupNorm(const KernelArgs& args) {
     ForEachIndex(x.view().shape, [&](const Dims& index) {
       const Dims channel = {first + index[1]};
       const double normalized = (x.Get(index) - moments.mean) / deviation;
-      y.Set(index, normalized * scale.Get(channel) + bias.Get(channel));
+      y.Set(index, activate(index, normalized * scale.Get(channel) + bias.Get(channel)));
     });
   });
   return absl::OkStatus();
@@ -115,7 +118,7 @@ absl::Status RunLrn(const KernelArgs& args) {
 
 constexpr Algorithm kAlgorithms[] = {
     {.name = kName,
-     .operators = {"GroupNormalization", "InstanceNormalization"},
+     .operators = {"FusedGroupNormalization", "GroupNormalization", "InstanceNormalization"},
      .attributes = kAttributes,
      .run = RunGroupNorm},
     {.name = kName, .operators = {"LRN"}, .attributes = kAttributes, .run = RunLrn},

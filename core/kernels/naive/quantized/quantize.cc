@@ -4,9 +4,9 @@
 #include <array>
 #include <cmath>
 
+#include "core/kernels/naive/common/codes.h"
 #include "core/kernels/naive/common/elements.h"
 #include "core/kernels/naive/common/families.h"
-#include "core/kernels/naive/quantized/codes.h"
 #include "core/tensor/storage_float.h"
 
 namespace tenon::naive {

@@ -2,10 +2,10 @@
 
 #include "core/kernels/bounds.h"
 #include "core/kernels/fitting.h"
+#include "core/kernels/naive/common/codes.h"
 #include "core/kernels/naive/common/elements.h"
 #include "core/kernels/naive/common/families.h"
 #include "core/kernels/naive/common/taps.h"
-#include "core/kernels/naive/quantized/codes.h"
 #include "core/ops/quantized/block_weights.h"
 
 namespace tenon::naive {

@@ -1,8 +1,14 @@
+#include <atomic>
 #include <cstdint>
+#include <cstring>
 
 #include "core/kernels/naive/common/elements.h"
 #include "core/kernels/naive/common/families.h"
+#include "core/kernels/naive/common/primitives.h"
+#include "core/kernels/naive/common/program.h"
+#include "core/ops/fused/reductions.h"
 #include "core/ops/tensor/elementwise.h"
+#include "core/ops/tensor/reduce.h"
 #include "core/tensor/storage_float.h"
 
 namespace tenon::naive {
@@ -76,6 +82,41 @@ absl::Status RunWhere(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
+absl::Status RunProgram(const KernelArgs& args) {
+  const View& output = args.outputs[0];
+  const ElementwiseProgram program(args.problem.op->Ints("program"));
+  const ProgramEvaluator evaluator(program, ProgramInputs::Of(args.inputs), output.shape);
+  const auto size = static_cast<int64_t>(SizeOf(output.dtype));
+  std::atomic<bool> divided_by_zero = false;
+  ForEachIndex(args.threads, output.shape, [&](const Dims& index) {
+    const std::optional<Cell> result = evaluator.At(index);
+    if (!result) return divided_by_zero.store(true);
+    std::memcpy(output.as<std::byte>() + output.OffsetOf(index) * size, &*result, size);
+  });
+  return DivisionStatus(divided_by_zero);
+}
+
+absl::Status RunMappedSum(const KernelArgs& args) {
+  const auto& params = args.problem.params<ReduceParams>();
+  const Dims shape = MappedShape(args.inputs);
+  const ProgramEvaluator evaluator(ElementwiseProgram(args.problem.op->Ints("program")),
+                                   ProgramInputs::Of(args.inputs), shape);
+  const Reals y(Reframed(args.outputs[0], params.Kept(args.outputs[0])));
+  Dims fiber = Dims::Filled(shape.size(), 1);
+  for (const int64_t axis : params.axes) fiber[axis] = shape[axis];
+  ForEachIndex(args.threads, y.view().shape, [&](const Dims& result) {
+    double sum = 0;
+    ForEachIndex(fiber, [&](Dims index) {
+      for (int axis = 0; axis < index.size(); ++axis) index[axis] += result[axis];
+      const Cell term = evaluator.At(index).value_or(0);
+      sum += LoaderFor<double>(DType::kF32)(&term, 0);
+    });
+    y.Set(result,
+          params.kind == ReduceKind::kMean ? sum / static_cast<double>(params.length) : sum);
+  });
+  return absl::OkStatus();
+}
+
 constexpr Algorithm kAlgorithms[] = {
     {.name = kName, .operators = {"AddUpdate"}, .attributes = kAttributes, .run = RunAddUpdate},
     {.name = kName,
@@ -83,6 +124,11 @@ constexpr Algorithm kAlgorithms[] = {
      .attributes = kAttributes,
      .run = RunCast},
     {.name = kName, .operators = {"Clip"}, .attributes = kAttributes, .run = RunClip},
+    {.name = kName,
+     .operators = {"FusedElementwise"},
+     .attributes = kAttributes,
+     .run = RunProgram},
+    {.name = kName, .operators = {"FusedReduce"}, .attributes = kAttributes, .run = RunMappedSum},
     {.name = kName, .operators = {"Where"}, .attributes = kAttributes, .run = RunWhere},
 };
 

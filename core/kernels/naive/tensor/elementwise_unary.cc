@@ -1,82 +1,18 @@
-#include <cmath>
 #include <cstdint>
-#include <limits>
-#include <type_traits>
 
-#include "core/kernels/naive/common/activations.h"
 #include "core/kernels/naive/common/elements.h"
 #include "core/kernels/naive/common/families.h"
+#include "core/kernels/naive/common/primitives.h"
 #include "core/ops/tensor/elementwise.h"
 
 namespace tenon::naive {
 namespace {
 
-using enum UnaryKind;
-
-// The comparisons in this file are turned so that NaN passes through.
-
-double Shrink(double x, double lambda, double bias) {
-  if (x < -lambda) return x + bias;
-  return x > lambda ? x - bias : 0;
-}
-
-// NOLINTNEXTLINE(readability-function-cognitive-complexity): a table, one line for each operator.
-double Apply(const UnaryParams& params, double x) {
-  const double alpha = params.alpha;
-  const double beta = params.beta;
-  // clang-format off
-  switch (params.kind) {
-    case kAbs: return std::abs(x);
-    case kAcos: return std::acos(x);
-    case kAcosh: return std::acosh(x);
-    case kAsin: return std::asin(x);
-    case kAsinh: return std::asinh(x);
-    case kAtan: return std::atan(x);
-    case kAtanh: return std::atanh(x);
-    case kCeil: return std::ceil(x);
-    case kCelu: return x < 0 ? alpha * std::expm1(x / alpha) : x;
-    case kCos: return std::cos(x);
-    case kCosh: return std::cosh(x);
-    case kElu: return Elu(x, alpha);
-    case kErf: return std::erf(x);
-    case kExp: return std::exp(x);
-    case kExpm1: return std::expm1(x);
-    case kFloor: return std::floor(x);
-    case kGelu: return Gelu(x);
-    case kGeluTanh: return GeluTanh(x);
-    case kHardSigmoid: return HardSigmoid(x, alpha, beta);
-    case kHardSwish: return HardSwish(x);
-    case kIsInf: return std::isinf(x) ? (x < 0 ? alpha : beta) : 0;
-    case kIsNaN: return std::isnan(x) ? 1 : 0;
-    case kLeakyRelu: return LeakyRelu(x, alpha);
-    case kLog: return std::log(x);
-    case kLog1p: return std::log1p(x);
-    case kMish: return x * std::tanh(Softplus(x));
-    case kNeg: return -x;
-    case kReciprocal: return 1 / x;
-    case kRelu: return x < 0 ? 0 : x;
-    case kRound: return std::nearbyint(x);
-    case kSelu: return beta * Elu(x, alpha);
-    case kShrink: return Shrink(x, alpha, beta);
-    case kSigmoid: return Sigmoid(x);
-    case kSign: return std::abs(x) > 0 ? std::copysign(1, x) : x;
-    case kSin: return std::sin(x);
-    case kSinh: return std::sinh(x);
-    case kSoftplus: return Softplus(x);
-    case kSoftsign: return Softsign(x);
-    case kSqrt: return std::sqrt(x);
-    case kSwish: return x * Sigmoid(alpha * x);
-    case kTan: return std::tan(x);
-    case kTanh: return std::tanh(x);
-    case kThresholdedRelu: return x > alpha ? x : 0;
-    case kBitwiseNot: case kNot: break;  // They take no floats.
-  }
-  // clang-format on
-  return std::numeric_limits<double>::quiet_NaN();
-}
+using enum Primitive;
+using naive::ApplyUnary;
 
 template <typename Integer>
-uint64_t Apply(const UnaryParams& params, Integer x) {
+uint64_t ApplyUnary(const UnaryParams& params, Integer x) {
   const auto bits = static_cast<uint64_t>(x);
   const auto real = static_cast<double>(x);
   switch (params.kind) {
@@ -94,18 +30,19 @@ uint64_t Apply(const UnaryParams& params, Integer x) {
       if (real < -params.alpha) return bits + WholeFactor(params.beta);
       return real > params.alpha ? bits - WholeFactor(params.beta) : 0;
     default:  // Sign.
-      return static_cast<int64_t>(Apply(params, real));
+      return static_cast<int64_t>(ApplyUnary(params, real));
   }
 }
 
 absl::Status RunUnary(const KernelArgs& args) {
   const auto& params = args.problem.params<UnaryParams>();
-  const bool leaves_integers = params.kind == kShrink && !AreWhole({params.beta});
+  const bool leaves_integers =
+      params.kind == kShrink && !AreWhole({static_cast<float>(params.beta)});
   WithWideType(leaves_integers ? DType::kF64 : args.inputs[0].dtype, [&]<typename Wide>() {
     const Elements<Wide> x(args.inputs[0]);
     const Elements<Wrapping<Wide>> y(args.outputs[0]);
     ForEachIndex(args.threads, y.view().shape,
-                 [&](const Dims& index) { y.Set(index, Apply(params, x.Get(index))); });
+                 [&](const Dims& index) { y.Set(index, ApplyUnary(params, x.Get(index))); });
   });
   return absl::OkStatus();
 }

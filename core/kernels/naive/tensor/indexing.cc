@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/kernels/bounds.h"
 #include "core/kernels/naive/common/elements.h"
 #include "core/kernels/naive/common/families.h"
 #include "core/kernels/naive/common/indices.h"
@@ -50,11 +51,7 @@ absl::Status RunReverseSequence(const KernelArgs& args) {
   const int64_t time = 1 - batch;
   const View& input = args.inputs[0];
   const Integers lengths(args.inputs[1]);
-  for (int64_t i = 0; i < input.shape[batch]; ++i) {
-    if (lengths.Get({i}) >= 0 && lengths.Get({i}) <= input.shape[time]) continue;
-    return InvalidError("sequence ", i, " must have a length from 0 to ", input.shape[time],
-                        ", got ", lengths.Get({i}));
-  }
+  TENON_RETURN_IF_ERROR(CheckSequenceLengths(args.inputs[1], input.shape[time]));
   ForEachIndex(input.shape, [&](const Dims& index) {
     const int64_t length = lengths.Get({index[batch]});
     Dims source = index;

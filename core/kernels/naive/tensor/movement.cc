@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/kernels/bounds.h"
 #include "core/kernels/naive/common/border.h"
 #include "core/kernels/naive/common/elements.h"
 #include "core/kernels/naive/common/families.h"

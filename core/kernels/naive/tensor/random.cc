@@ -1,4 +1,6 @@
 #include "core/base/random.h"
+#include "core/base/interrupt.h"
+#include "core/kernels/fitting.h"
 
 #include <algorithm>
 #include <bit>
@@ -19,13 +21,20 @@ Random StreamOf(const KernelArgs& args) {
   return Random(op.Int("seed") ^ std::bit_cast<uint32_t>(op.Float("seed")), args.draw);
 }
 
+// Of a dense tensor.
+template <typename Visit>
+void ForEachElement(const Reals& tensor, const Visit& visit) {
+  InterruptPoller poller;
+  for (int64_t i = 0, count = tensor.view().count(); i < count && !poller.Interrupted(); ++i)
+    visit(i);
+}
+
 absl::Status RunNormal(const KernelArgs& args) {
   Random random = StreamOf(args);
   const double mean = args.problem.op->Float("mean");
   const double scale = args.problem.op->Float("scale");
   const Reals output(args.outputs[0]);
-  ForEachIndex(output.view().shape,
-               [&](const Dims& index) { output.Set(index, mean + scale * random.Normal()); });
+  ForEachElement(output, [&](int64_t i) { output.Store(i, mean + scale * random.Normal()); });
   return absl::OkStatus();
 }
 
@@ -34,8 +43,7 @@ absl::Status RunUniform(const KernelArgs& args) {
   const double low = args.problem.op->Float("low");
   const double high = args.problem.op->Float("high");
   const Reals output(args.outputs[0]);
-  ForEachIndex(output.view().shape,
-               [&](const Dims& index) { output.Set(index, random.Uniform(low, high)); });
+  ForEachElement(output, [&](int64_t i) { output.Store(i, random.Uniform(low, high)); });
   return absl::OkStatus();
 }
 
@@ -73,24 +81,33 @@ absl::Status RunDropout(const KernelArgs& args) {
   const Reals data(args.inputs[0]);
   const Reals output(args.outputs[0]);
   const Integers mask(OptionalOutput(args, 1));
-  ForEachIndex(data.view().shape, [&](const Dims& index) {
+  ForEachElement(data, [&](int64_t i) {
     const bool kept = random.Uniform(0, 1) >= ratio;
-    output.Set(index, kept ? data.Get(index) / (1 - ratio) : 0);
-    if (mask.view().present()) mask.Set(index, kept ? 1 : 0);
+    output.Store(i, kept ? data.Load(i) / (1 - ratio) : 0);
+    if (mask.view().present()) mask.Store(i, kept ? 1 : 0);
   });
   return absl::OkStatus();
 }
 
 constexpr Algorithm kAlgorithms[] = {
-    {.name = kName, .operators = {"Dropout"}, .attributes = kAttributes, .run = RunDropout},
+    {.name = kName,
+     .operators = {"Dropout"},
+     .attributes = kAttributes,
+     .arrange = ArrangeDense,
+     .run = RunDropout},
     {.name = kName,
      .operators = {"Multinomial"},
      .attributes = kAttributes,
      .create = WithScratch<RowOfDoubles, RunMultinomial>},
-    {.name = kName, .operators = {"RandomNormalLike"}, .attributes = kAttributes, .run = RunNormal},
+    {.name = kName,
+     .operators = {"RandomNormalLike"},
+     .attributes = kAttributes,
+     .arrange = ArrangeDense,
+     .run = RunNormal},
     {.name = kName,
      .operators = {"RandomUniformLike"},
      .attributes = kAttributes,
+     .arrange = ArrangeDense,
      .run = RunUniform},
 };
 

@@ -72,15 +72,11 @@ absl::Status RunChoice(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-// For f64 values whose sum overflows.
-double MeanOfHugeValues(const Reals& values) {
-  long double total = 0;
-  ForEachIndex(values.view().shape, [&](const Dims& index) { total += values.Get(index); });
-  return static_cast<double>(total / values.view().count());
-}
-
 template <typename Wide>
 Wide Accumulate(ReduceKind kind, const Elements<Wide>& values) {
+  if constexpr (std::is_floating_point_v<Wide>) {
+    if (kind == kMean) return MeanOf(values);
+  }
   Wrapping<Wide> total = kind == kProd ? 1 : 0;
   ForEachIndex(values.view().shape, [&](const Dims& index) {
     const Wide value = values.Get(index);
@@ -93,12 +89,8 @@ Wide Accumulate(ReduceKind kind, const Elements<Wide>& values) {
       total += kind == kL1 && static_cast<double>(value) < 0 ? -term : term;
     }
   });
-  if constexpr (std::is_floating_point_v<Wide>) {
-    if (kind == kMean && !std::isfinite(total)) return MeanOfHugeValues(values);
-  }
   const auto count = static_cast<Wide>(values.view().count());
-  // The mean of nothing is NaN or, for integers, 0.
-  const bool divides = kind == kMean && (count != 0 || std::is_floating_point_v<Wide>);
+  const bool divides = kind == kMean && count != 0;  // The mean of no integers is 0.
   return divides ? static_cast<Wide>(total) / count : static_cast<Wide>(total);
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <type_traits>
 
+#include "core/kernels/bounds.h"
 #include "core/kernels/function_kernel.h"
 #include "core/kernels/naive/common/elements.h"
 #include "core/kernels/naive/common/families.h"
@@ -19,16 +20,7 @@ class Tuples {
   Tuples(const KernelArgs& args, int batch_rank)
       : data_(args.inputs[0].shape), indices_(args.inputs[1]), batch_rank_(batch_rank) {}
 
-  absl::Status Check() const {
-    const View& all = indices_.view();
-    Layout column = all;
-    column.shape.back() = 1;
-    for (int i = 0; i < all.shape.back(); ++i) {
-      TENON_RETURN_IF_ERROR(
-          CheckIndices(Reframed(all, column, i * all.strides.back()), data_, batch_rank_ + i));
-    }
-    return absl::OkStatus();
-  }
+  absl::Status Check() const { return CheckIndexTuples(indices_.view(), data_, batch_rank_); }
 
   // From an index among the picked slices to one into the data.
   Dims Locate(const Dims& picked) const {

@@ -1,8 +1,6 @@
 #include "core/ops/tensor/signal.h"
 
 #include <algorithm>
-#include <complex>
-#include <numbers>
 
 #include "core/kernels/function_kernel.h"
 #include "core/kernels/naive/common/elements.h"
@@ -10,8 +8,6 @@
 
 namespace tenon::naive {
 namespace {
-
-using Complex = std::complex<double>;
 
 size_t RootBytes(const Problem& problem) {
   return problem.params<FourierParams>().length * sizeof(Complex);
@@ -23,10 +19,8 @@ absl::Status RunFourier(const KernelArgs& args) {
   const bool framed = params.step != 0;
   const int64_t length = params.length;
   auto* const roots = reinterpret_cast<Complex*>(args.workspace);
-  for (int64_t i = 0; i < length && !ShouldStop(); ++i) {
-    const double turns = static_cast<double>(i) / static_cast<double>(length);
-    roots[i] = std::polar(1.0, (params.inverse ? 2 : -2) * std::numbers::pi * turns);
-  }
+  for (int64_t i = 0; i < length && !ShouldStop(); ++i)
+    roots[i] = RootOfUnity(params.inverse ? (length - i) % length : i, length);
 
   const Reals x(args.inputs[0]);
   const Reals window(framed ? args.inputs[2] : View());
@@ -43,16 +37,18 @@ absl::Status RunFourier(const KernelArgs& args) {
         for (int64_t n = 0, phase = 0; n < terms && !ShouldStop();
              ++n, phase = (phase + index[params.axis]) % length) {
           const int64_t offset = x.view().OffsetOf(source) + n * x.view().strides[axis];
-          const Complex value(x.Load(offset),
-                              complex_input ? x.Load(offset + x.view().strides.back()) : 0);
           // A term and its mirror image have the same real part.
           const bool mirrored = params.half_spectrum_input && n != 0 && 2 * n != length;
-          sum += value * roots[phase] * window.GetOr({n}, mirrored ? 2 : 1);
+          const double weight = window.GetOr({n}, mirrored ? 2 : 1);
+          const Complex value = {
+              weight * x.Load(offset),
+              complex_input ? weight * x.Load(offset + x.view().strides.back()) : 0};
+          sum += value * roots[phase];
         }
-        if (params.inverse) sum /= static_cast<double>(length);
-        y.Set(index, sum.real());
+        const double divisor = params.inverse ? static_cast<double>(length) : 1;
+        y.Set(index, sum.real / divisor);
         if (!params.half_spectrum_input)
-          y.Store(y.view().OffsetOf(index) + y.view().strides.back(), sum.imag());
+          y.Store(y.view().OffsetOf(index) + y.view().strides.back(), sum.imaginary / divisor);
       });
   return absl::OkStatus();
 }
@@ -61,10 +57,8 @@ absl::Status RunMel(const KernelArgs& args) {
   const auto& params = args.problem.params<MelParams>();
   const Reals y(args.outputs[0]);
   ForEachIndex(y.view().shape, [&](const Dims& index) {
-    const auto bin = static_cast<double>(index[0]);
-    const double peak = params.Edge(index[1] + 1);
-    const double foot = params.Edge(bin < peak ? index[1] : index[1] + 2);
-    y.Set(index, bin == peak ? 1 : foot == peak ? 0 : std::max(0.0, (bin - foot) / (peak - foot)));
+    y.Set(index, MelParams::Weight(static_cast<double>(index[0]), params.Edge(index[1]),
+                                   params.Edge(index[1] + 1), params.Edge(index[1] + 2)));
   });
   return absl::OkStatus();
 }

@@ -17,26 +17,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
 
-// Up to a vector's worth of the `count` that remain.
-template <typename Code>
-HWY_INLINE Floats LoadCodes(const Code* codes, int64_t count) {
-  const hn::Rebind<Code, FloatTag> tag;
-  const auto narrow =
-      HWY_LIKELY(count >= kLanes) ? hn::LoadU(tag, codes) : hn::LoadN(tag, codes, count);
-  return hn::ConvertTo(kFloatTag, hn::PromoteTo(kIntTag, narrow));
-}
-
 // Rounds half to even, and adds the zero point. What lies beyond 2^22 stays beyond it. Not for NaN.
-HWY_INLINE Ints RoundNumbers(Floats steps, float zero) {
+HWY_INLINE Ints RoundNumbers(Floats steps, Floats zero) {
   // Adding this leaves the whole number in the lowest bits.
   const Floats rounder = Splat(0x1.8p23F);
   const Floats shifted = hn::Max(hn::Add(steps, rounder), hn::Zero(kFloatTag));
-  return hn::Sub(hn::BitCast(kIntTag, shifted),
-                 hn::BitCast(kIntTag, hn::Sub(rounder, Splat(zero))));
+  return hn::Sub(hn::BitCast(kIntTag, shifted), hn::BitCast(kIntTag, hn::Sub(rounder, zero)));
 }
 
 // NaN gives the zero point.
-HWY_INLINE Ints RoundCodes(Floats steps, float zero) {
+HWY_INLINE Ints RoundCodes(Floats steps, Floats zero) {
   return RoundNumbers(hn::IfThenZeroElse(hn::IsNaN(steps), steps), zero);
 }
 
@@ -64,7 +54,7 @@ HWY_INLINE void StoreSaturated(const Ints (&numbers)[kVectors], Code* codes) {
 template <typename Code>
 HWY_INLINE void StoreCodes(Floats steps, float zero, Code* codes, int64_t count) {
   const hn::Rebind<Code, FloatTag> tag;
-  const auto narrow = hn::DemoteTo(tag, RoundCodes(steps, zero));
+  const auto narrow = hn::DemoteTo(tag, RoundCodes(steps, Splat(zero)));
   if (HWY_LIKELY(count >= kLanes)) return hn::StoreU(narrow, tag, codes);
   hn::StoreN(narrow, tag, codes, count);
 }

@@ -1,6 +1,7 @@
-// Functions of f32 vectors, for every kernel here. Unlike Highway's own they are right on NaN and
-// infinity, and each lane's result depends on that lane alone. They are within four last places of
-// the true value, at an argument as close to the given one. Denormal results may be flushed.
+// Functions of f32 and f64 vectors, for every kernel here. Unlike Highway's own they are right on
+// NaN and infinity, and each lane's result depends on that lane alone. They are within four last
+// places of the true value, at an argument as close to the given one. Denormal results may be
+// flushed.
 
 // Highway includes this once for each instruction set.
 #if defined(TENON_CORE_KERNELS_SIMD_COMMON_MATH_INL_H_) == defined(HWY_TARGET_TOGGLE)
@@ -11,7 +12,9 @@
 #endif
 
 #include <cstdint>
+#include <limits>
 #include <numbers>
+#include <utility>
 
 #include "hwy/highway.h"
 
@@ -31,127 +34,167 @@ inline constexpr IntTag kIntTag;
 
 HWY_INLINE Floats Splat(float value) { return hn::Set(kFloatTag, value); }
 
+template <typename V>
+inline constexpr bool kIsSingle = sizeof(hn::TFromV<V>) == 4;
+
+// A constant in the type of a vector, which may have one value for f32 and another for f64.
+template <typename V>
+HWY_INLINE V Like(V /*model*/, double value) {
+  return hn::Set(hn::DFromV<V>(), static_cast<hn::TFromV<V>>(value));
+}
+template <typename V>
+HWY_INLINE V Like(V model, double single, double wide) {
+  return Like(model, kIsSingle<V> ? single : wide);
+}
+
+inline constexpr double kRealInfinity = std::numeric_limits<double>::infinity();
+
 // The coefficients start at the highest power.
-template <typename... Rest>
-HWY_INLINE Floats Polynomial(Floats x, float highest, Rest... rest) {
-  Floats sum = Splat(highest);
-  ((sum = hn::MulAdd(sum, x, Splat(rest))), ...);
+template <typename V, typename... Rest>
+HWY_INLINE V Polynomial(V x, double highest, Rest... rest) {
+  V sum = Like(x, highest);
+  ((sum = hn::MulAdd(sum, x, Like(x, rest))), ...);
   return sum;
+}
+
+template <double (*kCoefficient)(int), int kPower>
+inline constexpr double kTerm = kCoefficient(kPower);
+
+template <double (*kCoefficient)(int), typename V, int... kIndices>
+HWY_INLINE V SeriesOf(V x, std::integer_sequence<int, kIndices...> /*indices*/) {
+  return Polynomial(x, kTerm<kCoefficient, sizeof...(kIndices) - 1 - kIndices>...);
+}
+
+// A power series, to as many terms as f32 or f64 needs.
+template <double (*kCoefficient)(int), int kSingleTerms, int kWideTerms, typename V>
+HWY_INLINE V Series(V x) {
+  return SeriesOf<kCoefficient>(
+      x, std::make_integer_sequence<int, kIsSingle<V> ? kSingleTerms : kWideTerms>());
+}
+
+constexpr double InverseFactorial(int n) {
+  double factorial = 1;
+  for (int i = 2; i <= n; ++i) factorial *= i;
+  return 1 / factorial;
+}
+
+// In these three a NaN in x passes through, and a bound that is NaN has no effect. x86's
+// instructions give their second operand unless the first beats it.
+template <typename V>
+HWY_INLINE V AtLeast(V x, V low) {
+  return HWY_ARCH_X86 ? hn::Max(low, x) : hn::IfThenElse(hn::Lt(x, low), low, x);
+}
+template <typename V>
+HWY_INLINE V AtMost(V x, V high) {
+  return HWY_ARCH_X86 ? hn::Min(high, x) : hn::IfThenElse(hn::Gt(x, high), high, x);
+}
+template <typename V>
+HWY_INLINE V Between(V x, V low, V high) {
+  return AtMost(AtLeast(x, low), high);
 }
 
 // NaN if either is.
 template <typename Vector>
 HWY_INLINE Vector Larger(Vector a, Vector b) {
-  return hn::IfThenElse(hn::Or(hn::Gt(b, a), hn::IsNaN(b)), b, a);
+  return hn::IfThenElse(hn::IsNaN(b), b, AtLeast(a, b));
 }
 
 template <typename Vector>
 HWY_INLINE Vector Smaller(Vector a, Vector b) {
-  return hn::IfThenElse(hn::Or(hn::Lt(b, a), hn::IsNaN(b)), b, a);
+  return hn::IfThenElse(hn::IsNaN(b), b, AtMost(a, b));
 }
 
-// In these three a NaN in x passes through, and a bound that is NaN has no effect.
-#if HWY_ARCH_X86
-// These instructions give their second operand unless the first beats it.
-HWY_INLINE Floats AtLeast(Floats x, Floats low) { return hn::Max(low, x); }
-HWY_INLINE Floats AtMost(Floats x, Floats high) { return hn::Min(high, x); }
-#else
-HWY_INLINE Floats AtLeast(Floats x, Floats low) { return hn::IfThenElse(hn::Lt(x, low), low, x); }
-HWY_INLINE Floats AtMost(Floats x, Floats high) { return hn::IfThenElse(hn::Gt(x, high), high, x); }
-#endif
-HWY_INLINE Floats Between(Floats x, Floats low, Floats high) {
-  return AtMost(AtLeast(x, low), high);
+// The first part of ln 2 is short enough for its products with exponents to be exact.
+inline constexpr double kLn2Head[] = {0x1.62ep-1, 0x1.62e42feep-1};
+inline constexpr double kLn2Tail[] = {std::numbers::ln2 - kLn2Head[0], 0x1.a39ef35793c76p-33};
+
+// Splits x into n ln 2 + r, gives r, and sets `power` to 2^(n - lowered), which must be normal.
+template <typename V>
+HWY_INLINE V SplitExponent(V x, V lowered, V& power) {
+  const hn::DFromV<V> tag;
+  // Adding this leaves the whole number, with the exponent's bias, in the lowest bits.
+  const V rounder = hn::Sub(Like(x, 0x1.8p23 + 127, 0x1.8p52 + 1023), lowered);
+  const V shifted = hn::MulAdd(x, Like(x, std::numbers::log2e), rounder);
+  const V whole = hn::Sub(shifted, rounder);
+  const auto bits = hn::BitCast(hn::RebindToUnsigned<decltype(tag)>(), shifted);
+  power = hn::BitCast(tag, hn::ShiftLeft<hwy::MantissaBits<hn::TFromV<V>>()>(bits));
+  return hn::NegMulAdd(whole, Like(x, kLn2Tail[0], kLn2Tail[1]),
+                       hn::NegMulAdd(whole, Like(x, kLn2Head[0], kLn2Head[1]), x));
 }
 
-// Splits x into n ln 2 + r, and gives exp(r) and n. For |x| below 200.
-HWY_INLINE Floats ExpMantissa(Floats x, hn::Vec<hn::RebindToSigned<FloatTag>>& n) {
-  const hn::RebindToSigned<FloatTag> ints;
-  // Adding this leaves a whole number in the lowest bits.
-  const Floats rounder = Splat(0x1.8p23F);
-  const Floats shifted = hn::MulAdd(x, Splat(std::numbers::log2e_v<float>), rounder);
-  n = hn::Sub(hn::BitCast(ints, shifted), hn::BitCast(ints, rounder));
-  const Floats whole = hn::Sub(shifted, rounder);
-  // The first part of ln 2 is short enough for its product to be exact.
-  constexpr float kLn2Head = 0x1.62ep-1F;
-  constexpr auto kLn2Tail = static_cast<float>(std::numbers::ln2 - kLn2Head);
-  const Floats r = hn::NegMulAdd(whole, Splat(kLn2Tail), hn::NegMulAdd(whole, Splat(kLn2Head), x));
-  return Polynomial(r, 1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F);
-}
+constexpr double ExpTerm(int power) { return InverseFactorial(power); }
+constexpr double Expm1Term(int power) { return InverseFactorial(power + 2); }
 
-// For n from -126 to 127.
-template <typename Ints>
-HWY_INLINE Floats PowerOfTwo(Ints n) {
-  return hn::BitCast(kFloatTag, hn::ShiftLeft<23>(hn::Add(n, hn::Set(hn::DFromV<Ints>(), 127))));
+// exp(x) / 2^lowered, where that is normal.
+template <typename V>
+HWY_INLINE V LoweredExp(V x, V lowered) {
+  V power;
+  const V rest = SplitExponent(x, lowered, power);
+  return hn::Mul(Series<ExpTerm, 8, 14>(rest), power);
 }
 
 // Below this, exp is denormal.
-inline constexpr float kLeastExponent = -87.33F;
-
-// For x up to 88, or NaN.
-HWY_INLINE Floats ExpWithoutOverflow(Floats x) {
-  const auto vanishes = hn::Lt(x, Splat(kLeastExponent));
-  hn::Vec<hn::RebindToSigned<FloatTag>> n;
-  const Floats mantissa = ExpMantissa(hn::IfThenZeroElse(vanishes, x), n);
-  return hn::IfThenZeroElse(vanishes, hn::Mul(mantissa, PowerOfTwo(n)));
+template <typename V>
+HWY_INLINE V LeastExponent(V model) {
+  return Like(model, -87.33, -708.39);
 }
 
-HWY_INLINE Floats Exponential(Floats x) {
-  const auto vanishes = hn::Lt(x, Splat(kLeastExponent));
-  hn::Vec<hn::RebindToSigned<FloatTag>> n;
-  const Floats mantissa = ExpMantissa(hn::IfThenZeroElse(vanishes, AtMost(x, Splat(89))), n);
-  // In two steps, as 2^128 is no f32.
-  const auto half = hn::ShiftRight<1>(n);
-  return hn::IfThenZeroElse(
-      vanishes, hn::Mul(hn::Mul(mantissa, PowerOfTwo(half)), PowerOfTwo(hn::Sub(n, half))));
+// For x from LeastExponent to 88 (in f64, 709), or NaN. In f32 it is two steps shorter than the
+// others, and up to two last places off.
+template <typename V>
+HWY_INLINE V QuickExp(V x) {
+  if constexpr (!kIsSingle<V>) return LoweredExp(x, Like(x, 0));
+  V power;
+  const V rest = SplitExponent(x, Like(x, 0), power);
+  // A minimax fit on [-ln 2 / 2, ln 2 / 2].
+  return hn::Mul(
+      Polynomial(rest, 0.00829031464, 0.0418979303, 0.166676362, 0.499991495, 0.999999707, 1),
+      power);
 }
 
-HWY_INLINE Floats Sigmoid(Floats x) {
-  const Floats small = ExpWithoutOverflow(hn::Neg(hn::Abs(x)));
-  return hn::Div(hn::IfThenElse(hn::Lt(x, Splat(0)), small, Splat(1)), hn::Add(Splat(1), small));
+// For x up to 88 (in f64, 709), or NaN.
+template <typename V>
+HWY_INLINE V ExpWithoutOverflow(V x) {
+  const auto vanishes = hn::Lt(x, LeastExponent(x));
+  return hn::IfThenZeroElse(vanishes, LoweredExp(hn::IfThenZeroElse(vanishes, x), Like(x, 0)));
 }
 
-// Tanh and Erf use their Taylor series near 0, where the general form cancels.
-HWY_INLINE Floats HyperbolicTangent(Floats x) {
-  const Floats small = ExpWithoutOverflow(hn::Mul(hn::Abs(x), Splat(-2)));
-  const Floats far = hn::Div(hn::Sub(Splat(1), small), hn::Add(Splat(1), small));
-  const Floats series =
-      Polynomial(hn::Mul(x, x), 62.0F / 2835, -17.0F / 315, 2.0F / 15, -1.0F / 3, 1.0F);
-  return hn::IfThenElse(hn::Lt(hn::Abs(x), Splat(0.3F)), hn::Mul(x, series), hn::CopySign(far, x));
+// The last doubling comes apart, as 2^128 is no f32.
+template <typename V>
+HWY_INLINE V Exponential(V x) {
+  const auto vanishes = hn::Lt(x, LeastExponent(x));
+  const V lowered = hn::IfThenElseZero(hn::Gt(x, Like(x, 0)), Like(x, 1));
+  const V part = LoweredExp(hn::IfThenZeroElse(vanishes, AtMost(x, Like(x, 89, 710))), lowered);
+  return hn::IfThenZeroElse(vanishes, hn::Mul(part, hn::Add(lowered, Like(x, 1))));
 }
 
-// 1 - erf(a) for a >= 0, as exp(a p(a)). p is a least-squares fit on [0, 4.2], weighted by
-// a max(erfc a, 1e-3). Past that the result is below 3e-9, and taken as 0.
-HWY_INLINE Floats ErfComplement(Floats a) {
-  const Floats p =
-      Polynomial(a, 2.75941261e-06F, -4.80078015e-05F, 0.000330485782F, -0.000982752652F,
-                 -0.000706716441F, 0.0197689533F, -0.103009984F, -0.636578858F, -1.12838149F);
-  return hn::IfThenZeroElse(hn::Gt(a, Splat(4.2F)), ExpWithoutOverflow(hn::Mul(a, p)));
+// exp(x) - 1 for |x| up to 80, or NaN.
+template <typename V>
+HWY_INLINE V BoundedExpm1(V x) {
+  V power;
+  const V rest = SplitExponent(x, Like(x, 0), power);
+  const V small = hn::MulAdd(hn::Mul(rest, rest), Series<Expm1Term, 6, 12>(rest), rest);
+  return hn::MulAdd(small, power, hn::Sub(power, Like(x, 1)));
 }
 
-HWY_INLINE Floats Erf(Floats x) {
-  const Floats far = hn::Sub(Splat(1), ErfComplement(hn::Abs(x)));
-  const Floats series =
-      Polynomial(hn::Mul(x, x), -1.0F / 1320, 1.0F / 216, -1.0F / 42, 0.1F, -1.0F / 3, 1.0F);
-  const Floats near = hn::Mul(hn::Mul(x, Splat(2 * std::numbers::inv_sqrtpi_v<float>)), series);
-  return hn::IfThenElse(hn::Lt(hn::Abs(x), Splat(0.5F)), near, hn::CopySign(far, x));
+// numerator / (1 + exp(-x))
+template <typename V>
+HWY_INLINE V Logistic(V numerator, V x) {
+  // Past -80 it adds nothing to 1.
+  const V power = QuickExp(AtLeast(hn::Neg(x), Like(x, -80)));
+  return hn::Div(numerator, hn::IfThenElse(hn::Lt(x, LeastExponent(x)), Like(x, kRealInfinity),
+                                           hn::Add(Like(x, 1), power)));
 }
 
-// The normal distribution's P(X > |x|) is exp(-x^2 / 2) t p(t), with t = 3 / (3 + |x|). p is a
-// minimax fit of the relative error, for all x where the result is not denormal.
-HWY_INLINE Floats Gelu(Floats x) {
-  const Floats t = hn::Div(Splat(3), hn::Add(Splat(3), hn::Abs(x)));
-  const Floats p =
-      Polynomial(t, -0.0232302547F, 0.131809592F, -0.275735199F, 0.223902121F, -0.0566737019F,
-                 0.121268816F, 0.112086959F, 0.133619249F, 0.132952437F);
-  const Floats tail =
-      hn::Mul(ExpWithoutOverflow(hn::Mul(hn::Mul(x, Splat(-0.5F)), x)), hn::Mul(t, p));
-  return hn::Mul(x, hn::IfThenElse(hn::Lt(x, Splat(0)), tail, hn::Sub(Splat(1), tail)));
+template <typename V>
+HWY_INLINE V Sigmoid(V x) {
+  return Logistic(Like(x, 1), x);
 }
 
-// (1 + tanh u) / 2 is sigmoid 2u.
-HWY_INLINE Floats GeluTanh(Floats x) {
-  constexpr auto kScale = static_cast<float>(2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi);
-  return hn::Mul(x, Sigmoid(hn::Mul(x, Polynomial(hn::Mul(x, x), 0.044715F * kScale, kScale))));
+template <typename V>
+HWY_INLINE V HyperbolicTangent(V x) {
+  const V grown = BoundedExpm1(AtMost(hn::Abs(hn::Add(x, x)), Like(x, 40)));
+  return hn::CopySignToAbs(hn::Div(grown, hn::Add(grown, Like(x, 2))), x);
 }
 
 }  // namespace tenon::simd::HWY_NAMESPACE

@@ -151,20 +151,6 @@ HWY_INLINE void ForEachTileHeight(int64_t rows, const Run& run) {
   if (taller != tiles) WithHeight<kLow>(height - 1, first + height * taller, tiles - taller, run);
 }
 
-// For x from kLeastExponent to 88, or NaN. Nothing else gives a meaningful result.
-HWY_INLINE Floats QuickExp(Floats x) {
-  const hn::RebindToSigned<FloatTag> ints;
-  // Adding this leaves the whole number, with f32's exponent bias, in the lowest bits.
-  const Floats rounder = Splat(0x1.8p23F + 127);
-  const Floats shifted = hn::MulAdd(x, Splat(std::numbers::log2e_v<float>), rounder);
-  const Floats rest =
-      hn::NegMulAdd(hn::Sub(shifted, rounder), Splat(std::numbers::ln2_v<float>), x);
-  // A minimax fit on [-ln 2 / 2, ln 2 / 2].
-  const Floats mantissa = Polynomial(rest, 0.00829031464F, 0.0418979303F, 0.166676362F,
-                                     0.499991495F, 0.999999707F, 1.0F);
-  return hn::Mul(mantissa, hn::BitCast(kFloatTag, hn::ShiftLeft<23>(hn::BitCast(ints, shifted))));
-}
-
 }  // namespace tenon::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

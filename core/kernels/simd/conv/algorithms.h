@@ -7,6 +7,7 @@
 namespace tenon::simd {
 
 extern const Algorithm kIntegerDepthwise;
+extern const Algorithm kDirectConv;
 extern const Algorithm kDepthwise;
 extern const Algorithm kBottleneck;
 extern const Algorithm kWinograd4x3Lazy;
@@ -16,12 +17,17 @@ extern const Algorithm kConvBf16;
 extern const Algorithm kConv;
 extern const Algorithm kConvSecondTile;
 extern const Algorithm kConvTranspose;
+extern const Algorithm kUnpackedConv;
+extern const Algorithm kDeformConv;
+extern const Algorithm kCausalConv;
 extern const Algorithm kPool;
+extern const Algorithm kPoolTaps;
 
 inline constexpr const Algorithm* kConvAlgorithms[] = {
-    &kIntegerDepthwise, &kDepthwise,     &kBottleneck, &kWinograd4x3Lazy,
-    &kWinograd4x3,      &kWinograd2x3,   &kConvBf16,   &kConv,
-    &kConvSecondTile,   &kConvTranspose, &kPool,
+    &kIntegerDepthwise, &kDirectConv,   &kDepthwise,  &kBottleneck, &kWinograd4x3Lazy,
+    &kWinograd4x3,      &kWinograd2x3,  &kConvBf16,   &kConv,       &kConvSecondTile,
+    &kConvTranspose,    &kUnpackedConv, &kDeformConv, &kCausalConv, &kPool,
+    &kPoolTaps,
 };
 
 }  // namespace tenon::simd

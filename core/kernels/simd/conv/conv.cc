@@ -1,10 +1,10 @@
 // Any convolution with constant weights, as a product with blocks of the unfolded image.
 #include <algorithm>
-#include <memory>
 
 #include "core/base/counted.h"
 #include "core/kernels/simd/conv/algorithms.h"
 #include "core/kernels/simd/conv/conv_weights.h"
+#include "core/kernels/simd/conv/tap_table.h"
 #include "core/kernels/simd/product/algorithms.h"
 #include "core/kernels/simd/product/copy_rows.h"
 #include "core/kernels/simd/product/product.h"
@@ -12,38 +12,20 @@
 namespace tenon::simd {
 namespace {
 
-struct Packed : PackedWeights {
-  CountedVector<PackedMatrix> groups;
-};
-
 template <Variant kVariant>
 absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const AllocatorPtr& allocator) {
-  const View& w = constants.inputs[1];
-  const int64_t columns = w.shape[0] / constants.op.Int("group");
-  MatrixSource source =
-      MatrixSource::OfFilters(nullptr, columns, w.shape[1], w.shape.slice(2).product());
-  auto packed = std::make_shared<Packed>();
-  for (int64_t first = 0; first < w.shape[0]; first += columns) {
-    source.data = w.as<float>() + first * source.column_stride;
-    if (constants.inputs[2].present()) source.bias = constants.inputs[2].as<float>() + first;
-    TENON_ASSIGN_OR_RETURN(packed->groups.emplace_back(),
-                           PackedMatrix::Pack(source, allocator, MicrokernelOf(kVariant)));
-  }
-  return packed;
-}
-
-// Narrow groups leave most of each vector empty.
-template <Variant kVariant>
-bool Pays(const Constants& constants) {
-  const int64_t groups = constants.op.Int("group");
-  return IsPreferred(kVariant) && (groups == 1 || constants.inputs[1].shape[0] / groups >= 8);
+  return PackFilters(constants, 2, MicrokernelOf(kVariant), allocator);
 }
 
 template <Variant kVariant>
-constexpr Packer kPacker = {HasConstantFilters, Pack<kVariant>, Pays<kVariant>};
+constexpr Packer kPacker = {HasConstantFilters, Pack<kVariant>,
+                            [](const Constants&) { return IsPreferred(kVariant); }};
 
 void Arrange(Problem& problem) {
+  Layout image = problem.inputs[0];
+  ArrangePixels(image);
   ArrangeConv(problem);
+  if (problem.params<ConvParams>().window.IsPointwise()) problem.inputs[0].strides = image.strides;
   if (const View gate = GateOf(problem.inputs); gate.present()) {
     problem.inputs[kGateInput].strides = Layout::Dense(gate.dtype, gate.shape).strides;
   }
@@ -52,7 +34,8 @@ void Arrange(Problem& problem) {
 class ConvKernel : public ProductKernel {
  public:
   explicit ConvKernel(const KernelResources& resources)
-      : groups_(static_cast<const Packed*>(resources.packed)->groups),
+      : groups_(static_cast<const PackedFilters*>(resources.packed)->groups),
+        skips_padding_(static_cast<const PackedFilters*>(resources.packed)->skips_padding),
         threads_(resources.threads.count()),
         functions_(BestCopyRows()) {}
 
@@ -60,7 +43,10 @@ class ConvKernel : public ProductKernel {
   Plan PrepareProduct(const Problem& problem) override {
     const auto& params = problem.params<ConvParams>();
     unfolder_ = Unfolder(params);
+    taps_ = !params.window.IsPointwise() && TapTable::Suits(params) ? TapTable(params) : TapTable();
     pointwise_ = params.window.IsPointwise();
+    Layout image = problem.inputs[0];
+    pitch_ = ArrangePixels(image);
     product_ = Product(groups_, unfolder_.rows(), threads_);
     return {Layout::ChannelsLast(DType::kF32, params.ProductShape()), params.output_channels,
             params.activation, product_.workspace_bytes()};
@@ -69,16 +55,20 @@ class ConvKernel : public ProductKernel {
   void RunProduct(const KernelArgs& args, const Destination& destination) override {
     const auto& params = args.problem.params<ConvParams>();
     const float* gate = GateOf(args.inputs).as<float>();
-    const ConstRows image = {args.inputs[0].as<float>(), params.input_channels};
+    const ConstRows image = {args.inputs[0].as<float>(), pitch_};
     if (pointwise_ && gate == nullptr)
       return product_.Run(image, destination, args.workspace, args.threads);
-    const auto gather = [&](const ProductGrid::Cell& cell, int64_t k, int64_t depth, Rows scratch) {
+    const auto gather = [&](ProductGrid::Cell& cell, int64_t k, int64_t depth, Rows scratch) {
       const ConstRows group = image.At(0, cell.matrix * params.group_input_channels());
       if (gate != nullptr) {
         Gate(group.At(0, k), {gate + k, params.input_channels}, params.window.input.product(),
              cell.row, cell.rows, depth, scratch);
+      } else if (!taps_.empty()) {
+        taps_.Unfold(group.data, cell.row, cell.rows, k, depth, scratch);
       } else {
-        Unfold(group.data, cell.row, cell.rows, k, depth, scratch);
+        if (skips_padding_ && k != 0 && k + depth != groups_[0].depth())
+          unfolder_.TrimPadding(cell.row, cell.rows, k, depth);
+        if (cell.rows != 0) Unfold(group.data, cell.row, cell.rows, k, depth, scratch);
       }
       return ConstRows{scratch.data, scratch.stride};
     };
@@ -108,10 +98,13 @@ class ConvKernel : public ProductKernel {
   }
 
   const CountedVector<PackedMatrix>& groups_;
+  bool skips_padding_;
   int threads_;
   const CopyRows& functions_;
   Unfolder unfolder_;
+  TapTable taps_;
   bool pointwise_ = false;
+  int64_t pitch_ = 0;  // Of the input's pixels.
   Product product_;
 };
 

@@ -1,21 +1,24 @@
-// What the packers of f32 convolutions share.
+// What the packers of convolutions share.
 #ifndef TENON_CORE_KERNELS_SIMD_CONV_CONV_WEIGHTS_H_
 #define TENON_CORE_KERNELS_SIMD_CONV_CONV_WEIGHTS_H_
 
+#include <algorithm>
+
+#include "core/base/counted.h"
 #include "core/kernels/algorithm.h"
+#include "core/kernels/simd/product/packed_matrix.h"
 #include "core/kernels/simd/product/unfolder.h"
 
 namespace tenon::simd {
 
-// Whether the weights and bias are constant, f32 and sound enough to pack.
+// Whether the weights and the bias at that input are constant, f32 and sound enough to pack.
+bool HasConstantFilters(const Constants& constants, size_t bias_input);
 inline bool HasConstantFilters(const Constants& constants) {
-  const View& w = constants.inputs[1];
-  const View& bias = constants.inputs[2];
-  const int64_t groups = constants.op.Int("group");
-  return w.dtype == DType::kF32 && w.rank() >= 3 && w.rank() <= 2 + Unfolder::kMaxAxes &&
-         !w.empty() && groups >= 1 && w.shape[0] % groups == 0 && !constants.IsVariable(2) &&
-         (!bias.present() || (bias.dtype == DType::kF32 && bias.shape == Dims{w.shape[0]}));
+  return HasConstantFilters(constants, 2);
 }
+
+// Whether offsets that follow from the window's attributes are safe from overflow.
+bool HasModestWindow(const Operator& op);
 
 inline bool AllAre(std::span<const int64_t> values, int64_t wanted) {
   return std::ranges::count(values, wanted) == std::ssize(values);
@@ -24,6 +27,16 @@ inline bool AllAre(std::span<const int64_t> values, int64_t wanted) {
 inline bool HasGate(const Constants& constants) {
   return constants.IsVariable(kGateInput) || GateOf(constants.inputs).present();
 }
+
+struct PackedFilters : PackedWeights {
+  CountedVector<PackedMatrix> groups;
+  bool skips_padding = false;  // It has some, and every weight is finite.
+};
+
+// The microkernel may be null, as for a PackedMatrix.
+absl::StatusOr<PackedWeightsPtr> PackFilters(const Constants& constants, size_t bias_input,
+                                             const Microkernel* microkernel,
+                                             const AllocatorPtr& allocator);
 
 }  // namespace tenon::simd
 

@@ -61,7 +61,7 @@ absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const Allocato
                                                w.shape[0], w.shape.slice(2).product(), allocator));
   packed->finite = FiniteTestFor(DType::kF32)(w.data, w.count());
   for (const size_t input : {kExpandWeights, kProjectWeights}) {
-    if (constants.inputs.size() <= kProjectWeights || !constants.inputs[input].present()) continue;
+    if (constants.op.name() != "FusedBottleneck" || !constants.inputs[input].present()) continue;
     const View& matrix = constants.inputs[input];
     MatrixSource source =
         MatrixSource::OfFilters(matrix.as<float>(), matrix.shape[0], matrix.shape[1], 1);
@@ -85,9 +85,9 @@ BottleneckParams ParamsOf(const Problem& problem) {
 }
 
 void Arrange(Problem& problem) {
-  View& x = problem.inputs[0];
-  x.strides = Layout::ChannelsLast(x.dtype, x.shape).strides;
-  ArrangeResult(problem, Layout::ChannelsLast(x.dtype, ParamsOf(problem).product));
+  ArrangePixels(problem.inputs[0]);
+  const Dims shape = ParamsOf(problem).product;
+  ArrangeResult(problem, Layout::ChannelsLast(DType::kF32, shape), shape[1]);
 }
 
 class DepthwiseKernel : public ProductKernel {
@@ -101,6 +101,8 @@ class DepthwiseKernel : public ProductKernel {
 
   Plan PrepareProduct(const Problem& problem) override {
     params_ = ParamsOf(problem);
+    Layout image = problem.inputs[0];
+    pitch_ = ArrangePixels(image);
     const int64_t channels = params_.depthwise.output_channels;
     sweep_ = DepthwiseSweep(params_.depthwise, threads_, kBlockFloats / channels,
                             packed_.projection.has_value());
@@ -122,6 +124,9 @@ class DepthwiseKernel : public ProductKernel {
     block_stride_ = RoundUp<int64_t>(channels, kAlignment / sizeof(float));
     if (packed_.projection)
       block_ = layout_.Add<float>(sweep_.block_lines() * window.output[1] * block_stride_);
+    expanded_ = PrepareActivation(params_.expand_activation, programs_[0]);
+    if (packed_.projection)
+      filtered_ = PrepareActivation(params_.depthwise.activation, programs_[1]);
     return {Layout::ChannelsLast(DType::kF32, params_.product), params_.product[1],
             packed_.projection ? Activation() : params_.depthwise.activation,
             threads_ * layout_.bytes()};
@@ -129,15 +134,14 @@ class DepthwiseKernel : public ProductKernel {
 
   void RunProduct(const KernelArgs& args, const Destination& destination) override {
     const Window& window = sweep_.window();
-    const ConstRows images = {args.inputs[0].as<float>(), args.inputs[0].shape[1]};
+    const ConstRows images = {args.inputs[0].as<float>(), pitch_};
     sweep_.ForEach(args.threads, [&](const Piece& piece) {
       std::byte* scratch = args.workspace + piece.thread * layout_.bytes();
       const ConstRows image = images.At(piece.sample * window.input.product(), 0);
       const Destination result = destination.At(sweep_.FirstOutputPixel(piece), 0);
       const Rows block = {block_.In(scratch), block_stride_};
       const Destination to =
-          (packed_.projection ? Destination{block, {}, params_.depthwise.activation} : result)
-              .At(0, piece.channel);
+          (packed_.projection ? Destination{block, {}, filtered_} : result).At(0, piece.channel);
       if (packed_.expansion) {
         ExpandAndConvolve(piece, image, rings_.In(scratch), to);
       } else {
@@ -183,7 +187,7 @@ class DepthwiseKernel : public ProductKernel {
         const int64_t count = std::min(end - filled, ring_lines_ - slot);
         packed_.expansion->Multiply(image.At(filled * width, 0), count * width, piece.channel,
                                     piece.channel + piece.channels,
-                                    {ring.At(slot * width, 0), {}, params_.expand_activation});
+                                    {ring.At(slot * width, 0), {}, expanded_});
         filled += count;
       }
       const RowsOf<const std::byte> input = ring.AsBytes();
@@ -202,6 +206,10 @@ class DepthwiseKernel : public ProductKernel {
   const Packed& packed_;
   int threads_;
   BottleneckParams params_;
+  int64_t pitch_ = 0;  // Of the input's pixels.
+  TileProgram programs_[2];
+  TileActivation expanded_;
+  TileActivation filtered_;
   DepthwiseSweep sweep_;
   DepthwiseFunction convolve_ = nullptr;
   int64_t step_lines_ = 0;  // Of output, for each filling of a ring.

@@ -4,18 +4,15 @@
 #include <cstring>
 
 #include "core/base/arithmetic.h"
+#include "core/kernels/simd/conv/conv_weights.h"
 #include "core/kernels/simd/conv/depthwise_rows.h"
 
 namespace tenon::simd {
 
 bool DepthwiseFilter::Fits(const Operator& op, const Dims& weights) {
-  // The loops count offsets in bytes, which huge values would overflow.
-  const auto is_modest = [&](std::string_view name) {
-    return std::ranges::all_of(op.Ints(name), [](int64_t value) { return value <= 1 << 16; });
-  };
   return (weights.size() == 3 || weights.size() == 4) && weights[0] == op.Int("group") &&
          weights[1] == 1 && weights.slice(2).product() <= DepthwiseBlock::kMaxTaps &&
-         is_modest("strides") && is_modest("dilations") && is_modest("pads");
+         HasModestWindow(op);
 }
 
 absl::StatusOr<DepthwiseFilter> DepthwiseFilter::Pack(const void* weights, const void* bias,

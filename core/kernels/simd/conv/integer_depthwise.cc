@@ -1,4 +1,4 @@
-// QLinearConv with a group for each channel.
+// QLinearConv and ConvInteger with a group for each channel.
 #include <algorithm>
 #include <memory>
 #include <vector>
@@ -14,7 +14,6 @@
 namespace tenon::simd {
 namespace {
 
-constexpr size_t kWeights = 3;
 // The sums of a piece stay in the L1 cache until they are requantised.
 constexpr int64_t kPieceSums = 4 << 10;
 
@@ -25,13 +24,13 @@ struct Packed : PackedWeights {
 };
 
 bool Accepts(const Constants& constants) {
-  const Dims& shape = constants.inputs[kWeights].shape;
+  const Dims& shape = ColumnTerms::WeightsOf(constants).shape;
   return DepthwiseFilter::Fits(constants.op, shape) &&
          ColumnTerms::AreConstant(constants, shape[0]);
 }
 
 absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const AllocatorPtr& allocator) {
-  const View& w = constants.inputs[kWeights];
+  const View& w = ColumnTerms::WeightsOf(constants);
   const int64_t channels = w.shape[0];
   const int64_t taps = w.count() / channels;
   auto packed = std::make_shared<Packed>();
@@ -71,7 +70,8 @@ class IntegerDepthwiseKernel : public Kernel {
     const Window& window = sweep_.window();
     const int64_t channels = args.inputs[0].shape[1];
     const RowsOf<const std::byte> images = {args.inputs[0].as<std::byte>(), channels};
-    const RowsOf<std::byte> results = {args.outputs[0].as<std::byte>(), channels};
+    const auto size = static_cast<int64_t>(SizeOf(args.outputs[0].dtype));
+    const RowsOf<std::byte> results = {args.outputs[0].as<std::byte>(), channels * size};
     const Requantization how = packed_.terms.Of(args);
     const float scale = packed_.terms.RowScale(args);
     const int32_t zero = packed_.terms.LeftZero(args);
@@ -92,7 +92,8 @@ class IntegerDepthwiseKernel : public Kernel {
                   .columns = piece.channels,
                   .column_sums = &packed_.filter_sums[piece.channel],
                   .row_terms = {{&scale}, {&zero}}},
-                 how.At(piece.channel), results.At(sweep_.FirstOutputPixel(piece), piece.channel));
+                 how.At(piece.channel),
+                 results.At(sweep_.FirstOutputPixel(piece), piece.channel * size));
     });
     return absl::OkStatus();
   }
@@ -109,7 +110,7 @@ class IntegerDepthwiseKernel : public Kernel {
 
 constexpr Algorithm kIntegerDepthwise = {
     .name = "simd.integer_depthwise",
-    .operators = {"QLinearConv"},
+    .operators = {"ConvInteger", "QLinearConv"},
     .attributes = kReproducible,
     .arrange = ArrangeChannelsLast,
     .overread = kSpareBytes,

@@ -1,31 +1,49 @@
-// Combines a few pixels into one, over their channels.
+// The vector loops of pooling. A window is separable, so the lines under it are combined first, and
+// then the pixels of that one line.
 #ifndef TENON_CORE_KERNELS_SIMD_CONV_POOL_ROWS_H_
 #define TENON_CORE_KERNELS_SIMD_CONV_POOL_ROWS_H_
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
-#include "core/kernels/simd/common/rows.h"
 #include "core/tensor/dtype.h"
 
 namespace tenon::simd {
 
-// A rectangle of pixels, which is not empty. The strides count elements.
-struct PixelPatch {
-  const void* first;
-  int64_t height;
-  int64_t line_stride;
-  int64_t width;
-  int64_t pixel_stride;
+// The lines of input under one line of output.
+struct PooledLines {
+  const std::byte* first;  // At the first pixel that is read. It is read in whole vectors.
+  int64_t layers;
+  int64_t lines;
+  float counted;
+  std::byte* to;
 };
 
-// Reads up to a vector past each pixel. `factor` serves sums.
-using PoolFunction = void (*)(const PixelPatch& patch, int64_t channels, float factor, void* to);
+// Strides and lengths count elements. A pixel has `channels` of them, which is 1 in a planar image.
+struct PoolBlock {
+  std::span<const PooledLines> lines;
+  int64_t layer_stride = 0;  // Between taps.
+  int64_t line_stride = 0;
+  // A combined line is padding, input and padding again.
+  int64_t before = 0;
+  int64_t length = 0;
+  int64_t after = 0;
+  std::byte* combined = nullptr;
+  int64_t combined_stride = 0;  // Leaves room for two vectors after each line.
 
-// The largest of f32, u8 or i8, or the scaled sum of f32.
-PoolFunction BestPoolFunction(DType dtype, bool sums);
+  int64_t channels = 0;
+  int64_t outputs = 0;  // Pixels of each line.
+  int64_t taps = 0;
+  int64_t stride = 0;
+  int64_t dilation = 0;
+  const float* counted = nullptr;  // For each output, and readable for a vector more.
+};
 
-// Sets a pixel to the sum of some others. It reads and writes nothing past their channels.
-void SumPixels(const float* const* pixels, int64_t count, int64_t channels, float* to);
+using PoolFunction = void (*)(const PoolBlock& block);
+
+// The largest of f32, u8 or i8, or the average of f32.
+PoolFunction BestPoolFunction(DType dtype, bool averages);
 
 }  // namespace tenon::simd
 

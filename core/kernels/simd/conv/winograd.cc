@@ -33,9 +33,13 @@ constexpr int64_t kSpoiltStride = RoundUp<int64_t>(kLongBlock, 32);
 
 bool Accepts(const Constants& constants) {
   const Operator& op = constants.op;
-  return HasConstantFilters(constants) && constants.inputs[1].shape.slice(2) == Dims{3, 3} &&
-         op.Int("group") == 1 && AllAre(op.Ints("strides"), 1) && AllAre(op.Ints("dilations"), 1) &&
-         !HasGate(constants);
+  if (!HasConstantFilters(constants)) return false;
+  const Dims kernel = constants.inputs[1].shape.slice(2);
+  const std::span<const int64_t> pads = op.Ints("pads");
+  const bool is_by_frame =
+      kernel == Dims{1, 3, 3} && (pads.size() != 6 || (pads[0] == 0 && pads[3] == 0));
+  return (kernel == Dims{3, 3} || is_by_frame) && op.Int("group") == 1 &&
+         AllAre(op.Ints("strides"), 1) && AllAre(op.Ints("dilations"), 1) && !HasGate(constants);
 }
 
 // The time of a sample, in units of one multiplication for each pair of channels. m = 1 is direct.
@@ -43,9 +47,11 @@ double Cost(const Constants& constants, int m, bool lazy = false) {
   const Dims& weights = constants.inputs[1].shape;
   // Without a stated size, networks tend to halve the side as they double the channels.
   const int64_t guess = std::max<int64_t>(4096 / std::max(weights[0], weights[1]), 4);
-  const Dims image =
-      constants.sample_shape.size() == 4 ? constants.sample_shape.slice(2) : Dims{guess, guess};
-  const int64_t tile_count = CeilDiv<int64_t>(image[0], m) * CeilDiv<int64_t>(image[1], m);
+  Dims image = constants.sample_shape.size() == weights.size() ? constants.sample_shape.slice(2)
+                                                               : Dims{guess, guess};
+  if (image.size() == 2) image.insert(0, 1);
+  const int64_t tile_count =
+      image[0] * CeilDiv<int64_t>(image[1], m) * CeilDiv<int64_t>(image[2], m);
   const auto tiles = static_cast<double>(tile_count);
   const auto places = static_cast<double>(m == 1 ? 9 : WinogradFilters::Places(m));
   // Fetching a weight from memory takes as long as this many uses of it, and hides behind them.
@@ -88,6 +94,16 @@ template <int kM>
 constexpr Packer kPacker = {Accepts, Pack<kM>, Pays<kM>};
 constexpr Packer kLazyPacker = {Accepts, WinogradFilters::PackLazy, LazyPays};
 
+ConvParams WithFramesAsSamples(ConvParams params) {
+  Window& window = params.window;
+  if (window.rank() == 2) return params;
+  params.batch *= window.input[0];
+  for (Dims* each : {&window.input, &window.output, &window.kernel, &window.strides,
+                     &window.dilations, &window.pads_begin, &window.pads_end})
+    each->erase(0);
+  return params;
+}
+
 class WinogradKernel : public ProductKernel {
  public:
   explicit WinogradKernel(const KernelResources& resources)
@@ -106,7 +122,7 @@ class WinogradKernel : public ProductKernel {
   };
 
   Plan PrepareProduct(const Problem& problem) override {
-    params_ = problem.params<ConvParams>();
+    params_ = WithFramesAsSamples(problem.params<ConvParams>());
     across_ = CeilDiv<int64_t>(params_.window.output[1], m_);
     down_ = CeilDiv<int64_t>(params_.window.output[0], m_);
     tiles_ = params_.batch * down_ * across_;
@@ -128,8 +144,8 @@ class WinogradKernel : public ProductKernel {
     of_threads_ = layout.Add<float>(threads_ * thread_floats_);
     inputs_ = layout.Add<float>(open_blocks * layout_.floats);
     spoilt_ = layout.Add<OutputSet>(open_blocks * kSpoiltStride);
-    return {Layout::ChannelsLast(DType::kF32, params_.ProductShape()), params_.output_channels,
-            params_.activation, layout.bytes()};
+    return {Layout::ChannelsLast(DType::kF32, problem.params<ConvParams>().ProductShape()),
+            params_.output_channels, params_.activation, layout.bytes()};
   }
 
   void RunProduct(const KernelArgs& args, const Destination& destination) override {

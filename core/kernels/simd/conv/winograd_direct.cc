@@ -53,9 +53,11 @@ void DirectSums::Flush() {
         .Multiply(block, 0, columns, [](int64_t, int64_t) {});
     block.start = {sums.data, sums.stride};
   }
-  Destination{sums, {}, destination.activation}.Finish(rows, columns);
-  for (int64_t i = 0; i < rows; ++i)
-    std::copy_n(sums.At(i, 0).data, columns, operands_.Output(pixels_[i], slab_).rows.data);
+  for (int64_t i = 0; i < rows; ++i) {
+    const Destination pixel = operands_.Output(pixels_[i], slab_);
+    std::copy_n(sums.At(i, 0).data, columns, pixel.rows.data);
+    pixel.Finish(1, columns);
+  }
 }
 
 }  // namespace tenon::simd

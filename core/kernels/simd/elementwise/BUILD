@@ -4,6 +4,5 @@ simd_family(
     name = "elementwise",
     deps = [
         "//core/kernels/simd/movement",
-        "//core/kernels/simd/reduce",
     ],
 )

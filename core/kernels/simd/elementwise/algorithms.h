@@ -12,14 +12,19 @@ extern const Algorithm kBinary;
 extern const Algorithm kClip;
 extern const Algorithm kWhere;
 extern const Algorithm kAddUpdate;
+extern const Algorithm kBatchNorm;
+extern const Algorithm kFusedElementwise;
 extern const Algorithm kQuantize;
 extern const Algorithm kDequantize;
 extern const Algorithm kQuantizedBinary;
 extern const Algorithm kDynamicQuantize;
+extern const Algorithm kBlockQuantize;
 
 inline constexpr const Algorithm* kElementwiseAlgorithms[] = {
-    &kCast,       &kUnary,           &kBinary,          &kClip, &kWhere, &kAddUpdate, &kQuantize,
-    &kDequantize, &kQuantizedBinary, &kDynamicQuantize,
+    &kCast,          &kUnary,      &kBinary,          &kClip,
+    &kWhere,         &kAddUpdate,  &kBatchNorm,       &kFusedElementwise,
+    &kQuantize,      &kDequantize, &kQuantizedBinary, &kDynamicQuantize,
+    &kBlockQuantize,
 };
 
 }  // namespace tenon::simd

@@ -1,117 +1,158 @@
-#include "core/kernels/simd/elementwise/cast_rows.h"
-
-#include <cstring>
+// Conversions between the common dtypes, with the same bits as ConvertElement.
+#include <cstdint>
+#include <limits>
+#include <type_traits>
 
 #include "core/kernels/simd/common/dispatch.h"
-#include "core/tensor/element.h"
+#include "core/kernels/simd/common/wide_targets.h"
+#include "core/kernels/simd/elementwise/loops.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/elementwise/cast_rows.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
-
 // These must follow foreach_target.h.
 #include "core/kernels/simd/common/halves-inl.h"
-#include "core/kernels/simd/common/math-inl.h"
+#include "core/kernels/simd/elementwise/map-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
 namespace {
 
-// Every element travels as the 32 bits of a lane. Half floats are converted with integer
-// arithmetic, because the instructions for them are not on every CPU and keep NaN's payload.
+using enum DType;
 
-Ints Int(int32_t value) { return hn::Set(kIntTag, value); }
-Ints BitsOf(Floats value) { return hn::BitCast(kIntTag, value); }
-Floats FloatsOf(Ints bits) { return hn::BitCast(kFloatTag, bits); }
-Ints Magnitude(Ints bits) { return hn::And(bits, Int(INT32_MAX)); }
-Ints HalfSign(Ints bits) { return hn::And(hn::ShiftRight<16>(bits), Int(0x8000)); }
-
-Ints WithoutNanPayload(Ints magnitude) {
-  return hn::IfThenElse(hn::Gt(magnitude, Int(kInfinityBits)), Int(kNanBits), magnitude);
-}
-
-Ints ToBF16(Ints bits) {
-  return hn::Or(RoundOff<16>(WithoutNanPayload(Magnitude(bits))), HalfSign(bits));
-}
-
-Ints FromBF16(Ints half) {
-  const Ints bits = hn::ShiftLeft<16>(half);
-  return hn::Or(WithoutNanPayload(Magnitude(bits)), hn::And(bits, Int(INT32_MIN)));
-}
-
-Ints FromInteger(Ints value) { return BitsOf(hn::ConvertTo(kFloatTag, value)); }
-
-// Highway's conversion truncates and saturates.
-Ints ToI32(Ints bits) {
-  const Floats value = FloatsOf(bits);
-  return hn::ConvertTo(kIntTag, hn::IfThenZeroElse(hn::IsNaN(value), value));
-}
-
-Ints ToBool(Ints bits) { return hn::Min(Magnitude(bits), Int(1)); }
-
-// Storing a narrow type saturates.
-template <typename From, typename To, Ints (*kConvert)(Ints)>
-HWY_INLINE void ConvertVector(const From* from, To* to) {
-  Ints value;
-  if constexpr (sizeof(From) == 4) {
-    value = hn::LoadU(kIntTag, from);
+// Widens, narrows or keeps the lanes, as Highway does: integers saturate.
+template <typename To, typename V>
+HWY_INLINE auto Resized(V x) {
+  using From = hn::TFromV<V>;
+  const TagLike<To, V> tag;
+  if constexpr (std::is_same_v<From, To>) {
+    return x;
+  } else if constexpr (sizeof(To) > sizeof(From)) {
+    return hn::PromoteTo(tag, x);
+  } else if constexpr (sizeof(To) < sizeof(From)) {
+    return hn::DemoteTo(tag, x);
   } else {
-    value = hn::PromoteTo(kIntTag, hn::LoadU(hn::Rebind<From, IntTag>(), from));
-  }
-  const hn::Rebind<To, IntTag> tag;
-  if constexpr (sizeof(To) == 4) {
-    hn::StoreU(kConvert(value), tag, to);
-  } else {
-    hn::StoreU(hn::DemoteTo(tag, kConvert(value)), tag, to);
+    return hn::ConvertTo(tag, x);
   }
 }
 
-template <typename From, typename To, Ints (*kConvert)(Ints)>
-HWY_FLATTEN void VectorRow(const Row& row) {
-  const auto* from = static_cast<const From*>(row.inputs[0]);
-  auto* to = static_cast<To*>(row.output);
-  const int64_t count = row.count;
-  int64_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) ConvertVector<From, To, kConvert>(from + i, to + i);
-  if (i == count) return;
-  From last[kLanes] = {};
-  To converted[kLanes];
-  std::memcpy(last, from + i, (count - i) * sizeof(From));
-  ConvertVector<From, To, kConvert>(last, converted);
-  std::memcpy(to + i, converted, (count - i) * sizeof(To));
-}
-
-// Few CPUs convert vectors of 64-bit integers.
+// Integers below 32 bits come and go through i32.
 template <typename From, typename To>
-void ScalarRow(const Row& row) {
-  const auto* from = static_cast<const From*>(row.inputs[0]);
-  auto* to = static_cast<To*>(row.output);
-  for (int64_t i = 0, count = row.count; i < count; ++i) to[i] = ConvertElement<To>(from[i]);
+Loop Numbers() {
+  return Map<To, From>([](auto x) HWY_ATTR {
+    if constexpr (std::is_integral_v<To>) x = hn::IfThenZeroElse(hn::IsNaN(x), x);
+    if constexpr (sizeof(From) < 4 || sizeof(To) < 4) {
+      return Resized<To>(Resized<int32_t>(x));
+    } else {
+      return Resized<To>(x);
+    }
+  });
 }
 
-RowFunction FindCast(DType from, DType to) {
-  struct Conversions {
-    DType dtype;
-    RowFunction to_f32;
-    RowFunction from_f32;
-  };
-  static constexpr Conversions kTable[] = {
-      {DType::kF16, VectorRow<uint16_t, int32_t, FromF16<Ints>>,
-       VectorRow<int32_t, uint16_t, ToF16<Ints>>},
-      {DType::kBF16, VectorRow<uint16_t, int32_t, FromBF16>, VectorRow<int32_t, uint16_t, ToBF16>},
-      {DType::kU8, VectorRow<uint8_t, int32_t, FromInteger>, VectorRow<int32_t, uint8_t, ToI32>},
-      {DType::kBool, VectorRow<uint8_t, int32_t, FromInteger>, VectorRow<int32_t, uint8_t, ToBool>},
-      {DType::kI32, VectorRow<int32_t, int32_t, FromInteger>, VectorRow<int32_t, int32_t, ToI32>},
-      {DType::kI64, ScalarRow<int64_t, float>, ScalarRow<float, int64_t>},
-      // Exporters write such casts without knowing the dtype.
-      {DType::kF32, ScalarRow<float, float>, ScalarRow<float, float>},
-  };
-  for (const Conversions& entry : kTable) {
-    if (from == entry.dtype && to == DType::kF32) return entry.to_f32;
-    if (from == DType::kF32 && to == entry.dtype) return entry.from_f32;
+// The conversion instructions would keep a NaN's payload.
+HWY_INLINE Floats WithoutPayload(Floats x) {
+  const Floats nan = hn::BitCast(kFloatTag, hn::Set(kIntTag, kNanBits));
+  return hn::IfThenElse(hn::IsNaN(x), hn::CopySignToAbs(nan, x), x);
+}
+
+using Halves = hn::Vec<hn::Rebind<uint16_t, FloatTag>>;
+
+HWY_INLINE Floats WidenF16(Halves x) {
+#if HWY_TARGET == HWY_SSE2
+  return hn::BitCast(kFloatTag, FromF16(hn::PromoteTo(kIntTag, x)));
+#else
+  return WithoutPayload(
+      hn::PromoteTo(kFloatTag, hn::BitCast(TagLike<hwy::float16_t, Halves>(), x)));
+#endif
+}
+
+HWY_INLINE Halves NarrowToF16(Floats x) {
+#if HWY_TARGET == HWY_SSE2
+  return Resized<uint16_t>(ToF16(hn::BitCast(kIntTag, x)));
+#else
+  return hn::BitCast(hn::DFromV<Halves>(), Resized<hwy::float16_t>(WithoutPayload(x)));
+#endif
+}
+
+HWY_INLINE Floats WidenBF16(Halves x) {
+  return WithoutPayload(hn::BitCast(kFloatTag, hn::ShiftLeft<16>(hn::PromoteTo(kIntTag, x))));
+}
+
+HWY_INLINE Halves NarrowToBF16(Floats x) {
+  const hn::RebindToUnsigned<FloatTag> words;
+  return hn::TruncateTo(hn::DFromV<Halves>(), RoundOff<16>(hn::BitCast(words, WithoutPayload(x))));
+}
+
+template <typename Real>
+Loop RealLoop(DType other, bool to_real) {
+  const auto either = [&]<typename T>(T /*model*/)
+                          HWY_ATTR { return to_real ? Numbers<T, Real>() : Numbers<Real, T>(); };
+  if (other == kI32) return either(int32_t{});
+  if (other == kI64) return either(int64_t{});
+  if constexpr (sizeof(Real) == 4) {
+    if (other == kF64) return either(double{});
+    if (other == kU8 || other == kBool) return either(uint8_t{});
+    if (other == kI8) return either(int8_t{});
+    if (other == kU16) return either(uint16_t{});
+    if (other == kI16) return either(int16_t{});
   }
   return nullptr;
+}
+
+Loop HalfLoop(DType from, DType to) {
+  if (to == kF32 && from == kF16)
+    return Map<float, uint16_t>([](auto x) HWY_ATTR { return WidenF16(x); });
+  if (to == kF32 && from == kBF16)
+    return Map<float, uint16_t>([](auto x) HWY_ATTR { return WidenBF16(x); });
+  if (from != kF32) return nullptr;
+  if (to == kF16) return Map<uint16_t, float>([](auto x) HWY_ATTR { return NarrowToF16(x); });
+  return to == kBF16 ? Map<uint16_t, float>([](auto x) HWY_ATTR { return NarrowToBF16(x); })
+                     : nullptr;
+}
+
+// Both types are unsigned. Narrowing wraps.
+template <typename From, typename To>
+Loop WrappingLoop(bool is_signed) {
+  if constexpr (sizeof(To) < sizeof(From)) {
+    return Map<To, From>([](auto x)
+                             HWY_ATTR { return hn::TruncateTo(TagLike<To, decltype(x)>(), x); });
+  } else {
+    using SignedTo = std::make_signed_t<To>;
+    if constexpr (sizeof(To) > sizeof(From)) {
+      if (is_signed)
+        return Map<SignedTo, std::make_signed_t<From>>(
+            [](auto x) HWY_ATTR { return Resized<SignedTo>(x); });
+    }
+    return Map<To, From>([](auto x) HWY_ATTR { return Resized<To>(x); });
+  }
+}
+
+// A float is zero if all its bits but the sign are.
+template <typename Bits>
+Loop NonzeroLoop(bool is_float) {
+  static constexpr auto kNonzero = [](auto x) HWY_ATTR {
+    return Bools(hn::Ne(x, hn::Zero(hn::DFromV<decltype(x)>())), x);
+  };
+  if (!is_float) return Map<uint8_t, Bits>(kNonzero);
+  return Map<uint8_t, Bits>([](auto x) HWY_ATTR { return kNonzero(hn::Add(x, x)); });
+}
+
+Loop VectorCast(DType from, DType to) {
+  if (from == to || (!kFloats.contains(from) && kIntegers.contains(to))) {
+    return WithBits(from, [&]<typename From>() HWY_ATTR {
+      return WithBits(to, [&]<typename To>() HWY_ATTR {
+        return WrappingLoop<From, To>(kSignedIntegers.contains(from));
+      });
+    });
+  }
+  if (to == kBool) {
+    return WithBits(
+        from, [&]<typename Bits>() HWY_ATTR { return NonzeroLoop<Bits>(kFloats.contains(from)); });
+  }
+  if (kHalfFloats.contains(from) || kHalfFloats.contains(to)) return HalfLoop(from, to);
+  if (from == kF32 || to == kF32) return RealLoop<float>(to == kF32 ? from : to, to == kF32);
+  return RealLoop<double>(to == kF64 ? from : to, to == kF64);
 }
 
 }  // namespace
@@ -121,9 +162,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tenon::simd {
 
-HWY_EXPORT(FindCast);
+HWY_EXPORT(VectorCast);
 
-RowFunction CastRow(DType from, DType to) { return TENON_DISPATCH(FindCast)(from, to); }
+Loop FindVectorCast(DType from, DType to) { return TENON_DISPATCH(VectorCast)(from, to); }
 
 }  // namespace tenon::simd
 #endif

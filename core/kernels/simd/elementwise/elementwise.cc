@@ -1,112 +1,86 @@
-// Elementwise f32 operators and casts, on any strides and with broadcasting.
-#include "core/ops/tensor/elementwise.h"
+// The elementwise operators, each of which is lowered to a program for the one engine.
+#include <initializer_list>
+#include <string_view>
 
-#include <array>
-#include <limits>
-
-#include "core/kernels/fitting.h"
 #include "core/kernels/simd/elementwise/algorithms.h"
-#include "core/kernels/simd/elementwise/cast_rows.h"
-#include "core/kernels/simd/elementwise/elementwise_rows.h"
+#include "core/kernels/simd/elementwise/engine.h"
+#include "core/ops/fused/lowering.h"
 
 namespace tenon::simd {
 namespace {
 
-absl::Status Map(const KernelArgs& args, RowFunction function, std::span<const View> inputs,
-                 const Coefficients& coefficients = {}) {
-  MapRows(function, coefficients, inputs, args.outputs[0], args.threads);
-  return absl::OkStatus();
+class ProgramKernel : public Kernel {
+ public:
+  explicit ProgramKernel(const KernelResources& /*resources*/) {}
+
+  // An output that is updated already holds input 0.
+  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+    const View output = {problem.outputs[0]};
+    const ProgramCode code = *Lower(problem);
+    return engine_.Prepare(ElementwiseProgram(code), InputsOf(problem, problem.inputs, output),
+                           output);
+  }
+
+  absl::Status Run(const KernelArgs& args) override {
+    return engine_.Run(InputsOf(args.problem, args.inputs, args.outputs[0]), args.outputs[0].data,
+                       args.workspace, args.threads);
+  }
+
+ private:
+  static ProgramInputs InputsOf(const Problem& problem, std::span<const View> inputs,
+                                const View& output) {
+    return {problem.updates_output ? output : inputs[0], inputs.subspan(1)};
+  }
+
+  Engine engine_;
+};
+
+bool HasProgram(const Problem& problem) { return Lower(problem).has_value(); }
+
+using Names = std::initializer_list<const char*>;
+
+constexpr Algorithm OnEngine(std::string_view name, Names operators) {
+  return {.name = name,
+          .operators = operators,
+          .attributes = kReproducible,
+          .applies = HasProgram,
+          .create = Create<ProgramKernel>};
 }
 
-absl::Status RunUnary(const KernelArgs& args) {
-  const auto& params = args.problem.params<UnaryParams>();
-  return Map(args, UnaryRow(params.kind), args.inputs, {params.alpha, params.beta});
-}
-
-bool HasTwoF32Inputs(const Problem& problem) {
-  return problem.inputs.size() == 2 && IsF32(problem) && problem.inputs[1].dtype == DType::kF32;
-}
-
-absl::Status RunBinary(const KernelArgs& args) {
-  return Map(args, BinaryRow(args.problem.params<BinaryParams>().kind), args.inputs);
-}
-
-absl::Status RunClip(const KernelArgs& args) {
-  constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  const auto bound = [&](size_t input, float absent) {
-    return args.inputs[input].present() ? *args.inputs[input].as<float>() : absent;
-  };
-  return Map(args, OtherElementwiseRows().clip, args.inputs.first(1),
-             {bound(1, -kInfinity), bound(2, kInfinity)});
-}
-
-absl::Status RunWhere(const KernelArgs& args) {
-  return Map(args, OtherElementwiseRows().where, args.inputs);
-}
-
-absl::Status RunAddUpdate(const KernelArgs& args) {
-  const auto& params = args.problem.params<AddUpdateParams>();
-  return Map(args, OtherElementwiseRows().weighted_sum, std::array{args.outputs[0], args.inputs[1]},
-             {params.alpha, params.beta, params.bias});
-}
-
-RowFunction CastRowFor(const Problem& problem) {
-  return CastRow(problem.inputs[0].dtype, problem.outputs[0].dtype);
-}
-
-absl::Status RunCast(const KernelArgs& args) {
-  return Map(args, CastRowFor(args.problem), args.inputs.first(1));
-}
+constexpr Names kUnaryNames = {
+    "Abs",        "Acos",           "Acosh",    "Asin",     "Asinh",       "Atan",      "Atanh",
+    "BitwiseNot", "Ceil",           "Celu",     "Cos",      "Cosh",        "Elu",       "Erf",
+    "Exp",        "Expm1",          "Floor",    "Gelu",     "HardSigmoid", "HardSwish", "IsInf",
+    "IsNaN",      "LeakyRelu",      "Log",      "Log1p",    "Mish",        "Neg",       "Not",
+    "Reciprocal", "Relu",           "Round",    "Selu",     "Shrink",      "Sigmoid",   "Sign",
+    "Sin",        "Sinh",           "Softplus", "Softsign", "Sqrt",        "Swish",     "Tan",
+    "Tanh",       "ThresholdedRelu"};
+constexpr Names kBinaryNames = {
+    "Add",        "And",         "BitShift", "BitwiseAnd", "BitwiseOr",
+    "BitwiseXor", "Div",         "Equal",    "Greater",    "GreaterOrEqual",
+    "Less",       "LessOrEqual", "Max",      "Mean",       "Min",
+    "Mod",        "Mul",         "Or",       "PRelu",      "Pow",
+    "Sub",        "Sum",         "Xor"};
+constexpr Names kCastNames = {"Cast", "CastLike", "CastUp"};
+constexpr Names kClipName = {"Clip"};
+constexpr Names kWhereName = {"Where"};
+constexpr Names kAddUpdateName = {"AddUpdate"};
+constexpr Names kBatchNormName = {"BatchNormalization"};
+constexpr Names kQuantizeName = {"QuantizeLinear"};
+constexpr Names kDequantizeName = {"DequantizeLinear"};
+constexpr Names kFusedName = {"FusedElementwise"};
 
 }  // namespace
 
-constexpr Algorithm kUnary = {
-    .name = "simd.unary",
-    .operators = {"Abs", "Erf", "Exp", "Gelu", "HardSigmoid", "HardSwish", "LeakyRelu", "Neg",
-                  "Relu", "Sigmoid", "Sqrt", "Swish", "Tanh"},
-    .attributes = kReproducible,
-    .applies = IsF32,
-    .run = RunUnary,
-};
-
-constexpr Algorithm kBinary = {
-    .name = "simd.binary",
-    .operators = {"Add", "Sum", "Sub", "Mul", "Div", "Min", "Max", "PRelu", "Pow"},
-    .attributes = kReproducible,
-    .applies = HasTwoF32Inputs,
-    .run = RunBinary,
-};
-
-constexpr Algorithm kClip = {
-    .name = "simd.clip",
-    .operators = {"Clip"},
-    .attributes = kReproducible,
-    .applies = IsF32,
-    .run = RunClip,
-};
-
-constexpr Algorithm kWhere = {
-    .name = "simd.where",
-    .operators = {"Where"},
-    .attributes = kReproducible,
-    .applies = [](const Problem& problem) { return problem.outputs[0].dtype == DType::kF32; },
-    .run = RunWhere,
-};
-
-constexpr Algorithm kAddUpdate = {
-    .name = "simd.add_update",
-    .operators = {"AddUpdate"},
-    .attributes = kReproducible,
-    .applies = HasTwoF32Inputs,
-    .run = RunAddUpdate,
-};
-
-constexpr Algorithm kCast = {
-    .name = "simd.cast",
-    .operators = {"Cast", "CastLike"},
-    .attributes = kReproducible,
-    .applies = [](const Problem& problem) { return CastRowFor(problem) != nullptr; },
-    .run = RunCast,
-};
+constexpr Algorithm kUnary = OnEngine("simd.unary", kUnaryNames);
+constexpr Algorithm kBinary = OnEngine("simd.binary", kBinaryNames);
+constexpr Algorithm kCast = OnEngine("simd.cast", kCastNames);
+constexpr Algorithm kClip = OnEngine("simd.clip", kClipName);
+constexpr Algorithm kWhere = OnEngine("simd.where", kWhereName);
+constexpr Algorithm kAddUpdate = OnEngine("simd.add_update", kAddUpdateName);
+constexpr Algorithm kBatchNorm = OnEngine("simd.batch_norm", kBatchNormName);
+constexpr Algorithm kQuantize = OnEngine("simd.quantize", kQuantizeName);
+constexpr Algorithm kDequantize = OnEngine("simd.dequantize", kDequantizeName);
+constexpr Algorithm kFusedElementwise = OnEngine("simd.elementwise", kFusedName);
 
 }  // namespace tenon::simd

@@ -1,22 +1,37 @@
-// Elementwise vector loops on codes, for MapRows. Each dtype is u8, i8, u16 or i16.
+// The vector loops on codes of 8 or 16 bits.
 #ifndef TENON_CORE_KERNELS_SIMD_ELEMENTWISE_QUANTIZE_ROWS_H_
 #define TENON_CORE_KERNELS_SIMD_ELEMENTWISE_QUANTIZE_ROWS_H_
 
-#include "core/kernels/simd/elementwise/row_map.h"
+#include <cstdint>
+
+#include "core/kernels/simd/elementwise/block.h"
 
 namespace tenon::simd {
 
-struct QuantizeRows {
-  RowFunction quantize;  // The coefficients are the scale and the zero point, as in the next.
-  RowFunction dequantize;
-  // The two inputs' zero points, their factors, and the output's zero point. A product has one
-  // factor.
-  RowFunction add;
-  RowFunction multiply;
+// For the sum or product of two tensors of codes. A product has one factor.
+struct CodeTerms {
+  float a_zero;
+  float b_zero;
+  float a_factor;
+  float b_factor;
+  float zero;
 };
 
-// For the best instruction set that is allowed.
-const QuantizeRows& BestQuantizeRows(DType codes);
+// kQuantize and kDequantize. For bytes also kAdd and kMul from codes to codes, whose third operand
+// points at their CodeTerms.
+Loop FindCodeLoop(Primitive primitive, DType dtype);
+
+struct Range {
+  float low = 0;
+  float high = 0;
+};
+
+// Both ends are NaN if a value is.
+Range RangeWithZero(const float* values, int64_t count);
+
+// kQuantize on one dense row.
+void QuantizeRow(const float* values, int64_t count, float scale, float zero, DType dtype,
+                 void* codes);
 
 }  // namespace tenon::simd
 

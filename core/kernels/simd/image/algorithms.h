@@ -16,10 +16,12 @@ extern const Algorithm kRemap;
 extern const Algorithm kWarpAffine;
 extern const Algorithm kWarpPerspective;
 extern const Algorithm kGridSample;
+extern const Algorithm kResizeVolume;
 
 inline constexpr const Algorithm* kImageAlgorithms[] = {
-    &kConvertColor,  &kGaussianBlur, &kOrientation, &kPreprocess,      &kResize,
-    &kResizeNearest, &kRemap,        &kWarpAffine,  &kWarpPerspective, &kGridSample,
+    &kConvertColor,    &kGaussianBlur,  &kOrientation,  &kPreprocess,
+    &kResize,          &kResizeNearest, &kRemap,        &kWarpAffine,
+    &kWarpPerspective, &kGridSample,    &kResizeVolume,
 };
 
 }  // namespace tenon::simd

@@ -7,13 +7,27 @@
 namespace tenon::simd {
 
 extern const Algorithm kCopy;
+extern const Algorithm kTile;
 extern const Algorithm kConcat;
 extern const Algorithm kGather;
+extern const Algorithm kCompress;
+extern const Algorithm kReverseSequence;
+extern const Algorithm kScatter;
+extern const Algorithm kTensorScatter;
+extern const Algorithm kCol2Im;
 extern const Algorithm kPad;
 extern const Algorithm kFill;
+extern const Algorithm kTrilu;
+extern const Algorithm kNonZero;
+extern const Algorithm kRotary;
+extern const Algorithm kMaxUnpool;
+extern const Algorithm kJoinMap;
+extern const Algorithm kBitPacking;
 
 inline constexpr const Algorithm* kMovementAlgorithms[] = {
-    &kCopy, &kConcat, &kGather, &kPad, &kFill,
+    &kCopy,    &kTile,          &kConcat,    &kGather,  &kCompress,   &kReverseSequence,
+    &kScatter, &kTensorScatter, &kCol2Im,    &kPad,     &kFill,       &kTrilu,
+    &kNonZero, &kRotary,        &kMaxUnpool, &kJoinMap, &kBitPacking,
 };
 
 }  // namespace tenon::simd

@@ -1,10 +1,12 @@
 // Operators that only rearrange input 0. select/ stages its own copies through this algorithm, so
 // it takes every layout as it is.
+#include <any>
 #include <optional>
 #include <vector>
 
 #include "core/kernels/simd/movement/algorithms.h"
 #include "core/kernels/simd/movement/strided_copy.h"
+#include "core/ops/tensor/indexing.h"
 
 namespace tenon::simd {
 namespace {
@@ -14,6 +16,10 @@ std::optional<StridedCopy> PlanCopy(const Problem& problem, size_t output) {
   const Layout& from = problem.inputs[0];
   const Layout& to = problem.outputs[output];
   if (to.empty()) return StridedCopy();
+  if (const auto* blocks = std::any_cast<BlockParams>(&problem.resolved)) {
+    return blocks->to_space ? StridedCopy(blocks->Deep(from), blocks->Wide(to))
+                            : StridedCopy(blocks->Wide(from), blocks->Deep(to));
+  }
   const auto alias_of = problem.op->def().alias;
   const std::optional<Alias> alias = alias_of != nullptr ? alias_of(problem, output) : std::nullopt;
   const Alias source = alias.value_or(Alias{from});
@@ -66,14 +72,22 @@ class CopyKernel : public Kernel {
   std::vector<StridedCopy> copies_;  // One for each output.
 };
 
+// BitCast must make 0 or 1 of a byte that becomes a bool.
+bool Applies(const Problem& problem) {
+  const DType from = problem.inputs[0].dtype;
+  return !kPacked.contains(from) &&
+         (from == DType::kBool || problem.outputs[0].dtype != DType::kBool);
+}
+
 }  // namespace
 
 constexpr Algorithm kCopy = {
     .name = "simd.copy",
     .operators = {"Identity", "Relayout", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose",
-                  "Slice", "Expand", "Split", "Flip", "QuarterTurn", "MoveAxis", "SplitHeads"},
+                  "Slice", "Expand", "Split", "Flip", "QuarterTurn", "MoveAxis", "SplitHeads",
+                  "DepthToSpace", "SpaceToDepth", "BitCast"},
     .attributes = kReproducible,
-    .applies = [](const Problem& problem) { return !kPacked.contains(problem.inputs[0].dtype); },
+    .applies = Applies,
     .create = Create<CopyKernel>,
 };
 

@@ -33,20 +33,52 @@ int64_t InterleaveAs(const std::byte* planes, int64_t plane_stride, int64_t pixe
   return i;
 }
 
-template <typename T>
-int64_t InterleaveAny(const std::byte* planes, int64_t plane_stride, int64_t plane_count,
-                      int64_t pixels, std::byte* to) {
-  if (plane_count == 2) return InterleaveAs<T, 2>(planes, plane_stride, pixels, to);
-  if (plane_count == 3) return InterleaveAs<T, 3>(planes, plane_stride, pixels, to);
-  return plane_count == 4 ? InterleaveAs<T, 4>(planes, plane_stride, pixels, to) : 0;
+template <typename T, int kPlanes>
+int64_t DeinterleaveAs(const std::byte* from, int64_t pixels, std::byte* planes,
+                       int64_t plane_stride) {
+  const hn::ScalableTag<T> tag;
+  constexpr int64_t kStep = hn::MaxLanes(tag);
+  int64_t i = 0;
+  for (; i + kStep <= pixels; i += kStep) {
+    const T* first = reinterpret_cast<const T*>(from) + kPlanes * i;
+    hn::Vec<decltype(tag)> parts[kPlanes];
+    if constexpr (kPlanes == 2) hn::LoadInterleaved2(tag, first, parts[0], parts[1]);
+    if constexpr (kPlanes == 3) hn::LoadInterleaved3(tag, first, parts[0], parts[1], parts[2]);
+    if constexpr (kPlanes == 4)
+      hn::LoadInterleaved4(tag, first, parts[0], parts[1], parts[2], parts[3]);
+#pragma GCC unroll 4
+    for (int plane = 0; plane < kPlanes; ++plane)
+      hn::StoreU(parts[plane], tag, reinterpret_cast<T*>(planes + plane * plane_stride) + i);
+  }
+  return i;
+}
+
+// Gives `run<T, kPlanes>()`, or 0 if there is no such form.
+template <typename Run>
+int64_t WithForm(int64_t plane_count, int64_t size, const Run& run) {
+  const auto with_planes = [&]<typename T>() -> int64_t {
+    if (plane_count == 2) return run.template operator()<T, 2>();
+    if (plane_count == 3) return run.template operator()<T, 3>();
+    return plane_count == 4 ? run.template operator()<T, 4>() : 0;
+  };
+  if (size == 1) return with_planes.template operator()<uint8_t>();
+  return size == 4 ? with_planes.template operator()<uint32_t>() : 0;
 }
 
 }  // namespace
 
 int64_t InterleaveRows(const std::byte* planes, int64_t plane_stride, int64_t plane_count,
                        int64_t size, int64_t pixels, std::byte* to) {
-  if (size == 1) return InterleaveAny<uint8_t>(planes, plane_stride, plane_count, pixels, to);
-  return size == 4 ? InterleaveAny<uint32_t>(planes, plane_stride, plane_count, pixels, to) : 0;
+  return WithForm(plane_count, size, [=]<typename T, int kPlanes>() {
+    return InterleaveAs<T, kPlanes>(planes, plane_stride, pixels, to);
+  });
+}
+
+int64_t DeinterleaveRows(const std::byte* from, int64_t plane_count, int64_t size, int64_t pixels,
+                         std::byte* planes, int64_t plane_stride) {
+  return WithForm(plane_count, size, [=]<typename T, int kPlanes>() {
+    return DeinterleaveAs<T, kPlanes>(from, pixels, planes, plane_stride);
+  });
 }
 
 }  // namespace tenon::simd::HWY_NAMESPACE
@@ -56,10 +88,16 @@ HWY_AFTER_NAMESPACE();
 namespace tenon::simd {
 
 HWY_EXPORT(InterleaveRows);
+HWY_EXPORT(DeinterleaveRows);
 
 int64_t Interleave(const std::byte* planes, int64_t plane_stride, int64_t plane_count, int64_t size,
                    int64_t pixels, std::byte* to) {
   return TENON_DISPATCH(InterleaveRows)(planes, plane_stride, plane_count, size, pixels, to);
+}
+
+int64_t Deinterleave(const std::byte* from, int64_t plane_count, int64_t size, int64_t pixels,
+                     std::byte* planes, int64_t plane_stride) {
+  return TENON_DISPATCH(DeinterleaveRows)(from, plane_count, size, pixels, planes, plane_stride);
 }
 
 }  // namespace tenon::simd

@@ -7,17 +7,13 @@
 #include <cstdint>
 
 #include "core/base/thread_pool.h"
-#include "core/kernels/simd/common/rows.h"
 #include "core/kernels/simd/common/strided_loop.h"
+#include "core/kernels/simd/movement/plane_copy.h"  // IWYU pragma: export
 
 namespace tenon::simd {
 
-// One evenly spaced run of elements of `size` bytes. The strides count bytes.
-void CopyRun(const std::byte* from, int64_t from_stride, std::byte* to, int64_t to_stride,
-             int64_t count, int64_t size);
-
-// A matrix of any strides, into dense rows.
-void CopyMatrix(ConstRows from, int64_t column_stride, Rows to, int64_t rows, int64_t columns);
+// The least that is worth a thread.
+inline constexpr int64_t kMovedBytesPerThread = 1 << 16;
 
 class StridedCopy {
  public:
@@ -28,14 +24,15 @@ class StridedCopy {
   void Run(const void* from, void* to, const Threads& threads) const;
 
  private:
+  void ChooseTileAxis();
   void RunTiles(const std::byte* from, std::byte* to, const Threads& threads) const;
 
   StridedLoop loop_;
   int64_t count_ = 0;
-  int64_t size_ = 0;
+  int64_t size_ = 0;  // A short run that is dense on both sides counts as one element.
   int64_t from_offset_ = 0;
   int64_t to_offset_ = 0;
-  int source_inner_axis_ = 0;
+  int tile_axis_ = 0;  // Tiles span it and the last axis. There are none if it is the last.
 };
 
 }  // namespace tenon::simd

@@ -2,5 +2,8 @@ load("//core/kernels/simd:family.bzl", "simd_family")
 
 simd_family(
     name = "product",
-    deps = ["//core/kernels/simd/elementwise"],
+    deps = [
+        "//core/kernels/simd/elementwise",
+        "//core/kernels/simd/reduce",
+    ],
 )

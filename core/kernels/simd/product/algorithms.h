@@ -21,11 +21,13 @@ extern const Algorithm kGemmBf16;
 extern const Algorithm kGemm;
 extern const Algorithm kGemmSecondTile;
 extern const Algorithm kBatchMatMul;
-extern const Algorithm kLstm;
+extern const Algorithm kWideMatMul;
+extern const Algorithm kEinsum;
+extern const Algorithm kGroupedMatMul;
 
 inline constexpr const Algorithm* kProductAlgorithms[] = {
-    &kIntegerMatMul, &kIntegerBatchMatMul, &kIntegerConv, &kBlockProduct, &kGemmBf16,
-    &kGemm,          &kGemmSecondTile,     &kBatchMatMul, &kLstm,
+    &kIntegerMatMul,  &kIntegerBatchMatMul, &kIntegerConv, &kBlockProduct, &kGemmBf16,      &kGemm,
+    &kGemmSecondTile, &kBatchMatMul,        &kWideMatMul,  &kEinsum,       &kGroupedMatMul,
 };
 
 }  // namespace tenon::simd

@@ -13,6 +13,9 @@ namespace tenon::simd {
 
 class ColumnTerms {
  public:
+  static const View& WeightsOf(const Constants& constants) {
+    return constants.inputs[QuantizedInputs::Of(constants.op.def()).right];
+  }
   // Whether the weights and all that goes with them are constant, and fit so many columns.
   static bool AreConstant(const Constants& constants, int64_t columns);
   // An input's value for each column; `absent` if it has none.

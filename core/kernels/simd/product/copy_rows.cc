@@ -24,6 +24,14 @@ void CopyFloats(ConstRows from, Rows to, int64_t rows, int64_t columns) {
   }
 }
 
+void CopyPicked(const float* from, const int32_t* offsets, Rows to, int64_t rows, int64_t columns) {
+  for (int64_t i = 0; i < columns; i += kLanes) {
+    for (int64_t row = 0; row < rows; ++row)
+      Store(offsets[row] < 0 ? Splat(0) : Load(from + offsets[row] + i),
+            to.data + row * to.stride + i);
+  }
+}
+
 void CopyScaled(ConstRows from, const float* factors, Rows to, int64_t rows, int64_t columns) {
   for (; rows > 0; --rows, from.data += from.stride, to.data += to.stride) {
     for (int64_t i = 0; i < columns; i += kLanes)
@@ -53,7 +61,7 @@ void CopyCodes(RowsOf<const uint8_t> from, bool flips, RowsOf<uint8_t> to, int64
 
 const CopyRows* FindCopyRows() {
   static_assert(kLanes <= CopyRows::kOverrun);
-  static constexpr CopyRows kFunctions = {CopyFloats, CopyScaled, CopyCodes};
+  static constexpr CopyRows kFunctions = {CopyFloats, CopyPicked, CopyScaled, CopyCodes};
   return &kFunctions;
 }
 

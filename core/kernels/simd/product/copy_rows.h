@@ -14,6 +14,8 @@ struct CopyRows {
   static constexpr int64_t kCodeOverrun = 64;
 
   void (*floats)(ConstRows from, Rows to, int64_t rows, int64_t columns);
+  // Each row from its own offset, or zeros if that is negative.
+  void (*picked)(const float* from, const int32_t* offsets, Rows to, int64_t rows, int64_t columns);
   // Each column times its factor.
   void (*scaled)(ConstRows from, const float* factors, Rows to, int64_t rows, int64_t columns);
   // A flip of the top bit turns u8 into the i8 that is 128 less, and back.

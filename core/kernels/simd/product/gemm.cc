@@ -58,7 +58,7 @@ Layout ProductOf(const Problem& problem) {
 void Arrange(Problem& problem) {
   View& a = problem.inputs[0];
   a.strides = Layout::Dense(a.dtype, a.shape).strides;
-  ArrangeResult(problem, ProductOf(problem));
+  ArrangeResult(problem, ProductOf(problem), problem.params<MatMulParams>().n);
 }
 
 class GemmKernel : public ProductKernel {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 #include <utility>
 
 #include "core/base/arithmetic.h"
@@ -23,6 +24,17 @@ bool IsUnsafeRow(const int8_t* row, int64_t bytes) {
 }
 
 }  // namespace
+
+const int32_t* SumCodes(RowsOf<const uint8_t> codes, DType dtype, int64_t rows, int64_t depth,
+                        int32_t* sums) {
+  const auto sum = [&](const auto* first) { return std::accumulate(first, first + depth, 0U); };
+  for (int64_t row = 0; row < rows; ++row) {
+    const uint8_t* first = codes.At(row, 0).data;
+    sums[row] = static_cast<int32_t>(
+        dtype == DType::kU8 ? sum(first) : sum(reinterpret_cast<const int8_t*>(first)));
+  }
+  return sums;
+}
 
 absl::StatusOr<IntegerMatrix> IntegerMatrix::Pack(const CodeSource& source,
                                                   const Microkernel& microkernel,

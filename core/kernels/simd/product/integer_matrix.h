@@ -24,6 +24,10 @@ struct CodeSource {
   std::span<const double> zeros;
 };
 
+// Of each row of u8 or i8, wrapping. Returns `sums`.
+const int32_t* SumCodes(RowsOf<const uint8_t> codes, DType dtype, int64_t rows, int64_t depth,
+                        int32_t* sums);
+
 class IntegerMatrix {
  public:
   static absl::StatusOr<IntegerMatrix> Pack(const CodeSource& source,

@@ -1,7 +1,6 @@
 // Matrix products and convolutions of codes by constant weights.
 #include <algorithm>
 #include <memory>
-#include <numeric>
 #include <vector>
 
 #include "core/base/arithmetic.h"
@@ -20,16 +19,10 @@
 namespace tenon::simd {
 namespace {
 
-constexpr int64_t kL2ShareBytes = 256 << 10;
-
 struct Packed : PackedWeights {
   ColumnTerms terms;
   CountedVector<IntegerMatrix> groups;
 };
-
-const View& WeightsOf(const Constants& constants) {
-  return constants.inputs[QuantizedInputs::Of(constants.op.def()).right];
-}
 
 // `source` describes the first of the groups, which follow each other.
 absl::StatusOr<PackedWeightsPtr> PackGroups(const Constants& constants, const MatrixSource& source,
@@ -38,7 +31,7 @@ absl::StatusOr<PackedWeightsPtr> PackGroups(const Constants& constants, const Ma
   TENON_RETURN_IF_ERROR(packed->terms.Pack(constants, groups * source.columns, allocator));
   const std::vector<double> zeros =
       ColumnTerms::Spread(constants, packed->terms.at().right_zero, groups * source.columns, 0);
-  const View& weights = WeightsOf(constants);
+  const View& weights = ColumnTerms::WeightsOf(constants);
   for (int64_t first = 0; first < groups * source.columns; first += source.columns) {
     const CodeSource codes = {weights.as<uint8_t>() + first * source.column_stride,
                               weights.dtype == DType::kI8, source.offsets, source.column_stride,
@@ -51,15 +44,15 @@ absl::StatusOr<PackedWeightsPtr> PackGroups(const Constants& constants, const Ma
 }
 
 Layout MatrixOf(const Constants& constants) {
-  return constants.op.Flag("transB") ? WeightsOf(constants).Permuted({1, 0})
-                                     : WeightsOf(constants).layout();
+  return constants.op.Flag("transB") ? ColumnTerms::WeightsOf(constants).Permuted({1, 0})
+                                     : ColumnTerms::WeightsOf(constants).layout();
 }
 
 // Sums wrap in i32, which is right only where that is the result.
 bool SumsFit(const Constants& constants, int64_t columns) {
   const bool gives_sums =
       constants.op.name() == "MatMulInteger" || constants.op.name() == "ConvInteger";
-  return gives_sums || WeightsOf(constants).count() <= kDeepestExactSum * columns;
+  return gives_sums || ColumnTerms::WeightsOf(constants).count() <= kDeepestExactSum * columns;
 }
 
 // MatMulIntegerToFloat gives the dtype of its scales, and the only floats stored here are f32.
@@ -69,7 +62,7 @@ bool GivesOtherFloats(const Constants& constants) {
 }
 
 bool AcceptsMatrix(const Constants& constants) {
-  return !GivesOtherFloats(constants) && WeightsOf(constants).rank() == 2 &&
+  return !GivesOtherFloats(constants) && ColumnTerms::WeightsOf(constants).rank() == 2 &&
          !constants.op.Flag("transA") && SumsFit(constants, MatrixOf(constants).shape[1]) &&
          ColumnTerms::AreConstant(constants, MatrixOf(constants).shape[1]);
 }
@@ -83,7 +76,7 @@ absl::StatusOr<PackedWeightsPtr> PackMatrix(const Constants& constants,
 }
 
 bool AcceptsFilters(const Constants& constants) {
-  const View& w = WeightsOf(constants);
+  const View& w = ColumnTerms::WeightsOf(constants);
   const int64_t groups = constants.op.Int("group");
   return w.rank() >= 3 && w.rank() <= 2 + Unfolder::kMaxAxes && groups >= 1 &&
          w.shape[0] % groups == 0 && SumsFit(constants, w.shape[0]) &&
@@ -92,7 +85,7 @@ bool AcceptsFilters(const Constants& constants) {
 
 absl::StatusOr<PackedWeightsPtr> PackFilters(const Constants& constants,
                                              const AllocatorPtr& allocator) {
-  const Dims& shape = WeightsOf(constants).shape;
+  const Dims& shape = ColumnTerms::WeightsOf(constants).shape;
   const int64_t groups = constants.op.Int("group");
   return PackGroups(
       constants,
@@ -117,11 +110,12 @@ class IntegerKernel : public Kernel {
       const IntegerMatrix& matrix = packed_.groups[cell.matrix];
       const int64_t first = cell.matrix * matrix.columns();
       const RowsOf<std::byte> output = {args.outputs[0].as<std::byte>() + first * size,
-                                        std::ssize(packed_.groups) * matrix.columns() * size};
+                                        pitch_ * size};
       std::byte* scratch = args.workspace + cell.thread * layout_.bytes();
       const Room room = {{codes_.In(scratch), stride_}, scales_.In(scratch), zeros_.In(scratch)};
       auto [a, terms] = Gather(args, cell.matrix, cell.row, cell.rows, room);
-      if (matrix.needs_row_sums()) terms.sums = SumRows(a, cell.rows, row_sums_.In(scratch));
+      if (matrix.needs_row_sums())
+        terms.sums = SumCodes(a, activations_, cell.rows, depth_, row_sums_.In(scratch));
       matrix.Multiply(a, cell.rows, cell.begin, cell.end, terms, how.At(first),
                       output.At(cell.row, 0), sums_.In(scratch));
     });
@@ -159,7 +153,8 @@ class IntegerKernel : public Kernel {
 
   const ColumnTerms& terms() const { return packed_.terms; }
 
-  size_t Plan(int64_t rows, int64_t depth) {
+  size_t Plan(int64_t rows, int64_t depth, int64_t pitch) {
+    pitch_ = pitch;
     const IntegerMatrix& matrix = packed_.groups[0];
     depth_ = depth;
     // Each block of rows reads all the weights again, which costs little if they stay in the cache.
@@ -182,23 +177,12 @@ class IntegerKernel : public Kernel {
                        const Room& room) const = 0;
 
  private:
-  const int32_t* SumRows(RowsOf<const uint8_t> codes, int64_t rows, int32_t* sums) const {
-    for (int64_t row = 0; row < rows; ++row) {
-      const auto sum = [&](const auto* first) {
-        return std::accumulate(first, first + depth_, 0U);
-      };
-      const uint8_t* first = codes.At(row, 0).data;
-      sums[row] = static_cast<int32_t>(
-          activations_ == DType::kU8 ? sum(first) : sum(reinterpret_cast<const int8_t*>(first)));
-    }
-    return sums;
-  }
-
   const Packed& packed_;
   DType activations_;
   int threads_;
   ProductGrid grid_;
   int64_t depth_ = 0;
+  int64_t pitch_ = 0;  // Of the output's rows.
   int64_t stride_ = 0;
   ScratchLayout layout_;
   ScratchSlot<uint8_t> codes_;
@@ -214,7 +198,7 @@ class MatMulKernel : public IntegerKernel {
 
   absl::StatusOr<size_t> Prepare(const Problem& problem) override {
     const auto& params = problem.params<MatMulParams>();
-    return Plan(params.batch.product() * params.m, params.k);
+    return Plan(params.batch.product() * params.m, params.k, params.n);
   }
 
  private:
@@ -248,7 +232,8 @@ class ConvKernel : public IntegerKernel {
     unfolder_ = Unfolder(params);
     taps_ = params.window.kernel.product();
     pointwise_ = params.window.IsPointwise();
-    return Plan(unfolder_.rows(), params.group_input_channels() * taps_);
+    Layout result = problem.outputs[0];
+    return Plan(unfolder_.rows(), params.group_input_channels() * taps_, ArrangePixels(result));
   }
 
  private:
@@ -278,6 +263,12 @@ class ConvKernel : public IntegerKernel {
   bool pointwise_ = false;
 };
 
+void ArrangeImages(Problem& problem) {
+  View& x = problem.inputs[0];
+  x.strides = Layout::ChannelsLast(x.dtype, x.shape).strides;
+  ArrangePixels(problem.outputs[0]);
+}
+
 }  // namespace
 
 constexpr Algorithm kIntegerMatMul = {
@@ -295,7 +286,7 @@ constexpr Algorithm kIntegerConv = {
     .name = "simd.integer_conv",
     .operators = {"ConvInteger", "QLinearConv"},
     .attributes = kReproducible,
-    .arrange = ArrangeChannelsLast,
+    .arrange = ArrangeImages,
     .overread = CopyRows::kCodeOverrun,
     .packer = &kFilterPacker,
     .create = Create<ConvKernel>,

@@ -1,15 +1,25 @@
 #include "core/kernels/simd/product/packed_matrix.h"
 
 #include <algorithm>
+#include <span>
 
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
+#include "core/kernels/simd/movement/plane_copy.h"
 
 namespace tenon::simd {
 namespace {
 
 // A smaller matrix stays in the cache, where widening would only cost time.
 constexpr int64_t kLeastNarrowedWeights = 16 << 10;
+
+// Weight decay leaves some networks full of denormals, on which Intel's CPUs multiply many times as
+// slowly. `count` is a multiple of 4.
+void FlushDenormals(float* weights, int64_t count) {
+  using Bits = int32_t __attribute__((vector_size(16), may_alias, aligned(4)));
+  for (Bits& bits : std::span(reinterpret_cast<Bits*>(weights), count / 4))
+    bits &= ((bits & 0x7F800000) != 0) | INT32_MIN;
+}
 
 void GatherPanel(const MatrixSource& source, const Panels& panels, int64_t first, int64_t column,
                  float* to) {
@@ -24,6 +34,7 @@ void GatherPanel(const MatrixSource& source, const Panels& panels, int64_t first
       for (int64_t i = 0; i < count; ++i) to[i] = from[i * source.column_stride];
     }
     std::fill(to + count, to + width, 0.0F);
+    FlushDenormals(to, width);
   }
 }
 
@@ -129,6 +140,29 @@ absl::StatusOr<PackedMatrix> PackedMatrix::Pack(const MatrixSource& source,
                          Allocate(LayoutOf(source, *microkernel), source.bias, allocator));
   TENON_RETURN_IF_ERROR(Fill(source, matrix.panels_).status());
   return matrix;
+}
+
+PackedMatrix PackedMatrix::Borrowing(int64_t depth, int64_t columns) {
+  PackedMatrix matrix;
+  matrix.panels_ = {FindMicrokernel(WeightFormat::kF32), depth, columns,
+                    Panels::BlockDepthFor(depth)};
+  return matrix;
+}
+
+void PackedMatrix::Refill(ConstRows weights, int64_t column_stride, const float* bias,
+                          std::byte* memory) {
+  panels_ = panels_.In(memory);
+  bias_ = bias;
+  for (int64_t column = 0; column < columns(); column += panels_.WidthAt(column)) {
+    const int64_t width = panels_.WidthAt(column);
+    const int64_t count = std::min(width, columns() - column);
+    for (int64_t k = 0; k < depth() && !Interrupted(); k += block_depth()) {
+      auto* panel = reinterpret_cast<float*>(panels_.Panel(k, column));
+      if (count < width) std::fill_n(panel, panels_.DepthAt(k) * width, 0.0F);
+      CopyMatrix(weights.At(k, column * column_stride), column_stride, {panel, width},
+                 panels_.DepthAt(k), count);
+    }
+  }
 }
 
 void PackedMatrix::MultiplyBlock(ConstRows a, int64_t rows, int64_t k, int64_t begin, int64_t end,

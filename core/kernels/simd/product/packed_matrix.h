@@ -35,6 +35,11 @@ class PackedMatrix {
   static absl::StatusOr<PackedMatrix> Allocate(const Panels& layout, const float* bias,
                                                const AllocatorPtr& allocator);
 
+  // For f32 weights that come at run time. It owns no memory, and gets its weights from Refill.
+  static PackedMatrix Borrowing(int64_t depth, int64_t columns);
+  // `memory` has panels().bytes(). It and the bias, which may be null, must outlast the products.
+  void Refill(ConstRows weights, int64_t column_stride, const float* bias, std::byte* memory);
+
   const Panels& panels() const { return panels_; }
   int64_t depth() const { return panels_.depth(); }
   int64_t columns() const { return panels_.columns(); }

@@ -9,8 +9,6 @@
 namespace tenon::simd {
 namespace {
 
-constexpr int64_t kL2ShareBytes = 256 << 10;
-
 // Weights that stay in the cache cost nothing to read again, so the rows may stream past them.
 int64_t MostRows(const Panels& panels) { return panels.bytes() <= kL2ShareBytes ? 48 : 264; }
 
@@ -30,18 +28,20 @@ void Product::Run(Gather gather, const Destination& to, std::byte* workspace,
     const PackedMatrix& matrix = matrices_[cell.matrix];
     const Rows scratch = {reinterpret_cast<float*>(workspace) + cell.thread * scratch_size_,
                           scratch_stride_};
-    const Destination part = to.At(cell.row, cell.matrix * matrix.columns() + cell.begin);
     for (int64_t k = 0; k < matrix.depth(); k += matrix.block_depth()) {
       if (k != 0 && Interrupted()) return;
       const int64_t depth = matrix.panels().DepthAt(k);
-      ConstRows a = gather(cell, k, depth, scratch);
+      ProductGrid::Cell live = cell;
+      ConstRows a = gather(live, k, depth, scratch);
+      if (live.rows == 0) continue;
       if (const auto round = matrix.panels().microkernel().round; round != nullptr) {
         // In place, if the rows were gathered: bf16 is written behind what is still to be read.
-        round(a, {reinterpret_cast<std::byte*>(scratch.data), scratch.AsBytes().stride}, cell.rows,
+        round(a, {reinterpret_cast<std::byte*>(scratch.data), scratch.AsBytes().stride}, live.rows,
               depth);
         a = {scratch.data, scratch.stride};
       }
-      matrix.MultiplyBlock(a, cell.rows, k, cell.begin, cell.end, part);
+      matrix.MultiplyBlock(a, live.rows, k, cell.begin, cell.end,
+                           to.At(live.row, cell.matrix * matrix.columns() + cell.begin));
     }
   });
 }

@@ -14,9 +14,10 @@ namespace tenon::simd {
 class Product {
  public:
   // Gives `depth` columns of A from `k` on, for a cell's rows: where they lie, or copied to
-  // `scratch`, whose rows have room for an overrun.
-  using Gather = absl::FunctionRef<ConstRows(const ProductGrid::Cell& cell, int64_t k,
-                                             int64_t depth, Rows scratch)>;
+  // `scratch`, whose rows have room for an overrun. Between the first block of depth and the last,
+  // it may take rows that add nothing off either end of the cell.
+  using Gather =
+      absl::FunctionRef<ConstRows(ProductGrid::Cell& cell, int64_t k, int64_t depth, Rows scratch)>;
 
   Product() = default;
   Product(std::span<const PackedMatrix> matrices, int64_t rows, int threads);

@@ -11,6 +11,9 @@
 
 namespace tenon::simd {
 
+// What one operand may take of the L2 cache.
+inline constexpr int64_t kL2ShareBytes = 256 << 10;
+
 class ProductGrid {
  public:
   struct Cell {

@@ -75,13 +75,15 @@ HWY_INLINE bool StoreAlike(const RawSums& raw, const Requantization& how, int64_
     for (int i = 0; i < kVectors; ++i) {
       const Ints exact = hn::Sub(LoadInts(sums.data + i * kLanes), excess[i]);
       const Floats sum = hn::Add(hn::ConvertTo(kFloatTag, exact), sum_bias[i]);
-      if constexpr (std::is_same_v<Result, float>) {
+      if constexpr (std::is_same_v<Result, int32_t>) {
+        hn::StoreU(exact, kIntTag, result + i * kLanes);
+      } else if constexpr (std::is_same_v<Result, float>) {
         Store(hn::MulAdd(sum, factor[i], Load(real_bias + i * kLanes)), result + i * kLanes);
       } else {
-        codes[i] = RoundNumbers(hn::Mul(sum, factor[i]), zero);
+        codes[i] = RoundNumbers(hn::Mul(sum, factor[i]), Splat(zero));
       }
     }
-    if constexpr (!std::is_same_v<Result, float>) StoreSaturated(codes, result);
+    if constexpr (sizeof(Result) == 1) StoreSaturated(codes, result);
   }
   return true;
 }
@@ -89,18 +91,16 @@ HWY_INLINE bool StoreAlike(const RawSums& raw, const Requantization& how, int64_
 template <typename Result>
 void StoreAs(const RawSums& raw, const Requantization& how, RowsOf<std::byte> to) {
   int64_t column = 0;
-  if constexpr (!std::is_same_v<Result, int32_t>) {
-    const auto store_by = [&]<int kVectors>() HWY_ATTR {
-      while (column + kVectors * kLanes <= raw.columns &&
-             StoreAlike<Result, kVectors>(raw, how, column, to))
-        column += kVectors * kLanes;
-    };
-    const auto& [scales, zeros, row_sums] = raw.row_terms;
-    if (scales.stride == 0 && zeros.stride == 0 && row_sums == nullptr) {
-      store_by.template operator()<4>();
-      store_by.template operator()<2>();
-      store_by.template operator()<1>();
-    }
+  const auto store_by = [&]<int kVectors>() HWY_ATTR {
+    while (column + kVectors * kLanes <= raw.columns &&
+           StoreAlike<Result, kVectors>(raw, how, column, to))
+      column += kVectors * kLanes;
+  };
+  const auto& [scales, zeros, row_sums] = raw.row_terms;
+  if (scales.stride == 0 && zeros.stride == 0 && row_sums == nullptr) {
+    store_by.template operator()<4>();
+    store_by.template operator()<2>();
+    store_by.template operator()<1>();
   }
   for (; column < raw.columns; column += kLanes) StoreAnyColumn<Result>(raw, how, column, to);
 }

@@ -45,6 +45,30 @@ void Unfolder::VisitLine(Piece piece, int64_t line, int64_t x, int64_t tap, int6
   for (int64_t i = end; i < piece.rows; ++i) visit_edge(i);
 }
 
+void Unfolder::TrimPadding(int64_t& row, int64_t& rows, int64_t k, int64_t depth) const {
+  const Dims& size = window_.output;
+  const auto is_padding = [&](int64_t line) {
+    const auto misses = [&](int axis, int64_t first, int64_t last, int64_t tap) {
+      return window_.Source(axis, last, tap) < 0 ||
+             window_.Source(axis, first, tap) >= window_.input[axis];
+    };
+    const int64_t y = line % size[1];
+    const int64_t z = line / size[1] % size[0];
+    for (int64_t tap = k / group_channels_; tap * group_channels_ < k + depth; ++tap) {
+      const int64_t tap_line = tap / window_.kernel[2];
+      if (!misses(0, z, z, tap_line / window_.kernel[1]) &&
+          !misses(1, y, y, tap_line % window_.kernel[1]) &&
+          !misses(2, 0, size[2] - 1, tap % window_.kernel[2]))
+        return false;
+    }
+    return true;
+  };
+  int64_t end = row + rows;
+  while (row < end && is_padding(row / size[2])) row = (row / size[2] + 1) * size[2];
+  while (row < end && is_padding((end - 1) / size[2])) end = (end - 1) / size[2] * size[2];
+  rows = std::max<int64_t>(end - row, 0);
+}
+
 void Unfolder::ForEachPiece(int64_t row, int64_t rows, int64_t k, int64_t depth,
                             absl::FunctionRef<void(const Piece&)> visit) const {
   const Dims& size = window_.output;

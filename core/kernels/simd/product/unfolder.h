@@ -32,6 +32,8 @@ class Unfolder {
   explicit Unfolder(const ConvParams& params);
 
   int64_t rows() const { return batch_ * window_.output.product(); }
+  // Takes lines that hold nothing but padding in these columns off both ends of the rows.
+  void TrimPadding(int64_t& row, int64_t& rows, int64_t k, int64_t depth) const;
   // The pieces of each row come from left to right, so writing one may overrun.
   void ForEachPiece(int64_t row, int64_t rows, int64_t k, int64_t depth,
                     absl::FunctionRef<void(const Piece&)> visit) const;

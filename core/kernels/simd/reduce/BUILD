@@ -2,5 +2,8 @@ load("//core/kernels/simd:family.bzl", "simd_family")
 
 simd_family(
     name = "reduce",
-    deps = ["//core/kernels/simd/common"],
+    deps = [
+        "//core/kernels/simd/elementwise",
+        "//core/kernels/simd/movement",
+    ],
 )

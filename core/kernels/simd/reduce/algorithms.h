@@ -8,12 +8,14 @@ namespace tenon::simd {
 
 extern const Algorithm kSoftmax;
 extern const Algorithm kLayerNorm;
+extern const Algorithm kNormalize;
+extern const Algorithm kLocalResponse;
 extern const Algorithm kReduce;
+extern const Algorithm kMappedSum;
+extern const Algorithm kCumulative;
 
 inline constexpr const Algorithm* kReduceAlgorithms[] = {
-    &kSoftmax,
-    &kLayerNorm,
-    &kReduce,
+    &kSoftmax, &kLayerNorm, &kNormalize, &kLocalResponse, &kReduce, &kMappedSum, &kCumulative,
 };
 
 }  // namespace tenon::simd

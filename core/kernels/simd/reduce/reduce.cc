@@ -1,121 +1,140 @@
-// Sums, means and extremes over any axes, global pooling among them. The input is seen as
-// (outer, reduced, inner), so inner axes and channels-last images both need no copy.
+// The Reduce operators, ArgMax, ArgMin and the global pools.
 #include "core/ops/tensor/reduce.h"
 
-#include <algorithm>
 #include <any>
-#include <array>
+#include <cmath>
+#include <limits>
 
-#include "core/base/arithmetic.h"
-#include "core/kernels/fitting.h"
 #include "core/kernels/simd/reduce/algorithms.h"
+#include "core/kernels/simd/reduce/fiber_kernel.h"
 #include "core/kernels/simd/reduce/reduce_rows.h"
+#include "core/kernels/simd/reduce/statistics.h"
 #include "core/ops/nn/pool.h"
 
 namespace tenon::simd {
 namespace {
 
+using enum ReduceKind;
+
 ReduceParams ReductionOf(const Problem& problem) {
   const auto* pool = std::any_cast<PoolParams>(&problem.resolved);
   if (pool == nullptr) return problem.params<ReduceParams>();
-  ReduceParams params{.kind = pool->kind == PoolKind::kMax ? ReduceKind::kMax : ReduceKind::kMean,
-                      .length = pool->window.input.product()};
-  for (int axis = 2; axis < problem.inputs[0].rank(); ++axis) params.axes.push_back(axis);
-  return params;
+  const ReduceKind norm = pool->p == 1 ? kL1 : kL2;
+  return {
+      .kind = pool->kind == PoolKind::kLp ? norm : (pool->kind == PoolKind::kMax ? kMax : kMean),
+      .axes = AllAxes(problem.inputs[0].rank()).slice(2),
+      .length = pool->window.input.product()};
 }
 
-// The input's order of axes, with the reduced ones gathered where the innermost of them lies.
-// Axis 0 goes first, so that the size of a batch cannot change the order of a sample's sums.
-Dims GatheredOrder(const Layout& input, const Dims& reduced) {
-  Dims order = input.StrideOrder();
-  if (order.empty()) return order;
-  int64_t* batch = std::ranges::find(order, 0);
-  std::rotate(order.begin(), batch, batch + 1);
-  int split = order.size();
-  for (int i = 0; i < order.size(); ++i) {
-    if (reduced.contains(order[i]) && input.shape[order[i]] != 1) split = i;
-  }
-  Dims gathered;
-  for (int i = 0; i < split; ++i) {
-    if (!reduced.contains(order[i])) gathered.push_back(order[i]);
-  }
-  for (const int64_t axis : order) {
-    if (reduced.contains(axis)) gathered.push_back(axis);
-  }
-  for (int i = split; i < order.size(); ++i) {
-    if (!reduced.contains(order[i])) gathered.push_back(order[i]);
-  }
-  return gathered;
+bool Applies(const Problem& problem) {
+  const auto* pool = std::any_cast<PoolParams>(&problem.resolved);
+  if (pool != nullptr && pool->kind == PoolKind::kLp && pool->p > 2) return false;
+  const DType dtype = problem.inputs[0].dtype;
+  return !kHalfFloats.contains(dtype) && dtype != DType::kU64;
 }
 
-void Arrange(Problem& problem) {
-  const ReduceParams params = ReductionOf(problem);
-  View& input = problem.inputs[0];
-  const Dims order = GatheredOrder(input, params.axes);
-  input.strides = Layout::InOrder(input.dtype, input.shape, order).strides;
-  Dims kept = input.shape;
-  for (const int64_t axis : params.axes) kept[axis] = 1;
-  Dims strides = Layout::InOrder(input.dtype, kept, order).strides;
-  for (int i = params.axes.size() - 1; i >= 0 && !params.keep_dims; --i) {
-    strides.erase(static_cast<int>(params.axes[i]));
+DType LanesFor(DType dtype, const ReduceParams& params) {
+  const ReduceKind kind = params.kind;
+  if (kFloats.contains(dtype)) return dtype;
+  // The results for an empty fiber are infinities and NaN, which then convert as by Cast.
+  if (kind == kL2 || kind == kLogSum || kind == kLogSumExp || params.length == 0)
+    return DType::kF64;
+  const bool fits = SizeOf(dtype) < 4 || dtype == DType::kI32;
+  return fits && kind != kProd && kind != kL1 && kind != kSumSquare ? DType::kI32 : DType::kI64;
+}
+
+template <typename T>
+double* LogSumExp(FiberBlock& block) {
+  const auto* peaks = static_cast<const T*>(block.Fold(BestReduceRows().For(block.lanes()).max));
+  double* results = LogSumsOfExponentials(block, peaks);
+  for (int64_t i = 0; i < block.count(); ++i)
+    results[i] = std::isfinite(peaks[i]) ? peaks[i] + results[i] : peaks[i];
+  return results;
+}
+
+class ReduceKernel : public FiberKernel {
+ public:
+  using FiberKernel::FiberKernel;
+
+ private:
+  FiberSpec Describe(const Problem& problem) override {
+    params_ = ReductionOf(problem);
+    dtype_ = problem.inputs[0].dtype;
+    // Whether a product of f64 overflows on the way depends on its order.
+    const bool serial = params_.kind == kProd && dtype_ == DType::kF64;
+    return {.operands = {problem.inputs[0], params_.Kept(problem.outputs[0])},
+            .axes = params_.axes,
+            .lanes = LanesFor(dtype_, params_),
+            .across = serial,
+            .in_order = serial};
   }
-  problem.outputs[0].strides = strides;
-}
 
-const Reducer& ReducerFor(ReduceKind kind) {
-  if (kind == ReduceKind::kMax) return BestReduceRows().max;
-  return kind == ReduceKind::kMin ? BestReduceRows().min : BestReduceRows().sum;
-}
-
-// The distance between the elements that make one result.
-int64_t InnerCount(const Layout& input, const ReduceParams& params) {
-  if (params.length <= 1) return 1;
-  int64_t inner = INT64_MAX;
-  for (const int64_t axis : params.axes) {
-    if (input.shape[axis] != 1) inner = std::min(inner, input.strides[axis]);
-  }
-  return inner;
-}
-
-absl::Status RunReduce(const KernelArgs& args) {
-  const ReduceParams params = ReductionOf(args.problem);
-  const Reducer& reducer = ReducerFor(params.kind);
-  const float* input = args.inputs[0].as<float>();
-  auto* output = args.outputs[0].as<float>();
-  const int64_t length = params.length;
-  const int64_t inner = InnerCount(args.inputs[0], params);
-  const double divisor = params.kind == ReduceKind::kMean ? static_cast<double>(length) : 1;
-  // Threads share out whole cache lines of columns.
-  const int64_t grain = RoundUp<int64_t>(CeilDiv<int64_t>(8192, length + 1), inner == 1 ? 1 : 16);
-  const int64_t results = args.outputs[0].count();
-  args.threads.ParallelRanges(results, grain, [&](int64_t begin, int64_t end, int /*thread*/) {
-    std::array<double, Reducer::kMaxColumns> totals;  // NOLINT(*-member-init): written first.
-    while (begin < end) {
-      int64_t count = 1;
-      if (inner == 1) {
-        totals[0] = reducer.row(input + begin * length, length);
-      } else {
-        const int64_t column = begin % inner;
-        count = std::min({Reducer::kMaxColumns, inner - column, end - begin});
-        reducer.columns(input + (begin - column) * length + column, length, inner, count,
-                        totals.data());
+  void Compute(FiberBlock& block) const override {
+    const Folders& folders = BestReduceRows().For(block.lanes());
+    switch (params_.kind) {
+      case kMin:
+        return StoreExtremes(block, block.Fold(folders.min));
+      case kMax:
+        return StoreExtremes(block, block.Fold(folders.max));
+      case kArgMin:
+      case kArgMax:
+        return block.Store(
+            kY, PositionsOfExtremes(block, params_.kind == kArgMax, params_.select_last_index));
+      case kSum:
+        return StoreSums(block, block.Fold(folders.sum));
+      case kProd:
+        return StoreSums(block, block.Fold(folders.product));
+      case kL1:
+        return StoreSums(block, block.Fold(folders.magnitudes));
+      case kSumSquare:
+        return StoreSums(block, block.Fold(folders.squares));
+      case kL2:
+        return block.Store(kY, EuclideanNormsOf(block));
+      case kMean: {
+        if (kFloats.contains(block.lanes())) return block.Store(kY, MeansOf(block));
+        auto* sums = static_cast<int64_t*>(block.Fold(folders.sum));
+        for (int64_t i = 0; i < block.count(); ++i) sums[i] /= block.length();
+        return block.Store(kY, sums);
       }
-      for (int64_t i = 0; i < count; ++i) output[begin++] = static_cast<float>(totals[i] / divisor);
+      case kLogSum: {
+        auto* sums = static_cast<double*>(block.Fold(folders.sum));
+        for (int64_t i = 0; i < block.count(); ++i) sums[i] = std::log(sums[i]);
+        return block.Store(kY, sums);
+      }
+      case kLogSumExp:
+        return block.Store(
+            kY, block.lanes() == DType::kF32 ? LogSumExp<float>(block) : LogSumExp<double>(block));
     }
-  });
-  return absl::OkStatus();
-}
+  }
+
+  static void StoreSums(const FiberBlock& block, const void* sums) {
+    if (kFloats.contains(block.lanes())) return block.Store(kY, static_cast<const double*>(sums));
+    block.Store(kY, static_cast<const int64_t*>(sums));
+  }
+
+  void StoreExtremes(const FiberBlock& block, void* extremes) const {
+    // Cast would make true of -inf, the largest of nothing.
+    if (dtype_ == DType::kBool && block.length() == 0 && params_.kind == kMax)
+      BestReduceRows().f64.sum.start(extremes, PitchOf(block.count()));
+    if (block.lanes() == DType::kF32) return block.Store(kY, static_cast<float*>(extremes));
+    if (block.lanes() == DType::kI32) return block.Store(kY, static_cast<int32_t*>(extremes));
+    StoreSums(block, extremes);
+  }
+
+  ReduceParams params_;
+  DType dtype_ = DType::kUndefined;
+};
 
 }  // namespace
 
 constexpr Algorithm kReduce = {
     .name = "simd.reduce",
-    .operators = {"ReduceSum", "ReduceMean", "ReduceMin", "ReduceMax", "GlobalAveragePool",
-                  "GlobalMaxPool"},
+    .operators = {"ArgMax", "ArgMin", "GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool",
+                  "ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMax",
+                  "ReduceMean", "ReduceMin", "ReduceProd", "ReduceSum", "ReduceSumSquare"},
     .attributes = kReproducible,
-    .applies = IsF32,
-    .arrange = Arrange,
-    .run = RunReduce,
+    .applies = Applies,
+    .create = Create<ReduceKernel>,
 };
 
 }  // namespace tenon::simd

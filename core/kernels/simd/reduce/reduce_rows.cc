@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "core/base/interrupt.h"
 #include "core/kernels/simd/common/dispatch.h"
 #include "core/kernels/simd/common/wide_targets.h"
 
@@ -13,216 +12,205 @@
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 
 // These must follow foreach_target.h.
-#include "core/kernels/simd/common/fold-inl.h"
+#include "core/kernels/simd/common/lanes-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
 namespace {
 
-using DoubleTag = hn::ScalableTag<double>;
-using Doubles = hn::Vec<DoubleTag>;
-constexpr DoubleTag kDoubleTag;
-constexpr hn::Rebind<float, DoubleTag> kNarrowTag;
-constexpr int64_t kDoubleLanes = hn::MaxLanes(kDoubleTag);
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
-
-// Calls `visit(i)` at each step below `end`, and gives the next. One row may take seconds, so this
-// looks for an interrupt now and then.
-template <int64_t kStep, typename Visit>
-HWY_INLINE int64_t ForEachStep(int64_t end, const Visit& visit) {
-  int64_t i = 0;
-  do {
-    for (const int64_t stop = std::min(i + (kStep << 13), end); i < stop; i += kStep) visit(i);
-  } while (HWY_UNLIKELY(i < end) && !Interrupted());
-  return std::max(i, end);
-}
-
-// These take up to a vector's worth of the `left` elements that remain.
-template <typename Tag>
-HWY_INLINE hn::Vec<Tag> LoadSome(Tag tag, const float* values, int64_t left, float filler = 0) {
-  if (HWY_LIKELY(left >= static_cast<int64_t>(hn::MaxLanes(tag)))) return hn::LoadU(tag, values);
-  return hn::LoadNOr(hn::Set(tag, filler), tag, values, left);
-}
-
-template <typename Tag>
-HWY_INLINE void StoreSome(hn::Vec<Tag> vector, Tag tag, float* values, int64_t left) {
-  if (HWY_LIKELY(left >= static_cast<int64_t>(hn::MaxLanes(tag)))) {
-    hn::StoreU(vector, tag, values);
-  } else {
-    hn::StoreN(vector, tag, values, left);
-  }
-}
-
-HWY_INLINE Doubles LoadWide(const float* values, int64_t left, float filler = 0) {
-  return hn::PromoteTo(kDoubleTag, LoadSome(kNarrowTag, values, left, filler));
-}
-
+// A rule has the type of its totals, the value that they start from and that changes none, the
+// rule that merges them, and `Take`, which gives a total with one more value in it.
+template <typename T>
 struct Summing : Plus {
-  static constexpr float kStart = 0;
+  using Total = WideOf<T>;
+  using Merging = Summing<Total>;
+  using Vector = VectorOf<Total>;
+  static constexpr T kStart = 0;
+  static HWY_INLINE Vector Take(Vector sum, Vector x) { return hn::Add(sum, x); }
 };
 
-template <bool kLargest>
-struct Choosing {
-  static constexpr float kStart = kLargest ? -kInfinity : kInfinity;
+template <typename T>
+struct SummingMagnitudes : Summing<T> {
+  using Vector = VectorOf<WideOf<T>>;
+  static HWY_INLINE Vector Take(Vector sum, Vector x) { return hn::Add(sum, hn::Abs(x)); }
+};
+
+template <typename T>
+struct SummingSquares : Summing<T> {
+  using Vector = VectorOf<WideOf<T>>;
+  static HWY_INLINE Vector Take(Vector sum, Vector x) { return hn::MulAdd(x, x, sum); }
+};
+
+template <typename T>
+struct Multiplying {
+  using Total = WideOf<T>;
+  using Merging = Multiplying<Total>;
+  static constexpr T kStart = 1;
+  template <typename Vector>
+  static HWY_INLINE Vector Take(Vector product, Vector x) {
+    return hn::Mul(product, x);
+  }
   template <typename Vector>
   HWY_INLINE Vector operator()(Vector a, Vector b) const {
-    return kLargest ? Larger(a, b) : Smaller(a, b);
+    return Take(a, b);
   }
 };
 
-// Element i goes to partial result i % kPartials, on every CPU. `take(partials, i, left)` gives
-// those of one vector, with up to `left` elements from i on.
-template <typename Rule, typename Take>
-HWY_INLINE double ReduceInPartials(int64_t count, const Take& take) {
-  constexpr int64_t kPartials = 16;
-  constexpr int kVectors = kPartials / kDoubleLanes;
-  Doubles partials[kVectors];
-  TENON_UNROLL
-  for (Doubles& vector : partials) vector = hn::Set(kDoubleTag, Rule::kStart);
-  const int64_t rest = ForEachStep<kPartials>(count - count % kPartials, [&](int64_t i) HWY_ATTR {
-    TENON_UNROLL
-    for (int j = 0; j < kVectors; ++j)
-      partials[j] = take(partials[j], i + j * kDoubleLanes, kDoubleLanes);
-  });
-  TENON_UNROLL
-  for (int j = 0; j < kVectors; ++j) {
-    const int64_t i = rest + j * kDoubleLanes;
-    if (i < count) partials[j] = take(partials[j], i, count - i);
-  }
-  return hn::GetLane(FoldVectors<1>(partials, Rule()));
-}
-
-template <typename Rule>
-HWY_FLATTEN double ReduceRow(const float* values, int64_t count) {
-  return ReduceInPartials<Rule>(count, [=](Doubles partials, int64_t i, int64_t left) HWY_ATTR {
-    return Rule()(partials, LoadWide(values + i, left, Rule::kStart));
-  });
-}
-
-template <typename Rule, int kRows>
-HWY_INLINE void CombineRows(const float* values, int64_t stride, int64_t count, double* results) {
-  for (int64_t i = 0; i < count; i += kDoubleLanes) {
-    Doubles result = hn::LoadU(kDoubleTag, results + i);
-    if (HWY_LIKELY(i + kDoubleLanes <= count)) {
-      _Pragma("GCC unroll 8") for (int row = 0; row < kRows; ++row) result =
-          Rule()(result, LoadWide(values + row * stride + i, kDoubleLanes));
+template <typename T, bool kLargest, bool kNanWins = std::is_floating_point_v<T>>
+struct Choosing {
+  using Total = T;
+  using Merging = Choosing;
+  using Limits = std::numeric_limits<T>;
+  static constexpr T kStart = Limits::has_infinity
+                                  ? (kLargest ? -Limits::infinity() : Limits::infinity())
+                                  : (kLargest ? Limits::min() : Limits::max());
+  template <typename Vector>
+  static HWY_INLINE Vector Take(Vector best, Vector x) {
+    if constexpr (kNanWins) {
+      return kLargest ? Larger(best, x) : Smaller(best, x);
     } else {
-      for (int row = 0; row < kRows; ++row)
-        result = Rule()(result, LoadWide(values + row * stride + i, count - i));
+      return kLargest ? hn::Max(best, x) : hn::Min(best, x);
     }
-    hn::StoreU(result, kDoubleTag, results + i);
+  }
+  template <typename Vector>
+  HWY_INLINE Vector operator()(Vector a, Vector b) const {
+    return Take(a, b);
+  }
+};
+
+// These two keep a second total, through `TakeSecond`.
+template <typename T>
+struct SummingDeviations : Summing<T> {
+  using Vector = VectorOf<double>;
+  static constexpr bool kCentred = true;  // The given centre is first taken off each value.
+  static HWY_INLINE Vector TakeSecond(Vector sum, Vector x) { return hn::MulAdd(x, x, sum); }
+};
+
+template <typename T>
+struct SummingBesideOnes : Summing<T> {
+  using Vector = VectorOf<double>;
+  static HWY_INLINE auto IsOne(Vector x) { return hn::Eq(x, hn::Set(kTagOf<double>, 1)); }
+  static HWY_INLINE Vector Take(Vector sum, Vector x) {
+    return hn::Add(sum, hn::IfThenZeroElse(IsOne(x), x));
+  }
+  static HWY_INLINE Vector TakeSecond(Vector count, Vector x) {
+    return hn::Add(count, hn::IfThenElseZero(IsOne(x), x));
+  }
+};
+
+template <typename Rule>
+constexpr bool kHasSecond = requires { Rule::TakeSecond; };
+template <typename Rule>
+constexpr bool kIsCentred = requires { Rule::kCentred; };
+
+template <typename Rule, typename Vector>
+HWY_INLINE void TakeInto(Vector& first, Vector& second, Vector x, Vector centre) {
+  if constexpr (kIsCentred<Rule>) x = hn::Sub(x, centre);
+  first = Rule::Take(first, x);
+  if constexpr (kHasSecond<Rule>) second = Rule::TakeSecond(second, x);
+}
+
+template <typename Rule, typename Vector, size_t kCount, typename Total>
+HWY_INLINE void MergePartials(Vector (&partials)[kCount], Total& total) {
+  const auto folded = FoldVectors<1>(partials, Rule());
+  total = hn::GetLane(Rule()(hn::Set(hn::DFromV<decltype(folded)>(), total), folded));
+}
+
+// A row has 128 bytes of partial totals on every CPU, and its elements go to each in turn.
+template <typename Rule, typename T, typename Total = typename Rule::Total>
+HWY_INLINE void FoldAlong(const FiberTile tile, const Total* centres, Total* totals) {
+  constexpr int64_t kPartials = 128 / sizeof(Total);
+  constexpr int64_t kStep = kLanesOf<Total>;
+  constexpr int kVectors = kPartials / kStep;
+  for (int64_t row = 0; row < tile.rows; ++row) {
+    const T* values = tile.Row<T>(row);
+    const T neutral = kIsCentred<Rule> ? static_cast<T>(centres[row]) : Rule::kStart;
+    const auto centre = hn::Set(kTagOf<Total>, neutral);
+    VectorOf<Total> first[kVectors];
+    VectorOf<Total> second[kVectors];
+    TENON_UNROLL
+    for (int j = 0; j < kVectors; ++j) first[j] = second[j] = hn::Set(kTagOf<Total>, Rule::kStart);
+    int64_t left = tile.columns;
+    for (; left >= kPartials; left -= kPartials, values += kPartials) {
+      TENON_UNROLL
+      for (int j = 0; j < kVectors; ++j)
+        TakeInto<Rule>(first[j], second[j], LoadSome<Total>(values + j * kStep, kStep), centre);
+    }
+    TENON_UNROLL
+    for (int j = 0; j < kVectors; ++j) {
+      if (j * kStep >= left) break;
+      TakeInto<Rule>(first[j], second[j],
+                     LoadSome<Total>(values + j * kStep, left - j * kStep, neutral), centre);
+    }
+    MergePartials<Rule>(first, totals[row]);
+    if constexpr (kHasSecond<Rule>) MergePartials<Rule>(second, totals[PitchOf(tile.rows) + row]);
   }
 }
 
-template <typename Rule>
-void ReduceColumns(const float* values, int64_t rows, int64_t stride, int64_t count,
-                   double* results) {
-  for (int64_t i = 0; i < count; i += kDoubleLanes) {
-    hn::StoreU(hn::Set(kDoubleTag, Rule::kStart), kDoubleTag, results + i);
+// Several rows for each load and store of a total.
+template <typename Rule, typename T, int kRows, typename Total = typename Rule::Total>
+HWY_INLINE void FoldAcross(const T* values, int64_t stride, int64_t columns, const Total* centres,
+                           Total* totals) {
+  Total* const seconds = totals + PitchOf(columns);
+  ForEachVector<Total>(columns, [=](int64_t i, int64_t left) HWY_ATTR {
+    auto first = hn::LoadU(kTagOf<Total>, totals + i);
+    auto second = kHasSecond<Rule> ? hn::LoadU(kTagOf<Total>, seconds + i) : first;
+    const auto centre = kIsCentred<Rule> ? LoadSome<Total>(centres + i, left) : first;
+    TENON_UNROLL
+    for (int row = 0; row < kRows; ++row)
+      TakeInto<Rule>(first, second, LoadSome<Total>(values + row * stride + i, left), centre);
+    hn::StoreU(first, kTagOf<Total>, totals + i);
+    if constexpr (kHasSecond<Rule>) hn::StoreU(second, kTagOf<Total>, seconds + i);
+  });
+}
+
+template <typename Rule, typename T>
+HWY_FLATTEN void Fold(const FiberTile& given_tile, const void* given, void* given_totals) {
+  constexpr int kRows = 4;
+  const FiberTile tile = given_tile;
+  const auto* centres = static_cast<const typename Rule::Total*>(given);
+  auto* totals = static_cast<typename Rule::Total*>(given_totals);
+  if (tile.along) return FoldAlong<Rule, T>(tile, centres, totals);
+  int64_t row = 0;
+  for (; row + kRows <= tile.rows; row += kRows)
+    FoldAcross<Rule, T, kRows>(tile.Row<T>(row), tile.stride, tile.columns, centres, totals);
+  for (; row < tile.rows; ++row)
+    FoldAcross<Rule, T, 1>(tile.Row<T>(row), tile.stride, tile.columns, centres, totals);
+}
+
+template <typename Rule, typename Total = typename Rule::Total>
+void Start(void* totals, int64_t count) {
+  for (int64_t i = 0; i < count; i += kLanesOf<Total>)
+    hn::StoreU(hn::Set(kTagOf<Total>, Rule::kStart), kTagOf<Total>,
+               static_cast<Total*>(totals) + i);
+}
+
+template <typename Rule, typename T>
+constexpr Folder kFolder = {Start<typename Rule::Merging>, Fold<Rule, T>,
+                            Fold<typename Rule::Merging, typename Rule::Total>,
+                            kHasSecond<Rule> ? 2 : 1};
+
+template <typename T>
+constexpr Folders FoldersOf() {
+  Folders folders = {kFolder<Choosing<T, false>, T>, kFolder<Choosing<T, true>, T>,
+                     kFolder<Summing<T>, T>};
+  if constexpr (!std::is_same_v<T, int32_t>) {
+    folders.magnitudes = kFolder<SummingMagnitudes<T>, T>;
+    folders.squares = kFolder<SummingSquares<T>, T>;
+    folders.product = kFolder<Multiplying<T>, T>;
   }
-  // Several rows for each load and store of a result.
-  constexpr int kRows = 8;
-  int64_t row = ForEachStep<kRows>(rows - rows % kRows, [&](int64_t first) HWY_ATTR {
-    CombineRows<Rule, kRows>(values + first * stride, stride, count, results);
-  });
-  for (; row < rows; ++row) CombineRows<Rule, 1>(values + row * stride, stride, count, results);
-}
-
-template <typename Rule>
-constexpr Reducer kReducer = {ReduceRow<Rule>, ReduceColumns<Rule>};
-
-Range RangeWithZero(const float* values, int64_t count) {
-  Floats low = hn::Zero(kFloatTag);
-  Floats high = low;
-  auto nans = hn::MaskFalse(kFloatTag);
-  ForEachStep<kLanes>(count, [&](int64_t i) HWY_ATTR {
-    const Floats next = LoadSome(kFloatTag, values + i, count - i);
-    low = hn::Min(next, low);
-    high = hn::Max(next, high);
-    nans = hn::Or(nans, hn::IsNaN(next));
-  });
-  if (!hn::AllFalse(kFloatTag, nans)) return {std::nanf(""), std::nanf("")};
-  return {hn::ReduceMin(kFloatTag, low), hn::ReduceMax(kFloatTag, high)};
-}
-
-// It may miss a NaN, but that still reaches the sum of the exponentials.
-Floats Peak(const float* values, int64_t count) {
-  Floats peak = Splat(-kInfinity);
-  ForEachStep<kLanes>(count, [&](int64_t i) HWY_ATTR {
-    peak = hn::Max(peak, LoadSome(kFloatTag, values + i, count - i, -kInfinity));
-  });
-  return Splat(hn::ReduceMax(kFloatTag, peak));
-}
-
-// Lanes past the end are given -inf.
-template <typename Function>
-HWY_INLINE void MapRow(const float* input, float* output, int64_t count, const Function& function) {
-  ForEachStep<kLanes>(count, [&](int64_t i) HWY_ATTR {
-    StoreSome(function(LoadSome(kFloatTag, input + i, count - i, -kInfinity)), kFloatTag,
-              output + i, count - i);
-  });
-}
-
-void Softmax(const float* input, float* output, int64_t count) {
-  const Floats peak = Peak(input, count);
-  MapRow(input, output, count,
-         [=](Floats x) HWY_ATTR { return ExpWithoutOverflow(hn::Sub(x, peak)); });
-  const Floats scale = Splat(static_cast<float>(1 / ReduceRow<Summing>(output, count)));
-  MapRow(output, output, count, [=](Floats x) HWY_ATTR { return hn::Mul(x, scale); });
-}
-
-// The peak's own term stays out of the sum, where it would swallow the others.
-void LogSoftmax(const float* input, float* output, int64_t count) {
-  const Floats peak = Peak(input, count);
-  double other_peaks = -1;
-  MapRow(input, output, count, [&](Floats x) HWY_ATTR {
-    const Floats shifted = hn::Sub(x, peak);
-    const auto is_peak = hn::Eq(shifted, Splat(0));
-    other_peaks += static_cast<int>(hn::CountTrue(kFloatTag, is_peak));
-    return hn::IfThenZeroElse(is_peak, ExpWithoutOverflow(shifted));
-  });
-  const Floats log_sum =
-      Splat(static_cast<float>(std::log1p(other_peaks + ReduceRow<Summing>(output, count))));
-  MapRow(input, output, count,
-         [=](Floats x) HWY_ATTR { return hn::Sub(hn::Sub(x, peak), log_sum); });
-}
-
-HWY_FLATTEN double SumOfSquaredDeviations(const float* values, int64_t count, Doubles mean) {
-  return ReduceInPartials<Summing>(count, [=](Doubles partials, int64_t i, int64_t left) HWY_ATTR {
-    Doubles deviation = hn::Sub(LoadWide(values + i, left), mean);
-    if (left < kDoubleLanes)
-      deviation = hn::IfThenElseZero(hn::FirstN(kDoubleTag, left), deviation);
-    return hn::MulAdd(deviation, deviation, partials);
-  });
-}
-
-Moments Normalize(const float* input, const float* scale, const float* bias, float epsilon,
-                  float* output, int64_t count) {
-  const auto length = static_cast<double>(count);
-  Moments moments{ReduceRow<Summing>(input, count) / length};
-  const Doubles mean = hn::Set(kDoubleTag, moments.mean);
-  const double variance = SumOfSquaredDeviations(input, count, mean) / length;
-  moments.inverse_deviation = 1 / std::sqrt(variance + epsilon);
-  const Doubles factor = hn::Set(kDoubleTag, moments.inverse_deviation);
-  ForEachStep<kDoubleLanes>(count, [&](int64_t i) HWY_ATTR {
-    const int64_t left = count - i;
-    const Doubles standard = hn::Mul(hn::Sub(LoadWide(input + i, left), mean), factor);
-    auto value = hn::Mul(hn::DemoteTo(kNarrowTag, standard), LoadSome(kNarrowTag, scale + i, left));
-    if (bias != nullptr) value = hn::Add(value, LoadSome(kNarrowTag, bias + i, left));
-    StoreSome(value, kNarrowTag, output + i, left);
-  });
-  return moments;
+  if constexpr (std::is_floating_point_v<T>) {
+    folders.peak = kFolder<Choosing<T, true, std::is_same_v<T, double>>, T>;
+    folders.deviations = kFolder<SummingDeviations<T>, T>;
+    folders.beside_ones = kFolder<SummingBesideOnes<T>, T>;
+  }
+  return folders;
 }
 
 const ReduceRows* FindReduceRows() {
-  static constexpr ReduceRows kRows = {kReducer<Summing>,
-                                       kReducer<Choosing<false>>,
-                                       kReducer<Choosing<true>>,
-                                       RangeWithZero,
-                                       Softmax,
-                                       LogSoftmax,
-                                       Normalize};
+  static constexpr ReduceRows kRows = {FoldersOf<float>(), FoldersOf<double>(),
+                                       FoldersOf<int32_t>(), FoldersOf<int64_t>()};
   return &kRows;
 }
 

@@ -1,42 +1,42 @@
-// Vector loops that sum or compare along an axis. Sums are kept in f64, so that they neither drift
-// on a long axis nor cancel under a large mean. Their order depends on the axis's length alone.
+// Vector loops that sum or compare along fibers. Sums are kept in 64 bits, so that they neither
+// drift on a long axis nor cancel under a large mean.
 #ifndef TENON_CORE_KERNELS_SIMD_REDUCE_REDUCE_ROWS_H_
 #define TENON_CORE_KERNELS_SIMD_REDUCE_REDUCE_ROWS_H_
 
 #include <cstdint>
 
+#include "core/kernels/simd/reduce/fiber_tile.h"
+#include "core/tensor/dtype.h"
+
 namespace tenon::simd {
 
-struct Reducer {
-  static constexpr int64_t kMaxColumns = 256;
-
-  double (*row)(const float* values, int64_t count);
-  // One result for each of up to kMaxColumns adjacent columns, whose rows are `stride` apart.
-  // `results` must have room for kMaxColumns.
-  void (*columns)(const float* values, int64_t rows, int64_t stride, int64_t count,
-                  double* results);
-};
-
-struct Moments {
-  double mean = 0;
-  double inverse_deviation = 0;
-};
-
-struct Range {
-  float low = 0;
-  float high = 0;
+// For one dtype of lanes: f32, f64, i32 or i64.
+struct Folders {
+  // Their totals have that dtype, and NaN wins.
+  Folder min;
+  Folder max;
+  // Their totals are f64 or i64. For i32 there is only the first.
+  Folder sum;
+  Folder magnitudes;
+  Folder squares;
+  Folder product;
+  // The rest are for floats.
+  Folder peak;  // A quicker `max`, which means nothing for a fiber that holds a NaN.
+  // The sum of the deviations from given f64 centres, and that of their squares.
+  Folder deviations;
+  Folder beside_ones;  // The sum of the values that are not 1, and the count of those that are.
 };
 
 struct ReduceRows {
-  Reducer sum;
-  Reducer min;
-  Reducer max;
-  Range (*range_with_zero)(const float* values, int64_t count);  // Both are NaN if a value is.
-  void (*softmax)(const float* input, float* output, int64_t count);
-  void (*log_softmax)(const float* input, float* output, int64_t count);
-  // The bias may be null.
-  Moments (*normalize)(const float* input, const float* scale, const float* bias, float epsilon,
-                       float* output, int64_t count);
+  const Folders& For(DType lanes) const {
+    if (lanes == DType::kF32 || lanes == DType::kF64) return lanes == DType::kF32 ? f32 : f64;
+    return lanes == DType::kI32 ? i32 : i64;
+  }
+
+  Folders f32;
+  Folders f64;
+  Folders i32;
+  Folders i64;
 };
 
 // For the best instruction set that is allowed.

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_split.h"
 #include "core/ops/nn/activation.h"
+#include "tests/core/check/cases/programs.h"
 
 namespace tenon::test {
 
@@ -107,13 +108,35 @@ void Draw::Floats(double low, double high) {
 
 void Draw::Activation() {
   if (OneIn(2)) {
-    Set("slope", 0.25F);
-    Set("offset", 0.5F);
-    return;  // With any kind.
+    Set("program", ActivationProgram(AnyCurve(*this)));
+    if (!OneIn(4)) return;
   }
-  Set("activation", "Clip");
   if (!OneIn(4)) Set("min", Pick({0.0F, 0.0F, -1.5F}));
   if (OneIn(2)) Set("max", Pick({6.0F, 0.75F}));
+}
+
+void Draw::ActivationOperands(const Dims& shape) {
+  spec_.inputs.resize(def_.inputs.size() - 1);
+  ProgramBuilder builder;
+  std::vector<int> values = {builder.Input(0, DType::kF32)};
+  for (int64_t count = Int(1, 3); count > 0; --count) {
+    const size_t input = spec_.inputs.size();
+    if (shape.size() > 1 && OneIn(2)) {
+      const int axis = def_.name == "FusedConv" ? 1 : shape.size() - 1;
+      Exact({shape[axis]}, {}, dtype_);
+      values.push_back(
+          builder.Parameter(input, DType::kF32, values[0], Spelled(axis, shape.size())));
+      continue;
+    }
+    const Dims own = OneIn(2) ? shape : Narrowed(shape);
+    const bool batched = spec_.inputs[0].batched;
+    Exact(own, {}, dtype_).batched = batched;
+    values.push_back(builder.Input(input, DType::kF32));
+    for (CheckInput& each : spec_.inputs) each.batched &= own == shape;
+  }
+  std::erase_if(attributes_,
+                [](const Attribute& attribute) { return attribute.name == "program"; });
+  Set("program", SmoothProgram(builder, values, *this));
 }
 
 void Draw::Residual() {
@@ -122,8 +145,11 @@ void Draw::Residual() {
   std::vector<View> views;
   for (const CheckInput& input : spec_.inputs) views.push_back({input.layout});
   Problem problem;
-  if (OneIn(2) || !op.ok() || !problem.Resolve(*op, views, 1).ok()) return;
+  if (!op.ok() || !problem.Resolve(*op, views, 1).ok()) return;
   Dims shape = problem.outputs[0].shape;
+  if ((def_.input(def_.inputs.size() - 1).flags & kVariadic) != 0 && OneIn(3))
+    ActivationOperands(shape);
+  if (OneIn(2)) return;
   const bool broadcasts = OneIn(4);
   if (broadcasts) {
     shape = Narrowed(shape);

@@ -61,12 +61,15 @@ class Draw : public Random {
   // A fused operator's activation.
   void Activation();
   // Now and then its residual, after absent inputs up to there. Most have the product's shape.
+  // Also the operands of its activation.
   void Residual();
 
   // Draws each attribute with choices that is still unset.
   absl::StatusOr<CheckCase> Finish();
 
  private:
+  void ActivationOperands(const Dims& shape);
+
   const OpDef& def_;
   DType dtype_;
   int64_t budget_;

@@ -3,6 +3,7 @@
 #include "core/ops/tensor/elementwise.h"
 #include "core/tensor/element.h"
 #include "tests/core/check/cases/families.h"
+#include "tests/core/check/cases/programs.h"
 
 namespace tenon::test {
 namespace {
@@ -93,6 +94,41 @@ void DrawClip(Draw& draw) {
   }
 }
 
+void DrawProgram(Draw& draw) {
+  const bool smooth = draw.dtype() == DType::kF32 && draw.OneIn(2);
+  std::vector<DType> dtypes(draw.Int(1, 5), draw.dtype());
+  for (size_t i = 1; i < dtypes.size() && !smooth; ++i) dtypes[i] = draw.DTypeFor(i);
+  Broadcasting(draw, dtypes, false);
+  ProgramBuilder builder;
+  std::vector<int> values;
+  for (size_t i = 0; i < dtypes.size(); ++i) values.push_back(builder.Input(i, dtypes[i]));
+  if (const Dims first = draw.spec().inputs[0].layout.shape; first.size() > 1 && draw.OneIn(2)) {
+    const int64_t axis = draw.Int(1, first.size() - 1);
+    draw.Data({first[axis]}, {}, DType::kF32);
+    values.push_back(
+        builder.Parameter(dtypes.size(), DType::kF32, values[0], draw.Spelled(axis, first.size())));
+  }
+  draw.Set("program", (smooth ? SmoothProgram : ExactProgram)(builder, values, draw));
+}
+
+void DrawMappedSum(Draw& draw) {
+  const std::vector<DType> dtypes(draw.Int(1, 3), DType::kF32);
+  Broadcasting(draw, dtypes, false);
+  ProgramBuilder builder;
+  std::vector<int> values;
+  int rank = 0;
+  for (size_t i = 0; i < dtypes.size(); ++i) {
+    values.push_back(builder.Input(i, DType::kF32));
+    rank = std::max(rank, draw.spec().inputs[i].layout.rank());
+  }
+  const Dims axes = draw.SomeAxes(rank);
+  for (CheckInput& input : draw.spec().inputs) input.batched &= !axes.empty() && !axes.contains(0);
+  draw.SetInts("axes", axes);
+  draw.Flag("keepdims");
+  draw.Flag("mean");
+  draw.Set("program", SmoothProgram(builder, values, draw));
+}
+
 }  // namespace
 
 CaseGenerators ElementwiseCases() {
@@ -101,6 +137,8 @@ CaseGenerators ElementwiseCases() {
           {{"AddUpdate"}, DrawAddUpdate},
           {{"Cast", "CastLike", "CastUp"}, DrawCast},
           {{"Clip"}, DrawClip},
+          {{"FusedElementwise"}, DrawProgram},
+          {{"FusedReduce"}, DrawMappedSum},
           {{"Where"}, DrawWhere}};
 }
 

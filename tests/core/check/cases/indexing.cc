@@ -24,7 +24,8 @@ void DrawTuples(Draw& draw) {
   const auto shortest =
       static_cast<double>(*std::min_element(shape.begin() + batch, shape.begin() + end));
   Dims picked = shape.slice(0, batch);
-  picked.push_back(draw.Int(0, 4));
+  picked.push_back(draw.Int(0, draw.large() ? 4 : 20));
+  if (draw.OneIn(3)) picked.push_back(2);
   Dims tuples = picked;
   tuples.push_back(end - batch);
   picked.append(shape.slice(end));
@@ -38,7 +39,7 @@ void DrawScatterElements(Draw& draw) {
   Dims shape = draw.Data(FullShape(draw, 1, 4)).layout.shape;
   const int64_t axis = draw.Int(0, shape.size() - 1);
   const auto length = static_cast<double>(shape[axis]);
-  shape[axis] = draw.Int(0, 3);
+  shape[axis] = draw.Int(0, draw.large() ? 3 : 20);
   draw.Exact(shape, Generator::Uniform(-length, length - 1), draw.DTypeFor(1));
   draw.Exact(shape, FewValues(), draw.dtype());
   draw.Set("axis", draw.Spelled(axis, shape.size()));
@@ -82,7 +83,9 @@ void DrawBlocks(Draw& draw) {
   const int64_t size = draw.Int(1, 3);
   const int64_t side = draw.Is("SpaceToDepth") ? size : 1;
   const int64_t depth = size * size / (side * side);
-  draw.Data({draw.Int(0, 2), depth * draw.Int(1, 3), side * draw.Int(1, 4), side * draw.Int(1, 4)})
+  const int64_t most = draw.large() ? 24 : 18;
+  draw.Data({draw.Int(0, 2), depth * draw.Length(most), side * draw.Length(most / 4),
+             side * draw.Length(most)})
       .batched = true;
   draw.Set("blocksize", size);
 }
@@ -102,6 +105,7 @@ void DrawAlongAxis(Draw& draw) {
       draw.Data(draw.Shape(1, 4), product || draw.OneIn(2) ? FewValues() : Generator())
           .layout.shape;
   const int64_t axis = draw.Int(0, shape.size() - 1);
+  draw.spec().inputs[0].batched = axis > 0 && draw.def().name.starts_with("Cum");
   const int64_t spelled = draw.Spelled(axis, shape.size());
   if (draw.Is("TopK")) {
     draw.List(Dims{draw.Int(0, shape[axis])});

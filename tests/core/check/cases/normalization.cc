@@ -1,6 +1,7 @@
 #include <cstdint>
 
 #include "tests/core/check/cases/families.h"
+#include "tests/core/check/cases/programs.h"
 
 namespace tenon::test {
 namespace {
@@ -45,13 +46,17 @@ void DrawLayerNormalization(Draw& draw) {
 
 void DrawGroupNormalization(Draw& draw) {
   Dims shape = draw.Shape(2);
-  if (draw.Is("GroupNormalization")) {
+  const bool fused = draw.Is("FusedGroupNormalization");
+  if (fused && !draw.OneIn(4)) draw.Set("program", ActivationProgram(AnyCurve(draw)));
+  if (draw.Is("GroupNormalization") || (fused && draw.OneIn(2))) {
     const int64_t groups = draw.Int(1, 4);
     shape[1] = (shape[1] + groups - 1) / groups * groups;
     draw.Set("num_groups", groups);
   }
   draw.Data(shape, Activations(draw)).batched = true;
-  for (int i = 0; i < 2; ++i) draw.Exact({shape[1]}, {}, draw.dtype());
+  Dims weights = Dims::Filled(fused && draw.OneIn(2) ? shape.size() - 1 : 1, 1);
+  weights[0] = shape[1];
+  for (int i = 0; i < 2; ++i) draw.Exact(weights, {}, draw.dtype());
   draw.Floats(1e-6, 0.1);
 }
 
@@ -86,7 +91,8 @@ void DrawLrn(Draw& draw) {
 
 CaseGenerators NormalizationCases() {
   return {{{"Softmax", "LogSoftmax", "Hardmax"}, DrawSoftmax},
-          {{"GroupNormalization", "InstanceNormalization"}, DrawGroupNormalization},
+          {{"FusedGroupNormalization", "GroupNormalization", "InstanceNormalization"},
+           DrawGroupNormalization},
           {{"RMSNormalization"}, DrawRmsNormalization},
           {{"LpNormalization"}, DrawLpNormalization},
           {{"MeanVarianceNormalization"}, DrawMeanVarianceNormalization},

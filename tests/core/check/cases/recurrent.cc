@@ -18,7 +18,7 @@ void DrawRecurrent(Draw& draw) {
   const bool lstm = draw.Is("LSTM");
   const int64_t gates = lstm ? 4 : (draw.Is("GRU") ? 3 : 1);
   const int64_t directions = draw.Choice("direction") == "bidirectional" ? 2 : 1;
-  // Half are as the frameworks write them, which the fast kernel is for.
+  // Half are as the frameworks write them, with default activations.
   const bool plain = draw.OneIn(2);
   const bool batch_first = !plain && draw.Flag("layout");
   const int64_t steps = draw.OneIn(16) ? 0 : draw.Length(6);

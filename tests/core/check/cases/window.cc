@@ -3,6 +3,7 @@
 #include <string>
 
 #include "tests/core/check/cases/families.h"
+#include "tests/core/check/cases/programs.h"
 
 namespace tenon::test {
 namespace {
@@ -95,18 +96,37 @@ void DrawBottleneck(Draw& draw) {
   pointwise(!expands || draw.OneIn(2), wide, draw.Length(20));
   draw.Set("group", wide);
   draw.Set("expand_min", 0.0F);
+  if (draw.OneIn(3)) draw.Set("expand_program", ActivationProgram(AnyCurve(draw)));
   draw.Activation();
   draw.Residual();
 }
 
 void DrawCol2Im(Draw& draw) {
-  const Dims block = {draw.Int(1, 3), draw.Int(1, 3)};
-  const Dims patches = {draw.Length(6), draw.Length(6)};
-  const int64_t stride = draw.Int(1, 3);
-  draw.Data({draw.Int(1, 2), draw.Int(1, 3) * block.product(), patches.product()}).batched = true;
-  draw.List(Dims{(patches[0] - 1) * stride + block[0], (patches[1] - 1) * stride + block[1]});
+  Dims block;
+  Dims image;
+  Dims strides;
+  Dims dilations;
+  Dims pads;
+  int64_t patches = 1;
+  for (int64_t left = draw.Pick({1, 2, 2, 3}); left > 0; --left) {
+    const int64_t count = draw.Length(left == 1 ? 20 : 6);
+    patches *= count;
+    block.push_back(draw.Int(1, 3));
+    strides.push_back(draw.Pick({1, 1, 2, 3}));
+    dilations.push_back(draw.Pick({1, 1, 2}));
+    const int64_t covered =
+        (count - 1) * strides.back() + (block.back() - 1) * dilations.back() + 1;
+    pads.push_back(draw.Int(0, std::min<int64_t>((covered - 1) / 2, 2)));
+    image.push_back(covered - 2 * pads.back());
+  }
+  draw.Data({draw.Int(1, 2), draw.Int(1, draw.large() ? 12 : 3) * block.product(), patches})
+      .batched = true;
+  draw.List(image);
   draw.List(block);
-  draw.SetInts("strides", Dims{stride, stride});
+  draw.SetInts("strides", strides);
+  draw.SetInts("dilations", dilations);
+  pads.append(Dims(pads));
+  draw.SetInts("pads", pads);
 }
 
 void DrawDeformConv(Draw& draw) {

@@ -1,5 +1,6 @@
 //! `tenon bench`
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -11,6 +12,8 @@ use crate::inputs::{Inputs, ModelArgs};
 use crate::options::Common;
 use crate::profile::Profile;
 use crate::timing::{self, TimingArgs, Timings};
+
+const RUNS_TO_FIND_NAIVE: usize = 3;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -37,8 +40,12 @@ pub fn execute(args: &Args, common: &Common) -> Result<()> {
     let inputs = args.source.read_or_generate(&model)?;
     let timings = Timings::measure(&args.timing, || runner.run_retained(inputs.views()))?;
     let mut report = timings.to_json(load, &context)?;
+    let has_naive = runner.profile_steps()?.iter().any(|step| step.algorithm == "naive");
+    let runs = if args.profile { timings.runs() } else { NonZeroUsize::new(RUNS_TO_FIND_NAIVE) };
     let profile =
-        args.profile.then(|| Profile::measure(&model, &inputs, timings.runs())).transpose()?;
+        (args.profile || has_naive).then(|| Profile::measure(&model, &inputs, runs)).transpose()?;
+    profile.iter().for_each(Profile::note_naive_kernels);
+    let profile = profile.filter(|_| args.profile);
 
     if let Some(path) = &args.trace {
         write_trace(&model, &inputs, path)?;

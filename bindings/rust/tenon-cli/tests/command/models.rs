@@ -31,6 +31,13 @@ fn bench_reports_times_and_steps() {
     let output = scratch.exits(0, "bench conv.onnx --runs 2 --profile --shape x=2x8x5x5");
     assert_holds(&output.stdout, &["Conv+Relu", "copied bytes", "median"]);
     assert_holds(&output.stderr, &["generated x as f32 2x8x5x5"]);
+    assert!(!output.stderr.contains("naive"), "{}", output.stderr);
+}
+
+#[test]
+fn bench_names_a_naive_kernel_that_takes_much_of_the_run() {
+    let output = with_convolution().exits(0, "bench conv.onnx --runs 1 --json --backend naive");
+    assert_holds(&output.stderr, &["the naive kernel of Conv+Relu takes 100% of a run"]);
 }
 
 #[test]
@@ -106,7 +113,7 @@ fn verify_prints_each_step_and_the_first_nan() {
     let graph = onnx::Graph::default().input("x", onnx::F32, &[2, 2]).node("Sqrt", &["x"], "root");
     scratch.write("m.onnx", graph.node("Neg", &["root"], "y").output("y").encode());
     let output = scratch.exits(1, "verify m.onnx --input x=x.npy");
-    assert_holds(&output.stdout, &["NaN or an infinity is \"to_root\"", "FAILED", "2 of 2 steps"]);
+    assert_holds(&output.stdout, &["NaN or an infinity is \"to_root\"", "FAILED", "1 of 1 steps"]);
     assert_holds(&output.stderr, &["output 'y': it holds a NaN", "'to_root' (Sqrt)"]);
 }
 

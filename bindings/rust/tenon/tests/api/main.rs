@@ -38,8 +38,8 @@ fn add_relu(context: &Context) -> Result<Graph> {
     Ok(graph)
 }
 
-const IMAGE_SHAPE: [usize; 4] = [1, 8, 12, 12];
-const WEIGHT_SHAPE: [usize; 4] = [8, 8, 3, 3];
+const IMAGE_SHAPE: [usize; 4] = [1, 16, 12, 12];
+const WEIGHT_SHAPE: [usize; 4] = [16, 16, 3, 3];
 
 fn ramp(shape: [usize; 4]) -> Vec<f32> {
     (0..shape.iter().product::<usize>()).map(|i| (i % 13) as f32 / 6.0 - 1.0).collect()

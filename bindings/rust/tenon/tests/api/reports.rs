@@ -2,15 +2,26 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tenon::ErrorKind::{Cancelled, Invalid};
-use tenon::{Context, Model, Result, RunnerOptions, View};
+use tenon::{Attributes, Context, DType, Graph, Model, Result, RunnerOptions, View};
 
-use crate::{add_relu, assert_error};
+use crate::assert_error;
 
 const X: [f32; 2] = [1.0, 0.5];
 
+/// Two steps, which no pass joins.
+fn add_hardmax() -> Result<Graph> {
+    let mut graph = Graph::new(&Context::default())?;
+    graph.add_input("x", DType::F32, Some(&[None, Some(2)]))?;
+    graph.add_constant("b", View::new(&[1f32, -1.0], [2])?)?;
+    graph.add_node("Add", Attributes::new(), &["x", "b"], &["sum"])?;
+    graph.add_node("Hardmax", Attributes::new(), &["sum"], &["y"])?;
+    graph.add_output("y")?;
+    Ok(graph)
+}
+
 #[test]
 fn an_observer_sees_each_steps_outputs_and_can_stop_the_run() -> Result<()> {
-    let mut runner = Model::from_graph(&add_relu(&Context::default())?)?.runner()?;
+    let mut runner = Model::from_graph(&add_hardmax()?)?.runner()?;
     let inputs = [("x", View::new(&X, [1, 2])?)];
     let mut seen = Vec::new();
     runner.run_observed(inputs, |step, outputs| {
@@ -18,7 +29,7 @@ fn an_observer_sees_each_steps_outputs_and_can_stop_the_run() -> Result<()> {
         seen.push(format!("{} {name} {:?}", step.op, view.as_slice::<f32>().unwrap()));
         ControlFlow::Continue(())
     })?;
-    assert_eq!(seen, ["Add sum [2.0, -0.5]", "Relu y [2.0, 0.0]"]);
+    assert_eq!(seen, ["Add sum [2.0, -0.5]", "Hardmax y [1.0, 0.0]"]);
     assert_error(runner.run_observed(inputs, |_, _| ControlFlow::Break(())), Cancelled, &["'sum'"]);
     let panics = AssertUnwindSafe(|| runner.run_observed(inputs, |_, _| panic!("seen enough")));
     assert_eq!(catch_unwind(panics).unwrap_err().downcast_ref(), Some(&"seen enough"));
@@ -32,7 +43,7 @@ fn an_observer_sees_each_steps_outputs_and_can_stop_the_run() -> Result<()> {
 
 #[test]
 fn a_profile_needs_a_timed_run() -> Result<()> {
-    let model = Model::from_graph(&add_relu(&Context::default())?)?;
+    let model = Model::from_graph(&add_hardmax()?)?;
     assert_error(model.runner()?.profile_table(), Invalid, &["time_steps"]);
     let mut runner = model.runner_with(RunnerOptions::new().time_steps(true))?;
     assert_error(runner.profile_trace(), Invalid, &["needs a run"]);
@@ -40,6 +51,6 @@ fn a_profile_needs_a_timed_run() -> Result<()> {
     assert_eq!(runner.profile_table()?.lines().count(), 3);
     let steps = runner.profile_steps()?.into_iter().map(|step| (step.parent, step.calls));
     assert_eq!(Vec::from_iter(steps), [(None, 1); 2]);
-    assert!(runner.profile_trace()?.contains(r#""name":"Relu""#));
+    assert!(runner.profile_trace()?.contains(r#""name":"Hardmax""#));
     Ok(())
 }

@@ -70,10 +70,14 @@ struct NativeMath : PairMath {
     asm("vdpbf16ps %2, %1, %0" : "+v"(raw) : "v"(a.raw), "v"(weights.raw));
     sum.raw = raw;
   }
+  // Not the instruction that takes both at once, which Bochs gets wrong and so cannot check.
   static HWY_INLINE Ints Round(Floats low, Floats high) {
-    auto raw = hn::Zero(kIntTag).raw;
-    asm("vcvtne2ps2bf16 %2, %1, %0" : "=v"(raw) : "v"(high.raw), "v"(low.raw));
-    return {raw};
+    const auto round = [](Floats values) HWY_ATTR {
+      auto halves = hn::Zero(hn::Half<IntTag>());
+      asm("vcvtneps2bf16 %1, %0" : "=v"(halves.raw) : "v"(values.raw));
+      return halves;
+    };
+    return hn::Combine(kIntTag, round(high), round(low));
   }
 };
 #endif
