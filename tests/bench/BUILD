@@ -6,6 +6,7 @@ filegroup(
     testonly = True,
     srcs = [
         "answers.py",
+        "architectures.py",
         "chart.py",
         "contest.py",
         "engines.py",
@@ -16,6 +17,7 @@ filegroup(
         "shapes.py",
         "speed.py",
         "startup.py",
+        "steps.py",
         "stopwatch.py",
         "throughput.py",
         "worker.py",
@@ -29,10 +31,19 @@ tenon_py_binary(
     module = "tests.bench.models",
 )
 
+tenon_py_binary(
+    name = "architectures",
+    data = [":comparison"],
+    module = "tests.bench.architectures",
+)
+
 tenon_py_test(
     name = "contest_test",
     srcs = ["contest_test.py"],
-    data = [":comparison"],
+    data = [
+        ":comparison",
+        "//tests/onnx:modules",
+    ],
 )
 
 filegroup(
@@ -42,6 +53,7 @@ filegroup(
         "engines.py",
         "operators.py",
         "report.py",
+        "//tests/models:zoo",
         "//tests/onnx:modules",
     ],
 )

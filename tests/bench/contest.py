@@ -5,13 +5,16 @@ without VNNI both peers' int8 sums saturate, and there would then be nothing to 
 """
 
 import dataclasses
+import importlib.metadata
 import sys
+import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from tests.bench.answers import Reference
-from tests.bench.engines import ENGINES, PEERS, TENON, Setup
+from tests.bench.engines import ENGINES, PEERS, TENON, Setup, precision
+from tests.bench.report import hardware
 from tests.bench.stopwatch import Stopwatch
 from tests.bench.worker import EngineError, Worker
 
@@ -33,6 +36,15 @@ class Bench:
     def close(self) -> None:
         for worker in self.workers.values():
             worker.close()
+
+    def report_faults(self) -> None:
+        """Exits if any is Tenon's."""
+        if self.faults:
+            print("\n### Failures and wrong answers\n")
+        for (engine, model), fault in self.faults.items():
+            print(f"- {engine}, {model}: {textwrap.shorten(fault, 300)}")
+        if any(engine not in PEERS for engine, _ in self.faults):
+            sys.exit("error: Tenon failed or gave a wrong answer")
 
 
 class Contest:
@@ -72,7 +84,7 @@ class Contest:
 
     def figures(self, figure: Callable[[str], float]) -> "Figures":
         values = {engine: figure(engine) for engine in self._order if engine not in self._out}
-        return Figures(values, set(self._wrong))
+        return Figures(values, set(self._wrong), ENGINES.keys() - self._order)
 
 
 @dataclass(frozen=True)
@@ -81,8 +93,11 @@ class Figures:
 
     values: Mapping[str, float]
     wrong: Set[str]
+    absent: Set[str] = frozenset()  # Not entered for this model.
 
     def cell(self, engine: str, scale: float = 1) -> str:
+        if engine in self.absent:
+            return "n/a"
         if engine not in self.values:
             return "wrong" if engine in self.wrong else "fails"
         value = self.values[engine] * scale
@@ -96,6 +111,16 @@ class Figures:
         timed = self.values.keys() & others
         theirs = [self.values[engine] for engine in timed - self.wrong or timed]
         return self.values[TENON] / best(theirs) if theirs and TENON in self.values else None
+
+
+def introduce(peers: Sequence[str]) -> None:
+    versions = ", ".join(f"{peer} {importlib.metadata.version(PEERS[peer])}" for peer in peers)
+    words = (
+        f"{hardware()}. Against {versions}. OpenVINO infers in {precision()}, and compiles for the "
+        "one shape where that is fixed. Settings are otherwise the defaults. Bold misses its "
+        "target. A ratio counts a peer whose answer is wrong only if no peer's is right."
+    )
+    print(textwrap.fill(words, 120))
 
 
 def load(worker: Worker, setup: Setup) -> float:

@@ -4,16 +4,28 @@ A peer is imported only when its class is made, so a process holds no engine but
 """
 
 import functools
+import importlib.metadata
 import importlib.util
+import os
+import subprocess
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
+import numpy as np
+
+from tests.models import cache
 from tests.python import abi, arrays, tenon
 from tests.python.arrays import Array
 
 Inputs: TypeAlias = Mapping[str, Array]
+
+PRECISION_VARIABLE = "TENON_BENCH_PRECISION"  # It reaches each engine's own process.
+
+
+def precision() -> str:
+    return os.environ.get(PRECISION_VARIABLE, "f32")
 
 
 @dataclass(frozen=True)
@@ -48,7 +60,9 @@ class Tenon:
         self._reproducible = reproducible
 
     def load(self, setup: Setup) -> list[Stream]:
-        context = tenon.Context(threads=setup.threads, reproducible=self._reproducible)
+        context = tenon.Context(
+            threads=setup.threads, reproducible=self._reproducible, bf16=precision() == "bf16"
+        )
         model = tenon.Model(setup.path, context)
         return [functools.partial(self._bind, tenon.Runner(model)) for _ in range(setup.streams)]
 
@@ -104,7 +118,7 @@ class OpenVino:
         if not setup.shapes_vary:  # It is fastest when it compiles for one shape.
             model.reshape({name: list(x.shape) for name, x in setup.inputs.items()})
         settings = {
-            "INFERENCE_PRECISION_HINT": "f32",
+            "INFERENCE_PRECISION_HINT": precision(),
             "INFERENCE_NUM_THREADS": setup.threads * setup.streams,
             "NUM_STREAMS": str(setup.streams),
         }
@@ -121,14 +135,67 @@ class OpenVino:
         )
 
 
+class Ncnn:
+    """For models of one f32 image. Its load includes converting the file, the first time."""
+
+    def __init__(self) -> None:
+        self._api = importlib.import_module("ncnn")
+
+    @staticmethod
+    def _converted(path: Path, shape: str) -> Path:
+        """The folder of the graph and its weights."""
+        pnnx = importlib.metadata.distribution("pnnx")  # Importing it would import PyTorch.
+
+        def write(folder: Path) -> None:
+            folder.mkdir()
+            (folder / "model.onnx").symlink_to(path.resolve())
+            command = [str(pnnx.locate_file("pnnx/pnnx")), "model.onnx", f"inputshape={shape}"]
+            subprocess.run([*command, "fp16=0"], cwd=folder, check=True, capture_output=True)
+            for file in folder.iterdir():
+                if ".ncnn." not in file.name:
+                    file.unlink()
+
+        return cache.file(f"{path.stem}.ncnn", (path, shape, pnnx.version), write)
+
+    def load(self, setup: Setup) -> list[Stream]:
+        (image,) = setup.inputs.values()
+        folder = self._converted(setup.path, str(list(image.shape)).replace(" ", ""))
+        net = self._api.Net()
+        net.opt.num_threads = setup.threads
+        for option in ("fp16_packed", "fp16_storage", "fp16_arithmetic", "bf16_storage"):
+            setattr(net.opt, f"use_{option}", False)
+        graph, weights = (str(folder / f"model.ncnn.{kind}") for kind in ("param", "bin"))
+        if net.load_param(graph) or net.load_model(weights):
+            raise RuntimeError(f"ncnn cannot load {graph}")
+        return [functools.partial(self._bind, net)] * setup.streams
+
+    def _bind(self, net: Any, inputs: Inputs) -> Bound:
+        (image,) = inputs.values()
+        sample = self._api.Mat(image[0]).clone()  # It has no batch axis.
+
+        def run() -> Any:
+            with net.create_extractor() as extractor:
+                extractor.input("in0", sample)
+                status, output = extractor.extract("out0")
+            if status:
+                raise RuntimeError(f"ncnn failed with status {status}")
+            return output
+
+        return Bound(run, lambda: [np.array(run())[None]])
+
+
 TENON = "Tenon"
 REPRODUCIBLE = "Tenon reproducible"
 ONNX_RUNTIME = "ONNX Runtime"
 OPENVINO = "OpenVINO"
-PEERS = {ONNX_RUNTIME: "onnxruntime", OPENVINO: "openvino"}  # With their packages' names.
+NCNN = "ncnn"
+# With their packages' names.
+PEERS = {ONNX_RUNTIME: "onnxruntime", OPENVINO: "openvino", NCNN: "ncnn"}
+GENERAL_PEERS = (ONNX_RUNTIME, OPENVINO)  # Those that are given every model.
 ENGINES: dict[str, Callable[[], Engine]] = {
     TENON: Tenon,
     REPRODUCIBLE: functools.partial(Tenon, reproducible=True),
     ONNX_RUNTIME: OnnxRuntime,
     OPENVINO: OpenVino,
+    NCNN: Ncnn,
 }

@@ -1,21 +1,25 @@
-"""Compares Tenon with ONNX Runtime and OpenVINO on whole models, and prints Markdown tables."""
+"""Compares Tenon with its peers on whole models, and prints Markdown tables."""
 
 import argparse
 import contextlib
 import functools
-import importlib.metadata
 import os
 import re
-import sys
-import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 
 from tests.bench import chart, idle, overhead, shapes, speed, startup, throughput
 from tests.bench.answers import Reference
-from tests.bench.contest import Bench
-from tests.bench.engines import OPENVINO, PEERS, REPRODUCIBLE, TENON
-from tests.bench.report import hardware, positive
+from tests.bench.contest import Bench, introduce
+from tests.bench.engines import (
+    GENERAL_PEERS,
+    NCNN,
+    OPENVINO,
+    PRECISION_VARIABLE,
+    REPRODUCIBLE,
+    TENON,
+)
+from tests.bench.report import positive
 from tests.models.workloads import WORKLOADS
 
 SECTIONS = (
@@ -38,7 +42,12 @@ def parse() -> argparse.Namespace:
     add("--exported", action="store_true", help="add the models whose export installs PyTorch")
     add("--threads", type=positive, nargs="+", default=[1, 2])
     add("--rounds", type=positive, default=6, help="turns that each engine gets")
-    add("--max-isa", choices=["avx2"], help="cap Tenon and OpenVINO, and leave ONNX Runtime out")
+    add("--max-isa", choices=["avx2"], help="cap Tenon and OpenVINO, and leave the others out")
+    add(
+        "--bf16",
+        action="store_true",
+        help="ask Tenon and OpenVINO for it, and leave the others out",
+    )
     add("--chart", type=Path, metavar="FILE", help="write the speed-ups as an SVG bar chart")
     arguments = parser.parse_args()
 
@@ -77,18 +86,21 @@ def time_runs(bench: Bench, arguments: argparse.Namespace) -> None:
     times = {}
     for model in raced or repeated:
         engines = [*(bench.engines if raced else [TENON]), *[REPRODUCIBLE] * (model in repeated)]
+        engines += [NCNN] * (
+            bool(raced) and WORKLOADS[model].convolutional and len(bench.peers) > 1
+        )
         times[model] = {
             threads: speed.measure(bench, model, reference(model), threads, engines)
             for threads in bench.threads
         }
     if raced:
-        speed.report(bench, times)
+        speed.report(times)
     if arguments.chart:
         speedups = {
-            model: {threads: speed.speedup(bench, figures) for threads, figures in row.items()}
+            model: {threads: speed.speedup(figures) for threads, figures in row.items()}
             for model, row in times.items()
         }
-        rival = "the faster of " * (len(bench.peers) > 1) + " and ".join(bench.peers)
+        rival = "the fastest peer" if len(bench.peers) > 1 else bench.peers[0]
         targets = {model: speed.target(model) for model in times}
         arguments.chart.write_text(chart.draw(f"Speed-up over {rival}", speedups, targets))
     if repeated:
@@ -112,32 +124,20 @@ def compare(bench: Bench, arguments: argparse.Namespace) -> None:
         shapes.report_memory(bench, WORKLOADS[shapes.MODEL])
 
 
-def introduce(peers: Sequence[str]) -> None:
-    versions = " and ".join(f"{peer} {importlib.metadata.version(PEERS[peer])}" for peer in peers)
-    words = (
-        f"{hardware()}. Against {versions}. OpenVINO infers in f32, and compiles for the one shape "
-        "where that is fixed. Settings are otherwise the defaults. Bold misses its target. "
-        "A ratio counts a peer whose answer is wrong only if no peer's is right."
-    )
-    print(textwrap.fill(words, 120))
-
-
 def main() -> None:
     arguments = parse()
-    peers = list(PEERS)
+    peers = list(GENERAL_PEERS)
     if arguments.max_isa:
         os.environ["TENON_MAX_ISA"] = arguments.max_isa
         os.environ["ONEDNN_MAX_CPU_ISA"] = arguments.max_isa.upper()
-        peers = [OPENVINO]  # ONNX Runtime has no such cap.
-    introduce(peers)
+        peers = [OPENVINO]  # The others have no such cap.
+    if arguments.bf16:
+        os.environ[PRECISION_VARIABLE] = "bf16"
+        peers = [OPENVINO]
+    introduce(peers + [NCNN] * (len(peers) > 1))
     with contextlib.closing(Bench(peers, arguments.threads, arguments.rounds)) as bench:
         compare(bench, arguments)
-    if bench.faults:
-        print("\n### Failures and wrong answers\n")
-    for (engine, model), fault in bench.faults.items():
-        print(f"- {engine}, {model}: {textwrap.shorten(fault, 300)}")
-    if any(engine not in PEERS for engine, _ in bench.faults):
-        sys.exit("error: Tenon failed or gave a wrong answer")
+    bench.report_faults()
 
 
 if __name__ == "__main__":

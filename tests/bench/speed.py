@@ -1,13 +1,13 @@
 """The time of a run: against the faster peer, and in reproducible mode."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import median
 from typing import TypeAlias
 
 from tests.bench.answers import Reference
 from tests.bench.contest import Bench, Contest, Figures, load
-from tests.bench.engines import REPRODUCIBLE, Setup
+from tests.bench.engines import PEERS, REPRODUCIBLE, TENON, Setup, precision
 from tests.bench.report import judged, print_section, threads_label
 from tests.bench.stopwatch import Stopwatch
 
@@ -15,10 +15,13 @@ from tests.bench.stopwatch import Stopwatch
 TARGETS = {
     "resnet18": 1.8,
     **dict.fromkeys(["resnet50", "mobilenet_v2", "mobilenet_v3_large", "efficientnet_b0"], 1.3),
-    **dict.fromkeys(["minilm_16", "minilm_128", "minilm_512", "vit", "resnet50_int8"], 1.1),
+    **dict.fromkeys(
+        ["minilm_16", "minilm_128", "minilm_512", "minilm_f16", "vit", "resnet50_int8"], 1.1
+    ),
     **dict.fromkeys(["minilm_int8", "mobilenet_v2_int8"], 1.2),
 }
 OTHER_TARGET = 0.9
+BF16_TARGET = 1.0
 REPRODUCIBLE_LIMIT = 1.1
 
 TURN_SECONDS = 0.15
@@ -30,7 +33,7 @@ Times: TypeAlias = Mapping[str, Mapping[int, Figures]]  # Median seconds, by mod
 
 
 def target(model: str) -> float:
-    return TARGETS.get(model, OTHER_TARGET)
+    return BF16_TARGET if precision() == "bf16" else TARGETS.get(model, OTHER_TARGET)
 
 
 def measure(
@@ -54,25 +57,27 @@ def measure(
     return contest.figures(lambda engine: median(times[engine]))
 
 
-def speedup(bench: Bench, times: Figures) -> float | None:
-    ratio = times.over(bench.peers)
+def speedup(times: Figures) -> float | None:
+    ratio = times.over(list(PEERS))
     return 1 / ratio if ratio else None
 
 
-def report(bench: Bench, times: Times) -> None:
+def report(times: Times, target: Callable[[str], float] = target) -> None:
+    every = [figures for by_threads in times.values() for figures in by_threads.values()]
+    engines = [e for e in (TENON, *PEERS) if any(e not in figures.absent for figures in every)]
     rows = []
     for model, by_threads in times.items():
         row = {"Model": model}
-        for engine in bench.engines:
+        for engine in engines:
             row[engine] = " / ".join(figures.cell(engine, 1e3) for figures in by_threads.values())
         for threads, figures in by_threads.items():
             row[f"Speed-up, {threads_label(threads)}"] = judged(
-                speedup(bench, figures), least=target(model)
+                speedup(figures), least=target(model)
             )
         rows.append(row | {"Target": f"{target(model):.2f}"})
     caption = (
-        f"Median ms per run at {' / '.join(map(threads_label, bench.threads))}. "
-        "The speed-up is the faster peer's time over Tenon's."
+        f"Median ms per run at {' / '.join(map(threads_label, next(iter(times.values()))))}. "
+        "The speed-up is the fastest peer's time over Tenon's."
     )
     print_section("Speed", caption, rows)
 

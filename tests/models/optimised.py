@@ -12,6 +12,7 @@ import onnxruntime
 from onnxruntime import quantization
 from onnxruntime.quantization import matmul_nbits_quantizer as nbits
 from onnxruntime.quantization.matmul_bnb4_quantizer import MatMulBnb4Quantizer
+from onnxruntime.transformers.float16 import convert_float_to_float16
 from onnxruntime.transformers.fusion_options import FusionOptions
 from onnxruntime.transformers.optimizer import optimize_by_fusion
 
@@ -76,6 +77,15 @@ def transformer(source: Path, kind: str = "bert") -> Path:
     return _derived(source, kind, write)
 
 
+def halves(source: Path) -> Path:
+    """In f16, but for its inputs and outputs."""
+
+    def write(target: Path) -> None:
+        onnx.save(convert_float_to_float16(onnx.load(source), keep_io_types=True), target)
+
+    return _derived(source, "f16", write)
+
+
 # The quantisers cannot infer the dtypes of ONNX Runtime's own operators.
 _ASSUME_F32 = {"DefaultTensorType": onnx.TensorProto.FLOAT}
 
@@ -121,6 +131,15 @@ def static(
         )
 
     return _derived(source, f"{form}_{activations}_{weights}", write)
+
+
+def whole(source: Path, calibration: Callable[[], Iterable[Mapping[str, Array]]]) -> Path:
+    """Every operator that the static quantiser knows, in its default form."""
+
+    def write(target: Path) -> None:
+        quantization.quantize_static(source, target, _Calibration(calibration()), per_channel=True)
+
+    return _derived(source, "whole", write)
 
 
 def _save(quantizer: Any, target: Path) -> None:

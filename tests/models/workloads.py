@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.models import compare, exported, ocr, quantised, samples, speech
+from tests.models import compare, exported, ocr, optimised, quantised, samples, speech
 from tests.models.zoo import CLASSIFIERS, MODELS
 from tests.python.arrays import Array
 
@@ -17,7 +17,8 @@ class Workload:
     path: Callable[[], Path]  # Downloads, builds or exports the file the first time.
     inputs: Callable[[], dict[str, Array]]
     exported: bool = False  # Making the file needs PyTorch.
-    float_twin: str | None = None  # The f32 workload of a quantised one.
+    float_twin: str | None = None  # The f32 workload of an f16 or quantised one.
+    convolutional: bool = False  # With one image in and one tensor out, which ncnn takes too.
 
 
 def _photographs(count: int) -> dict[str, Array]:
@@ -47,7 +48,10 @@ def _export(name: str, inputs: Callable[[], dict[str, Array]], by: str = "dynamo
 def _batched(count: int, suffix: str) -> dict[str, Workload]:
     images, text = partial(_photographs, count), partial(samples.minilm_passages, count, 128)
     int8 = partial(quantised.classifier, "resnet50")
-    rows = {name: Workload(entry.path, images) for name, entry in CLASSIFIERS.items()} | {
+    rows = {
+        name: Workload(entry.path, images, convolutional=count == 1)
+        for name, entry in CLASSIFIERS.items()
+    } | {
         "minilm_128": Workload(MODELS["minilm"].path, text),
         "vit": _export("vit", lambda: exported.vit_inputs(images()["input"])),
         "resnet50_int8": Workload(int8, images, float_twin=f"resnet50{suffix}"),
@@ -60,6 +64,11 @@ WORKLOADS: dict[str, Workload] = {
     **_batched(1, ""),
     "minilm_16": Workload(MODELS["minilm"].path, partial(samples.minilm_passages, 1, 16)),
     "minilm_512": Workload(MODELS["minilm"].path, partial(samples.minilm_passages, 1, 512)),
+    "minilm_f16": Workload(
+        lambda: optimised.halves(MODELS["minilm"].path()),
+        partial(samples.minilm_passages, 1, 128),
+        float_twin="minilm_128",
+    ),
     "mobilenet_v2_int8": Workload(
         partial(quantised.classifier, "mobilenet_v2"),
         partial(_photographs, 1),
@@ -72,7 +81,7 @@ WORKLOADS: dict[str, Workload] = {
     "distilgpt2_step": _export("distilgpt2", _gpt2_step),
     "whisper_encoder": _export("whisper_encoder", partial(speech.whisper_inputs, 1)),
     "whisper_decoder": _export("whisper_decoder", _whisper_step),
-    "ocr_detection": Workload(ocr.detector, partial(ocr.page_inputs, 768, 384)),
+    "ocr_detection": Workload(ocr.detector, partial(ocr.page_inputs, 768, 384), convolutional=True),
     "ocr_recognition": Workload(ocr.recogniser, partial(ocr.line_inputs, 1, 480)),
     "silero": Workload(
         speech.silero, lambda: speech.silero_inputs(speech.silero_chunks(1, 16000)[30], 16000)

@@ -3,7 +3,8 @@ load("//tools:python_rules.bzl", "tenon_py_test")
 filegroup(
     name = "exporter",
     testonly = True,
-    srcs = [
+    srcs = glob(["architectures/*.py"]) + [
+        "export_architecture.py",
         "export_optimum.py",
         "export_transformer.py",
         "python.sh",
