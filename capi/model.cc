@@ -22,6 +22,7 @@ absl::StatusOr<ModelOptions> ReadOptions(const tenon_model_options& read) {
       options.overridable_inputs,
       ReadNames("overridable inputs", read.overridable_inputs, read.overridable_input_count));
   options.assume_newest_opset = read.assume_newest_opset != 0;
+  options.last_logits = read.last_logits != 0;
   return options;
 }
 

@@ -119,6 +119,8 @@ absl::StatusOr<VerifyReport> Verify(Runner& runner, std::span<const NamedView> i
   if (!runner.model().keeps_weights()) {
     return InvalidError("verifying needs the weights, which were dropped; load with keep_weights");
   }
+  if (runner.state() != nullptr)
+    return InvalidError("verifying needs a Runner that keeps no state; give the cache as inputs");
   const ScopedFloatMode mode(FloatMode::Standard());
   // The reference runs stop with the Runner.
   const ScopedInterrupt interrupt(&runner.interrupt());

@@ -58,6 +58,9 @@ struct Packer {
   // Whether it is likely to beat the algorithms after it, on constants that it accepts. If not, it
   // runs only when forced or tuned. Null: always.
   bool (*pays)(const Constants& constants) = nullptr;
+  // The attributes that decide what it makes. With this, a Model's steps that have the same weights
+  // share one packed copy.
+  Dims (*settings)(const Operator& op) = nullptr;
 };
 
 // What a kernel may use. All of it outlives the kernel.

@@ -18,6 +18,11 @@ inline void ArrangeDense(Problem& problem) {
   for (Layout& output : problem.outputs) output = Layout::Dense(output.dtype, output.shape);
 }
 
+inline void MakeRowsDense(Layout& layout) {
+  if (layout.rank() > 0 && layout.shape.back() > 1 && layout.strides.back() != 1)
+    layout = Layout::Dense(layout.dtype, layout.shape);
+}
+
 // Input 0 and output 0.
 inline void ArrangeChannelsLast(Problem& problem) {
   for (Layout* layout : {static_cast<Layout*>(problem.inputs.data()), problem.outputs.data()}) {

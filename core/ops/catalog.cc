@@ -26,16 +26,19 @@
 #include "core/ops/nn/decoder_state.h"
 #include "core/ops/nn/detection.h"
 #include "core/ops/nn/einsum.h"
+#include "core/ops/nn/group_query_attention.h"
 #include "core/ops/nn/matmul.h"
 #include "core/ops/nn/ngrams.h"
 #include "core/ops/nn/normalization.h"
 #include "core/ops/nn/patches.h"
 #include "core/ops/nn/pool.h"
 #include "core/ops/nn/recurrent.h"
+#include "core/ops/nn/rotary.h"
 #include "core/ops/nn/softmax.h"
 #include "core/ops/nn/standardization.h"
 #include "core/ops/nn/unpool.h"
 #include "core/ops/quantized/bit_packing.h"
+#include "core/ops/quantized/block_gather.h"
 #include "core/ops/quantized/quantize.h"
 #include "core/ops/quantized/quantized_products.h"
 #include "core/ops/schema/control.h"
@@ -59,6 +62,7 @@ std::span<const OpDef* const> AllOpDefs() {
              AttentionOps(),
              BinaryOps(),
              BitPackingOps(),
+             BlockGatherOps(),
              BlurOps(),
              BottleneckOps(),
              ColorOps(),
@@ -72,6 +76,7 @@ std::span<const OpDef* const> AllOpDefs() {
              FusedElementwiseOps(),
              FusedReductionOps(),
              GridSampleOps(),
+             GroupQueryAttentionOps(),
              IndexingOps(),
              MapOps(),
              MatMulOps(),
@@ -94,6 +99,7 @@ std::span<const OpDef* const> AllOpDefs() {
              RemapOps(),
              ReshapeOps(),
              ResizeOps(),
+             RotaryOps(),
              ShapeOps(),
              SignalOps(),
              SliceOps(),

@@ -11,5 +11,6 @@ tenon_cc_library(
         "//core/ops",
         "//core/select",
         "//core/tensor",
+        "@tenon_abseil//absl/cleanup",
     ],
 )

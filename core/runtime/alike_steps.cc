@@ -61,8 +61,7 @@ bool CanShare(const Program& program, const Step& step) {
   // Whether a Concat is a view depends on where its inputs lie.
   if (step.JoinsParts()) return false;
   for (const ValueId value : step.node->outputs) {
-    if (program.values[value].output != ValuePlan::kNotOutput || program.values[value].part)
-      return false;
+    if (program.values[value].part) return false;
   }
   // A packer takes a step's constants into its kernel. Such a step has a kernel of its own, and
   // shares the rest only if no other algorithm can run it.

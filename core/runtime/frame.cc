@@ -19,8 +19,8 @@ bool Frame::Place(ValueId value, const Datum& datum) {
   Slot& slot = slots_[value];
   const bool changed =
       slot.layout != datum.view.layout() || slot.spare_bytes != datum.view.spare_bytes;
-  if (changed) slot = {datum.view, datum.view.spare_bytes, first_value_region_ + value};
-  MoveRegion(first_value_region_ + value, datum.view.data);
+  if (changed) slot = {datum.view, datum.view.spare_bytes, OwnRegion(value)};
+  MoveRegion(OwnRegion(value), datum.view.data);
   sequences_[value] = datum.sequence;
   return changed;
 }

@@ -32,6 +32,8 @@ class Frame {
   static Slot FixedSlot(const View& view);
   static size_t InputRegion(size_t input) { return kArenaRegion + 1 + input; }
   size_t OutputRegion(size_t output) const { return InputRegion(input_count_) + output; }
+  // For a value that lies in neither the arena nor an output.
+  size_t OwnRegion(ValueId value) const { return first_value_region_ + value; }
 
   // For a value whose memory an Interpreter holds. Says whether its layout changed.
   bool Place(ValueId value, const Datum& datum);

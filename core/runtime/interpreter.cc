@@ -63,21 +63,4 @@ absl::StatusOr<int64_t> ResolveIndex(int64_t index, int64_t count, int64_t last,
   return InvalidError(what, " ", index, " is outside [", -count, ", ", last, "]");
 }
 
-View SliceOf(const View& view, int axis, int64_t begin, int64_t length) {
-  View slice = view;
-  slice.shape[axis] = length;
-  if (!slice.empty()) {
-    slice.data = view.as<std::byte>() +
-                 begin * view.strides[axis] * static_cast<int64_t>(SizeOf(view.dtype));
-  }
-  return slice;
-}
-
-View PlaneOf(const View& view, int axis, int64_t index) {
-  View plane = SliceOf(view, axis, index, 1);
-  plane.shape.erase(axis);
-  plane.strides.erase(axis);
-  return plane;
-}
-
 }  // namespace tenon

@@ -60,10 +60,6 @@ absl::StatusOr<int64_t> ReadScalar(const Datum& datum, DTypeSet dtypes, std::str
 absl::StatusOr<int64_t> ResolveIndex(int64_t index, int64_t count, int64_t last,
                                      std::string_view what);
 
-// The indices [begin, begin + length) of an axis, and one index with the axis removed.
-View SliceOf(const View& view, int axis, int64_t begin, int64_t length);
-View PlaneOf(const View& view, int axis, int64_t index);
-
 }  // namespace tenon
 
 #endif  // TENON_CORE_RUNTIME_INTERPRETER_H_

@@ -6,6 +6,7 @@
 #include "core/graph/decompose/decompose.h"
 #include "core/graph/ir/footprint.h"
 #include "core/graph/passes/folding_budget.h"
+#include "core/graph/passes/last_position.h"
 #include "core/graph/passes/optimize.h"
 #include "core/graph/passes/passes.h"
 #include "core/graph/passes/widen_halves.h"
@@ -60,6 +61,7 @@ absl::Status Model::Load(Graph graph, const ModelOptions& options) {
   const AllocatorPtr& allocator = context_->allocator();
   TENON_ASSIGN_OR_RETURN(defaults_, ApplyOptions(options, graph));
   TENON_RETURN_IF_ERROR(policy_.Validate());
+  if (options.last_logits) TENON_RETURN_IF_ERROR(KeepLastLogits(graph, allocator));
   TENON_RETURN_IF_ERROR(Decompose(graph, allocator));
   TENON_RETURN_IF_ERROR(memory_.Add(allocator, (keeps_weights_ ? 2 : 1) * Footprint(graph)));
   TENON_RETURN_IF_ERROR(CheckInterrupt());
@@ -68,10 +70,12 @@ absl::Status Model::Load(Graph graph, const ModelOptions& options) {
   for (size_t i = 0; i < defaults_.size(); ++i) graph.inputs[i].optional |= defaults_[i].present();
   if (keeps_weights_) unoptimized_ = graph;
   FoldingBudget budget(graph, HasFastProducts(policy_.backend));
-  return Compile(std::move(graph), *this, options.passes ? &budget : nullptr);
+  SharedPackings shared;
+  return Compile(std::move(graph), *this, options.passes ? &budget : nullptr, shared);
 }
 
-absl::Status Model::Compile(Graph graph, Model& outermost, FoldingBudget* budget) {
+absl::Status Model::Compile(Graph graph, Model& outermost, FoldingBudget* budget,
+                            SharedPackings& shared) {
   TENON_RETURN_IF_ERROR(CheckInterrupt());
   if (budget != nullptr) {
     const bool own_kernels =
@@ -87,12 +91,12 @@ absl::Status Model::Compile(Graph graph, Model& outermost, FoldingBudget* budget
   }
   const auto compile_body = [&](Graph body) -> absl::StatusOr<ModelPtr> {
     std::shared_ptr<Model> model(new Model(context_, policy_, keeps_weights_));
-    TENON_RETURN_IF_ERROR(model->Compile(std::move(body), outermost, budget));
+    TENON_RETURN_IF_ERROR(model->Compile(std::move(body), outermost, budget, shared));
     return model;
   };
   TENON_ASSIGN_OR_RETURN(
       program_, Program::Compile(context_, std::move(graph), policy_, keeps_weights_, compile_body,
-                                 outermost.memory_));
+                                 shared, outermost.memory_));
   return absl::OkStatus();
 }
 
@@ -105,7 +109,8 @@ absl::StatusOr<ModelPtr> Model::CreateReference() const {
     TENON_RETURN_IF_ERROR(model->memory_.Add(context_->allocator(), Footprint(*unoptimized_)));
     Graph graph = *unoptimized_;
     RemoveAllDeadNodes(graph);
-    return model->Compile(std::move(graph), *model, nullptr);
+    SharedPackings shared;
+    return model->Compile(std::move(graph), *model, nullptr, shared);
   }));
   return model;
 }

@@ -45,7 +45,8 @@ class Model {
   // Does what is done once for a graph with all its subgraphs, and then compiles it.
   absl::Status Load(Graph graph, const ModelOptions& options);
   // `outermost` is this, unless it is a subgraph. Without a budget, no pass runs.
-  absl::Status Compile(Graph graph, Model& outermost, FoldingBudget* budget);
+  absl::Status Compile(Graph graph, Model& outermost, FoldingBudget* budget,
+                       SharedPackings& shared);
 
   ContextPtr context_;
   Policy policy_;

@@ -24,6 +24,7 @@ struct ModelOptions {
   std::vector<std::string> extra_outputs;       // Names of values.
   std::vector<std::string> overridable_inputs;  // Names from Graph::overridable.
   bool assume_newest_opset = false;
+  bool last_logits = false;  // See graph/passes/last_position.h.
 };
 
 // Refuses a graph with anything unsupported, and lists it all. Returns the default of each input,

@@ -7,6 +7,7 @@ namespace tenon {
 void OutputBuffers::SetAsideIfLent(std::span<const View> lent) {
   if (std::ranges::none_of(lent, &View::present)) return;
   for (size_t i = 0; i < current_.size(); ++i) {
+    if (current_[i].size() == 0) continue;
     const View whole{Layout::Dense(DType::kU8, {static_cast<int64_t>(current_[i].size())}),
                      current_[i].data()};
     if (std::ranges::any_of(lent, [&](const View& view) { return MayOverlap(view, whole); })) {

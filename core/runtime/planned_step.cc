@@ -1,6 +1,8 @@
 #include "core/runtime/planned_step.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
@@ -22,16 +24,24 @@ const ConcatPart* PartOf(const Step& step) {
 PlannedStep::PlannedStep(const Step& step, size_t index, Threads threads)
     : step_(step),
       index_(index),
+      draws_(step.node->op.def().Is(kRandom)),
+      sets_shapes_(step.node->op.def().Is(kDataDependentShape)),
       has_weights_(step.op->dropped_weights()),
       joins_parts_(step.JoinsParts()),
       part_(PartOf(step)),
       threads_(threads),
       outputs_(step.node->outputs.size()),
+      rooms_(outputs_.size() + 1),
       operation_(step.op, threads) {
   for (size_t i = 0; i < step.node->inputs.size(); ++i) {
     inputs_.push_back(step.op->constant(i));
     if (IsVariableInput(step, i)) variable_inputs_.push_back(i);
     if (IsVariableInput(step, i, kShaping)) shaping_inputs_.emplace_back(i, ValueSnapshot());
+  }
+  for (const size_t i : variable_inputs_) operands_.emplace_back(&inputs_[i], step.node->inputs[i]);
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    operands_.emplace_back(&outputs_[i], step.node->outputs[i]);
+    leaves_arena_ |= step.program->values[step.node->outputs[i]].output != ValuePlan::kNotOutput;
   }
   if (!IsInterpreted(step.node->op.def())) return;
   interpreter_ = step.bodies.empty() ? MakeSequenceInterpreter(step, threads)
@@ -51,10 +61,20 @@ size_t PlannedStep::Footprint(const Step& step) {
 
 absl::Status PlannedStep::Plan(const PlanningState& state) {
   mode_ = Mode::kInterpreted;
+  report_.reset();
   if (interpreter_ != nullptr) return absl::OkStatus();
+  if (const Carry* carry = state.CarryOf(step_.node->outputs[0]);
+      carry != nullptr && carry->passes) {
+    mode_ = Mode::kView;
+    state.frame.slot(step_.node->outputs[0]) = state.frame.slot(step_.node->inputs[0]);
+    inputs_[0] = outputs_[0] = state.frame.ViewOf(step_.node->inputs[0]);
+    return absl::OkStatus();
+  }
+  for (size_t i = 0; !state.carries.empty() && i < outputs_.size(); ++i)
+    leaves_arena_ |= state.CarryOf(step_.node->outputs[i]) != nullptr;
   // The caller may have lent another buffer for an output, a Concat's parts may have moved, and a
   // borrowed Operation may have changed.
-  if (makes_graph_output_ || joins_parts_ || part_ != nullptr || borrowed_ != nullptr ||
+  if (leaves_arena_ || joins_parts_ || part_ != nullptr || borrowed_ != nullptr ||
       cache_revision_ != state.cache_revision)
     chosen_.reset();
   cache_revision_ = state.cache_revision;
@@ -72,6 +92,7 @@ absl::Status PlannedStep::Plan(const PlanningState& state) {
   }
   if (chosen_ && !HasShapingValuesOf(*this)) chosen_.reset();
 
+  chose_anew_ = !chosen_;
   if (!chosen_) {
     if (const PlannedStep* lender = FindLender(state)) TENON_RETURN_IF_ERROR(Borrow(*lender));
   }
@@ -87,11 +108,61 @@ absl::Status PlannedStep::Plan(const PlanningState& state) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<bool> PlannedStep::Resize(const PlanningState& state, StaleSteps& stale) {
+  if (interpreter_ != nullptr) return true;
+  if (joins_parts_ || part_ != nullptr) return false;
+  const Mode mode = mode_;
+  absl::InlinedVector<Slot, 4> slots;
+  for (const ValueId value : step_.node->outputs) slots.push_back(state.frame.slot(value));
+  // Most of what is worked out from a shape, such as the batch, stays the same.
+  std::byte values[64];
+  const size_t known =
+      mode == Mode::kShapeOnly && outputs_.size() == 1 && outputs_[0].bytes() <= sizeof(values)
+          ? outputs_[0].bytes()
+          : 0;
+  std::copy_n(outputs_[0].as<std::byte>(), known, values);
+
+  outgrew_ = false;
+  TENON_RETURN_IF_ERROR(Plan(state));
+  if (outgrew_ || mode_ != mode) return false;
+  if (chose_anew_) stale.MarkBorrowersOf(index_);
+  stale.Planned(index_, owner());
+  for (size_t i = 0; mode != Mode::kSkipped && i < slots.size(); ++i) {
+    const Slot& slot = state.frame.slot(step_.node->outputs[i]);
+    if (slot.block != slots[i].block || slot.region != slots[i].region) return false;
+    const bool same =
+        slot.layout == slots[i].layout && slot.offset == slots[i].offset &&
+        slot.spare_bytes == slots[i].spare_bytes &&
+        (!step_.shape_only || (known != 0 && std::memcmp(values, outputs_[0].data, known) == 0));
+    if (!same) stale.MarkReadersOf(step_.node->outputs[i]);
+  }
+  return true;
+}
+
 // For a step that was planned for the layouts that this one has.
 bool PlannedStep::HasShapingValuesOf(const PlannedStep& other) const {
   return std::ranges::all_of(other.shaping_inputs_, [&](const auto& entry) {
     return entry.second.Matches(inputs_[entry.first]);
   });
+}
+
+// The caller may choose the strides of an output. Those of state follow from its route.
+bool PlannedStep::PlacesOutputsLike(const PlannedStep& other, const PlanningState& state) const {
+  if (!leaves_arena_ && !other.leaves_arena_) return true;
+  const auto is_output = [&](ValueId value) {
+    return state.program.values[value].output != ValuePlan::kNotOutput;
+  };
+  return std::ranges::equal(
+      step_.node->outputs, other.step_.node->outputs, [&](ValueId a, ValueId b) {
+        const Carry* ours = state.CarryOf(a);
+        const Carry* theirs = state.CarryOf(b);
+        if (ours == nullptr || theirs == nullptr)
+          return ours == theirs && !is_output(a) && !is_output(b);
+        const StateRoute& our_route = state.carried->routes().routes[ours->route];
+        const StateRoute& their_route = state.carried->routes().routes[theirs->route];
+        return our_route.kind == their_route.kind && our_route.axis == their_route.axis &&
+               our_route.dtype == their_route.dtype;
+      });
 }
 
 const PlannedStep* PlannedStep::FindLender(const PlanningState& state) const {
@@ -104,7 +175,7 @@ const PlannedStep* PlannedStep::FindLender(const PlanningState& state) const {
     index = other.step_.previous_alike;
     const auto is_same = [&](size_t i) { return SamePlacement(inputs_[i], other.inputs_[i]); };
     if (other.chosen_ && std::ranges::all_of(variable_inputs_, is_same) &&
-        HasShapingValuesOf(other))
+        HasShapingValuesOf(other) && PlacesOutputsLike(other, state))
       return &other;
   }
   return nullptr;
@@ -112,10 +183,10 @@ const PlannedStep* PlannedStep::FindLender(const PlanningState& state) const {
 
 absl::Status PlannedStep::Borrow(const PlannedStep& lender) {
   shaping_inputs_ = lender.shaping_inputs_;
-  borrowed_ = &lender.operation();
+  borrowed_ = lender.borrowed_ != nullptr ? lender.borrowed_ : &lender;
   if (has_weights_) {
     for (View& output : outputs_) output.dtype = DType::kUndefined;
-    absl::Status status = launch().Prepare(borrowed_->problem(), outputs_);
+    absl::Status status = launch().Prepare(operation().problem(), outputs_);
     if (!status.ok()) {
       operation_ = Operation(step_.op, threads_);  // A kernel that failed may be in any state.
       has_launch_ = false;
@@ -152,9 +223,14 @@ absl::Status PlannedStep::Prepare(const PlanningState& state) {
   TENON_RETURN_IF_ERROR(CheckHasDestination(problem));
   for (size_t i = 0; i < outputs_.size(); ++i) {
     outputs_[i] = {};
+    if (const Carry* carry = state.CarryOf(step_.node->outputs[i])) {
+      TENON_ASSIGN_OR_RETURN(const Layout layout,
+                             state.carried->LayoutFor(*carry, problem.outputs[i]));
+      outputs_[i] = {layout, nullptr, kSpareBytes};
+      continue;
+    }
     const int output = state.program.values[step_.node->outputs[i]].output;
     if (output == ValuePlan::kNotOutput) continue;
-    makes_graph_output_ = true;
     const Layout dense = Layout::Dense(problem.outputs[i].dtype, problem.outputs[i].shape);
     const View& lent = state.caller_outputs[output];
     if (lent.present() && (lent.dtype != dense.dtype || lent.shape != dense.shape)) {
@@ -164,7 +240,7 @@ absl::Status PlannedStep::Prepare(const PlanningState& state) {
     outputs_[i] = lent.present() ? lent : View{dense, nullptr, kSpareBytes};
   }
   whole_.reset();
-  mode_ = !makes_graph_output_ && (TryViews(state) || TryJoin(state)) ? Mode::kView : Mode::kLaunch;
+  mode_ = !leaves_arena_ && (TryViews(state) || TryJoin(state)) ? Mode::kView : Mode::kLaunch;
   if (mode_ == Mode::kView) return absl::OkStatus();
   return part_ != nullptr ? AimAtPart(state) : operation_.Select(outputs_);
 }
@@ -175,7 +251,7 @@ bool PlannedStep::TryJoin(const PlanningState& state) {
   if (!joined || !joined->block) return false;
   const ValueId value = step_.node->outputs[0];
   state.frame.slot(value) = *joined;
-  state.arena.Extend(*joined->block, state.program.values[value].last_step);
+  state.Extend(*joined, value);
   outputs_[0] = state.frame.ViewOf(value);
   return true;
 }
@@ -193,7 +269,7 @@ absl::Status PlannedStep::AimAtPart(const PlanningState& state) {
     const std::optional<Layout> layout = WholeOf(*part_, launch().output(0));
     if (!layout) return absl::OkStatus();
     const size_t block =
-        state.arena.Allocate(layout->bytes(), state.program.values[part_->whole].last_step);
+        state.arena->Allocate(layout->bytes(), state.program.values[part_->whole].last_step);
     whole_ = {*layout, kSpareBytes, Frame::kArenaRegion, static_cast<intptr_t>(block), block};
   }
   if (const std::optional<Slot> slot = PartSlot(state))
@@ -218,7 +294,7 @@ bool PlannedStep::TryViews(const PlanningState& state) {
     if (!slot.layout.empty()) {
       slot.offset += alias->offset * static_cast<intptr_t>(SizeOf(slot.layout.dtype));
     }
-    if (slot.block) state.arena.Extend(*slot.block, state.program.values[value].last_step);
+    state.Extend(slot, value);
     outputs_[i] = state.frame.ViewOf(value);
   }
   return true;
@@ -232,15 +308,32 @@ bool PlannedStep::TryUpdateInPlace(const PlanningState& state) {
   const auto slot_of = [&](size_t input) { return state.frame.slot(step_.node->inputs[input]); };
   const Slot source = slot_of(destination.value_or(0));
   const auto shares_block = [&](size_t input) { return slot_of(input).block == source.block; };
-  if (!source.block || state.arena.LastStep(*source.block) != index_ ||
-      source.layout != launch().output(0) ||
+  const bool dies_here = state.arena == nullptr
+                             ? updates_in_place_
+                             : source.block && state.arena->LastStep(*source.block) == index_;
+  if (!dies_here || source.layout != launch().output(0) ||
       std::ranges::count_if(variable_inputs_, shares_block) != 1) {
     return false;
   }
   const ValueId value = step_.node->outputs[0];
   state.frame.slot(value) = source;
-  state.arena.Extend(*source.block, state.program.values[value].last_step);
+  state.Extend(source, value);
   return true;
+}
+
+// Returns the block, which while resizing is the one that it had. `room` is an index into rooms_.
+size_t PlannedStep::Reserve(const PlanningState& state, size_t room, size_t size, size_t last_step,
+                            size_t block) {
+  if (state.arena == nullptr) {
+    outgrew_ |= size > rooms_[room];
+    return block;
+  }
+  // With state, a block has room to grow, unless it is so large that it must be a prompt's.
+  constexpr size_t kMostRoundedBytes = 256 << 10;
+  rooms_[room] = state.carried != nullptr && size != 0 && size < kMostRoundedBytes
+                     ? std::bit_ceil(size + size / 2)
+                     : size;
+  return size == 0 ? 0 : state.arena->Allocate(rooms_[room], last_step);
 }
 
 void PlannedStep::PlaceOutputs(const PlanningState& state) {
@@ -249,21 +342,25 @@ void PlannedStep::PlaceOutputs(const PlanningState& state) {
     const ValueId value = step_.node->outputs[i];
     const ValuePlan& plan = state.program.values[value];
     Slot& slot = state.frame.slot(value);
-    if (plan.output != ValuePlan::kNotOutput) {
+    if (state.CarryOf(value) != nullptr) {
+      slot = {launch.output(i), kSpareBytes, state.frame.OwnRegion(value)};
+    } else if (plan.output != ValuePlan::kNotOutput) {
       slot = {launch.output(i), outputs_[i].spare_bytes, state.frame.OutputRegion(plan.output)};
     } else if (const std::optional<Slot> part = PartSlot(state); part && part->block) {
       slot = *part;
-      state.arena.Extend(*part->block, plan.last_step);
-    } else if (i != 0 || !TryUpdateInPlace(state)) {
-      const size_t block =
-          state.arena.Allocate(std::max<size_t>(launch.output(i).bytes(), 1), plan.last_step);
+      state.Extend(slot, value);
+    } else if (i == 0 && (updates_in_place_ = TryUpdateInPlace(state))) {
+      rooms_[0] = 0;
+    } else {
+      const size_t block = Reserve(state, i, std::max<size_t>(launch.output(i).bytes(), 1),
+                                   plan.last_step, slot.block.value_or(0));
       slot = {launch.output(i), kSpareBytes, Frame::kArenaRegion, static_cast<intptr_t>(block),
               block};
     }
     outputs_[i] = state.frame.ViewOf(value);
   }
-  const size_t workspace = launch.workspace_bytes();
-  workspace_offset_ = workspace == 0 ? 0 : state.arena.Allocate(workspace, index_);
+  workspace_offset_ =
+      Reserve(state, outputs_.size(), launch.workspace_bytes(), index_, workspace_offset_);
 }
 
 absl::Status PlannedStep::RunWhilePlanning(Frame& frame) {
@@ -294,18 +391,18 @@ bool PlannedStep::ShapingValuesMatch(const Frame& frame) const {
 }
 
 void PlannedStep::Locate(const Frame& frame) {
-  for (const size_t i : variable_inputs_) inputs_[i].data = frame.AddressOf(step_.node->inputs[i]);
-  for (size_t i = 0; i < outputs_.size(); ++i) {
-    outputs_[i].data = frame.AddressOf(step_.node->outputs[i]);
-  }
+  for (const auto& [view, value] : operands_) view->data = frame.AddressOf(value);
 }
 
 absl::Status PlannedStep::Run(Frame& frame, RunScope& scope, bool& reshaped) {
   std::byte* workspace =
       frame.Address(Frame::kArenaRegion, static_cast<intptr_t>(workspace_offset_));
-  TENON_ASSIGN_OR_RETURN(const uint64_t draw, NextDraw(*step_.op, scope.draws));
+  uint64_t draw = 0;
+  if (draws_) {
+    TENON_ASSIGN_OR_RETURN(draw, NextDraw(*step_.op, scope.draws));
+  }
   TENON_RETURN_IF_ERROR(launch().Run(inputs_, outputs_, workspace, draw));
-  if (!step_.node->op.def().Is(kDataDependentShape)) return absl::OkStatus();
+  if (!sets_shapes_) return absl::OkStatus();
   for (size_t i = 0; i < outputs_.size(); ++i) {
     Layout& known = frame.slot(step_.node->outputs[i]).layout;
     reshaped |= known != outputs_[i].layout();
@@ -347,12 +444,12 @@ void PlannedStep::ReleaseDeadSequences(Frame& frame) {
   }
 }
 
-StepReport PlannedStep::Report() const {
-  if (mode_ == Mode::kLaunch) {
-    return StepReport::Of(step_.node->name, step_.label, launch());
-  }
+const StepReport& PlannedStep::Report() const {
+  if (report_) return *report_;
+  if (mode_ == Mode::kLaunch)
+    return report_.emplace(StepReport::Of(step_.node->name, step_.label, launch()));
   const char* how = mode_ == Mode::kView ? "view" : mode_ == Mode::kShapeOnly ? "shape" : "runtime";
-  return {step_.node->name, step_.label, how, kReproducible};
+  return report_.emplace(StepReport{step_.node->name, step_.label, how, kReproducible});
 }
 
 }  // namespace tenon

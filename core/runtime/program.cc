@@ -167,24 +167,46 @@ ValueTypes SampleTypes(const Graph& graph, const DeferredCasts& casts) {
   return TypesFrom(inputs, graph, casts);
 }
 
+// A tied embedding is bound with its product, or their source would be held all through the load.
+// Codes keep their size when packed, so those go first, before the heap has gaps. Floats may
+// shrink, or be widened on the way, so those go last.
+std::vector<Step*> BindingOrder(Program& program) {
+  std::vector<int> turns(program.values.size());
+  std::vector<Step*> order;
+  order.reserve(program.steps.size());
+  for (Step& step : program.steps) {
+    order.push_back(&step);
+    if (DefOf(step).name == "GatherBlockColumns") turns[step.node->inputs[1]] = -1;
+    if (DefOf(step).name == "GatherColumns") turns[step.node->inputs[1]] = 1;
+  }
+  std::ranges::stable_sort(order, {}, [&](const Step* step) {
+    const std::vector<ValueId>& inputs = step->node->inputs;
+    return inputs.size() > 1 && inputs[1] != kNoValue ? turns[inputs[1]] : 0;
+  });
+  return order;
+}
+
 // Lets go of each constant after its last step, so that source and packed weights are never all
 // in memory together.
 absl::Status BindSteps(Program& program, DeferredCasts& casts, const ContextPtr& context,
-                       const Policy& policy, bool keep_weights, Reservation& memory) {
+                       const Policy& policy, bool keep_weights, SharedPackings& shared,
+                       Reservation& memory) {
   std::vector<Value>& values = program.graph.values;
   const ValueTypes sample = SampleTypes(program.graph, casts);
+  const std::vector<Step*> order = BindingOrder(program);
   std::vector<const Step*> last_reader(values.size());
-  for (const Step& step : program.steps) {
-    for (const ValueId value : step.node->inputs) {
-      if (value != kNoValue) last_reader[value] = &step;
+  for (const Step* step : order) {
+    for (const ValueId value : step->node->inputs) {
+      if (value != kNoValue) last_reader[value] = step;
     }
   }
-  for (Step& step : program.steps) {
+  for (Step* next : order) {
+    Step& step = *next;
     TENON_RETURN_IF_ERROR(CheckInterrupt());
     TENON_RETURN_IF_ERROR(memory.Add(context->allocator(), StepFootprint(step)));
     const std::vector<ValueId>& inputs = step.node->inputs;
     TENON_RETURN_IF_ERROR(casts.Run(inputs));
-    BindOptions options{std::vector<Tensor>(inputs.size()), 0, policy, keep_weights};
+    BindOptions options{std::vector<Tensor>(inputs.size()), 0, policy, keep_weights, {}, &shared};
     if (!sample.empty() && !inputs.empty() && inputs[0] != kNoValue) {
       const Dims shape = sample[inputs[0]].shape.value_or(Dims());
       if (!HasSymbols(shape)) options.sample_shape = shape;
@@ -281,11 +303,9 @@ bool IsVariableInput(const Step& step, size_t input, uint32_t flags) {
          (DefOf(step).input(input).flags & flags) == flags;
 }
 
-absl::StatusOr<std::unique_ptr<const Program>> Program::Compile(const ContextPtr& context,
-                                                                Graph graph, const Policy& policy,
-                                                                bool keep_weights,
-                                                                BodyCompiler compile_body,
-                                                                Reservation& memory) {
+absl::StatusOr<std::unique_ptr<const Program>> Program::Compile(
+    const ContextPtr& context, Graph graph, const Policy& policy, bool keep_weights,
+    BodyCompiler compile_body, SharedPackings& shared, Reservation& memory) {
   auto program = std::make_unique<Program>();
   program->context = context;
   program->graph = std::move(graph);
@@ -300,7 +320,7 @@ absl::StatusOr<std::unique_ptr<const Program>> Program::Compile(const ContextPtr
   TENON_RETURN_IF_ERROR(HandOutConstants(program->graph, casts, keep_weights));
   const ValueTypes types = TypesForConcats(program->graph, casts);
   TENON_RETURN_IF_ERROR(CompileBodies(*program, compile_body));
-  TENON_RETURN_IF_ERROR(BindSteps(*program, casts, context, policy, keep_weights, memory));
+  TENON_RETURN_IF_ERROR(BindSteps(*program, casts, context, policy, keep_weights, shared, memory));
   FindShapeOnlySteps(*program);
   FindLifetimesAndStretches(*program);
   if (!types.empty()) FindConcatParts(*program, types);

@@ -65,11 +65,9 @@ using BodyCompiler = absl::FunctionRef<absl::StatusOr<std::shared_ptr<const Mode
 
 struct Program {
   // `graph` holds constants only if the weights were kept. The steps are counted in `memory`.
-  static absl::StatusOr<std::unique_ptr<const Program>> Compile(const ContextPtr& context,
-                                                                Graph graph, const Policy& policy,
-                                                                bool keep_weights,
-                                                                BodyCompiler compile_body,
-                                                                Reservation& memory);
+  static absl::StatusOr<std::unique_ptr<const Program>> Compile(
+      const ContextPtr& context, Graph graph, const Policy& policy, bool keep_weights,
+      BodyCompiler compile_body, SharedPackings& shared, Reservation& memory);
 
   ContextPtr context;
   Graph graph;

@@ -8,6 +8,7 @@
 
 namespace tenon {
 
+class CarriedState;
 class StepObserver;
 
 struct RunScope {
@@ -15,6 +16,7 @@ struct RunScope {
   StepObserver* observer = nullptr;
   // How many random steps have run. Each that has a seed takes the next stream of numbers.
   uint64_t draws = 0;
+  CarriedState* state = nullptr;
 };
 
 }  // namespace tenon

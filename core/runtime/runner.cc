@@ -95,6 +95,14 @@ void Runner::ForgetRun() {
 
 absl::Status Runner::Run(std::span<const NamedView> inputs, std::span<const NamedView> outputs,
                          StepObserver* observer) {
+  const auto guard = StateGuard();
+  TENON_RETURN_IF_ERROR(RunUncommitted(inputs, outputs, observer));
+  if (state_ != nullptr) state_->Commit(frame_);
+  return absl::OkStatus();
+}
+
+absl::Status Runner::RunUncommitted(std::span<const NamedView> inputs,
+                                    std::span<const NamedView> outputs, StepObserver* observer) {
   TENON_RETURN_IF_ERROR(Bind(inputs, outputs));
   if (model_->policy().autotune && !model_->policy().reproducible && !autotuned_) {
     const absl::Status status = TuneBound([](const TuneProgress&) { return true; });
@@ -124,10 +132,11 @@ absl::Status Runner::Execute(RunScope& scope) {
   for (const Port& port : model_->outputs()) frame_.sequence(port.value) = nullptr;
   const uint64_t revision =
       model_->policy().reproducible ? 0 : model_->context()->tuning_cache().revision();
-  if (std::exchange(planned_cache_revision_, revision) != revision) planned_stretches_ = 0;
+  if (std::exchange(planned_cache_revision_, revision) != revision)
+    planned_stretches_ = placed_stretches_ = 0;
 
   for (size_t stretch = 0; stretch < program_.stretches.size(); ++stretch) {
-    if (!IsPlanned(stretch)) TENON_RETURN_IF_ERROR(Plan(stretch));
+    if (!IsPlanned(stretch)) TENON_RETURN_IF_ERROR(Plan(stretch, scope.state));
     const auto [begin, end] = program_.stretches[stretch];
     for (size_t index = begin; index < end; ++index) {
       if (steps_[index].mode() == Mode::kSkipped) continue;
@@ -142,51 +151,24 @@ absl::Status Runner::Execute(RunScope& scope) {
       return InvalidError("output '", model_->outputs()[i].name,
                           "' is no tensor, so it cannot go to a buffer");
     }
-    holders_[i] = outputs_[i].present() ? Holder::kCaller : Holder::kRunner;
+    holders_[i] = CarriesOutput(i)        ? Holder::kState
+                  : outputs_[i].present() ? Holder::kCaller
+                                          : Holder::kRunner;
   }
   return absl::OkStatus();
 }
 
-bool Runner::IsPlanned(size_t stretch) const {
-  if (stretch >= planned_stretches_) return false;
-  const auto [begin, end] = program_.stretches[stretch];
-  return std::all_of(&steps_[begin], &steps_[end - 1] + 1, [&](const PlannedStep& step) {
-    return step.mode() == Mode::kSkipped || step.ShapingValuesMatch(frame_);
-  });
-}
-
-absl::Status Runner::Plan(size_t stretch) {
-  TENON_RETURN_IF_ERROR(PlanSteps(stretch));
-  const size_t live_bytes = stretch == 0 ? 0 : arena_after_[stretch - 1].high_water();
-  TENON_RETURN_IF_ERROR(frame_.GrowArena(arena_after_[stretch].high_water(), live_bytes));
-  planned_stretches_ = stretch + 1;
-  return absl::OkStatus();
-}
-
-absl::Status Runner::PlanSteps(size_t stretch) {
-  planned_stretches_ = stretch;
-  ArenaPlanner& arena = arena_after_[stretch];
-  arena.Clear();
-  if (stretch != 0) arena = arena_after_[stretch - 1];
-
-  const PlanningState state{program_, steps_, frame_, arena, outputs_, planned_cache_revision_};
-  const auto [begin, end] = program_.stretches[stretch];
-  for (size_t index = begin; index < end; ++index) {
-    const Step& step = program_.steps[index];
-    if (step.fallback_for && steps_[*step.fallback_for].mode() != Mode::kSkipped) {
-      steps_[index].Skip();
+absl::Status Runner::LocateOutputs(PlannedStep& step, CarriedState* carried) {
+  for (const ValueId value : step.step().node->outputs) {
+    if (!carries_.empty() && carries_[value].route != Carry::kNone) {
+      if (carries_[value].passes) continue;
+      step.Locate(frame_);
+      TENON_ASSIGN_OR_RETURN(const std::byte* data,
+                             carried->AddressFor(carries_[value], frame_.slot(value).layout,
+                                                 step.operation().problem(), step.inputs()));
+      frame_.MoveRegion(frame_.OwnRegion(value), data);
       continue;
     }
-    arena.BeginStep(index);
-    const absl::Status status = steps_[index].Plan(state);
-    if (!status.ok()) return Within(step.node->Describe(), status);
-  }
-
-  return absl::OkStatus();
-}
-
-absl::Status Runner::LocateOperands(PlannedStep& step) {
-  for (const ValueId value : step.step().node->outputs) {
     const int output = program_.values[value].output;
     if (output == ValuePlan::kNotOutput) continue;
     void* data = outputs_[output].data;
@@ -198,7 +180,6 @@ absl::Status Runner::LocateOperands(PlannedStep& step) {
     }
     frame_.MoveRegion(frame_.OutputRegion(output), data);
   }
-  step.Locate(frame_);
   return absl::OkStatus();
 }
 
@@ -215,11 +196,16 @@ absl::Status Runner::RunStep(size_t index, size_t stretch, RunScope& scope) {
   if (interprets) {
     TENON_RETURN_IF_ERROR(step.Interpret(frame_, scope, reshaped));
   } else if (works || observer != nullptr) {
-    TENON_RETURN_IF_ERROR(LocateOperands(step));
+    if (step.leaves_arena()) TENON_RETURN_IF_ERROR(LocateOutputs(step, scope.state));
+    step.Locate(frame_);
     if (observer != nullptr) TENON_RETURN_IF_ERROR(observer->Before(step));
     if (works) TENON_RETURN_IF_ERROR(step.Run(frame_, scope, reshaped));
   }
-  if (reshaped) planned_stretches_ = stretch + 1;
+  if (reshaped) {
+    planned_stretches_ = stretch + 1;
+    for (size_t i = 0; stale_ != nullptr && i < step.outputs().size(); ++i)
+      stale_->MarkReadersOf(step.step().node->outputs[i]);
+  }
   scope.log.End(entry, step.copied_bytes(),
                 timed ? std::chrono::nanoseconds(Clock::now() - start).count() : 0);
 

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "core/base/interrupt.h"
 #include "core/runtime/model.h"
 #include "core/runtime/output_buffers.h"
@@ -70,6 +71,12 @@ class Runner {
   // its shape changes.
   absl::StatusOr<View> OwnInput(std::string_view name, const Dims& shape);
 
+  // From now on these outputs are inputs of the next run, which the caller neither gives nor gets.
+  // It drops any state that there was.
+  absl::Status KeepState(const StateOptions& options);
+  // Null unless it keeps state. Only Run changes that, and only if it succeeds.
+  CarriedState* state() const { return state_.get(); }
+
   // Both take zeros of these shapes, else the Runner's own input, else zeros of the declared shape.
   absl::Status Warm(std::span<const InputShape> shapes);
   absl::StatusOr<MemoryPlan> PlanMemory(std::span<const InputShape> shapes);
@@ -105,7 +112,7 @@ class Runner {
   size_t arena_bytes() const { return frame_.arena_bytes(); }
 
  private:
-  enum class Holder : uint8_t { kNobody, kRunner, kCaller };
+  enum class Holder : uint8_t { kNobody, kRunner, kCaller, kState };
   struct OwnedInput {
     Buffer buffer;
     View view;
@@ -122,15 +129,31 @@ class Runner {
   absl::Status Supervise(absl::FunctionRef<absl::Status()> work);
   void PlaceOperands();
   absl::Status Bind(std::span<const NamedView> inputs, std::span<const NamedView> outputs);
+  absl::Status RunUncommitted(std::span<const NamedView> inputs, std::span<const NamedView> outputs,
+                              StepObserver* observer);
+  // Undoes what a run did to the state, unless that was committed.
+  auto StateGuard() {
+    return absl::Cleanup([this] {
+      if (state_ != nullptr) state_->Rollback();
+    });
+  }
+  bool CarriesInput(size_t index) const { return state_ != nullptr && state_->CarriesInput(index); }
+  bool CarriesOutput(size_t index) const {
+    return state_ != nullptr && state_->CarriesOutput(index);
+  }
   absl::Status Execute(StepObserver* observer);
   absl::Status Execute(RunScope& scope);
   absl::Status TuneBound(TuneCallback progress);
   bool IsPlanned(size_t stretch) const;
-  absl::Status Plan(size_t stretch);
+  absl::Status Plan(size_t stretch, const CarriedState* carried);
   // Leaves the stretch unplanned, as the arena has yet to grow.
-  absl::Status PlanSteps(size_t stretch);
+  absl::Status PlanSteps(size_t stretch, const CarriedState* carried);
+  // Plans the stale steps again where they lie in the arena. False if one no longer fits.
+  absl::StatusOr<bool> Resize(size_t stretch, const CarriedState* carried);
+  // Whether it is the fallback of a fused step that runs.
+  bool StandsBy(const Step& step) const;
   absl::Status RunStep(size_t index, size_t stretch, RunScope& scope);
-  absl::Status LocateOperands(PlannedStep& step);
+  absl::Status LocateOutputs(PlannedStep& step, CarriedState* carried);
   absl::StatusOr<size_t> HeldOutput(std::string_view name) const;
 
   ModelPtr model_;
@@ -141,6 +164,8 @@ class Runner {
   OutputBuffers output_buffers_;
   std::vector<PlannedStep> steps_;
   std::vector<OwnedInput> own_inputs_;
+  std::unique_ptr<CarriedState> state_;
+  std::span<const Carry> carries_;  // As of the latest plan. A subgraph's Runner has them too.
 
   // The caller's views in the model's order: of this run, and those that the plan is for.
   std::vector<View> inputs_;
@@ -149,6 +174,9 @@ class Runner {
   std::vector<View> planned_outputs_;
   uint64_t planned_cache_revision_ = 0;
   size_t planned_stretches_ = 0;
+  // With state. These stretches have their places in the arena, though some steps may be stale.
+  size_t placed_stretches_ = 0;
+  std::unique_ptr<StaleSteps> stale_;
   std::vector<ArenaPlanner> arena_after_;  // Each planned stretch.
   bool autotuned_ = false;
   RunScope scope_;  // A subgraph's Runner uses that of the run instead.

@@ -1,4 +1,5 @@
-// What a Runner holds between runs: its own inputs, and reserving, foreseeing and giving back.
+// What a Runner holds between runs: its own inputs and state, and reserving, foreseeing and giving
+// back.
 
 #include <algorithm>
 #include <utility>
@@ -28,12 +29,22 @@ absl::StatusOr<View> Zeros(const Layout& layout, Buffer& buffer, const Allocator
 
 absl::StatusOr<View> Runner::OwnInput(std::string_view name, const Dims& shape) {
   TENON_ASSIGN_OR_RETURN(const size_t index, FindInput(program_.graph, name));
+  if (CarriesInput(index)) return InvalidError("input '", name, "' is kept as state");
   OwnedInput& own = own_inputs_[index];
   if (own.view.present() && own.view.shape == shape) return own.view;
   TENON_ASSIGN_OR_RETURN(const Layout layout, LayoutFor(model_->inputs()[index], shape));
   own.view = View();
   TENON_ASSIGN_OR_RETURN(own.view, Zeros(layout, own.buffer, frame_.allocator()));
   return own.view;
+}
+
+absl::Status Runner::KeepState(const StateOptions& options) {
+  TENON_ASSIGN_OR_RETURN(std::unique_ptr<CarriedState> state,
+                         CarriedState::Create(program_, options));
+  Trim();
+  state_ = std::move(state);
+  scope_.state = state_.get();
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Runner::StandIns> Runner::MakeStandIns(std::span<const InputShape> shapes) const {
@@ -53,7 +64,7 @@ absl::StatusOr<Runner::StandIns> Runner::MakeStandIns(std::span<const InputShape
   for (size_t i = 0; i < ports.size(); ++i) {
     const Port& port = ports[i];
     const bool given = std::ranges::find(shapes, port.name, &InputShape::name) != shapes.end();
-    if (given || port.optional || own_inputs_[i].view.present()) continue;
+    if (given || port.optional || CarriesInput(i) || own_inputs_[i].view.present()) continue;
     if (!port.shape || std::ranges::count(*port.shape, Port::kFree) != 0)
       return InvalidError("input '", port.name, "' has a free dimension, so it needs a shape");
     TENON_RETURN_IF_ERROR(add(port, *port.shape));
@@ -66,7 +77,8 @@ absl::Status Runner::Warm(std::span<const InputShape> shapes) {
   const uint64_t draws = scope_.draws;
   absl::Status status = Supervise([&]() -> absl::Status {
     TENON_ASSIGN_OR_RETURN(const StandIns stand_ins, MakeStandIns(shapes));
-    return Run(stand_ins.inputs);
+    const auto guard = StateGuard();
+    return RunUncommitted(stand_ins.inputs, {}, nullptr);
   });
   scope_.draws = draws;
   ForgetRun();
@@ -76,17 +88,20 @@ absl::Status Runner::Warm(std::span<const InputShape> shapes) {
 absl::StatusOr<MemoryPlan> Runner::PlanMemory(std::span<const InputShape> shapes) {
   ForgetRun();
   TENON_ASSIGN_OR_RETURN(const StandIns stand_ins, MakeStandIns(shapes));
+  const auto guard = StateGuard();
   TENON_RETURN_IF_ERROR(Bind(stand_ins.inputs, {}));
   MemoryPlan plan{.complete = program_.stretches.size() <= 1};
   if (program_.stretches.empty()) return plan;
-  TENON_RETURN_IF_ERROR(WithAllocator(frame_.allocator(), [&] { return PlanSteps(0); }));
+  TENON_RETURN_IF_ERROR(
+      WithAllocator(frame_.allocator(), [&] { return PlanSteps(0, state_.get()); }));
   plan.arena_bytes = arena_after_[0].high_water();
   for (size_t index = 0; index < program_.stretches[0].end; ++index) {
     const PlannedStep::Mode mode = steps_[index].mode();
     if (mode == PlannedStep::Mode::kInterpreted) plan.complete = false;
     if (mode != PlannedStep::Mode::kLaunch) continue;
     for (const ValueId value : program_.steps[index].node->outputs) {
-      if (program_.values[value].output != ValuePlan::kNotOutput)
+      const int output = program_.values[value].output;
+      if (output != ValuePlan::kNotOutput && !CarriesOutput(output))
         plan.output_bytes += frame_.slot(value).layout.bytes();
     }
   }
@@ -104,7 +119,8 @@ void Runner::Trim() {
   for (ArenaPlanner& arena : arena_after_) arena = ArenaPlanner();
   planned_inputs_.clear();
   planned_outputs_.clear();
-  planned_stretches_ = 0;
+  planned_stretches_ = placed_stretches_ = 0;
+  stale_.reset();
 }
 
 }  // namespace tenon

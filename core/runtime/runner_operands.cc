@@ -39,6 +39,10 @@ absl::Status Runner::Bind(std::span<const NamedView> inputs, std::span<const Nam
     const Sequence* sequence = frame_.sequence(ports[i].value).get();
     const bool given =
         inputs_[i].present() || std::ranges::count(inputs, ports[i].name, &NamedView::name) != 0;
+    if (CarriesInput(i)) {
+      if (!given) continue;
+      return InvalidError("input '", ports[i].name, "' is kept as state; set the state instead");
+    }
     if (!given) inputs_[i] = AsDeclared(ports[i], own_inputs_[i].view);
     if (!inputs_[i].present() && sequence == nullptr) inputs_[i] = model_->default_input(i);
     TENON_RETURN_IF_ERROR(CheckAgainstPort(ports[i], inputs_[i], sequence));
@@ -47,6 +51,12 @@ absl::Status Runner::Bind(std::span<const NamedView> inputs, std::span<const Nam
     if (!output.view.present())
       return InvalidError("the buffer for output '", output.name, "' has no dtype");
   }
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    if (outputs_[i].present() && CarriesOutput(i))
+      return InvalidError("output '", model_->outputs()[i].name,
+                          "' is kept as state, so it cannot go to a buffer");
+  }
+  if (state_ != nullptr) TENON_RETURN_IF_ERROR(state_->Supply(inputs_));
   TENON_RETURN_IF_ERROR(CheckOverlaps(
       inputs_, outputs_, [&](size_t i) { return ports[i].name; },
       [&](size_t i) { return model_->outputs()[i].name; }));
@@ -57,18 +67,22 @@ absl::Status Runner::Bind(std::span<const NamedView> inputs, std::span<const Nam
 
 void Runner::PlaceOperands() {
   const std::span<const Port> ports = model_->inputs();
-  if (!std::ranges::equal(inputs_, planned_inputs_, SamePlacement) ||
+  if (inputs_.size() != planned_inputs_.size() ||
       !std::ranges::equal(outputs_, planned_outputs_, SamePlacement)) {
+    planned_stretches_ = placed_stretches_ = 0;
+    autotuned_ = false;
+    planned_inputs_.resize(inputs_.size());
+    planned_outputs_ = outputs_;
+  }
+  for (size_t i = 0; i < ports.size(); ++i) {
+    frame_.MoveRegion(Frame::InputRegion(i), inputs_[i].data);
+    if (SamePlacement(inputs_[i], planned_inputs_[i])) continue;
     planned_stretches_ = 0;
     autotuned_ = false;
-    planned_inputs_ = inputs_;
-    planned_outputs_ = outputs_;
-    for (size_t i = 0; i < ports.size(); ++i) {
-      frame_.slot(ports[i].value) = {inputs_[i], inputs_[i].spare_bytes, Frame::InputRegion(i)};
-    }
+    planned_inputs_[i] = inputs_[i];
+    frame_.slot(ports[i].value) = {inputs_[i], inputs_[i].spare_bytes, Frame::InputRegion(i)};
+    if (stale_ != nullptr) stale_->MarkReadersOf(ports[i].value);
   }
-  for (size_t i = 0; i < ports.size(); ++i)
-    frame_.MoveRegion(Frame::InputRegion(i), inputs_[i].data);
 
   output_buffers_.SetAsideIfLent(inputs_);
   output_buffers_.SetAsideIfLent(outputs_);
@@ -77,6 +91,8 @@ void Runner::PlaceOperands() {
 absl::StatusOr<size_t> Runner::HeldOutput(std::string_view name) const {
   TENON_ASSIGN_OR_RETURN(const size_t index, FindPort(model_->outputs(), "output", name));
   if (holders_[index] == Holder::kRunner) return index;
+  if (holders_[index] == Holder::kState)
+    return InvalidError("output '", name, "' is kept as state; get the state instead");
   return InvalidError("output '", name, "' is not here: ",
                       holders_[index] == Holder::kCaller
                           ? "it was taken, or written to the caller's buffer"

@@ -53,6 +53,7 @@ class Tuner : public StepObserver {
 }  // namespace
 
 absl::Status Runner::Tune(std::span<const NamedView> inputs, TuneCallback progress) {
+  const auto guard = StateGuard();
   TENON_RETURN_IF_ERROR(Bind(inputs, {}));
   Context& context = *model_->context();
   TENON_RETURN_IF_ERROR(CheckCanTune(context, model_->policy()));

@@ -31,11 +31,11 @@ BoundOp::BoundOp(ContextPtr context, Operator op, BindOptions& options)
 absl::StatusOr<BoundOpPtr> BoundOp::Create(ContextPtr context, Operator op, BindOptions options) {
   const bool keep_weights = options.keep_weights || context->NeedsWeightsKept(options.policy);
   std::shared_ptr<BoundOp> bound(new BoundOp(std::move(context), std::move(op), options));
-  TENON_RETURN_IF_ERROR(bound->PackAhead(options.variable, keep_weights));
+  TENON_RETURN_IF_ERROR(bound->PackAhead(options.variable, keep_weights, options.shared));
   return bound;
 }
 
-absl::Status BoundOp::PackAhead(uint64_t variable, bool keep_weights) {
+absl::Status BoundOp::PackAhead(uint64_t variable, bool keep_weights, SharedPackings* shared) {
   const std::span<const Algorithm* const> algorithms = AlgorithmsFor(op_.def());
   const bool forced =
       std::ranges::find(algorithms, policy_.algorithm, &Algorithm::name) != algorithms.end();
@@ -54,7 +54,11 @@ absl::Status BoundOp::PackAhead(uint64_t variable, bool keep_weights) {
       unlikely_.push_back(algorithm);
       continue;
     }
-    TENON_ASSIGN_OR_RETURN(packed_ahead_, PackLocked(*candidate, variable));
+    const auto pack = [&] { return PackLocked(*candidate, variable); };
+    TENON_ASSIGN_OR_RETURN(
+        packed_ahead_,
+        shared != nullptr ? shared->Get(*algorithm->packer, op_, constants_, pack) : pack());
+    PackingFor(*algorithm, variable).packed = packed_ahead_;
     if (keep_weights || (algorithm->attributes & kUsableDependOnShape) != 0) break;
     sole_candidate_ = candidate;
     for (size_t i = 0; i < constants_.size(); ++i) {

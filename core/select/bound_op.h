@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/select/context.h"
+#include "core/select/shared_packings.h"
 #include "core/select/widening.h"
 
 namespace tenon {
@@ -24,7 +25,8 @@ struct BindOptions {
   Policy policy;
   // Otherwise weights are dropped once an algorithm that serves every shape has packed them.
   bool keep_weights = false;
-  Dims sample_shape;  // As in Constants.
+  Dims sample_shape;                 // As in Constants.
+  SharedPackings* shared = nullptr;  // Only Create uses it.
 };
 
 // Thread-safe.
@@ -68,7 +70,7 @@ class BoundOp {
 
   BoundOp(ContextPtr context, Operator op, BindOptions& options);
 
-  absl::Status PackAhead(uint64_t variable, bool keep_weights);
+  absl::Status PackAhead(uint64_t variable, bool keep_weights, SharedPackings* shared);
   uint64_t VariableInputs(const Problem& problem) const;
   absl::StatusOr<std::vector<Tensor>> WidenedConstants() const;
   // These need `mutex_`.

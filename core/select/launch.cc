@@ -23,7 +23,7 @@ bool Launch::KernelReads(size_t input) const {
 bool Launch::LacksRoom(const View& view) const { return view.spare_bytes < algorithm().overread; }
 
 void Launch::Arrange(const Problem& problem, std::span<const View> outputs) {
-  arranged_ = problem;
+  arranged_.CopyFrom(problem);
   for (size_t i = 0; i < arranged_.inputs.size(); ++i) {
     View& input = arranged_.inputs[i];
     if (KernelReads(i) && LacksRoom(input)) input = {input.Compacted(), nullptr, kSpareBytes};
@@ -94,8 +94,8 @@ absl::Status Launch::PrepareKernelAndStages(const Problem& problem, std::span<co
   seeded_ = false;
   seed_input_ = problem.updates_output ? DestinationInput(def) : std::nullopt;
   if (seed_input_ && !problem.inputs[*seed_input_].present()) seed_input_.reset();
-  nothing_to_do_ =
-      !def.Is(kDataDependentShape) && std::ranges::all_of(problem.outputs, &Layout::empty);
+  sets_shapes_ = def.Is(kDataDependentShape);
+  nothing_to_do_ = !sets_shapes_ && std::ranges::all_of(problem.outputs, &Layout::empty);
 
   Arrange(problem, outputs);
   if (nothing_to_do_) return absl::OkStatus();
@@ -153,14 +153,13 @@ absl::Status Launch::RunKernelAndStages(std::span<const View> inputs, std::span<
     kernel_outputs_[stage.operand].data = workspace + stage.offset;
   }
   if (arranged_.updates_output) TENON_RETURN_IF_ERROR(Seed(inputs, outputs[0]));
-  const bool sets_shapes = op_->op().def().Is(kDataDependentShape);
-  for (size_t i = 0; sets_shapes && i < outputs.size(); ++i) {
+  for (size_t i = 0; sets_shapes_ && i < outputs.size(); ++i) {
     static_cast<Layout&>(kernel_outputs_[i]) = arranged_.outputs[i];
   }
 
   TENON_RETURN_IF_ERROR(RunKernel(workspace, draw));
 
-  for (size_t i = 0; sets_shapes && i < outputs.size(); ++i) {
+  for (size_t i = 0; sets_shapes_ && i < outputs.size(); ++i) {
     static_cast<Layout&>(outputs[i]) = kernel_outputs_[i];
   }
   for (Stage& stage : output_stages_) {

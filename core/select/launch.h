@@ -64,6 +64,7 @@ class Launch {
 
   Problem arranged_;
   bool nothing_to_do_ = false;
+  bool sets_shapes_ = false;
   std::vector<Layout> caller_outputs_;
   std::vector<View> kernel_inputs_;
   std::vector<View> kernel_outputs_;

@@ -68,24 +68,23 @@ std::string Operation::CacheKey() const {
                       absl::StrJoin(problem_.outputs, ", ", print));
 }
 
-std::vector<Candidate> Operation::AllCandidates() const {
-  std::vector<Candidate> candidates;
+void Operation::ListAll(std::vector<Candidate>& candidates) const {
+  candidates.clear();
   for (const Algorithm* algorithm : AlgorithmsFor(op_->op().def())) {
     if (!op_->policy().AllowsPrecisionOf(*algorithm)) continue;
     if (const auto candidate = op_->Fit(*algorithm, problem_)) candidates.push_back(*candidate);
   }
   // What would not pay comes just before the last resort.
-  if (!op_->has_unlikely_algorithm()) return candidates;
+  if (!op_->has_unlikely_algorithm()) return;
   auto likely_end = candidates.begin();
   for (auto each = likely_end; candidates.end() - each > 1; ++each) {
     if (op_->Pays(*each->algorithm)) std::rotate(likely_end++, each, each + 1);
   }
-  return candidates;
 }
 
 absl::Status Operation::FindCandidates(std::vector<Candidate>& candidates) const {
   const Policy& policy = op_->policy();
-  candidates = AllCandidates();
+  ListAll(candidates);
   const auto forced = std::ranges::find(candidates, policy.algorithm,
                                         [](Candidate each) { return each.algorithm->name; });
   if (forced != candidates.end()) {
@@ -161,7 +160,9 @@ absl::StatusOr<std::vector<std::unique_ptr<Launch>>> Operation::Prepared(
 }
 
 absl::StatusOr<std::vector<std::unique_ptr<Launch>>> Operation::Applicable() const {
-  return Prepared(AllCandidates());
+  std::vector<Candidate> candidates;
+  ListAll(candidates);
+  return Prepared(candidates);
 }
 
 absl::StatusOr<std::vector<std::unique_ptr<Launch>>> Operation::Contenders() const {

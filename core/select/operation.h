@@ -49,7 +49,7 @@ class Operation {
   absl::Status FindCandidates(std::vector<Candidate>& candidates) const;
   absl::StatusOr<std::vector<std::unique_ptr<Launch>>> Prepared(
       std::span<const Candidate> candidates) const;
-  std::vector<Candidate> AllCandidates() const;
+  void ListAll(std::vector<Candidate>& candidates) const;
   std::string DescribeProblem() const;
 
   BoundOpPtr op_;

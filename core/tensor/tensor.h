@@ -33,6 +33,8 @@ class Tensor {
 
   bool present() const { return view_.present(); }
   const View& view() const { return view_; }
+  // Expires when the memory is freed.
+  std::weak_ptr<const void> lifetime() const { return buffer_; }
 
  private:
   std::shared_ptr<Buffer> buffer_;

@@ -64,4 +64,21 @@ void CopyElements(const View& source, const View& destination) {
 std::vector<int64_t> ToIntegers(const View& view) { return ToVector<int64_t>(view); }
 std::vector<double> ToDoubles(const View& view) { return ToVector<double>(view); }
 
+View SliceOf(const View& view, int axis, int64_t begin, int64_t length) {
+  View slice = view;
+  slice.shape[axis] = length;
+  if (slice.data != nullptr && !slice.empty()) {
+    slice.data = view.as<std::byte>() +
+                 begin * view.strides[axis] * static_cast<int64_t>(SizeOf(view.dtype));
+  }
+  return slice;
+}
+
+View PlaneOf(const View& view, int axis, int64_t index) {
+  View plane = SliceOf(view, axis, index, 1);
+  plane.shape.erase(axis);
+  plane.strides.erase(axis);
+  return plane;
+}
+
 }  // namespace tenon

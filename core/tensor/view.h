@@ -35,6 +35,10 @@ void CopyElements(const View& source, const View& destination);
 std::vector<int64_t> ToIntegers(const View& view);
 std::vector<double> ToDoubles(const View& view);
 
+// The indices [begin, begin + length) of an axis, and one index with the axis removed.
+View SliceOf(const View& view, int axis, int64_t begin, int64_t length);
+View PlaneOf(const View& view, int axis, int64_t index);
+
 }  // namespace tenon
 
 #endif  // TENON_CORE_TENSOR_VIEW_H_

@@ -13,7 +13,10 @@ filegroup(
     visibility = ["//tests:__subpackages__"],
 )
 
-EXTRA_DATA = {"operator_table_test.py": ["//:docs/operators.md"]}
+EXTRA_DATA = {
+    "decoding_test.py": ["//tests/models:zoo"],
+    "operator_table_test.py": ["//:docs/operators.md"],
+}
 
 [
     tenon_py_test(

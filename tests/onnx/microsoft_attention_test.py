@@ -151,7 +151,7 @@ def test_rotary_embedding(options, shape, positions, interleaved):
     g, pairs = Graph(), options.get("rotary_embedding_dim", 8) // 2
     operands = g.input(reals(*shape)), g.input(np.array(positions)), *reals(2, 9, pairs)
     steps = g.check(g.op(".RotaryEmbedding", *operands, interleaved=interleaved, **options))
-    assert "elementwise" in kernels(steps)
+    assert kernels(steps) == ["rotary"]
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,6 @@ LEFT_OUT = {
         "BeamSearch WhisperBeamSearch GreedySearch Sampling DecoderMaskedMultiHeadAttention"
         " DecoderMaskedSelfAttention DynamicTimeWarping UnfoldTensor"
     ),
-    "written only for language models, on request": "GroupQueryAttention GatherBlockQuantized",
     "written only for a GPU": (
         "GatedRelativePositionBias PackedAttention PackedMultiHeadAttention PagedAttention"
         " RemovePadding RestorePadding QOrderedAttention QOrderedGelu QOrderedLayerNormalization"

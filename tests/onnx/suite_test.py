@@ -41,8 +41,10 @@ def test_is_refused_for_the_listed_reason(case, mode):
 @pytest.mark.parametrize("mode", MODES, ids=name_of)
 @pytest.mark.parametrize("case", FAULTY, ids=name_of)
 def test_a_faulty_case_still_differs(case, mode):
-    with pytest.raises(AssertionError, match="Not equal to tolerance"):
-        case.check(mode)
+    with pytest.raises(AssertionError, match="Not equal to tolerance"):  # noqa: PT012
+        # A few unseeded draws may match by chance.
+        for _ in range(20):
+            case.check(mode)
 
 
 def test_the_suite_is_whole():

@@ -152,7 +152,20 @@ class ModelOptions(Sized):
         ("assume_newest_opset", c_int32),
         ("canceller", c_void_p),
         ("time_limit", c_uint64),
+        ("last_logits", c_int64),
     )
+
+
+class StatePair(Structure):
+    _fields_ = (("input", c_char_p), ("output", c_char_p))
+
+
+class StateOptions(Sized):
+    _fields_ = (("pairs", POINTER(StatePair)), ("pair_count", c_size_t), ("capacity", c_size_t))
+
+
+class StateInfo(Sized):
+    _fields_ = (("pair_count", c_size_t), ("length", c_size_t), ("capacity", c_size_t))
 
 
 class RunnerOptions(Sized):

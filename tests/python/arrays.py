@@ -85,15 +85,21 @@ def empty_like(view: abi.View) -> Array:
     return np.empty(view.shape[: view.rank], DTYPES[view.dtype])
 
 
-def copy_of(dense: abi.View) -> Array:
-    array = empty_like(dense)
-    if width := PACKED_BITS.get(dense.dtype):
-        start, size = (dense.data or 0) + dense.offset, (array.size * width + 7) // 8
+def copy_of(view: abi.View) -> Array:
+    array = empty_like(view)
+    if width := PACKED_BITS.get(view.dtype):
+        start, size = (view.data or 0) + view.offset, (array.size * width + 7) // 8
         packed = np.frombuffer(ctypes.string_at(start, size), np.uint8)
         bits = np.unpackbits(packed, None, array.size * width, "little").reshape(-1, width)
         return np.packbits(bits, 1, "little").view(array.dtype).reshape(array.shape)
     if array.size:
-        ctypes.memmove(array.ctypes.data, dense.data + dense.offset, array.nbytes)
+        start, strides = view.data + view.offset, view.strides[: view.rank]
+        last = sum(
+            (length - 1) * stride for length, stride in zip(array.shape, strides, strict=True)
+        )
+        memory = (ctypes.c_char * ((last + 1) * array.itemsize)).from_address(start)
+        steps = [stride * array.itemsize for stride in strides]
+        array[...] = np.ndarray(array.shape, array.dtype, memory, strides=steps)
     return array
 
 

@@ -105,6 +105,7 @@ class Model(_Handle):
         assume_newest_opset: bool = False,
         canceller: Canceller | None = None,
         time_limit: float = 0,
+        last_logits: bool = False,
     ) -> None:
         names = (ctypes.c_char_p * len(overridable))(*map(str.encode, overridable))
         options = abi.ModelOptions(
@@ -114,6 +115,7 @@ class Model(_Handle):
             assume_newest_opset=assume_newest_opset,
             canceller=canceller._as_parameter_ if canceller else None,
             time_limit=round(time_limit * 1e9),
+            last_logits=last_logits,
         )
         super().__init__("tenon_model_load", context, path, options)
         info = abi.ModelInfo()
@@ -153,7 +155,7 @@ class Runner(_Handle):
     def __init__(self, model: Model, *, threads: int = 0, time_steps: bool = False) -> None:
         options = abi.RunnerOptions(threads=threads, time_steps=time_steps)
         super().__init__("tenon_runner_create", model, options)
-        self._outputs = model.outputs
+        self._outputs = self._all_outputs = model.outputs
         self._dtypes = model.dtypes
 
     def bind(self, inputs: Mapping[str, Array]) -> Callable[[], None]:
@@ -187,6 +189,43 @@ class Runner(_Handle):
         view = abi.View()
         call("tenon_runner_output", self, name, view)
         return arrays.copy_of(view)
+
+    def keep_state(self, capacity: int = 0, pairs: Mapping[str, str] | None = None) -> None:
+        """`pairs` has the output for each input."""
+        given = [abi.StatePair(a.encode(), b.encode()) for a, b in (pairs or {}).items()]
+        array = (abi.StatePair * len(given))(*given)
+        options = abi.StateOptions(pairs=array, pair_count=len(given), capacity=capacity)
+        call("tenon_runner_keep_state", self, options)
+        carried = self.state_pairs().values()
+        self._outputs = [name for name in self._all_outputs if name not in carried]
+
+    def state_pairs(self) -> dict[str, str]:
+        pairs = [abi.StatePair() for _ in range(self._describe_state().pair_count)]
+        for index, pair in enumerate(pairs):
+            call("tenon_runner_state_pair", self, index, pair)
+        return {pair.input.decode(): pair.output.decode() for pair in pairs}
+
+    def state_length(self) -> int:
+        return int(self._describe_state().length)
+
+    def reset_state(self) -> None:
+        call("tenon_runner_reset_state", self)
+
+    def truncate_state(self, length: int) -> None:
+        call("tenon_runner_truncate_state", self, length)
+
+    def state(self, name: str) -> Array:
+        view = abi.View()
+        call("tenon_runner_get_state", self, name, view)
+        return arrays.copy_of(view)
+
+    def set_state(self, name: str, value: Array) -> None:
+        call("tenon_runner_set_state", self, name, arrays.view_of(value))
+
+    def _describe_state(self) -> abi.StateInfo:
+        info = abi.StateInfo()
+        call("tenon_runner_describe_state", self, info)
+        return info
 
     def steps(self) -> list[Step]:
         info = abi.RunnerInfo()

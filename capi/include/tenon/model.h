@@ -51,6 +51,9 @@ typedef struct tenon_model_options {
   const tenon_canceller* canceller;  // Once it is raised, the load fails with TENON_CANCELLED.
   // In nanoseconds from the call; 0 for none. After it the load fails with TENON_DEADLINE_EXCEEDED.
   uint64_t time_limit;
+  // Nonzero gives the output "logits" only its last position, and spares the work on the others.
+  // It is 64 bits wide so that the struct ends in no padding.
+  int64_t last_logits;
 } tenon_model_options;
 
 // Reads an ONNX file, and its external data from the same folder. If anything is unsupported, the

@@ -29,6 +29,7 @@
 #include "tenon/rearrange.h"
 #include "tenon/report.h"
 #include "tenon/runner.h"
+#include "tenon/state.h"
 #include "tenon/status.h"
 #include "tenon/tensor.h"
 #include "tenon/tune.h"

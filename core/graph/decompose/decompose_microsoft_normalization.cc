@@ -12,7 +12,12 @@ struct Normalized {
   ValueId inverse_deviation = kNoValue;
 };
 
-// In primitives, which have fast algorithms and also give the statistic.
+ValueId RmsNormalization(Parts& parts, ValueId x, ValueId scale, int64_t axis) {
+  return parts.Emit("RMSNormalization", {x, scale},
+                    {{"axis", axis}, {"epsilon", parts.op().Float("epsilon")}});
+}
+
+// The same in primitives, which also give the statistic.
 Normalized RootMeanSquare(Parts& parts, ValueId x, ValueId scale, ValueId axes) {
   const ValueId mean = parts.Emit("ReduceMean", {parts.Emit("Mul", {x, x}), axes});
   const ValueId root =
@@ -25,6 +30,7 @@ Normalized RootMeanSquare(Parts& parts, ValueId x, ValueId scale, ValueId axes) 
 void SimplifiedLayerNorm(Parts& parts) {
   const ValueId x = parts.input(0);
   const int64_t axis = parts.op().Int("axis");
+  if (!parts.Wants(1)) return parts.SetOutput(0, RmsNormalization(parts, x, parts.input(1), axis));
   if (axis < -kMaxRank || axis >= kMaxRank)
     return parts.Fail(InvalidError("'axis' is out of range, got ", axis));
   // An axis that the input lacks stays in the list, for ReduceMean to refuse.
@@ -34,8 +40,7 @@ void SimplifiedLayerNorm(Parts& parts) {
   const ValueId axes = parts.Emit("Range", {parts.Int(axis), end, parts.Int(1)});
   const Normalized y = RootMeanSquare(parts, x, parts.input(1), axes);
   parts.SetOutput(0, y.result);
-  if (parts.Wants(1))
-    parts.SetOutput(1, parts.Cast(y.inverse_deviation, parts.op().Type("stash_type")));
+  parts.SetOutput(1, parts.Cast(y.inverse_deviation, parts.op().Type("stash_type")));
 }
 
 // Either input may be the product that the bias was taken from. Values are numbered as the file
@@ -57,6 +62,8 @@ void SkipLayerNorm(Parts& parts) {
 
 void SkipSimplifiedLayerNorm(Parts& parts) {
   const ValueId sum = SumWithSkip(parts, parts.input(3));
+  if (!parts.Wants(1) && !parts.Wants(2))
+    return parts.SetOutput(0, RmsNormalization(parts, sum, parts.input(2), -1));
   const Normalized y = RootMeanSquare(parts, sum, parts.input(2), parts.Int(-1));
   parts.SetOutput(0, y.result);
   if (parts.Wants(1)) {

@@ -54,6 +54,8 @@ constexpr Rule kRules[] = {
     Fixed("DynamicQuantizeLinear", kU8, 2),
     Fixed("Equal", kBool),
     Stated("EyeLike", "dtype"),
+    Fixed("GatherBlockColumns", kF32),
+    Fixed("GatherColumns", kF32),
     Fixed("Greater", kBool),
     Fixed("GreaterOrEqual", kBool),
     Fixed("IsInf", kBool),
@@ -96,6 +98,7 @@ constexpr Rule kRules[] = {
     Fixed("Unique", kI64, 3),
     Fixed("Unpack", kU8),
     Like("Where", 1),
+    Like("com.microsoft.GatherBlockQuantized", 2),
     Like("com.microsoft.MatMulIntegerToFloat", 2),
     {.op_name = "com.microsoft.QGemm", .input = 8, .otherwise = kF32},
 };

@@ -1,4 +1,5 @@
-// Finds: d = x - ReduceMean(x); y = d / Sqrt(ReduceMean(Pow(d, 2)) + epsilon) * scale + bias.
+// Finds: d = x - ReduceMean(x); y = d / Sqrt(ReduceMean(Pow(d, 2)) + epsilon) * scale + bias. RMS
+// normalisation has x for d, and no bias.
 //
 // Mul and Add may stretch an axis of x to fit the scale or bias. LayerNormalization refuses that,
 // and the node then falls back.
@@ -22,6 +23,11 @@ constexpr Pattern kDeviation =
 constexpr Pattern kCentring = Op("Sub", Any(kX), Op("ReduceMean", Any(kX)).As(kMean)).As(kCentred);
 constexpr Pattern kScaled = Op("Mul", Op("Div", kCentring, kDeviation), Any(kScale));
 constexpr Pattern kShifted = Op("Add", kScaled, Any(kBias));
+
+constexpr Pattern kInverse =
+    AnyOf(Op("Div", Number(1, 1), kDeviation), Op("Reciprocal", kDeviation));
+constexpr Pattern kRms =
+    Op("Mul", AnyOf(Op("Div", kD, kDeviation), Op("Mul", kD, kInverse)), Any(kScale));
 
 // How many last axes a ReduceMean covers and keeps; 0 if it does anything else. Axes that count
 // from the front are the last ones only at one rank.
@@ -59,7 +65,21 @@ Result LayerNormalization(const Match& match) {
                 .falls_back = true};
 }
 
+Result RmsNormalization(const Match& match) {
+  const int axes = TrailingAxes(match.rewriter, match.node(kVariance));
+  const std::optional<double> epsilon = match.rewriter.Scalar(match[kEpsilon], 1);
+  if (axes == 0 || !epsilon || !IsParameter(match.constant(kScale), axes)) return std::nullopt;
+  return Fusion{.op_name = "RMSNormalization",
+                .attributes = {{"axis", int64_t{-axes}}, {"epsilon", static_cast<float>(*epsilon)}},
+                .inputs = {match[kCentred], match[kScale]},
+                .falls_back = true};
+}
+
 }  // namespace
+
+absl::Status FuseRmsNormalization(Rewriter& rewriter) {
+  return FuseAll(rewriter, kRms, RmsNormalization);
+}
 
 absl::Status FuseLayerNormalization(Rewriter& rewriter) {
   TENON_RETURN_IF_ERROR(FuseAll(rewriter, kShifted, LayerNormalization));

@@ -23,10 +23,13 @@ constexpr Pass kPasses[] = {
     {MergeShapeLists},
     {pattern::FoldIntoConv},
     {pattern::FuseLayerNormalization},
+    {pattern::FuseRmsNormalization, /*needs_own_kernels=*/true},
     {pattern::FuseGroupNormalization, /*needs_own_kernels=*/true},
     {pattern::FuseGelu},
     {pattern::FuseSwish},
+    {pattern::FuseRotation, /*needs_own_kernels=*/true},
     {pattern::FuseAttention},
+    {pattern::FuseRepeatedHeads, /*needs_own_kernels=*/true},
     {pattern::FuseDynamicMatMul},
     {pattern::FuseMatMulBias},
     {pattern::FuseEpilogues},
@@ -42,6 +45,7 @@ absl::Status Optimize(Graph& graph, const OptimizeOptions& options, Evaluator ev
   if (!graph.unsupported.empty()) return UnsupportedError(absl::StrJoin(graph.unsupported, "; "));
   std::optional<FoldingBudget> own_budget;
   FoldingBudget& budget = options.budget != nullptr ? *options.budget : own_budget.emplace(graph);
+  if (options.for_own_kernels) TENON_RETURN_IF_ERROR(TieEmbeddings(graph));
   GatherNarrowTables(graph);
   Rewriter rewriter(graph, options, evaluate);
   // First, so that nothing dead is evaluated or counts as a reader.

@@ -12,7 +12,8 @@
 
 namespace tenon {
 
-// It adds nodes, so it comes before there is a Rewriter.
+// These add nodes, so they come before there is a Rewriter.
+absl::Status TieEmbeddings(Graph& graph);
 void GatherNarrowTables(Graph& graph);
 
 void RemoveDeadNodes(Rewriter& rewriter);
@@ -70,10 +71,14 @@ absl::Status ExpandBlockWeights(Rewriter& rewriter);
 
 // These find the operator where an exporter has spelled it in primitives.
 absl::Status FuseLayerNormalization(Rewriter& rewriter);
+absl::Status FuseRmsNormalization(Rewriter& rewriter);
 absl::Status FuseGroupNormalization(Rewriter& rewriter);
 absl::Status FuseGelu(Rewriter& rewriter);
 absl::Status FuseSwish(Rewriter& rewriter);
+absl::Status FuseRotation(Rewriter& rewriter);
 absl::Status FuseAttention(Rewriter& rewriter);
+// The copies of keys and values for each query head, into the attention after them.
+absl::Status FuseRepeatedHeads(Rewriter& rewriter);
 
 }  // namespace pattern
 }  // namespace tenon

@@ -46,11 +46,6 @@ constexpr OpDef kOps[] = {
     {"com.microsoft.RelativePositionBias", "T5's bias for each distance from a query to a key.",
      {{"bias_table", kFloats}, {"query_length", kI64}, {"key_length", kI64}}, {{"output"}},
      {{"is_bidirectional", kInt, "0"}, {"max_distance", kInt, kRequired}}},
-    {"com.microsoft.RotaryEmbedding", "RotaryEmbedding, whose positions may be just the first.",
-     {{"input", kFloats}, {"position_ids", kI64}, {"cos_cache", kFloats}, {"sin_cache", kFloats}},
-     {{"output"}},
-     {{"interleaved", kInt, "0"}, {"is_packed_batching", kInt, "0"}, {"num_heads", kInt, "0"},
-      kRotatedLength, {"scale", kFloat, "1"}}},
 };
 // clang-format on
 

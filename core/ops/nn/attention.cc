@@ -1,7 +1,9 @@
 #include "core/ops/nn/attention.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "core/base/arithmetic.h"
 #include "core/ops/schema/validation.h"
 
 namespace tenon {
@@ -34,10 +36,9 @@ absl::StatusOr<int64_t> CountPastKeys(const Problem& problem, const QueryKeyValu
 }
 
 absl::StatusOr<int64_t> ReadWindowSide(const Operator& op, std::string_view name) {
-  constexpr int64_t kUnbounded = 2 * kMaxElements;
   const int64_t size = op.Int(name);
   if (size < -1) return InvalidError("'", name, "' must be -1 or more, got ", size);
-  return size == -1 ? kUnbounded : std::min(size, kUnbounded);
+  return size == -1 ? kUnboundedKeys : std::min(size, kUnboundedKeys);
 }
 
 absl::Status InferAttention(Problem& problem) {
@@ -75,6 +76,22 @@ absl::Status InferAttention(Problem& problem) {
   return absl::OkStatus();
 }
 
+// The shape of keys or values once their heads are repeated. `targets` is the first of two inputs.
+absl::StatusOr<Dims> RepeatedShape(const Problem& problem, size_t input, size_t targets) {
+  if (problem.symbolic) return UnsupportedError("repeated heads need real lengths");
+  TENON_RETURN_IF_ERROR(CheckRank(problem, input, 4));
+  TENON_ASSIGN_OR_RETURN(const Dims expanded, ReadDims(problem, targets));
+  TENON_ASSIGN_OR_RETURN(const Dims reshaped, ReadDims(problem, targets + 1));
+  Dims shape = problem.inputs[input].shape;
+  Dims repeated = shape;
+  repeated.insert(2, expanded.size() == 5 ? expanded[2] : 0);
+  shape[1] = SaturatingMul(shape[1], std::max<int64_t>(repeated[2], 0));
+  // A Reshape gives 0 another meaning.
+  if (shape.contains(0) || !BroadcastsTo(expanded, repeated) || reshaped != shape)
+    return UnsupportedError("the Expand and the Reshape do more than repeat heads");
+  return shape;
+}
+
 absl::Status InferFusedAttention(Problem& problem) {
   using enum FusedAttentionParams::Input;
   const View& q = problem.inputs[kQuery];
@@ -88,43 +105,27 @@ absl::Status InferFusedAttention(Problem& problem) {
     shape.append(Dims{rows, columns});
     return shape;
   };
-  const int64_t keys = problem.inputs[kKey].shape.back();
-  const int64_t size = problem.inputs[kValue].shape.back();
+  Dims k = problem.inputs[kKey].shape;
+  Dims v = problem.inputs[kValue].shape;
+  const bool repeats = problem.inputs[kKeyRepeats].present();
+  if (repeats) {
+    if (k[1] != v[1]) return UnsupportedError("'K' and 'V' must have as many heads");
+    TENON_ASSIGN_OR_RETURN(k, RepeatedShape(problem, kKey, kKeyRepeats));
+    TENON_ASSIGN_OR_RETURN(v, RepeatedShape(problem, kValue, kValueRepeats));
+    std::swap(k[2], k[3]);
+  }
+  const int64_t keys = k.back();
+  const int64_t size = v.back();
   const Dims scores = stacked(q.shape[rank - 2], keys);
-  TENON_RETURN_IF_ERROR(CheckInputShape(problem, kKey, stacked(q.shape.back(), keys)));
-  TENON_RETURN_IF_ERROR(CheckInputShape(problem, kValue, stacked(keys, size)));
+  if (k != stacked(q.shape.back(), keys) || v != stacked(keys, size))
+    return InvalidError("shapes ", k, " and ", v, " do not suit the queries' ", q.shape);
   TENON_RETURN_IF_ERROR(CheckBroadcastsTo(problem, kMask, scores));
   for (const size_t input : {kQueryFactor, kKeyFactor})
     TENON_RETURN_IF_ERROR(CheckBroadcastsTo(problem, input, Dims::Filled(rank, 1)));
   // The heads then lie side by side as Q's did, so joining them again is a view.
   problem.SetOutputLike(0, q.dtype, stacked(q.shape[rank - 2], size), q);
   SetParams(problem, FusedAttentionParams{scores, problem.op->Float("scale"),
-                                          problem.op->Flag("zero_if_hidden")});
-  return absl::OkStatus();
-}
-
-absl::Status InferRotary(Problem& problem) {
-  TENON_ASSIGN_OR_RETURN(const HeadShape shape, ReadHeadShape(problem, 0, "num_heads"));
-  const int64_t stated = problem.op->Int("rotary_embedding_dim");
-  const int64_t rotated = stated == 0 ? shape.size : stated;
-  if (rotated < 0 || rotated > shape.size || rotated % 2 != 0) {
-    return InvalidError("the rotated length must be even and at most the head size of ", shape.size,
-                        ", got ", rotated);
-  }
-  const int64_t pairs = rotated / 2;
-  const bool looks_up = problem.inputs[3].present();
-  TENON_RETURN_IF_ERROR(CheckRank(problem, 1, looks_up ? 2 : 3));
-  Dims cache = problem.inputs[1].shape;
-  cache.back() = pairs;
-  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 1, cache));
-  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 2, cache));
-  TENON_RETURN_IF_ERROR(looks_up
-                            ? CheckBroadcastsTo(problem, 3, {shape.batch, shape.sequence})
-                            : CheckBroadcastsTo(problem, 1, {shape.batch, shape.sequence, pairs}));
-  SetOutputLikeInput(problem);
-  SetParams(
-      problem,
-      RotaryParams{.shape = shape, .pairs = pairs, .interleaved = problem.op->Flag("interleaved")});
+                                          problem.op->Flag("zero_if_hidden"), repeats});
   return absl::OkStatus();
 }
 
@@ -160,22 +161,15 @@ constexpr OpDef kOps[] = {
                 {"V", kFloats, kLikeFirst},
                 {"mask", {DType::kF32}, kOptional},
                 {"a", kFloats, kOptional | kLikeFirst},
-                {"b", kFloats, kOptional | kLikeFirst}},
+                {"b", kFloats, kOptional | kLikeFirst},
+                {"key_repeats", {DType::kI64}, kOptional | kShaping},
+                {"key_shape", {DType::kI64}, kOptional | kShaping},
+                {"value_repeats", {DType::kI64}, kOptional | kShaping},
+                {"value_shape", {DType::kI64}, kOptional | kShaping}},
      .outputs = {{"Y"}},
      .attributes = {{"axis", kInt, "-1"}, {"scale", kFloat, "1"}, {"zero_if_hidden", kInt, "0"}},
      .infer = InferFusedAttention,
      .traits = kPrivate | kSumsProducts | kTakesSymbols | kProvesShapes},
-    {.name = "RotaryEmbedding",
-     .summary = "Rotates pairs of each head's elements by the angles of the token's position.",
-     .inputs = {{"X", kFloats},
-                {"cos_cache", kFloats, kLikeFirst},
-                {"sin_cache", kFloats, kLikeFirst},
-                {"position_ids", {DType::kI64}, kOptional}},
-     .outputs = {{"Y"}},
-     .attributes = {{"interleaved", kInt, "0"},
-                    {"num_heads", kInt},
-                    {"rotary_embedding_dim", kInt, "0"}},
-     .infer = InferRotary},
 };
 
 }  // namespace
@@ -183,6 +177,11 @@ constexpr OpDef kOps[] = {
 int64_t AttentionParams::FirstPosition(const View& key_counts, int64_t sample) const {
   if (!key_counts.present()) return past_keys;
   return key_counts.as<int64_t>()[key_counts.OffsetOf({sample})] - shapes.query.sequence;
+}
+
+View FusedAttentionParams::KeyRows(const View& keys) const {
+  if (repeats) return keys;
+  return {keys.Permuted(keys.rank() == 3 ? Dims{0, 2, 1} : Dims{0, 1, 3, 2}), keys.data};
 }
 
 std::span<const OpDef> AttentionOps() { return kOps; }

@@ -1,4 +1,4 @@
-// Attention and RotaryEmbedding. heads.h describes the forms of their operands.
+// Attention, as ONNX has it and as the passes find it. heads.h describes the forms of its operands.
 #ifndef TENON_CORE_OPS_NN_ATTENTION_H_
 #define TENON_CORE_OPS_NN_ATTENTION_H_
 
@@ -10,6 +10,9 @@
 #include "core/ops/schema/op_def.h"
 
 namespace tenon {
+
+// A side of a window that has no bound: past any tensor's length, and safe to add.
+inline constexpr int64_t kUnboundedKeys = 2 * kMaxElements;
 
 // What qk_matmul_output shows, numbered as qk_matmul_output_mode is.
 enum class ScoreStage { kScaled, kCapped, kMasked, kSoftmax };
@@ -31,8 +34,8 @@ struct AttentionParams {
   int64_t mask_keys = 0;  // How many keys the mask covers; all, without one.
   double scale = 1;
   float softcap = 0;  // None unless positive.
-  // A query sees the keys from so many before its own position to so many after it. Without a
-  // bound they are past any tensor's length, and safe to add. Causality allows none after.
+  // A query sees the keys from so many before its own position to so many after it.
+  // Causality allows none after.
   int64_t keys_before = 0;
   int64_t keys_after = 0;
   ScoreStage shown = ScoreStage::kScaled;
@@ -40,20 +43,30 @@ struct AttentionParams {
 
 // The private FusedAttention: MatMul(Softmax(MatMul(Q * a, K * b) * scale + mask), V), where K is
 // already transposed. It refuses batch axes that broadcast, and the original nodes then run.
+//
+// With the last four inputs, K is not transposed, and its heads and those of V are yet to be
+// repeated. Those are the targets of the Expand and the Reshape that would do so.
 struct FusedAttentionParams {
-  enum Input : size_t { kQuery, kKey, kValue, kMask, kQueryFactor, kKeyFactor };
+  enum Input : size_t {
+    kQuery,
+    kKey,
+    kValue,
+    kMask,
+    kQueryFactor,
+    kKeyFactor,
+    kKeyRepeats,
+    kKeyShape,
+    kValueRepeats,
+    kValueShape,
+  };
+
+  // With a row for each key.
+  View KeyRows(const View& keys) const;
 
   Dims scores;  // (batch..., queries, keys)
   float scale = 1;
   bool zero_if_hidden = false;  // A query whose scores are all -inf gives zeros, and not NaN.
-};
-
-// (X, cos_cache, sin_cache, position_ids?). The caches are (positions, pairs) with position_ids,
-// and otherwise broadcast to (batch, sequence, pairs).
-struct RotaryParams {
-  HeadShape shape;
-  int64_t pairs = 0;         // The first 2 * pairs elements of each head are rotated.
-  bool interleaved = false;  // Pair i is elements 2i and 2i + 1, not i and i + pairs.
+  bool repeats = false;
 };
 
 std::span<const OpDef> AttentionOps();

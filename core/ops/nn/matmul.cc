@@ -47,6 +47,14 @@ absl::Status InferGemm(Problem& problem) {
   return CheckBroadcastsTo(problem, 2, problem.outputs[0].shape);
 }
 
+absl::Status InferGatherColumns(Problem& problem) {
+  TENON_RETURN_IF_ERROR(CheckRank(problem, 1, 2));
+  Dims shape = problem.inputs[0].shape;
+  shape.push_back(problem.inputs[1].shape[problem.op->Flag("transB") ? 1 : 0]);
+  problem.SetOutput(0, DType::kF32, shape);
+  return absl::OkStatus();
+}
+
 absl::Status InferFusedMatMul(Problem& problem) {
   TENON_RETURN_IF_ERROR(CheckRank(problem, 1, 2));
   TENON_RETURN_IF_ERROR(InferMatMul(problem));
@@ -106,6 +114,13 @@ constexpr OpDef kOps[] = {
      .attributes = {{"transB", kInt, "0"}, kActivationMin, kActivationMax, kActivationProgram},
      .infer = InferFusedMatMul,
      .traits = kPrivate | kSumsProducts},
+    {.name = "GatherColumns",
+     .summary = "Looks up embeddings in the matrix of a product.",
+     .inputs = {{"indices", kIndices}, {"B", {DType::kF32}, kWeight}},
+     .outputs = {{"Y"}},
+     .attributes = {{"transB", kInt, "0"}},
+     .infer = InferGatherColumns,
+     .traits = kPrivate | kTakesSymbols},
     {.name = "GroupedMatMul",
      .summary = "Each row times each of the matrices that its indices select.",
      .inputs = {{"input", kFloats},

@@ -56,7 +56,8 @@ absl::StatusOr<BlockProductParams> ResolveBlockWeights(const Operator& op,
   const int64_t depth = op.Int("K");
   TENON_RETURN_IF_ERROR(CheckShape({depth}));
   std::vector<View> all(inputs.begin(), inputs.end());
-  all[kA] = {Layout::Dense(DType::kF32, {depth})};
+  const bool gathers = op.def().input(kA).dtypes.contains(DType::kI64);
+  all[kA] = {gathers ? Layout::Dense(DType::kI64, {}) : Layout::Dense(DType::kF32, {depth})};
   Problem problem;
   TENON_RETURN_IF_ERROR(problem.Resolve(op, all, 1));
   return problem.params<BlockProductParams>();

@@ -3,6 +3,7 @@
 #define TENON_CORE_OPS_QUANTIZED_BLOCK_WEIGHTS_H_
 
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "core/ops/quantized/quantized_products.h"
@@ -28,6 +29,19 @@ class BlockWeights {
   View groups_;
   ElementLoader<double> load_real_;
   ElementLoader<double> load_zero_;
+};
+
+// How a group of activations becomes int8: each times `inverse`, rounded half to even.
+struct ActivationScale {
+  // A group that holds an infinity or a NaN makes its whole row NaN.
+  explicit ActivationScale(float largest_magnitude)
+      : scale(largest_magnitude <= std::numeric_limits<float>::max()
+                  ? largest_magnitude / 127
+                  : std::numeric_limits<float>::quiet_NaN()),
+        inverse(scale >= std::numeric_limits<float>::min() ? 127 / largest_magnitude : 0) {}
+
+  float scale;
+  float inverse;
 };
 
 // The parameters for inputs that are not validated yet, and whose left operand is not known.

@@ -114,14 +114,19 @@ absl::Status ResolveBlockProduct(Problem& problem, BlockProductParams& params) {
     return InvalidError("'block_size' must be a power of two from 16 up, got ", params.block_size);
   }
   TENON_RETURN_IF_ERROR(Within("'N' and 'K'", CheckShape({params.n, params.k})));
-  TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 1));
-  Dims shape = problem.inputs[0].shape;
-  shape.back() = params.k;
-  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 0, shape));
-  params.rows = shape.slice(0, shape.size() - 1).product();
   params.blocks = CeilDiv(params.k, params.block_size);
-  shape.back() = params.n;
-  problem.SetOutput(0, problem.inputs[0].dtype, shape);
+  Dims shape = problem.inputs[0].shape;
+  const bool gathers = kIndices.contains(problem.inputs[0].dtype);
+  if (gathers) {
+    shape.push_back(params.k);
+  } else {
+    TENON_RETURN_IF_ERROR(CheckMinRank(problem, 0, 1));
+    shape.back() = params.k;
+    TENON_RETURN_IF_ERROR(CheckInputShape(problem, 0, shape));
+    shape.back() = params.n;
+  }
+  params.rows = shape.slice(0, shape.size() - 1).product();
+  problem.SetOutput(0, gathers ? DType::kF32 : problem.inputs[0].dtype, shape);
   SetParams(problem, params);
   return absl::OkStatus();
 }
@@ -134,6 +139,10 @@ absl::Status InferLinearBlocks(Problem& problem) {
   if (problem.op->Flag("weight_prepacked"))
     return UnsupportedError("'weight_prepacked' must be 0: these weights are laid out for a GPU");
   BlockProductParams params = {.bits = static_cast<int>(bits)};
+  // Zero points that are not whole, and blocks that are not runs, cannot be summed in integers.
+  if (problem.op->Int("accuracy_level") == 4 && bits != 2 && !problem.inputs[kGroups].present() &&
+      !kFloats.contains(problem.inputs[kZeros].dtype))
+    params.activation_group = std::min<int64_t>(problem.op->Int("block_size"), 256);
   TENON_RETURN_IF_ERROR(ResolveBlockProduct(problem, params));
   const int64_t scales = params.n * params.blocks;
   TENON_RETURN_IF_ERROR(
@@ -168,6 +177,10 @@ absl::Status InferBnb4Blocks(Problem& problem) {
 constexpr std::initializer_list<AttributeSpec> kConvAttributes = {
     kAutoPadAttribute, {"dilations", kInts}, {"group", kInt, "1"}, {"kernel_shape", kInts},
     {"pads", kInts}, {"strides", kInts}};
+
+constexpr std::initializer_list<AttributeSpec> kLinearBlockAttributes = {
+    {"K", kInt, kRequired}, {"N", kInt, kRequired}, {"accuracy_level", kInt, "0"},
+    {"bits", kInt, "4"}, {"block_size", kInt, kRequired}, {"weight_prepacked", kInt, "0"}};
 
 constexpr OpDef kOps[] = {
     {"MatMulInteger", "MatMul of codes, as exact i32 sums.",
@@ -204,10 +217,12 @@ constexpr OpDef kOps[] = {
      {{"A", kFloats}, {"B", {DType::kU8}, kWeight}, {"scales", kFloats, kWeight | kLikeFirst},
       {"zero_points", kFloats | DTypeSet{DType::kU8}, kOptional | kWeight},
       {"g_idx", {DType::kI32}, kOptional}, {"bias", kFloats, kOptional | kWeight | kLikeFirst}},
-     {{"Y"}},
-     {{"K", kInt, kRequired}, {"N", kInt, kRequired}, {"accuracy_level", kInt, "0"},
-      {"bits", kInt, "4"}, {"block_size", kInt, kRequired}, {"weight_prepacked", kInt, "0"}},
-     InferLinearBlocks, nullptr, kSumsProducts},
+     {{"Y"}}, kLinearBlockAttributes, InferLinearBlocks, nullptr, kSumsProducts},
+    {"GatherBlockColumns", "Looks up embeddings in the weights of a MatMulNBits.",
+     {{"indices", kIndices}, {"B", {DType::kU8}, kWeight}, {"scales", {DType::kF32}, kWeight},
+      {"zero_points", {DType::kU8}, kOptional | kWeight}, {"g_idx", {DType::kI32}, kOptional},
+      {"bias", {DType::kF32}, kOptional | kWeight}},
+     {{"Y"}}, kLinearBlockAttributes, InferLinearBlocks, nullptr, kPrivate},
     {"com.microsoft.MatMulBnb4", "MatMul by FP4 or NF4 weights, with a scale by block.",
      {{"A", kFloats}, {"B", {DType::kU8}, kWeight}, {"absmax", kFloats, kWeight | kLikeFirst}},
      {{"Y"}},

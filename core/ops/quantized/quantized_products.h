@@ -42,6 +42,9 @@ Layout PerColumn(const MatMulParams& params, const Layout& values);
 //
 // MatMulBnb4 has no zero points, groups or bias. Its codes pick from 16 levels, highest bits first,
 // and its bytes and blocks run on from one row into the next.
+//
+// The private GatherBlockColumns takes indices in the place of MatMulNBits' floats, and gives those
+// of the n rows of weights. An index outside them gives zeros.
 struct BlockProductParams {
   enum Input : size_t { kA, kCodes, kScales, kZeros, kGroups, kBias };
   enum class Coding { kLinear, kFp4, kNf4 };
@@ -63,6 +66,8 @@ struct BlockProductParams {
   int64_t block_size = 0;
   int64_t blocks = 0;  // In each row.
   Coding coding = Coding::kLinear;
+  // With `accuracy_level` 4, each run of this many activations becomes int8 first. Otherwise 0.
+  int64_t activation_group = 0;
 };
 
 std::span<const OpDef> QuantizedProductOps();

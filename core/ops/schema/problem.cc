@@ -65,6 +65,15 @@ absl::Status Problem::Resolve(const Operator& resolved_op, std::span<const View>
   return absl::OkStatus();
 }
 
+void Problem::CopyFrom(const Problem& other) {
+  op = other.op;
+  inputs = other.inputs;
+  outputs = other.outputs;
+  if (other.copy_resolved != nullptr) other.copy_resolved(other, *this);
+  updates_output = other.updates_output;
+  symbolic = other.symbolic;
+}
+
 void Problem::SetOutput(size_t index, DType dtype, const Dims& shape) {
   if (index < outputs.size()) outputs[index] = Layout::Dense(dtype, shape);
 }

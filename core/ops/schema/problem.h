@@ -17,6 +17,9 @@ struct Problem {
   absl::Status Resolve(const Operator& resolved_op, std::span<const View> given_inputs,
                        size_t output_count);
 
+  // As assignment, but it reuses this object's memory, which std::any does not.
+  void CopyFrom(const Problem& other);
+
   // The family's struct of resolved numbers, such as ConvParams.
   template <typename Params>
   const Params& params() const {
@@ -35,6 +38,7 @@ struct Problem {
   // The strides are a preference until an algorithm has arranged them.
   std::vector<Layout> outputs;
   std::any resolved;
+  void (*copy_resolved)(const Problem& from, Problem& to) = nullptr;  // Set with it.
   // Set by `infer` when the kernel reads output 0 or leaves part of it as it was. The output then
   // starts as the kDestination input or, without one, as whatever the caller's buffer holds.
   bool updates_output = false;

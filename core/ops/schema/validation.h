@@ -19,6 +19,9 @@ void SetParams(Problem& problem, Params params) {
     *held = std::move(params);
   } else {
     problem.resolved = std::move(params);
+    problem.copy_resolved = [](const Problem& from, Problem& to) {
+      SetParams(to, from.params<Params>());
+    };
   }
 }
 

@@ -55,6 +55,27 @@ def _linear_attention() -> list[Case]:
     ]
 
 
+def _group_query() -> list[Case]:
+    table = weights(512, 32, within=(-1, 1))
+    return [
+        case(
+            ".GroupQueryAttention",
+            tensor(1, count, 960),
+            None,
+            None,
+            *[tensor(1, 3, 512 - count, 64)] * 2,
+            given([511], "i32"),
+            given(512, "i32"),
+            table,
+            table,
+            num_heads=9,
+            kv_num_heads=3,
+            do_rotary=1,
+        ).but(outputs=3)
+        for count in (1, 128)
+    ]
+
+
 def _positions() -> list[Case]:
     table, positions = weights(512, 32, within=(-1, 1)), indices(512, 1, 128)
     return [
@@ -68,4 +89,4 @@ def _positions() -> list[Case]:
     ]
 
 
-CASES = [*_softmax_attention(), *_linear_attention(), *_positions()]
+CASES = [*_softmax_attention(), *_linear_attention(), *_group_query(), *_positions()]

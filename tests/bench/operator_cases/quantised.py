@@ -3,7 +3,15 @@
 import numpy as np
 from onnx import TensorProto
 
-from tests.bench.operator_cases.case import Agreement, Case, Operand, case, literal, tensor, weights
+from tests.bench.operator_cases.case import (
+    Agreement,
+    Case,
+    Operand,
+    case,
+    literal,
+    tensor,
+    weights,
+)
 from tests.onnx.microsoft import Graph
 from tests.python.arrays import Array
 
@@ -92,7 +100,9 @@ def _products() -> list[Case]:
         return case(".MatMulNBits", tensor(rows, 768), packed, scales(768, 24), **sizes)
 
     zero = tensor(dtype="u8")  # As after DynamicQuantizeLinear.
+    table = weights(8192, 384, dtype="u8"), indices(8192, 1, 128), scales(8192, 24)
     return [
+        case(".GatherBlockQuantized", *table, block_size=32),
         case("MatMulInteger", ROWS, MATRIX, zero),
         case("MatMulInteger", tensor(1, 768, dtype="u8"), MATRIX, zero),
         case("MatMulInteger", ROWS, tensor(768, 128, dtype="i8"), zero),

@@ -61,8 +61,63 @@ TEST(LayerNormalizationFusion, LeavesLookalikes) {
 
 TEST(LayerNormalizationFusion, NeverSwallowsAValueThatIsNeeded) {
   const LayerNorm norm({});
-  norm.g.Expect({norm.y, norm.centred}, kApart);
+  norm.g.Expect({norm.y, norm.centred}, "ReduceMean Sub Pow+ReduceMean+Add+Sqrt+Div+Mul Add");
   norm.g.Expect({norm.y, norm.scaled}, "ReduceMean+Sub+Pow+ReduceMean+Add+Sqrt+Div+Mul Add");
+}
+
+TEST(RmsNormalizationFusion, FindsEachSpellingOfTheRoot) {
+  for (const std::string_view spelling : {"Div", "Div+Mul", "Reciprocal+Mul"}) {
+    TestGraph g;
+    const std::string x = g.Input(Random({2, 3, 8}));
+    const std::string mean = g.Op("ReduceMean", {g.Op("Pow", {x, g.Scalar(2)}), g.Integers({-1})});
+    const std::string root = g.Op("Sqrt", {g.Op("Add", {mean, g.Scalar(0.1)})});
+    const std::string unit =
+        spelling == "Div" ? g.Op("Div", {x, root})
+                          : g.Op("Mul", {x, spelling == "Div+Mul" ? g.Op("Div", {g.Scalar(1), root})
+                                                                  : g.Op("Reciprocal", {root})});
+    const std::string y = g.Op("Mul", {g.Constant(Random({8})), unit});
+    g.Expect({y}, absl::StrCat("Pow+ReduceMean+Add+Sqrt+", spelling, "+Mul"));
+    EXPECT_EQ(Optimized(g.Build({y})).nodes.at(0).op.name(), "RMSNormalization");
+  }
+}
+
+void ExpectRotation(const Dims& angles, double first_end, double second_start,
+                    std::string_view labels) {
+  TestGraph g;
+  const std::string x = g.Input(Random({2, 3, 5, 8}));
+  const auto slice = [&](double start, double end) {
+    return g.Op("Slice", {x, g.Integers({start}), g.Integers({end}), g.Integers({-1})});
+  };
+  const std::string straight = g.Op("Mul", {x, g.Input(Random(angles))});
+  const std::string first = slice(0, first_end);
+  const std::string turned =
+      g.Op("Concat", {g.Op("Neg", {slice(second_start, 99)}), first}, {{"axis", int64_t{-1}}});
+  g.Expect({g.Op("Add", {straight, g.Op("Mul", {turned, g.Input(Random(angles))})})}, labels);
+}
+
+TEST(RotationFusion, FallsBackWhereTheHalvesOrTheAnglesAreNotTheUsual) {
+  constexpr std::string_view kRotation = "Mul+Slice+Slice+Neg+Concat+Mul+Add";
+  ExpectRotation({2, 1, 5, 8}, 4, 4, kRotation);
+  ExpectRotation({2, 1, 5, 8}, 3, 3, kRotation);
+  ExpectRotation({5, 1}, 4, 4, kRotation);
+  ExpectRotation({8}, -4, 4, "Slice Slice Neg Concat {Mul+Mul+Add}");
+}
+
+TEST(RepeatedHeadsFusion, FallsBackWhereTheReshapeDoesSomethingElse) {
+  for (const Doubles& merged : {Doubles{1, 6, 5, 4}, Doubles{1, 6, -1, 4}, Doubles{1, 1, 30, 4}}) {
+    TestGraph g;
+    const auto repeated = [&] {
+      const std::string heads = g.Op("Unsqueeze", {g.Input(Random({1, 2, 5, 4})), g.Integers({2})});
+      return g.Op("Reshape",
+                  {g.Op("Expand", {heads, g.Integers({1, 1, 3, 1, 1})}), g.Integers(merged)});
+    };
+    const std::string keys = g.Op("Transpose", {repeated()}, {{"perm", Ints{0, 1, 3, 2}}});
+    const std::string values = repeated();
+    const std::string weights =
+        g.Op("Softmax", {g.Op("MatMul", {g.Input(Random({1, 6, 2, 4})), keys})});
+    g.Expect({g.Op("MatMul", {weights, values})},
+             "Unsqueeze+Expand+Reshape+Transpose+Unsqueeze+Expand+Reshape+MatMul+Softmax+MatMul");
+  }
 }
 
 class GeluFusion : public testing::Test {

@@ -2,7 +2,10 @@ load("//tools/cc:rules.bzl", "tenon_cc_test")
 
 tenon_cc_test(
     name = "runtime_test",
-    srcs = glob(["*_test.cc"]) + ["test_runner.h"],
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
     tags = ["threaded"],
     deps = [
         "//core/runtime",

@@ -1,30 +1,12 @@
 #include <atomic>
-#include <cstdlib>
 #include <latch>
 #include <map>
 #include <new>
 #include <thread>
 
-#include "absl/base/config.h"
 #include "gmock/gmock.h"
+#include "tests/core/runtime/heap_calls.h"
 #include "tests/core/runtime/test_runner.h"
-
-namespace {
-std::atomic<size_t> heap_calls = 0;
-}  // namespace
-
-#if defined(ABSL_HAVE_ADDRESS_SANITIZER) || defined(ABSL_HAVE_THREAD_SANITIZER)
-// A sanitizer has its own operator new, and calls this from it.
-extern "C" void __sanitizer_malloc_hook(const volatile void*, size_t) { ++heap_calls; }
-#else
-void* operator new(size_t size) {
-  ++heap_calls;
-  if (void* data = std::malloc(size)) return data;
-  throw std::bad_alloc();
-}
-void operator delete(void* data) noexcept { std::free(data); }
-void operator delete(void* data, size_t /*size*/) noexcept { std::free(data); }
-#endif
 
 namespace tenon::test {
 namespace {
@@ -76,9 +58,9 @@ std::string ExpectSecondRunAllocatesNothing(const Graph& graph, const std::vecto
   const std::vector<NamedView> named = runner.Named(second);
   runner.Run(first);
   allocator.calls_left = 0;
-  const size_t before = heap_calls;
+  const size_t before = HeapCalls();
   const absl::Status status = runner->Run(named);
-  EXPECT_EQ(heap_calls - before, 0);
+  EXPECT_EQ(HeapCalls() - before, 0);
   EXPECT_EQ(status, absl::OkStatus());
   return runner.Steps();
 }

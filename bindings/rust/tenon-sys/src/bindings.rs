@@ -513,6 +513,7 @@ pub struct tenon_model_options {
     pub assume_newest_opset: i32,
     pub canceller: *const tenon_canceller,
     pub time_limit: u64,
+    pub last_logits: i64,
 }
 impl Default for tenon_model_options {
     fn default() -> Self {
@@ -1262,6 +1263,85 @@ unsafe extern "C" {
         inputs: *const tenon_named_view,
         input_count: usize,
         folder: *const ::core::ffi::c_char,
+    ) -> tenon_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tenon_state_pair {
+    pub input: *const ::core::ffi::c_char,
+    pub output: *const ::core::ffi::c_char,
+}
+impl Default for tenon_state_pair {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tenon_state_options {
+    pub struct_size: usize,
+    pub pairs: *const tenon_state_pair,
+    pub pair_count: usize,
+    pub capacity: usize,
+}
+impl Default for tenon_state_options {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+unsafe extern "C" {
+    pub fn tenon_runner_keep_state(
+        runner: *mut tenon_runner,
+        options: *const tenon_state_options,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_runner_reset_state(runner: *mut tenon_runner) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_runner_truncate_state(runner: *mut tenon_runner, length: usize) -> tenon_status;
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct tenon_state_info {
+    pub struct_size: usize,
+    pub pair_count: usize,
+    pub length: usize,
+    pub capacity: usize,
+}
+unsafe extern "C" {
+    pub fn tenon_runner_describe_state(
+        runner: *const tenon_runner,
+        info: *mut tenon_state_info,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_runner_state_pair(
+        runner: *const tenon_runner,
+        index: usize,
+        pair: *mut tenon_state_pair,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_runner_get_state(
+        runner: *const tenon_runner,
+        name: *const ::core::ffi::c_char,
+        view: *mut tenon_view,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
+    pub fn tenon_runner_set_state(
+        runner: *mut tenon_runner,
+        name: *const ::core::ffi::c_char,
+        view: *const tenon_view,
     ) -> tenon_status;
 }
 #[repr(C)]

@@ -165,18 +165,22 @@ class FusedAttentionTask {
 
   void Run(const Dims& query, std::span<double> scores) const {
     const View& q = args_.inputs[kQuery];
-    const View& k = args_.inputs[kKey];
+    const View k = params_.KeyRows(args_.inputs[kKey]);
     const Reals mask(Broadcast(args_.inputs[kMask], params_.scores));
     const int rows = query.size() - 2;
     const Dims origin = Dims::Filled(kMaxRank, 0);
     const double scale = params_.scale * Reals(args_.inputs[kQueryFactor]).GetOr(origin, 1) *
                          Reals(args_.inputs[kKeyFactor]).GetOr(origin, 1);
+    // Where the keys and values of this query's head start.
+    Dims first = query;
+    first[rows - 1] /= q.shape[rows - 1] / k.shape[rows - 1];
+    first[rows] = 0;
     double largest = kHidden;
     for (Dims pair = query; pair.back() < std::ssize(scores); ++pair.back()) {
       if (ShouldStop()) return;
       const double product = RealDotFor(q.dtype)(
           {q.data, q.OffsetOf(query), q.strides.back()},
-          {k.data, k.OffsetOf(pair) - pair[rows] * k.strides[rows], k.strides[rows]},
+          {k.data, k.OffsetOf(first) + pair.back() * k.strides[rows], k.strides.back()},
           q.shape.back());
       // Rounded as the Add would: a mask of the lowest float swallows the product.
       scores[pair.back()] = static_cast<float>(scale * product + mask.GetOr(pair, 0));
@@ -190,7 +194,8 @@ class FusedAttentionTask {
     for (Dims index = query; index.back() < y.view().shape.back(); ++index.back()) {
       if (ShouldStop(std::ssize(scores))) return;
       double sum = 0;
-      Dims value = index;
+      Dims value = first;
+      value.back() = index.back();
       for (value[rows] = 0; value[rows] < std::ssize(scores); ++value[rows])
         sum += scores[value[rows]] * v.Get(value);
       y.Set(index, zeros ? 0 : sum / total);
@@ -202,34 +207,6 @@ class FusedAttentionTask {
   const FusedAttentionParams& params_;
 };
 
-absl::Status RunRotary(const KernelArgs& args) {
-  const auto& params = args.problem.params<RotaryParams>();
-  const HeadShape& shape = params.shape;
-  const bool looks_up = args.inputs[3].present();
-  const Dims cache =
-      looks_up ? args.inputs[1].shape : Dims{shape.batch, shape.sequence, params.pairs};
-  TENON_RETURN_IF_ERROR(CheckValues(args, 3, 0, cache[0] - 1));
-  const Reals x(SplitHeads(args.inputs[0], shape.heads));
-  const Reals cosines(Broadcast(args.inputs[1], cache));
-  const Reals sines(Broadcast(args.inputs[2], cache));
-  const Integers positions(Broadcast(args.inputs[3], {shape.batch, shape.sequence}));
-  const Reals y(SplitHeads(args.outputs[0], shape.heads));
-  const int64_t gap = params.interleaved ? 1 : params.pairs;
-  ForEachIndex(args.threads, x.view().shape, [&](const Dims& index) {
-    const int64_t element = index[3];
-    if (element >= 2 * params.pairs) return CopyElement(x.view(), index, y.view(), index);
-    const int64_t pair = params.interleaved ? element / 2 : element % params.pairs;
-    const bool is_second = element / gap % 2 == 1;
-    const Dims angle =
-        looks_up ? Dims{positions.Get({index[0], index[2]}), pair} : Dims{index[0], index[2], pair};
-    const double partner =
-        x.Get({index[0], index[1], index[2], element + (is_second ? -gap : gap)});
-    y.Set(index,
-          cosines.Get(angle) * x.Get(index) + sines.Get(angle) * (is_second ? partner : -partner));
-  });
-  return absl::OkStatus();
-}
-
 constexpr Algorithm kAlgorithms[] = {
     {.name = kName,
      .operators = {"Attention"},
@@ -239,7 +216,6 @@ constexpr Algorithm kAlgorithms[] = {
      .operators = {"FusedAttention"},
      .attributes = kAttributes,
      .create = Create<TaskKernel<FusedAttentionTask>>},
-    {.name = kName, .operators = {"RotaryEmbedding"}, .attributes = kAttributes, .run = RunRotary},
 };
 
 }  // namespace

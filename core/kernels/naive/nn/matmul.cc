@@ -129,7 +129,24 @@ class DeterminantTask {
   Reals y_;
 };
 
+absl::Status RunGatherColumns(const KernelArgs& args) {
+  const View& b = args.inputs[1];
+  const View table = args.problem.op->Flag("transB") ? b : View{b.Permuted({1, 0}), b.data};
+  TENON_RETURN_IF_ERROR(CheckIndices(args.inputs[0], table.shape, 0));
+  const Integers indices(args.inputs[0]);
+  ForEachIndex(args.threads, args.outputs[0].shape, [&](const Dims& index) {
+    const int64_t row = indices.Get(index);
+    CopyElement(table, {row < 0 ? row + table.shape[0] : row, index.back()}, args.outputs[0],
+                index);
+  });
+  return absl::OkStatus();
+}
+
 constexpr Algorithm kAlgorithms[] = {
+    {.name = kName,
+     .operators = {"GatherColumns"},
+     .attributes = kAttributes,
+     .run = RunGatherColumns},
     {.name = kName,
      .operators = {"MatMul", "Gemm", "FusedMatMul"},
      .attributes = kAttributes,

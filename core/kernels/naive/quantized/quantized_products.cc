@@ -1,5 +1,8 @@
 #include "core/ops/quantized/quantized_products.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/kernels/bounds.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/naive/common/codes.h"
@@ -123,6 +126,22 @@ absl::Status RunIntegerConv(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
+// Of `count` activations from `first` on, as int8, with the weights from `row` on.
+double QuantizedSum(const Reals& a, int64_t first, int64_t count, const BlockWeights& weights,
+                    int64_t row, int64_t column) {
+  const auto activation = [&](int64_t i) { return static_cast<float>(a.Load(first + i)); };
+  float largest = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    if (std::isnan(activation(i)) || std::abs(activation(i)) > largest)
+      largest = std::abs(activation(i));
+  }
+  const ActivationScale scale(largest);
+  double sum = 0;
+  for (int64_t i = 0; i < count; ++i)
+    sum += std::nearbyint(activation(i) * scale.inverse) * weights.At(row + i, column);
+  return sum * scale.scale;
+}
+
 absl::Status RunBlockProduct(const KernelArgs& args) {
   using enum BlockProductParams::Input;
   const auto& params = args.problem.params<BlockProductParams>();
@@ -135,8 +154,12 @@ absl::Status RunBlockProduct(const KernelArgs& args) {
   ForEachIndex(args.threads, {params.rows, params.n}, [&](const Dims& index) {
     const int64_t column = index[1];
     double sum = bias.GetOr({column}, 0);
-    for (int64_t k = 0; k < params.k && !ShouldStop(); ++k)
-      sum += a.Load(index[0] * params.k + k) * weights.At(k, column);
+    const int64_t group = params.activation_group;
+    for (int64_t k = 0; k < params.k && !ShouldStop(); k += std::max<int64_t>(group, 1)) {
+      const int64_t first = index[0] * params.k + k;
+      sum += group == 0 ? a.Load(first) * weights.At(k, column)
+                        : QuantizedSum(a, first, std::min(group, params.k - k), weights, k, column);
+    }
     y.Store(index[0] * params.n + column, sum);
   });
   return absl::OkStatus();

@@ -8,10 +8,12 @@ namespace tenon::simd {
 
 extern const Algorithm kFusedAttention;
 extern const Algorithm kAttention;
+extern const Algorithm kGroupQueryAttention;
 
 inline constexpr const Algorithm* kAttentionAlgorithms[] = {
     &kFusedAttention,
     &kAttention,
+    &kGroupQueryAttention,
 };
 
 }  // namespace tenon::simd

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "core/base/interrupt.h"
 
 namespace tenon::simd {
 namespace {
 
-constexpr double kHidden = -std::numeric_limits<double>::infinity();
+constexpr double kHidden = AttentionPanel::kHidden;
 
 double Score(const AttentionPanel& panel, int64_t query, int64_t key) {
   if (panel.visible.data != nullptr && panel.visible(query, key) == 0) return kHidden;
@@ -26,23 +25,25 @@ double Score(const AttentionPanel& panel, int64_t query, int64_t key) {
 }  // namespace
 
 void AttendExactly(const AttentionPanel& panel, int64_t query) {
-  const int64_t begin = std::max<int64_t>(panel.first_key + query, 0);
-  const int64_t end = std::min(panel.first_sees + query, panel.keys);
+  const int64_t begin = panel.BeginOf(query);
+  const int64_t end = panel.EndOf(query);
   InterruptPoller poller;
-  double peak = kHidden;
+  const double sink = panel.SinkOf(query);
+  double peak = sink;
   for (int64_t key = begin; key < end && !poller.Interrupted(panel.key_size); ++key)
     peak = std::max(peak, Score(panel, query, key));
   auto* sums = reinterpret_cast<double*>(panel.scratch);
   std::fill_n(sums, panel.value_size, 0.0);
-  double total = 0;
+  double total = sink == kHidden ? 0 : std::exp(sink - peak);
   for (int64_t key = begin; key < end && !poller.Interrupted(panel.key_size); ++key) {
     const double weight = std::exp(Score(panel, query, key) - peak);
     if (panel.hides_fully && weight == 0) continue;
     total += weight;
     for (int64_t i = 0; i < panel.value_size; ++i) sums[i] += weight * panel.v(key, i);
   }
+  const bool zeros = total == 0 && panel.zero_if_hidden;
   for (int64_t i = 0; i < panel.value_size; ++i)
-    panel.result(query, i) = static_cast<float>(sums[i] / total);
+    panel.result(query, i) = zeros ? 0 : static_cast<float>(sums[i] / total);
 }
 
 }  // namespace tenon::simd

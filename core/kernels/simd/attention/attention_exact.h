@@ -5,11 +5,11 @@
 
 #include <cstdint>
 
-#include "core/kernels/simd/attention/attention_rows.h"
+#include "core/kernels/simd/attention/attention_panel.h"
 
 namespace tenon::simd {
 
-// The query must see a key. Overwrites the panel's scratch.
+// Overwrites the panel's scratch.
 void AttendExactly(const AttentionPanel& panel, int64_t query);
 
 }  // namespace tenon::simd

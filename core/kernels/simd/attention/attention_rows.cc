@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
@@ -15,14 +14,12 @@
 #define HWY_TARGET_INCLUDE "core/kernels/simd/attention/attention_rows.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 // These must follow foreach_target.h.
-#include "core/kernels/simd/common/tile-inl.h"
+#include "core/kernels/simd/attention/softmax-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
 namespace {
-
-constexpr float kHidden = -std::numeric_limits<float>::infinity();
 
 // Adds one column of A times one row of a panel.
 template <int kRows, int kVectors>
@@ -58,17 +55,17 @@ HWY_INLINE void AddAll(Tile<kRows, kVectors>& tile, Strided<const float> a, cons
   for (; b != end; rows.Advance(a.column_stride), b += kPanel) AddStep(tile, rows, 0, b);
 }
 
-// c = c * keep + a x b, where b and c are panels. Without `keep`, c starts at zero.
+// c = a x b, where b and c are panels. With `merges`, one for each vector, it is merged into c.
 template <int kRows, int kVectors>
 HWY_NOINLINE HWY_FLATTEN void MultiplyTiles(Strided<const float> a, const float* b, int64_t depth,
-                                            const float* keep, float* c, int64_t tiles) {
+                                            const Merge* merges, float* c, int64_t tiles) {
   for (; tiles > 0; --tiles, a.data += kRows * a.row_stride, c += kRows * kPanel) {
     Tile<kRows, kVectors> tile;
     tile.ForEach([](Floats& sum, int /*i*/, int64_t /*j*/) HWY_ATTR { sum = hn::Zero(kFloatTag); });
     AddAll(tile, a, b, depth);
-    if (keep != nullptr) {
+    if (merges != nullptr) {
       tile.ForEach([&](Floats& sum, int i, int64_t j)
-                       HWY_ATTR { AddProduct(Load(c + i * kPanel + j), Load(keep + j), sum); });
+                       HWY_ATTR { sum = merges[j / kLanes].Of(Load(c + i * kPanel + j), sum); });
     }
     tile.ForEach([&](Floats& sum, int i, int64_t j) HWY_ATTR { Store(sum, c + i * kPanel + j); });
   }
@@ -90,23 +87,21 @@ class Pass {
     const Floats scale = Splat(panel_.scale);
     for (float* next = queries_; next != sums_; next += kLanes)
       Store(hn::Mul(Load(next), scale), next);
-    std::fill_n(peaks_, kPanel, kHidden);
-    std::fill_n(totals_, kPanel, 0.0F);
-    const int64_t keys = std::min(panel_.keys, panel_.first_sees + panel_.queries - 1);
-    // The blocks are nearly equal, and lie alike for every panel. Hidden keys add exact zeros, so a
-    // query's sums do not depend on which others share its panel.
-    const int64_t block =
-        CeilDiv(panel_.keys, std::max<int64_t>(CeilDiv(panel_.keys, AttentionPanel::kKeyBlock), 1));
-    for (int64_t first = std::max<int64_t>(panel_.first_key, 0), count = 0; first < keys;
-         first += count) {
+    for (int64_t query = 0; query < kPanel; ++query)
+      peaks_[query] = panel_.SinkOf(std::min(query, panel_.queries - 1));
+    for (int64_t j = 0; j < kPanel; j += kLanes)
+      Store(Weight(Load(peaks_ + j), Offset(Load(peaks_ + j))), totals_ + j);
+    constexpr int64_t kBlock = AttentionPanel::kKeyBlock;
+    const int64_t keys = panel_.EndOf(panel_.queries - 1);
+    for (int64_t first = panel_.BeginOf(0), count = 0; first < keys; first += count) {
       if (Interrupted()) return;
-      count = std::min(block - first % block, keys - first);
+      count = std::min(kBlock - first % kBlock, keys - first);
       Multiply({&panel_.k(first, 0), panel_.k.row_stride, panel_.k.column_stride}, count, queries_,
                panel_.key_size, nullptr, scores_);
       Adjust(first, count);
       Exponentiate(count);
       Multiply({&panel_.v(first, 0), panel_.v.column_stride, panel_.v.row_stride},
-               panel_.value_size, scores_, count, keep_, sums_);
+               panel_.value_size, scores_, count, merges_, sums_);
     }
     for (uint32_t doubtful = StoreResult(); doubtful != 0; doubtful &= doubtful - 1)
       AttendExactly(panel_, std::countr_zero(doubtful));
@@ -114,11 +109,11 @@ class Pass {
 
  private:
   static void Multiply(Strided<const float> a, int64_t rows, const float* b, int64_t depth,
-                       const float* keep, float* c) {
+                       const Merge* merges, float* c) {
     ForEachTileHeight<kSumRegisters / 2>(rows, [&]<int kRows>(int64_t first,
                                                               int64_t tiles) HWY_ATTR {
       MultiplyTiles<kRows, kVectors>({a.data + first * a.row_stride, a.row_stride, a.column_stride},
-                                     b, depth, keep, c + first * kPanel, tiles);
+                                     b, depth, merges, c + first * kPanel, tiles);
     });
   }
 
@@ -135,24 +130,18 @@ class Pass {
     }
   }
 
-  HWY_INLINE Floats Masked(Floats scores, Floats mask) const {
-    const Floats sum = hn::Add(scores, mask);
-    return panel_.hides_fully ? hn::IfThenElse(hn::Eq(mask, Splat(kHidden)), mask, sum) : sum;
-  }
-
   void Adjust(int64_t first, int64_t count) {
     if (panel_.softcap > 0) {
       const Floats cap = Splat(panel_.softcap);
-      MapScores(count, [&](Floats scores, int64_t /*key*/, int64_t /*lane*/) HWY_ATTR {
-        return hn::Mul(cap, HyperbolicTangent(hn::Div(scores, cap)));
-      });
+      MapScores(count, [&](Floats scores, int64_t /*key*/, int64_t /*lane*/)
+                           HWY_ATTR { return Capped(scores, cap); });
     }
     if (const Strided<const float> added = panel_.added;
         added.data != nullptr && added.row_stride == 0) {
       for (int64_t key = 0; key < count; ++key) {
         const float mask = added(0, first + key);
         for (int64_t lane = 0; mask != 0 && lane < kVectors * kLanes; lane += kLanes) {
-          Store(Masked(Load(scores_ + key * kPanel + lane), Splat(mask)),
+          Store(Masked(Load(scores_ + key * kPanel + lane), Splat(mask), panel_.hides_fully),
                 scores_ + key * kPanel + lane);
         }
       }
@@ -161,8 +150,9 @@ class Pass {
       if (panel_.queries < kVectors * kLanes) std::fill_n(mask, count * kPanel, 0.0F);
       CopyMatrix({&added(0, first), added.column_stride}, added.row_stride, {mask, kPanel}, count,
                  panel_.queries);
-      MapScores(count, [&](Floats scores, int64_t key, int64_t lane)
-                           HWY_ATTR { return Masked(scores, Load(mask + key * kPanel + lane)); });
+      MapScores(count, [&](Floats scores, int64_t key, int64_t lane) HWY_ATTR {
+        return Masked(scores, Load(mask + key * kPanel + lane), panel_.hides_fully);
+      });
     }
     for (int64_t query = 0; panel_.visible.data != nullptr && query < panel_.queries; ++query) {
       for (int64_t key = 0; key < count; ++key) {
@@ -179,34 +169,29 @@ class Pass {
     }
   }
 
-  // Smaller weights would make denormal products, which are slow.
-  static HWY_INLINE Floats ExpOfNegative(Floats x) {
-    return hn::IfThenZeroElse(hn::Lt(x, Splat(-82)), QuickExp(x));
-  }
-
-  // Turns scores into weights under the new peak, and says how much the earlier sums shrink.
+  // Turns a block's scores into weights under its own peak, and says how to merge its sums.
   void Exponentiate(int64_t count) {
     Tile<1, kVectors> peak;
     Tile<1, kVectors> total;
-    peak.ForEach([&](Floats& value, int /*i*/, int64_t j) HWY_ATTR { value = Load(peaks_ + j); });
+    peak.ForEach([&](Floats& value, int /*i*/, int64_t /*j*/) HWY_ATTR { value = Splat(kHidden); });
     for (int64_t key = 0; key < count; ++key) {
       peak.ForEach([&](Floats& value, int /*i*/, int64_t j)
                        HWY_ATTR { value = hn::Max(Load(scores_ + key * kPanel + j), value); });
     }
     peak.ForEach([&](Floats& value, int /*i*/, int64_t j) HWY_ATTR {
-      const Floats before = Load(peaks_ + j);
-      Store(value, peaks_ + j);
-      value = hn::IfThenZeroElse(hn::Eq(value, Splat(kHidden)), value);
-      Store(ExpOfNegative(hn::Sub(before, value)), keep_ + j);
+      Floats overall = Load(peaks_ + j);
+      merges_[j / kLanes] = RaisePeak(overall, value);
+      Store(overall, peaks_ + j);
+      value = Offset(value);
       total.sums[0][j / kLanes] = hn::Zero(kFloatTag);
     });
     MapScores(count, [&](Floats scores, int64_t /*key*/, int64_t lane) HWY_ATTR {
-      const Floats weights = ExpOfNegative(hn::Sub(scores, peak.sums[0][lane / kLanes]));
+      const Floats weights = Weight(scores, peak.sums[0][lane / kLanes]);
       total.sums[0][lane / kLanes] = hn::Add(total.sums[0][lane / kLanes], weights);
       return weights;
     });
     total.ForEach([&](Floats& value, int /*i*/, int64_t j) HWY_ATTR {
-      Store(hn::MulAdd(Load(totals_ + j), Load(keep_ + j), value), totals_ + j);
+      Store(merges_[j / kLanes].Of(Load(totals_ + j), value), totals_ + j);
     });
   }
 
@@ -216,8 +201,7 @@ class Pass {
     for (int64_t lane = 0; lane < panel_.queries; lane += kLanes) {
       const Floats total = Load(totals_ + lane);
       const Floats zero = hn::Zero(kFloatTag);
-      auto hidden = panel_.hides_fully ? hn::Eq(total, zero) : hn::Not(hn::Gt(total, zero));
-      if (!panel_.zero_if_hidden && panel_.keys != 0) hidden = hn::MaskFalse(kFloatTag);
+      const auto hidden = SeesNothing(panel_, total);
       const Floats factor = hn::Div(Splat(1), total);
       Floats nans = zero;
       for (float* next = sums_ + lane; next < scores_; next += kPanel) {
@@ -249,7 +233,7 @@ class Pass {
   float* scores_;
   float peaks_[kPanel];
   float totals_[kPanel];
-  float keep_[kPanel];
+  Merge merges_[kVectors];
 };
 
 }  // namespace

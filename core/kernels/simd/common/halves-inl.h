@@ -65,6 +65,12 @@ V FromF16(V half) {
   return hn::Or(bits, hn::ShiftLeft<16>(hn::Xor(half, magnitude)));
 }
 
+template <typename D>
+HWY_INLINE hn::Vec<D> LoadBf16(D floats, const void* from) {
+  const auto halves = hn::LoadU(hn::Rebind<uint16_t, D>(), static_cast<const uint16_t*>(from));
+  return hn::BitCast(floats, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<D>(), halves)));
+}
+
 // These two take the instruction where there is one.
 
 template <typename D>

@@ -10,6 +10,7 @@ extern const Algorithm kCopy;
 extern const Algorithm kTile;
 extern const Algorithm kConcat;
 extern const Algorithm kGather;
+extern const Algorithm kBlockGather;
 extern const Algorithm kCompress;
 extern const Algorithm kReverseSequence;
 extern const Algorithm kScatter;
@@ -27,7 +28,7 @@ extern const Algorithm kBitPacking;
 inline constexpr const Algorithm* kMovementAlgorithms[] = {
     &kCopy,    &kTile,          &kConcat,    &kGather,  &kCompress,   &kReverseSequence,
     &kScatter, &kTensorScatter, &kCol2Im,    &kPad,     &kFill,       &kTrilu,
-    &kNonZero, &kRotary,        &kMaxUnpool, &kJoinMap, &kBitPacking,
+    &kNonZero, &kRotary,        &kMaxUnpool, &kJoinMap, &kBitPacking, &kBlockGather,
 };
 
 }  // namespace tenon::simd

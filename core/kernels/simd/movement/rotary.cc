@@ -1,45 +1,32 @@
 // RotaryEmbedding, on heads that lie anywhere, such as in the slices of one projection.
+#include "core/ops/nn/rotary.h"
+
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 
 #include "core/kernels/bounds.h"
 #include "core/kernels/fitting.h"
 #include "core/kernels/simd/movement/algorithms.h"
 #include "core/kernels/simd/movement/rotary_rows.h"
-#include "core/ops/nn/attention.h"
 
 namespace tenon::simd {
 namespace {
 
 void ArrangeDenseRows(Problem& problem) {
-  for (Layout* layout : std::array<Layout*, 4>{&problem.inputs[0], &problem.inputs[1],
-                                               &problem.inputs[2], &problem.outputs[0]}) {
-    if (layout->shape.back() > 1 && layout->strides.back() != 1)
-      *layout = Layout::Dense(layout->dtype, layout->shape);
-  }
+  const size_t cosines = problem.params<RotaryParams>().cosines;
+  for (const size_t input : {size_t{0}, cosines, cosines + 1}) MakeRowsDense(problem.inputs[input]);
+  MakeRowsDense(problem.outputs[0]);
 }
 
 absl::Status RunRotary(const KernelArgs& args) {
   const auto& params = args.problem.params<RotaryParams>();
   const HeadShape& shape = params.shape;
-  const View& positions = args.inputs[3];
-  TENON_RETURN_IF_ERROR(CheckValues(args, 3, 0, args.inputs[1].shape[0] - 1));
+  if (params.Positions(args.inputs).present())
+    TENON_RETURN_IF_ERROR(CheckValues(args, params.positions, 0, params.LastPosition(args.inputs)));
   const View x = SplitHeads(args.inputs[0], shape.heads);
   const View y = SplitHeads(args.outputs[0], shape.heads);
-  // The strides by which a sample and a token find their position, or else their rows of the
-  // caches.
-  const auto strides_of = [&](const View& view) {
-    Dims target = {shape.batch, shape.sequence, params.pairs};
-    return view.BroadcastTo(target.slice(0, positions.present() ? 2 : 3)).strides;
-  };
-  const Dims cosine_strides = strides_of(positions.present() ? positions : args.inputs[1]);
-  const Dims sine_strides = strides_of(positions.present() ? positions : args.inputs[2]);
-  const auto row_of = [&](const View& cache, const Dims& strides, int64_t sample, int64_t token) {
-    const int64_t offset = sample * strides[0] + token * strides[1];
-    return cache.as<float>() +
-           (positions.present() ? positions.as<int64_t>()[offset] * cache.strides[0] : offset);
-  };
+  const RotaryRows cosine_rows(params, args.inputs, params.cosines);
+  const RotaryRows sine_rows(params, args.inputs, params.cosines + 1);
   // Heads and tokens are taken in the order in which they lie.
   const int inner = std::abs(x.strides[1]) < std::abs(x.strides[2]) ? 1 : 2;
   const Dims grid = {shape.batch, x.shape[3 - inner], x.shape[inner]};
@@ -52,8 +39,11 @@ absl::Status RunRotary(const KernelArgs& args) {
         return view.as<float>() + at[0] * view.strides[0] + head * view.strides[1] +
                token * view.strides[2];
       };
-      rotate(head_of(x), row_of(args.inputs[1], cosine_strides, at[0], token),
-             row_of(args.inputs[2], sine_strides, at[0], token), params.pairs, head_of(y));
+      const Angles angles = {
+          args.inputs[params.cosines].as<float>() + cosine_rows.OffsetOf(at[0], head, token),
+          args.inputs[params.cosines + 1].as<float>() + sine_rows.OffsetOf(at[0], head, token),
+          params.second};
+      rotate(head_of(x), angles, params.pairs, head_of(y));
       std::copy(head_of(x) + 2 * params.pairs, head_of(x) + shape.size,
                 head_of(y) + 2 * params.pairs);
     }
@@ -66,7 +56,7 @@ absl::Status RunRotary(const KernelArgs& args) {
 
 constexpr Algorithm kRotary = {
     .name = "simd.rotary",
-    .operators = {"RotaryEmbedding"},
+    .operators = {"RotaryEmbedding", "com.microsoft.RotaryEmbedding", "RotateHalves"},
     .attributes = kReproducible,
     .applies = IsF32,
     .arrange = ArrangeDenseRows,

@@ -18,23 +18,25 @@ namespace {
 constexpr auto kWide = kTagOf<double>;
 constexpr int64_t kStep = kLanesOf<double>;
 
-HWY_FLATTEN void RotateHalves(const float* x, const float* cosines, const float* sines,
-                              int64_t pairs, float* y) {
+HWY_FLATTEN void RotateHalves(const float* x, Angles angles, int64_t pairs, float* y) {
   ForEachVector<double>(pairs, [=](int64_t i, int64_t left) HWY_ATTR {
     const auto a = LoadSome<double>(x + i, left);
     const auto b = LoadSome<double>(x + pairs + i, left);
-    const auto cosine = LoadSome<double>(cosines + i, left);
-    const auto sine = LoadSome<double>(sines + i, left);
+    auto cosine = LoadSome<double>(angles.cosines + i, left);
+    auto sine = LoadSome<double>(angles.sines + i, left);
     StoreSome(hn::NegMulAdd(b, sine, hn::Mul(a, cosine)), y + i, left);
+    if (angles.second != 0) {
+      cosine = LoadSome<double>(angles.cosines + angles.second + i, left);
+      sine = LoadSome<double>(angles.sines + angles.second + i, left);
+    }
     StoreSome(hn::MulAdd(a, sine, hn::Mul(b, cosine)), y + pairs + i, left);
   });
 }
 
-HWY_FLATTEN void RotateNeighbours(const float* x, const float* cosines, const float* sines,
-                                  int64_t pairs, float* y) {
+HWY_FLATTEN void RotateNeighbours(const float* x, Angles angles, int64_t pairs, float* y) {
   ForEachVector<double>(pairs, [=](int64_t i, int64_t left) HWY_ATTR {
-    const auto cosine = LoadSome<double>(cosines + i, left);
-    const auto sine = LoadSome<double>(sines + i, left);
+    const auto cosine = LoadSome<double>(angles.cosines + i, left);
+    const auto sine = LoadSome<double>(angles.sines + i, left);
     const auto rotate = [=](int64_t done, auto cosine_twice, auto signed_sine) HWY_ATTR {
       const auto both = LoadSome<double>(x + 2 * i + done, 2 * left - done);
       StoreSome(hn::MulAdd(hn::Reverse2(kWide, both), signed_sine, hn::Mul(both, cosine_twice)),

@@ -6,9 +6,14 @@
 
 namespace tenon::simd {
 
+struct Angles {
+  const float* cosines = nullptr;
+  const float* sines = nullptr;
+  int64_t second = 0;  // As in RotaryParams. Not for interleaved pairs.
+};
+
 // Products of f32 are exact in f64, so every CPU gives the naive kernel's bits.
-using Rotation = void (*)(const float* x, const float* cosines, const float* sines, int64_t pairs,
-                          float* y);
+using Rotation = void (*)(const float* x, Angles angles, int64_t pairs, float* y);
 
 // Pair i is elements 2i and 2i + 1 if they are interleaved, and otherwise i and i + pairs.
 Rotation BestRotation(bool interleaved);

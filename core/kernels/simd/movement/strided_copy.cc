@@ -24,7 +24,8 @@ StridedCopy::StridedCopy(const Layout& from, const Layout& to, int64_t from_offs
       count_(to.count()),
       size_(static_cast<int64_t>(SizeOf(to.dtype))),
       from_offset_(from_offset * size_),
-      to_offset_(to_offset * size_) {
+      to_offset_(to_offset * size_),
+      same_strides_(from == to) {
   if (count_ == 0) return;
   const int64_t run = loop_.shape.back();
   if (loop_.shape.size() > 1 && run * size_ <= kCacheLine && loop_.inner_strides()[kTo] == size_ &&
@@ -56,6 +57,7 @@ void StridedCopy::Run(const void* from, void* to, const Threads& threads) const 
   if (count_ == 0) return;
   const std::byte* source = static_cast<const std::byte*>(from) + from_offset_;
   std::byte* target = static_cast<std::byte*>(to) + to_offset_;
+  if (source == target && same_strides_) return;
   if (tile_axis_ != loop_.shape.size() - 1) {
     RunTiles(source, target, threads);
     return;

@@ -9,6 +9,7 @@
 #include "core/base/thread_pool.h"
 #include "core/kernels/simd/common/strided_loop.h"
 #include "core/kernels/simd/movement/plane_copy.h"  // IWYU pragma: export
+#include "core/tensor/view.h"
 
 namespace tenon::simd {
 
@@ -21,6 +22,7 @@ class StridedCopy {
   // The offsets count elements from the addresses that Run is given.
   StridedCopy(const Layout& from, const Layout& to, int64_t from_offset = 0, int64_t to_offset = 0);
 
+  // Leaves alone elements that are already in their places.
   void Run(const void* from, void* to, const Threads& threads) const;
 
  private:
@@ -32,8 +34,13 @@ class StridedCopy {
   int64_t size_ = 0;  // A short run that is dense on both sides counts as one element.
   int64_t from_offset_ = 0;
   int64_t to_offset_ = 0;
+  bool same_strides_ = false;
   int tile_axis_ = 0;  // Tiles span it and the last axis. There are none if it is the last.
 };
+
+inline void CopyView(const View& from, const View& to, const Threads& threads) {
+  StridedCopy(from, to).Run(from.data, to.data, threads);
+}
 
 }  // namespace tenon::simd
 

@@ -24,10 +24,13 @@ extern const Algorithm kBatchMatMul;
 extern const Algorithm kWideMatMul;
 extern const Algorithm kEinsum;
 extern const Algorithm kGroupedMatMul;
+extern const Algorithm kGatherColumns;
+extern const Algorithm kGatherBlockColumns;
 
 inline constexpr const Algorithm* kProductAlgorithms[] = {
-    &kIntegerMatMul,  &kIntegerBatchMatMul, &kIntegerConv, &kBlockProduct, &kGemmBf16,      &kGemm,
-    &kGemmSecondTile, &kBatchMatMul,        &kWideMatMul,  &kEinsum,       &kGroupedMatMul,
+    &kIntegerMatMul, &kIntegerBatchMatMul, &kIntegerConv,        &kBlockProduct, &kGemmBf16,
+    &kGemm,          &kGemmSecondTile,     &kBatchMatMul,        &kWideMatMul,   &kEinsum,
+    &kGroupedMatMul, &kGatherColumns,      &kGatherBlockColumns,
 };
 
 }  // namespace tenon::simd

@@ -4,6 +4,7 @@
 
 #include "core/kernels/simd/product/algorithms.h"
 #include "core/kernels/simd/product/product.h"
+#include "core/kernels/simd/product/weight_packers.h"
 #include "core/ops/nn/matmul.h"
 
 namespace tenon::simd {
@@ -11,10 +12,6 @@ namespace {
 
 constexpr size_t kB = 1;
 constexpr size_t kC = 2;
-
-struct Packed : PackedWeights {
-  PackedMatrix matrix;
-};
 
 int64_t ColumnsOf(const Constants& constants) {
   return constants.inputs[kB].shape[constants.op.Flag("transB") ? 0 : 1];
@@ -41,7 +38,7 @@ absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const Allocato
   MatrixSource source =
       MatrixSource::Strided(b.as<float>(), b.shape[0], b.strides[0], b.shape[1], b.strides[1]);
   if (constants.inputs.size() > kC) source.bias = constants.inputs[kC].as<float>();
-  auto packed = std::make_shared<Packed>();
+  auto packed = std::make_shared<PackedProduct>();
   TENON_ASSIGN_OR_RETURN(packed->matrix,
                          PackedMatrix::Pack(source, allocator, MicrokernelOf(kVariant)));
   return packed;
@@ -49,7 +46,8 @@ absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const Allocato
 
 template <Variant kVariant>
 constexpr Packer kPacker = {Accepts, Pack<kVariant>,
-                            [](const Constants&) { return IsPreferred(kVariant); }};
+                            [](const Constants&) { return IsPreferred(kVariant); },
+                            [](const Operator& op) { return Dims{op.Int("transB")}; }};
 
 Layout ProductOf(const Problem& problem) {
   return Layout::Dense(DType::kF32, problem.params<MatMulParams>().ProductShape());
@@ -64,8 +62,7 @@ void Arrange(Problem& problem) {
 class GemmKernel : public ProductKernel {
  public:
   explicit GemmKernel(const KernelResources& resources)
-      : matrix_(static_cast<const Packed*>(resources.packed)->matrix),
-        threads_(resources.threads.count()) {}
+      : matrix_(PackedProduct::Of(resources)), threads_(resources.threads.count()) {}
 
  private:
   Plan PrepareProduct(const Problem& problem) override {
@@ -93,7 +90,9 @@ constexpr Algorithm kAnyVariant = {
 
 }  // namespace
 
-constexpr Algorithm kGemm = Named("simd.gemm", kAnyVariant, kPacker<Variant::kDefault>);
+constexpr Packer kMatrixPacker = kPacker<Variant::kDefault>;
+
+constexpr Algorithm kGemm = Named("simd.gemm", kAnyVariant, kMatrixPacker);
 constexpr Algorithm kGemmSecondTile =
     Named("simd.gemm_second_tile", kAnyVariant, kPacker<Variant::kSecondTile>);
 constexpr Algorithm kGemmBf16 = Named("simd.gemm_bf16", kAnyVariant, kPacker<Variant::kBf16>);

@@ -17,6 +17,7 @@ std::span<const Microkernel* const> Microkernels() {
              HalfMicrokernels(),
              Bf16Microkernels(),
              BlockMicrokernels(),
+             QuadMicrokernels(),
              VnniMicrokernels(),
              I8mmMicrokernels(),
              DotProductMicrokernels(),

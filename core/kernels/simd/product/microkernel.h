@@ -23,13 +23,30 @@ enum class WeightFormat {
   // Rounded, for activations that are rounded too. A row has two neighbouring depths of each
   // column.
   kBf16Pairs,
-  // Unsigned codes, lowest bits first. Each group of depths starts with a row of f32 scales and a
-  // row of f32 zero points.
+  // Unsigned codes in Groups, lowest bits first, for f32 activations. Scales are f32.
   kBlocks8,
   kBlocks4,
   kBlocks2,
+  // The same for int8 activations (group_quantize_rows.h). A row has four bytes of each column:
+  // four depths, or with 4 bits, those in the low halves and the next four in the high ones.
+  kQuads8,
+  kQuads4,
   // A row of the panel has `depth_step` neighbouring depths of each column.
   kI8,
+};
+
+// Each group of depths starts with a row of scales, and perhaps one of zero points.
+struct Groups {
+  // For each column.
+  int64_t HeaderBytes() const {
+    return (scales == DType::kF32 ? 4 : 2) + (zeros == DType::kF32  ? 4
+                                              : zeros == DType::kU8 ? 1
+                                                                    : 0);
+  }
+
+  int64_t depth = 0;  // A multiple of 16.
+  DType scales = DType::kF32;
+  DType zeros = DType::kUndefined;  // Without any, it is the middle code.
 };
 
 // Weights that a saturating microkernel could not take in their own row. They meet the same
@@ -47,7 +64,7 @@ struct GemmBlock {
   int64_t depth = 0;
   RowsOf<const std::byte> a;  // Each row is readable up to a whole `depth_step`.
   const std::byte* b = nullptr;
-  int64_t group_depth = 0;  // For the block formats. A multiple of 4.
+  Groups groups;  // For the block and quad formats.
   ExtraRows extra;
   std::span<const std::byte> upcoming;  // Weights to prefetch meanwhile.
 

@@ -26,13 +26,13 @@ int64_t Panels::BlockDepthFor(int64_t depth, int64_t depth_step) {
 }
 
 Panels::Panels(const Microkernel& microkernel, int64_t depth, int64_t columns, int64_t block_depth,
-               int64_t group_depth)
+               const Groups& groups)
     : microkernel_(&microkernel),
       depth_(depth),
       columns_(columns),
       padded_columns_(RoundUp(columns, microkernel.lanes)),
       block_depth_(block_depth),
-      group_depth_(group_depth) {
+      groups_(groups) {
   if (microkernel.widen != nullptr)
     after_widening_ = &FindMicrokernel(WeightFormat::kF32, microkernel.panel_width);
 }
@@ -53,7 +53,7 @@ Panels Panels::WithOnly(int64_t k, int64_t column, std::byte* panel) const {
 
 int64_t Panels::ColumnBytes(int64_t depth) const {
   const auto in_groups = [&](int64_t bits) {
-    return CeilDiv(depth, group_depth_) * (2 * int64_t{sizeof(float)} + group_depth_ * bits / 8);
+    return CeilDiv(depth, groups_.depth) * (groups_.HeaderBytes() + groups_.depth * bits / 8);
   };
   switch (microkernel_->weights) {
     case WeightFormat::kF32:
@@ -64,8 +64,10 @@ int64_t Panels::ColumnBytes(int64_t depth) const {
     case WeightFormat::kBf16Pairs:
       return 2 * (depth + (depth & 1));
     case WeightFormat::kBlocks8:
+    case WeightFormat::kQuads8:
       return in_groups(8);
     case WeightFormat::kBlocks4:
+    case WeightFormat::kQuads4:
       return in_groups(4);
     case WeightFormat::kBlocks2:
       return in_groups(2);
@@ -89,7 +91,7 @@ void Panels::MultiplyBlock(const GemmBlock& operands, int64_t k, int64_t begin, 
   const bool last = k + block_depth_ >= depth_;
   GemmBlock block = last ? operands : GemmBlock{.rows = operands.rows, .a = operands.a};
   block.depth = DepthAt(k);
-  block.group_depth = group_depth_;
+  block.groups = groups_;
   block.c = operands.c;
   block.start = k == 0 ? operands.start : ConstRows{block.c.data, block.c.stride};
   const int64_t column_bytes = ColumnBytes(block.depth);
@@ -98,6 +100,13 @@ void Panels::MultiplyBlock(const GemmBlock& operands, int64_t k, int64_t begin, 
   InterruptPoller poller;
   for (int64_t column = begin, strip = begin; column < end;) {
     block.columns = std::min(end - column, kMostStreamedColumns);
+    if (const bool ends = column + block.columns == end; is_whole_ && !(ends && last)) {
+      block.upcoming = {
+          ends ? Panel(k + block_depth_, begin) : block.b + block.columns * column_bytes,
+          static_cast<size_t>(panel_bytes)};
+    } else {
+      block.upcoming = {};
+    }
     int64_t done = microkernel.stream != nullptr && block.rows <= microkernel.tile_rows
                        ? microkernel.stream(block, panel_bytes)
                        : 0;

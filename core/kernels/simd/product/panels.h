@@ -27,10 +27,10 @@ class Panels {
   static int64_t BlockDepthFor(int64_t depth, int64_t depth_step = 1);
 
   Panels() = default;
-  // Codes take one block, as their sums are exact in any order. `group_depth` is for the block
-  // formats, and divides `block_depth`.
+  // Codes take one block, as their sums are exact in any order. With several blocks, the depth
+  // of a group divides `block_depth`.
   Panels(const Microkernel& microkernel, int64_t depth, int64_t columns, int64_t block_depth,
-         int64_t group_depth = 0);
+         const Groups& groups = {});
 
   // The same layout, in `bytes()` of memory. A saturating microkernel needs each panel's extras.
   Panels In(std::byte* data, const ExtraRows* extras = nullptr) const;
@@ -41,6 +41,7 @@ class Panels {
   int64_t depth() const { return depth_; }
   int64_t columns() const { return columns_; }
   int64_t block_depth() const { return block_depth_; }
+  const Groups& groups() const { return groups_; }
   int64_t bytes() const { return ColumnBytes(depth_) * padded_columns_; }
 
   // In these, `k` starts a block, and `column` and `begin` start a panel.
@@ -76,7 +77,7 @@ class Panels {
   int64_t columns_ = 0;
   int64_t padded_columns_ = 0;
   int64_t block_depth_ = 0;
-  int64_t group_depth_ = 0;
+  Groups groups_;
   std::byte* data_ = nullptr;
   int64_t origin_ = 0;  // The offset that `data_` stands for.
   bool is_whole_ = true;

@@ -9,11 +9,14 @@
 namespace tenon::test {
 namespace {
 
+// Sizes that are a multiple of 4 can be streamed.
+int64_t DrawHeadSize(Draw& draw) { return draw.OneIn(2) ? draw.Length(17) : 4 * draw.Length(18); }
+
 int64_t DrawBatch(Draw& draw) { return draw.OneIn(16) ? 0 : draw.Int(1, 3); }
 
 QueryKeyValue DrawHeads(Draw& draw) {
   const HeadShape key = {DrawBatch(draw), draw.Int(1, 3), draw.Length(draw.large() ? 40 : 9),
-                         draw.Length(17)};
+                         draw.Is("LinearAttention") ? draw.Length(17) : DrawHeadSize(draw)};
   QueryKeyValue shapes = {key, key, key};
   shapes.query.heads *= draw.Int(1, 2);
   shapes.value.size = draw.Length(17);
@@ -29,7 +32,7 @@ void DataOrAbsent(Draw& draw, bool present, const Dims& shape, const Generator& 
 
 void DrawAttention(Draw& draw) {
   auto [query, key, value] = DrawHeads(draw);
-  query.sequence = draw.Length(draw.large() ? 40 : 9);
+  query.sequence = draw.Length(draw.large() && draw.OneIn(2) ? 40 : 9);
   // Enough for a window to begin in a later block of keys.
   if (draw.large() && draw.OneIn(3)) key.sequence = value.sequence = draw.Int(100, 220);
   const int rank = draw.Pick({3, 4});
@@ -64,7 +67,72 @@ void DrawAttention(Draw& draw) {
   draw.Outputs(draw.Pick({1, 1, 3, 4}));
 }
 
+void DrawGroupQueryAttention(Draw& draw) {
+  const int64_t key_heads = draw.Int(1, 2);
+  const HeadShape query = {DrawBatch(draw), key_heads * draw.Pick({1, 2, 3, 7}),
+                           draw.Length(draw.large() && draw.OneIn(2) ? 40 : 5), DrawHeadSize(draw)};
+  HeadShape key = {query.batch, key_heads, query.sequence, query.size};
+  const bool packed = draw.OneIn(2);
+  const int64_t heads = query.heads + (packed ? 2 * key_heads : 0);
+  draw.Data({query.batch, query.sequence, heads * query.size}).batched = true;
+  for (int i = 0; i < 2; ++i) {
+    if (packed) draw.Absent();
+    if (!packed) draw.Data(key.InRank(3)).batched = true;
+  }
+  key.sequence = draw.Int(0, draw.large() ? 220 : 9);
+  for (int i = 0; i < 2; ++i) draw.Data(key.InRank(4)).batched = true;
+  int64_t total = query.sequence + draw.Int(key.sequence / 2, key.sequence);
+  if (!draw.OneIn(5) && draw.OneIn(2) && key.sequence > 0) {
+    draw.Set("local_window_size", draw.Int(1, key.sequence));
+    if (draw.Flag("sliding_window_cache")) total += draw.Int(0, 30);
+  } else {
+    draw.Flag("causal");
+  }
+  const auto last = static_cast<double>(total - 1);
+  draw.Exact({query.batch}, Generator::Uniform(draw.OneIn(2) ? last : -1, last), DType::kI32)
+      .batched = true;
+  draw.List(Dims{total}, DType::kI32);
+  const bool rotates = draw.Flag("do_rotary");
+  const int64_t pairs = draw.OneIn(2) ? query.size / 2 : draw.Int(0, query.size / 2);
+  for (int i = 0; i < 2; ++i)
+    DataOrAbsent(draw, rotates, {total, pairs}, Generator::Uniform(-1, 1));
+  if (draw.OneIn(3)) {
+    draw.Exact({query.batch, query.sequence}, Generator::Uniform(0, last), DType::kI64).batched =
+        true;
+  } else {
+    draw.Absent();
+  }
+  const double hidden = -std::numeric_limits<double>::infinity();
+  DataOrAbsent(draw, draw.OneIn(3), draw.Narrowed({1, query.heads, query.sequence, total}),
+               Generator::Values({0, hidden, 1, -2, 0, 0.5}));
+  DataOrAbsent(draw, draw.OneIn(3), {query.heads});
+  draw.Set("num_heads", query.heads);
+  draw.Set("kv_num_heads", key_heads);
+  for (const char* name : {"k_quant_type", "v_quant_type"}) draw.Set(name, std::string("NONE"));
+  draw.Set("qk_output", draw.Int(1, 2));
+  draw.Flag("rotary_interleaved");
+  draw.Flag("smooth_softmax");
+  draw.Floats(0.1, 1);
+  draw.Outputs(draw.Pick({1, 3, 3, 3, 4}));
+}
+
+void DrawRepeatedHeads(Draw& draw) {
+  const HeadShape key = {draw.Int(1, 2), draw.Int(1, 3), draw.Length(draw.large() ? 220 : 20),
+                         DrawHeadSize(draw)};
+  const int64_t group = draw.Int(1, 4);
+  draw.Data({key.batch, key.heads * group, draw.Length(9), key.size});
+  for (int i = 0; i < 2; ++i) draw.Data(key.InRank(4));
+  DataOrAbsent(draw, draw.OneIn(2), {key.heads * group, 1, key.sequence});
+  for (int i = 0; i < 2; ++i) draw.Absent();
+  for (int i = 0; i < 2; ++i) {
+    draw.List(Dims{1, key.heads, group, 1, key.size});
+    draw.List(Dims{key.batch, key.heads * group, key.sequence, key.size});
+  }
+  draw.Floats(0.1, 1);
+}
+
 void DrawFusedAttention(Draw& draw) {
+  if (draw.OneIn(4)) return DrawRepeatedHeads(draw);
   const Dims batch = Dims{DrawBatch(draw), draw.Int(1, 3)}.slice(0, draw.Pick({1, 2}));
   const auto stacked = [&](int64_t rows, int64_t columns) {
     Dims shape = batch;
@@ -90,13 +158,29 @@ void DrawRotary(Draw& draw) {
   const HeadShape shape = {DrawBatch(draw), draw.Int(1, 3), draw.Length(draw.large() ? 80 : 9),
                            2 * pairs + draw.Pick({0, 0, 3})};
   draw.Data(shape.InRank(draw.Pick({3, 4})));
-  const bool looks_up = draw.OneIn(2);
-  const Dims cache = looks_up ? Dims{20, pairs} : Dims{shape.batch, shape.sequence, pairs};
+  const bool is_standard = draw.Is("RotaryEmbedding");
+  if (!is_standard) {
+    const Dims positions = draw.OneIn(2) ? Dims{1} : Dims{shape.batch, shape.sequence};
+    draw.Exact(positions, Generator::Uniform(0, 19), DType::kI64);
+  }
+  const bool looks_up = !is_standard || draw.OneIn(2);
+  const Dims cache = looks_up ? Dims{100, pairs} : Dims{shape.batch, shape.sequence, pairs};
   for (int i = 0; i < 2; ++i) draw.Exact(cache, Generator::Uniform(-1, 1), draw.dtype());
-  if (looks_up) draw.Exact({shape.batch, shape.sequence}, Generator::Uniform(0, 19), DType::kI64);
+  if (looks_up && is_standard)
+    draw.Exact({shape.batch, shape.sequence}, Generator::Uniform(0, 19), DType::kI64);
   draw.Set("num_heads", shape.heads);
   draw.Set("rotary_embedding_dim", 2 * pairs);
   draw.Flag("interleaved");
+}
+
+void DrawRotateHalves(Draw& draw) {
+  const int64_t pairs = draw.Length(17);
+  const Dims rows = {DrawBatch(draw), draw.Int(1, 3), draw.Length(draw.large() ? 80 : 9)};
+  for (Dims shape : {rows, draw.Narrowed(rows), draw.Narrowed(rows)}) {
+    shape.push_back(2 * pairs);
+    draw.Exact(shape, Generator::Uniform(-1, 1), draw.dtype());
+  }
+  draw.Set("pairs", pairs);
 }
 
 void DrawLinearAttention(Draw& draw) {
@@ -153,7 +237,9 @@ void DrawTensorScatter(Draw& draw) {
 CaseGenerators AttentionCases() {
   return {{{"Attention"}, DrawAttention},
           {{"FusedAttention"}, DrawFusedAttention},
-          {{"RotaryEmbedding"}, DrawRotary},
+          {{"com.microsoft.GroupQueryAttention"}, DrawGroupQueryAttention},
+          {{"RotaryEmbedding", "com.microsoft.RotaryEmbedding"}, DrawRotary},
+          {{"RotateHalves"}, DrawRotateHalves},
           {{"LinearAttention"}, DrawLinearAttention},
           {{"CausalConvWithState"}, DrawCausalConv},
           {{"TensorScatter"}, DrawTensorScatter}};

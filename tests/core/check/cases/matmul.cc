@@ -61,10 +61,23 @@ void DrawDeterminant(Draw& draw) {
   draw.Data({draw.Int(1, 4), side, side}).batched = true;
 }
 
+void DrawGatherColumns(Draw& draw) {
+  const int64_t columns = draw.Length(draw.large() ? 300 : 70);
+  const int64_t depth = draw.Length(draw.large() ? 300 : 20);
+  const auto limit = static_cast<double>(columns);
+  draw.Exact({draw.Int(0, 2), draw.Length(9)}, Generator::Uniform(-limit, limit - 1), draw.dtype())
+      .batched = true;
+  // Few values make a large matrix narrow.
+  draw.Exact(draw.Flag("transB") ? Dims{columns, depth} : Dims{depth, columns},
+             draw.OneIn(2) ? Generator::Values({1, -2, 0.5, 7}) : Generator::Uniform(-1, 1),
+             DType::kF32);
+}
+
 }  // namespace
 
 CaseGenerators MatMulCases() {
-  return {{{"MatMul", "Gemm", "FusedMatMul"}, DrawMatMul},
+  return {{{"GatherColumns"}, DrawGatherColumns},
+          {{"MatMul", "Gemm", "FusedMatMul"}, DrawMatMul},
           {{"GroupedMatMul"}, DrawGroupedMatMul},
           {{"Det"}, DrawDeterminant}};
 }

@@ -116,12 +116,25 @@ void DrawBlockProduct(Draw& draw) {
   const int64_t bits = draw.Pick({2, 4, 4, 8});
   const int64_t size = draw.Pick({16, 32, 512});
   const int64_t blocks = CeilDiv(k, size);
-  draw.Data({draw.Int(1, 3), draw.Length(9), k}).batched = true;
+  const bool gathers = draw.Is("GatherBlockColumns");
+  const DType real = gathers ? DType::kF32 : draw.dtype();
+  if (gathers) {
+    const auto limit = static_cast<double>(n);
+    draw.Exact({draw.Int(1, 3), draw.Length(9)}, Generator::Uniform(-limit - 1, limit),
+               draw.dtype())
+        .batched = true;
+  } else {
+    draw.Data({draw.Int(1, 3), draw.Length(9), k}).batched = true;
+  }
   draw.Data({n, blocks, size * bits / 8}, {}, DType::kU8);
-  draw.Exact({n * blocks}, Generator::Uniform(0.01, 0.05), draw.dtype());
+  // The first suit bf16, and the second only f16.
+  const Generator scales[] = {Generator::Values({0x3p-7, -0x5p-8}),
+                              Generator::Values({0x3p-7, 0x201p-14}),
+                              Generator::Uniform(0.01, 0.05)};
+  draw.Exact({n * blocks}, scales[draw.Int(0, 2)], real);
   if (draw.OneIn(3)) {
     draw.Absent();
-  } else if (draw.OneIn(2)) {
+  } else if (!gathers && draw.OneIn(2)) {
     draw.Exact({n, blocks}, Generator::Uniform(0, 3), draw.dtype());
   } else {
     draw.Exact({n, CeilDiv<int64_t>(blocks * bits, 8)}, {}, DType::kU8);
@@ -131,11 +144,34 @@ void DrawBlockProduct(Draw& draw) {
   } else {
     draw.Absent();
   }
-  if (draw.OneIn(2)) draw.Data({n});
+  if (draw.OneIn(2)) draw.Data({n}, {}, real);
   draw.Set("K", k);
   draw.Set("N", n);
   draw.Set("bits", bits);
   draw.Set("block_size", size);
+  draw.Set("accuracy_level", draw.Pick<int64_t>({0, 4}));
+}
+
+void DrawBlockGather(Draw& draw) {
+  const bool is_bytes = draw.dtype() == DType::kU8;
+  const int64_t bits = is_bytes ? draw.Pick({2, 4, 8}) : 8;
+  Dims shape = {draw.Length(9), draw.Int(1, 2), draw.Length(70)};
+  if (draw.OneIn(2)) shape.erase(1);
+  const int64_t axis = is_bytes || draw.OneIn(2) ? 0 : draw.Int(0, shape.size() - 1);
+  const int64_t block_axis = draw.OneIn(4) ? draw.Int(0, shape.size() - 1) : shape.size() - 1;
+  const int64_t size = draw.Pick({16, 32});
+  draw.Data(shape);
+  const auto limit = static_cast<double>(shape[axis]);
+  draw.Exact({draw.Length(9)}, Generator::Uniform(-limit - 1, limit), draw.DTypeFor(1));
+  shape.back() *= 8 / bits;
+  shape[block_axis] = CeilDiv(shape[block_axis], size);
+  draw.Exact(shape, Generator::Uniform(0.01, 0.05), draw.DTypeFor(2));
+  shape.back() = CeilDiv(shape.back(), 8 / bits);
+  if (!kStorageFloats.contains(draw.dtype()) && draw.OneIn(2)) draw.Data(shape);
+  draw.Set("bits", bits);
+  draw.Set("block_size", size);
+  draw.Set("gather_axis", draw.Spelled(axis, shape.size()));
+  draw.Set("quantize_axis", draw.Spelled(block_axis, shape.size()));
 }
 
 void DrawBnb4Product(Draw& draw) {
@@ -159,7 +195,8 @@ CaseGenerators QuantizeCases() {
           {{"MatMulInteger", "QLinearMatMul", "com.microsoft.QGemm"}, DrawProduct},
           {{"com.microsoft.MatMulIntegerToFloat"}, DrawProductToFloat},
           {{"com.microsoft.QLinearAdd", "com.microsoft.QLinearMul"}, DrawBinary},
-          {{"com.microsoft.MatMulNBits"}, DrawBlockProduct},
+          {{"com.microsoft.MatMulNBits", "GatherBlockColumns"}, DrawBlockProduct},
+          {{"com.microsoft.GatherBlockQuantized"}, DrawBlockGather},
           {{"com.microsoft.MatMulBnb4"}, DrawBnb4Product},
           {{"ConvInteger", "QLinearConv"}, DrawConv}};
 }

@@ -1,4 +1,6 @@
 // f32 by codes of 8, 4 or 2 bits, with a scale and a zero point for each group of depths.
+#include <array>
+
 #include "core/kernels/simd/common/dispatch.h"
 #include "core/kernels/simd/common/wide_targets.h"
 #include "core/kernels/simd/product/microkernels/files.h"
@@ -16,11 +18,19 @@ namespace {
 
 template <int kBits>
 struct Blocks {
+  static constexpr auto kMiddles = [] {
+    std::array<float, Microkernel::kMaxPanelWidth> middles{};
+    middles.fill(1 << (kBits - 1));
+    return middles;
+  }();
+
   template <int kVectors>
   class Reader {
    public:
-    Reader(const std::byte* panel, int64_t panel_bytes, int64_t group_depth)
-        : panel_bytes_(panel_bytes), group_depth_(group_depth) {
+    Reader(const std::byte* panel, int64_t panel_bytes, const Groups& groups)
+        : panel_bytes_(panel_bytes),
+          group_depth_(groups.depth),
+          has_zeros_(groups.zeros == DType::kF32) {
       StartGroup(panel);
     }
 
@@ -35,7 +45,8 @@ struct Blocks {
         codes = hn::And(hn::ShiftRightSame(codes, step * kBits % 8),
                         hn::Set(kIntTag, (1 << kBits) - 1));
       }
-      return hn::Mul(hn::Sub(hn::ConvertTo(kFloatTag, codes), Load(scales + kWidth)), Load(scales));
+      const Floats zeros = Load(zeros_ + vector / kVectors * zeros_stride_ + lane);
+      return hn::Mul(hn::Sub(hn::ConvertTo(kFloatTag, codes), zeros), Load(scales));
     }
 
     HWY_INLINE void Advance() {
@@ -49,12 +60,16 @@ struct Blocks {
 
     HWY_INLINE void StartGroup(const std::byte* group) {
       scales_ = group;
-      codes_ = group + 2 * kWidth * sizeof(float);
+      zeros_ = has_zeros_ ? reinterpret_cast<const float*>(group) + kWidth : kMiddles.data();
+      codes_ = group + (has_zeros_ ? 2 : 1) * kWidth * sizeof(float);
       left_ = group_depth_;
     }
 
     int64_t panel_bytes_;
     int64_t group_depth_;
+    bool has_zeros_;
+    int64_t zeros_stride_ = has_zeros_ ? panel_bytes_ / int64_t{sizeof(float)} : 0;
+    const float* zeros_ = nullptr;
     const std::byte* scales_ = nullptr;
     const std::byte* codes_ = nullptr;
     int64_t left_ = 0;  // Depths of this group.

@@ -17,14 +17,9 @@ namespace tenon::simd::HWY_NAMESPACE {
 #if HWY_ARCH_ARM
 namespace {
 
-// As assembly, it needs no target of its own.
 struct DotProductMath : IntegerMath {
   static HWY_INLINE void Add(Ints codes, Ints weights, Ints& sum) {
-    auto raw = sum.raw;
-    asm(".arch armv8.2-a+dotprod\n sdot %0.4s, %1.16b, %2.16b"
-        : "+w"(raw)
-        : "w"(codes.raw), "w"(weights.raw));
-    sum.raw = raw;
+    AddSignedQuads(codes, weights, sum);
   }
 };
 

@@ -28,7 +28,7 @@ constexpr Microkernel kOfVectors = {
     .panel_width = kVectors * kLanes,
     .lanes = kLanes,
     .multiply = MultiplyPanel<FloatMath, FloatReader, kVectors>,
-    .stream = Stream<FloatReader, kVectors, /*kMostVectors=*/8, /*kMostRows=*/2>};
+    .stream = Stream<FloatReader, kVectors, /*kMostVectors=*/4, /*kBytes=*/4, /*kMostRows=*/2>};
 
 }  // namespace
 

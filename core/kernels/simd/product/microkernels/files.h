@@ -15,6 +15,7 @@ MicrokernelList F32Microkernels();
 MicrokernelList HalfMicrokernels();
 MicrokernelList Bf16Microkernels();
 MicrokernelList BlockMicrokernels();
+MicrokernelList QuadMicrokernels();
 MicrokernelList VnniMicrokernels();
 MicrokernelList I8mmMicrokernels();
 MicrokernelList DotProductMicrokernels();

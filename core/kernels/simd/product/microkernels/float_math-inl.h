@@ -52,18 +52,25 @@ struct FloatMath {
   }
 };
 
-// Several panels at once give enough independent sums, and enough streams from memory.
-template <typename Reader, int kVectors, int kMostVectors, int kRows>
+// Several panels at once give enough independent sums. Meanwhile the next ones are fetched in one
+// stream, which is a third faster than leaving it to the CPU. A weight has at most `kBytes`.
+template <typename Reader, int kVectors, int kMostVectors, int kBytes, int kRows>
 int64_t StreamRows(GemmBlock block, int64_t panel_bytes) {
   constexpr int kPanels =
       std::max(std::min(kSumRegisters * 2 / 3 / kRows, kMostVectors) / kVectors, 1);
   constexpr int64_t kColumns = kPanels * kVectors * kLanes;
   const int64_t columns = block.columns / kColumns * kColumns;
-  Lookahead none;
+  constexpr int kFetches = std::max<int>(4 * kColumns * kBytes / 64, 1);
+  const int64_t bytes = kPanels * panel_bytes;
+  const bool ends = columns == block.columns;
   block.columns = kColumns;
-  for (int64_t done = 0; done < columns; done += kColumns, block.b += kPanels * panel_bytes) {
-    const Reader panels(block.b, panel_bytes, block.group_depth);
-    MultiplyTiles<FloatMath, kRows, kPanels * kVectors, 0>(block, panels, 0, 1, none);
+  for (int64_t done = 0; done < columns; done += kColumns, block.b += bytes) {
+    const Reader panels(block.b, panel_bytes, block.groups);
+    Lookahead lookahead = {block.b + bytes, CeilDiv(bytes, std::max<int64_t>(block.depth / 4, 1))};
+    if (done + kColumns == columns && ends)
+      lookahead = block.upcoming.empty() ? Lookahead{block.b, 0}
+                                         : Lookahead{block.upcoming.data(), lookahead.bytes};
+    MultiplyTiles<FloatMath, kRows, kPanels * kVectors, kFetches>(block, panels, 0, 1, lookahead);
     block.start = block.start.At(0, kColumns);
     block.residual = block.residual.At(0, kColumns);
     block.c = block.c.At(0, kColumns);
@@ -72,12 +79,13 @@ int64_t StreamRows(GemmBlock block, int64_t panel_bytes) {
 }
 
 // A Microkernel's `stream`.
-template <template <int> typename Reader, int kVectors, int kMostVectors, int kMostRows>
+template <template <int> typename Reader, int kVectors, int kMostVectors, int kBytes, int kMostRows>
 int64_t Stream(const GemmBlock& block, int64_t panel_bytes) {
   if (block.rows == kMostRows)
-    return StreamRows<Reader<kVectors>, kVectors, kMostVectors, kMostRows>(block, panel_bytes);
+    return StreamRows<Reader<kVectors>, kVectors, kMostVectors, kBytes, kMostRows>(block,
+                                                                                   panel_bytes);
   if constexpr (kMostRows > 1)
-    return Stream<Reader, kVectors, kMostVectors, kMostRows - 1>(block, panel_bytes);
+    return Stream<Reader, kVectors, kMostVectors, kBytes, kMostRows - 1>(block, panel_bytes);
   return 0;
 }
 
@@ -85,7 +93,7 @@ int64_t Stream(const GemmBlock& block, int64_t panel_bytes) {
 template <template <int> typename Reader>
 void Widen(const GemmBlock& block, float* panel) {
   WithVectorCount<kPanelVectors>(block.columns, [&]<int kVectors>() HWY_ATTR {
-    Reader<kVectors> b(block.b, 0, block.group_depth);
+    Reader<kVectors> b(block.b, 0, block.groups);
     float* to = panel;
     const auto widen_row = [&](int step) HWY_ATTR {
       TENON_UNROLL
@@ -104,14 +112,15 @@ void Widen(const GemmBlock& block, float* panel) {
 template <template <int> typename Reader>
 constexpr Microkernel WideningMicrokernel(WeightFormat format,
                                           decltype(Microkernel::narrow) narrow = nullptr) {
-  return {.instructions = kInstructionSet,
-          .weights = format,
-          .tile_rows = TileRows(kPanelVectors),
-          .panel_width = kPanelVectors * kLanes,
-          .lanes = kLanes,
-          .widen = Widen<Reader>,
-          .stream = Stream<Reader, kPanelVectors, /*kMostVectors=*/4, /*kMostRows=*/4>,
-          .narrow = narrow};
+  return {
+      .instructions = kInstructionSet,
+      .weights = format,
+      .tile_rows = TileRows(kPanelVectors),
+      .panel_width = kPanelVectors * kLanes,
+      .lanes = kLanes,
+      .widen = Widen<Reader>,
+      .stream = Stream<Reader, kPanelVectors, /*kMostVectors=*/4, /*kBytes=*/2, /*kMostRows=*/4>,
+      .narrow = narrow};
 }
 
 }  // namespace tenon::simd::HWY_NAMESPACE

@@ -21,10 +21,7 @@ constexpr hn::Rebind<uint16_t, FloatTag> kHalfTag;
 HWY_INLINE Floats FromF16Bytes(const std::byte* from) { return LoadF16(kFloatTag, from); }
 HWY_INLINE void ToF16Bytes(Floats values, std::byte* to) { StoreF16(values, to); }
 
-HWY_INLINE Floats FromBf16Bytes(const std::byte* from) {
-  const auto halves = hn::LoadU(kHalfTag, reinterpret_cast<const uint16_t*>(from));
-  return hn::BitCast(kFloatTag, hn::ShiftLeft<16>(hn::PromoteTo(kBitsTag, halves)));
-}
+HWY_INLINE Floats FromBf16Bytes(const std::byte* from) { return LoadBf16(kFloatTag, from); }
 HWY_INLINE void ToBf16Bytes(Floats values, std::byte* to) {
   const auto halves = hn::TruncateTo(kHalfTag, hn::ShiftRight<16>(hn::BitCast(kBitsTag, values)));
   hn::StoreU(halves, kHalfTag, reinterpret_cast<uint16_t*>(to));

@@ -11,11 +11,36 @@
 
 #include <cstring>
 
+#include "core/base/os/cpu.h"
 #include "core/kernels/simd/product/microkernels/tile_loop-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
+
+// These add four products to each lane. As assembly, they need no target of their own, and each sum
+// stays in its register.
+#if HWY_ARCH_ARM
+HWY_INLINE void AddSignedQuads(Ints a, Ints b, Ints& sum) {
+  auto raw = sum.raw;
+  asm(".arch armv8.2-a+dotprod\n sdot %0.4s, %1.16b, %2.16b" : "+w"(raw) : "w"(a.raw), "w"(b.raw));
+  sum.raw = raw;
+}
+#elif HWY_TARGET <= HWY_AVX2
+inline constexpr const char* kVnniInstructions = HWY_TARGET < HWY_AVX2 ? "avx512_vnni" : "avx_vnni";
+inline constexpr Extension kVnniExtension =
+    HWY_TARGET < HWY_AVX2 ? Extension::kAvx512Vnni : Extension::kAvxVnni;
+
+HWY_INLINE void AddMixedQuads(Ints u8, Ints i8, Ints& sum) {
+  auto raw = sum.raw;
+#if HWY_TARGET < HWY_AVX2
+  asm("vpdpbusd %2, %1, %0" : "+v"(raw) : "v"(u8.raw), "v"(i8.raw));
+#else
+  asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(raw) : "x"(u8.raw), "x"(i8.raw));
+#endif
+  sum.raw = raw;
+}
+#endif
 
 struct IntegerMath {
   using Sum = Ints;

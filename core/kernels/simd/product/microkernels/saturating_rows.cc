@@ -52,7 +52,7 @@ struct SaturatingMath : IntegerMath {
       Forget(codes);
       Forget(stride);
       AddStep<SaturatingMath>(RowCursor<std::byte, kRows>(codes, stride),
-                              AddressReader<kVectors>(weights, 0, 0), 0, tile);
+                              AddressReader<kVectors>(weights, 0, {}), 0, tile);
       weights += kVectors * sizeof(Ints);
     }
     IntegerMath::Finish(block, row, tile);

@@ -2,7 +2,7 @@
 // each vector of sums. Two small types say the rest:
 //
 //   Math     Sum, kDepthStep, Broadcast(address), Add(a, weights, sum), Begin and Finish of a tile
-//   Reader   Reader(panel, bytes to the next panel, group depth), Get(step, vector), and Advance(),
+//   Reader   Reader(panel, bytes to the next panel, groups), Get(step, vector), and Advance(),
 //            which moves on by four steps
 
 // Highway includes this once for each instruction set.
@@ -118,7 +118,7 @@ void MultiplyPanel(const GemmBlock& block) {
         CeilDiv<int64_t>(block.rows, kHeight) * (block.depth / Math::kDepthStep / 4), 1, 1 << 30));
     Lookahead lookahead = {block.upcoming.data(),
                            CeilDiv(static_cast<uint32_t>(block.upcoming.size()), rounds)};
-    const Reader<kVectors> panel(block.b, 0, block.group_depth);
+    const Reader<kVectors> panel(block.b, 0, block.groups);
     ForEachTileHeight<kHeight>(block.rows, [&]<int kRows>(int64_t first, int64_t tiles) HWY_ATTR {
       // Where tiles are lower than they could be, there are few to share the prefetching.
       constexpr int kFetches = (kRows == kHeight ? 1 : 2) * kRowLines;
@@ -132,7 +132,7 @@ void MultiplyPanel(const GemmBlock& block) {
 template <int kVectors, auto kLoad, int kBytes = 4>
 class PlainReader {
  public:
-  PlainReader(const std::byte* panel, int64_t panel_bytes, int64_t /*group_depth*/)
+  PlainReader(const std::byte* panel, int64_t panel_bytes, const Groups& /*groups*/)
       : row_(panel), panel_bytes_(panel_bytes) {}
 
   HWY_INLINE auto Get(int step, int vector) const {

@@ -17,20 +17,9 @@ namespace tenon::simd::HWY_NAMESPACE {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
 namespace {
 
-constexpr bool kWide = HWY_TARGET < HWY_AVX2;
-
-// As assembly, it needs no target of its own, and each sum stays in its register.
 struct VnniMath : IntegerMath {
   static HWY_INLINE void Add(Ints codes, Ints weights, Ints& sum) {
-    if constexpr (kWide) {
-      auto raw = sum.raw;
-      asm("vpdpbusd %2, %1, %0" : "+v"(raw) : "v"(codes.raw), "v"(weights.raw));
-      sum.raw = raw;
-    } else {
-      auto raw = sum.raw;
-      asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(raw) : "x"(codes.raw), "x"(weights.raw));
-      sum.raw = raw;
-    }
+    AddMixedQuads(codes, weights, sum);
   }
 };
 
@@ -38,8 +27,8 @@ struct VnniMath : IntegerMath {
 
 MicrokernelList ListVnni() {
   static constexpr Microkernel kList[] = {
-      IntegerMicrokernel<VnniMath>(kWide ? "avx512_vnni" : "avx_vnni", DType::kU8)};
-  if (!HasExtension(kWide ? Extension::kAvx512Vnni : Extension::kAvxVnni)) return {};
+      IntegerMicrokernel<VnniMath>(kVnniInstructions, DType::kU8)};
+  if (!HasExtension(kVnniExtension)) return {};
   return kList;
 }
 #else
