@@ -9,6 +9,8 @@ filegroup(
     name = "python_environment",
     srcs = [
         "cache_dir.sh",
+        "requirements/decoders.txt",
+        "requirements/genai_builder.txt",
         "requirements/onnx_cases.txt",
         "requirements/test.txt",
         "//:pyproject.toml",

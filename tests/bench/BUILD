@@ -37,6 +37,17 @@ tenon_py_binary(
     module = "tests.bench.architectures",
 )
 
+tenon_py_binary(
+    name = "language",
+    data = [
+        "decoders.py",
+        "language.py",
+        "report.py",
+        "//tests/models:zoo",
+    ],
+    module = "tests.bench.language",
+)
+
 tenon_py_test(
     name = "contest_test",
     srcs = ["contest_test.py"],

@@ -1,8 +1,11 @@
-"""Language models as optimum exports them, their f16 forms, and greedy decoding.
+"""Language models as optimum and genai's builder write them, and greedy decoding.
 
 Asking for a path installs PyTorch and exports the model, unless the file is already cached.
 """
 
+import json
+import pydoc_data.topics
+import shutil
 import subprocess
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -12,29 +15,93 @@ import onnx
 from onnxruntime.transformers.float16 import convert_float_to_float16
 from tokenizers import Tokenizer
 
-from tests.models import cache, hub
+from tests.models import cache, compare, hub, speech
 from tests.python.arrays import Array
 
-# The repository and the opset. Before opset 17, layer normalisation is spelled in primitives.
+# The repository, optimum's task and the opset. Before opset 17, layer normalisation is spelled in
+# primitives.
 MODELS = {
-    "distilgpt2": ("distilbert/distilgpt2", 14),
-    "smollm2": ("HuggingFaceTB/SmolLM2-135M-Instruct", 18),
+    "distilgpt2": ("distilbert/distilgpt2", "text-generation", 14),
+    "smollm2": ("HuggingFaceTB/SmolLM2-135M-Instruct", "text-generation", 18),
+    "whisper": (hub.WHISPER, "automatic-speech-recognition", 18),
+    "t5": ("google/flan-t5-small", "text2text-generation", 18),
 }
+DECODERS_ALONE = ("distilgpt2", "smollm2")
+SCRIPTS = Path(__file__).parent / "pytorch"
+AMONG_PEERS = (Path(__file__).parents[2] / "tools/python", "--environment", "decoders", "-m")
 
 Engine = Callable[[Mapping[str, Array]], list[Array]]
 
 
-def exported(name: str, dtype: str = "fp32") -> Path:
-    """With "fp16", PyTorch's own half-precision model, which casts up around its sums."""
-    (repository, opset), folder = MODELS[name], Path(__file__).parent / "pytorch"
-    scripts = (folder / "python.sh", folder / "export_optimum.py")
+def snapshot(name: str) -> Path:
+    """The folder of the model's weights, configuration and tokenizer."""
+    repository = MODELS[name][0]
+    for file in (
+        "config.json",
+        "generation_config.json",
+        "tokenizer_config.json",
+        "tokenizer.json",
+    ):
+        hub.download(repository, file)
+    if name == "whisper":
+        hub.download(repository, "preprocessor_config.json")
+    return hub.download(repository, "model.safetensors").parent
+
+
+def exported(name: str, dtype: str = "fp32", file: str = "model") -> Path:
+    """With "fp16", PyTorch's own half-precision model, which casts up around its sums.
+
+    An encoder-decoder has the files "encoder_model" and "decoder_model_merged".
+    """
+    repository, task, opset = MODELS[name]
+    scripts = (SCRIPTS / "python.sh", SCRIPTS / "export_optimum.py")
 
     def write(target: Path) -> None:
-        hub.download(repository, "config.json")
-        snapshot = hub.download(repository, "model.safetensors").parent
-        subprocess.run([*scripts, snapshot, str(opset), dtype, target], check=True)
+        subprocess.run([*scripts, snapshot(name), task, str(opset), dtype, target], check=True)
 
-    return cache.file(f"{name}.{dtype}.onnx", (*scripts, hub.REVISIONS[repository]), write)
+    recipe = (*scripts, hub.REVISIONS[repository])
+    return cache.file(f"{name}.{dtype}", recipe, write) / f"{file}.onnx"
+
+
+def built(source: Path, precision: str, *options: str) -> Path:
+    """What genai's builder makes of a snapshot: "fp32", "fp16", "int8" or "int4"."""
+    script = SCRIPTS / "genai_builder.sh"
+
+    def write(target: Path) -> None:
+        folders = ["-i", source, "-o", target, "-c", target.parent / "scratch"]
+        extra = ["--extra_options", *options] if options else []
+        subprocess.run([script, *folders, "-p", precision, "-e", "cpu", *extra], check=True)
+
+    return cache.file(f"genai.{precision}", (script, str(source), *options), write) / "model.onnx"
+
+
+def seeded(name: str, config: Mapping[str, object]) -> Path:
+    """A snapshot with SmolLM2's tokenizer, whose weights PyTorch draws for that configuration."""
+    source, scripts = (
+        snapshot("smollm2"),
+        (SCRIPTS / "python.sh", SCRIPTS / "seed_language_model.py"),
+    )
+
+    def write(target: Path) -> None:
+        subprocess.run([*scripts, json.dumps(config), target], check=True)
+        for file in source.glob("tokenizer*.json"):
+            shutil.copyfile(file, target / file.name)
+
+    return cache.file(name, (*scripts, json.dumps(config)), write)
+
+
+def billion() -> Path:
+    """A Llama of 1.1 billion weights, whose heads are 128 wide."""
+    sizes = {"hidden_size": 2048, "intermediate_size": 5632, "num_hidden_layers": 22}
+    heads = {"num_attention_heads": 16, "num_key_value_heads": 4}
+    return seeded("billion", {"model_type": "llama", "tie_word_embeddings": True, **sizes, **heads})
+
+
+def as_gguf(source: Path) -> Path:
+    def write(target: Path) -> None:
+        subprocess.run([*AMONG_PEERS, "tests.models.write_gguf", source, target], check=True)
+
+    return cache.file("q4_0.gguf", (Path(__file__).with_name("write_gguf.py"), str(source)), write)
 
 
 def converted(name: str) -> Path:
@@ -68,6 +135,19 @@ def with_roundings_kept(path: Path) -> Path:
 def encode(name: str, text: str) -> list[int]:
     path = hub.download(MODELS[name][0], "tokenizer.json")
     return list(Tokenizer.from_file(str(path)).compile().encode(text).ids)
+
+
+def prose(name: str, count: int) -> list[int]:
+    """The first tokens of some chapters of Python's reference manual."""
+    topics = pydoc_data.topics.topics
+    text = " ".join(topics[topic] for topic in ("execmodel", "objects", "exceptions", "types"))
+    return encode(name, " ".join(text.split()))[:count]
+
+
+def encoded_speech(count: int) -> Array:
+    """What Whisper's encoder makes of so many utterances."""
+    encoder = exported("whisper", file="encoder_model")
+    return compare.onnx_runtime_outputs(encoder, speech.whisper_inputs(count))[0]
 
 
 def empty_cache(path: Path) -> dict[str, Array]:

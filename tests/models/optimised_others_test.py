@@ -20,7 +20,7 @@ def own_operators(path):
 
 
 @pytest.mark.parametrize("tool", ["extended", "transformer"])
-@pytest.mark.parametrize("name", language.MODELS)
+@pytest.mark.parametrize("name", language.DECODERS_ALONE)
 def test_an_optimised_decoder_gives_the_same_logits(name, tool):
     source = language.exported(name)
     path = (

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.models import compare
+from tests.models import compare, samples
 from tests.models.zoo import MODELS
 from tests.python.tenon import Context, Model, Runner
 
@@ -59,3 +59,15 @@ def test_across_threads_batches_and_positions(subject, threads):
     runner = Runner(subject.model, threads=threads)
     for indices in [[0], [3, 0], [4, 2, 1, 0, 3], [0, 4, 2]]:
         subject.assert_same_bits(runner, indices)
+
+
+@pytest.mark.parametrize("tokens", [3, 14, 100])
+def test_padding_does_not_change_a_text(tokens):
+    runner = Runner(Model(MODELS["minilm"].path(), Context(reproducible=True)))
+    text = samples.minilm_passages(1, tokens)
+    (alone,) = runner.run(text)
+    for length in (tokens + 1, 128, 300):
+        batch = samples.minilm_passages(2, length)
+        for name, values in text.items():
+            batch[name][1] = np.pad(values[0], (0, length - tokens))
+        np.testing.assert_array_equal(runner.run(batch)[0][1, :tokens], alone[0])

@@ -47,6 +47,17 @@ def test_silero_carries_its_state(name, rates):
             assert_hears_the_utterance(outputs[0][:, 0, 0])
 
 
+@pytest.mark.parametrize("count", [1, 2])
+def test_the_runner_keeps_silero_s_state(count):
+    pair, chunks = Pair(speech.silero()), speech.silero_chunks(count, 16000)
+    expected = listen(pair.ours.run, chunks, 16000)[0]
+    pair.ours.keep_state()
+    for _ in range(2):
+        heard = [pair.ours.run({"input": chunk, "sr": np.array(16000)})[0] for chunk in chunks]
+        np.testing.assert_array_equal(heard, expected)
+        pair.ours.reset_state()
+
+
 def test_silero_takes_many_chunks_at_once():
     pair, heard = Pair(speech.silero("silero_vad_16k_sequence")), []
     hidden = cell = np.zeros((1, 1, 128), np.float32)

@@ -7,7 +7,9 @@ filegroup(
         "export_architecture.py",
         "export_optimum.py",
         "export_transformer.py",
+        "genai_builder.sh",
         "python.sh",
+        "seed_language_model.py",
     ],
     visibility = ["//tests/models:__pkg__"],
 )
@@ -24,6 +26,17 @@ tenon_py_test(
         "export.py",
         "whisper_in_f64.py",
         "//tests/models:zoo",
+    ],
+    tags = ["manual"],
+)
+
+tenon_py_test(
+    name = "decoding_test",
+    timeout = "eternal",
+    srcs = ["decoding_test.py"],
+    data = [
+        "//tests/models:zoo",
+        "//tests/rust:cargo",
     ],
     tags = ["manual"],
 )

@@ -36,7 +36,7 @@ def test_f16_gives_the_same_tokens(file):
     assert errors[0] <= compare.QUANTISED_FACTOR * errors[1], errors
 
 
-@pytest.mark.parametrize("name", language.MODELS)
+@pytest.mark.parametrize("name", language.DECODERS_ALONE)
 def test_f16_gets_the_fusions_of_f32(name):
     def fused_steps(path):
         runner = Runner(Model(path))
@@ -48,7 +48,7 @@ def test_f16_gets_the_fusions_of_f32(name):
     assert "simd.fused_attention" in {algorithm for _, algorithm in steps}
 
 
-@pytest.mark.parametrize("name", language.MODELS)
+@pytest.mark.parametrize("name", language.DECODERS_ALONE)
 def test_the_command_runs_and_verifies_f16(name):
     path = language.converted(name)
     inputs = language.inputs(language.encode(name, PROMPTS[1]), language.empty_cache(path))

@@ -7,6 +7,7 @@ mod print;
 
 mod attributes;
 mod commands;
+mod decode;
 mod files;
 mod inputs;
 mod labels;

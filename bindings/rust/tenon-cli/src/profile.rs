@@ -18,10 +18,20 @@ impl Profile {
     pub fn measure(model: &Model, inputs: &Inputs, runs: Option<NonZeroUsize>) -> Result<Self> {
         let mut runner = model.runner_with(RunnerOptions::new().time_steps(true))?;
         runner.run_retained(inputs.views())?;
+        Self::collect(runs, || {
+            runner.run_retained(inputs.views())?;
+            Ok(runner.profile_steps()?)
+        })
+    }
+
+    /// `run` gives the steps of one more run.
+    pub fn collect(
+        runs: Option<NonZeroUsize>,
+        mut run: impl FnMut() -> Result<Vec<Step>>,
+    ) -> Result<Self> {
         let mut steps = Vec::<(Step, Vec<f64>)>::new();
         timing::repeat(runs, || {
-            runner.run_retained(inputs.views())?;
-            let ran = runner.profile_steps()?;
+            let ran = run()?;
             // A random model may take another branch in each run. Only one path is timed.
             if steps.is_empty() {
                 steps.extend(ran.iter().map(|step| (step.clone(), Vec::new())));

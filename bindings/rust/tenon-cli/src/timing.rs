@@ -90,6 +90,11 @@ pub fn print_summary(report: &Value) -> Result<()> {
     say!("load    {:.3} ms", number("load_ms"));
     say!("first   {:.3} ms", number("first_ms"));
     say!("median  {median:.3} ms ({min:.3} to {max:.3} in {} runs)", report["runs"]);
+    print_resources(report)
+}
+
+pub fn print_resources(report: &Value) -> Result<()> {
+    let number = |key: &str| report[key].as_f64().unwrap_or_default();
     say!("memory  {:.1} MiB at the peak", number("peak_bytes") / f64::from(1 << 20));
     say!("threads {} ({})", report["threads"], tenon::isa());
     Ok(())

@@ -24,6 +24,7 @@ pub struct ModelBuilder {
     keep_weights: bool,
     overridable_inputs: Vec<String>,
     assume_newest_opset: bool,
+    last_logits: bool,
     canceller: Option<Canceller>,
     time_limit: Option<Duration>,
 }
@@ -73,6 +74,11 @@ impl ModelBuilder {
     /// whose meaning has changed since may then give other results.
     pub fn assume_newest_opset(self, assume_newest_opset: bool) -> Self {
         Self { assume_newest_opset, ..self }
+    }
+
+    /// Gives the output `logits` only its last position, and spares the work on the others.
+    pub fn last_logits(self, last_logits: bool) -> Self {
+        Self { last_logits, ..self }
     }
 
     /// Once it is raised, loads fail as [`Cancelled`](crate::ErrorKind::Cancelled). The model's runs
@@ -159,6 +165,7 @@ impl ModelBuilder {
                 assume_newest_opset: self.assume_newest_opset.into(),
                 canceller: self.canceller.as_ref().map_or(ptr::null(), Canceller::raw),
                 time_limit: self.time_limit.map_or(0, nanoseconds),
+                last_logits: self.last_logits.into(),
             });
             // SAFETY: each caller's function makes a model, and the options outlive it.
             unsafe { Handle::create(sys::tenon_model_release, |out| create(&options, out)) }

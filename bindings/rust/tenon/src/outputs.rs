@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ffi::CStr;
 
 use crate::named_views::NamedViews;
-use crate::{Error, ErrorKind, Port, Result, Tensor, ffi};
+use crate::{Error, ErrorKind, Result, Tensor, ffi};
 
 /// A run's outputs, in the model's order. They own their memory and outlive the Runner.
 #[derive(Debug)]
@@ -13,17 +13,17 @@ pub struct Outputs<T = Tensor>(Vec<(String, T)>);
 impl<T> Outputs<T> {
     /// `lent` are the buffers of the latest `run_into`, whose outputs the Runner may not have.
     pub(crate) fn take_all(
-        ports: &[Port],
+        names: &[String],
         lent: &NamedViews,
         take: impl Fn(&CStr) -> Result<T>,
     ) -> Result<Self> {
         let mut outputs = Vec::new();
         // A file may list an output twice.
         let mut seen = HashSet::new();
-        for port in ports.iter().filter(|port| seen.insert(&port.name)) {
-            match take(&ffi::c_string(&port.name)?) {
-                Ok(output) => outputs.push((port.name.clone(), output)),
-                Err(error) if error.kind() == ErrorKind::Invalid && lent.contains(&port.name) => {}
+        for name in names.iter().filter(|&name| seen.insert(name)) {
+            match take(&ffi::c_string(name)?) {
+                Ok(output) => outputs.push((name.clone(), output)),
+                Err(error) if error.kind() == ErrorKind::Invalid && lent.contains(name) => {}
                 Err(error) => return Err(error),
             }
         }

@@ -88,7 +88,7 @@ impl Runner {
     pub fn take_outputs(&mut self) -> Result<Outputs> {
         let runner = self.handle.get_mut();
         // SAFETY: the name ends in NUL, and the call makes a tensor.
-        Outputs::take_all(self.model.outputs(), &self.outputs, |name| unsafe {
+        Outputs::take_all(&self.given_outputs()?, &self.outputs, |name| unsafe {
             Tensor::create(|out| sys::tenon_runner_take_output(runner, name.as_ptr(), out))
         })
     }

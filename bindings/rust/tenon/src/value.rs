@@ -166,7 +166,7 @@ impl Runner {
             )
         })?;
         // SAFETY: the name ends in NUL, and the call makes a value.
-        Outputs::take_all(self.model().outputs(), &Default::default(), |name| unsafe {
+        Outputs::take_all(&self.given_outputs()?, &Default::default(), |name| unsafe {
             Value::create(|out| sys::tenon_runner_take_value(runner, name.as_ptr(), out))
         })
     }

@@ -1,6 +1,7 @@
 //! The real binary, on files that the tests write.
 
 mod bad_input;
+mod decoding;
 mod formats;
 mod images;
 mod models;

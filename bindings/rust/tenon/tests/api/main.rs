@@ -12,6 +12,7 @@ mod pool;
 mod preprocess;
 mod rearranging;
 mod reports;
+mod state;
 mod user_ops;
 mod values;
 mod views;
