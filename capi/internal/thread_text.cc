@@ -1,12 +1,11 @@
 #include "capi/internal/thread_text.h"
 
-#include <pthread.h>
-
 #include <list>
 #include <mutex>
 #include <new>
 
 #include "core/base/lasting.h"
+#include "core/base/os/thread.h"
 
 namespace tenon::capi {
 namespace {
@@ -14,17 +13,12 @@ namespace {
 // A thread_local with a destructor would keep a plug-in from being unloaded while the thread lives.
 class ThreadTexts {
  public:
-  ThreadTexts() {
-    if (pthread_key_create(&key_, ForgetAtThreadExit) != 0) throw std::bad_alloc();
-  }
-  ~ThreadTexts() { pthread_key_delete(key_); }
-
   ThreadText& OfThisThread() {
-    if (void* known = pthread_getspecific(key_)) return static_cast<Entry*>(known)->text;
+    if (void* known = slot_.Get()) return static_cast<Entry*>(known)->text;
     const std::scoped_lock lock(mutex_);
     Entry& entry = entries_.emplace_front(Entry{.owner = this});
     entry.place = entries_.begin();
-    if (pthread_setspecific(key_, &entry) == 0) return entry.text;
+    if (slot_.Set(&entry)) return entry.text;
     entries_.pop_front();
     throw std::bad_alloc();
   }
@@ -42,9 +36,9 @@ class ThreadTexts {
     entry.owner->entries_.erase(entry.place);
   }
 
-  pthread_key_t key_{};
   std::mutex mutex_;
   std::list<Entry> entries_;
+  ThreadSlot slot_{ForgetAtThreadExit};  // Last, as its destructor may use the others.
 };
 
 }  // namespace

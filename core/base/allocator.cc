@@ -1,23 +1,16 @@
 #include "core/base/allocator.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <new>
 
-#include "core/base/arithmetic.h"
 #include "core/base/os/free_memory.h"
+#include "core/base/os/pages.h"
 
 namespace tenon {
 
 namespace {
-
-// Blocks this large are mapped on their own. Huge pages then spare weights most of their page
-// faults and TLB misses, and a freed block goes back to the system at once.
-constexpr size_t kHugePage = 2 << 20;
-constexpr size_t kLargestSmallPage = 64 << 10;
 
 // Measuring free memory reads a dozen files, so one look covers this much growth.
 constexpr int64_t kMostGrowthUnmeasured = 32 << 20;
@@ -27,7 +20,7 @@ std::atomic<int64_t> granted = 0;
 std::atomic<int64_t> credit = kMostGrowthUnmeasured / 4;
 
 absl::Status Grant(size_t size) {
-  const auto bytes = static_cast<int64_t>(std::min<size_t>(size, INT64_MAX / 4));
+  const auto bytes = static_cast<int64_t>(std::min<uint64_t>(size, INT64_MAX / 4));
   if (bytes > credit.load()) {
     const FreeMemory free = MeasureFreeMemory(granted.load());
     // Page tables and the rest of the process need a little too.
@@ -50,18 +43,10 @@ void Ungrant(size_t size) {
   credit = std::min(credit.load() + bytes, kMostGrowthUnmeasured);
 }
 
+// A large block is mapped on its own, and so goes back to the system as soon as it is freed.
 void* MapOrNew(size_t size) {
   if (size < kHugePage) return operator new(size, std::align_val_t{kAlignment}, std::nothrow);
-  size = RoundUp(size, kLargestSmallPage);
-  void* mapped =
-      mmap(nullptr, size + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) return nullptr;
-  const size_t before = -reinterpret_cast<uintptr_t>(mapped) % kHugePage;
-  std::byte* data = static_cast<std::byte*>(mapped) + before;
-  if (before != 0) munmap(mapped, before);
-  munmap(data + size, kHugePage - before);
-  madvise(data, size, MADV_HUGEPAGE);
-  return data;
+  return MapPages(size, PageUse::kWhole);
 }
 
 absl::StatusOr<void*> AllocateFromSystem(size_t size) {
@@ -74,7 +59,7 @@ absl::StatusOr<void*> AllocateFromSystem(size_t size) {
 void ReturnToSystem(void* data, size_t size) {
   Ungrant(size);
   if (size < kHugePage) return operator delete(data, std::align_val_t{kAlignment});
-  munmap(data, RoundUp(size, kLargestSmallPage));
+  UnmapPages(static_cast<std::byte*>(data), size);
 }
 
 }  // namespace

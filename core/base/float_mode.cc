@@ -1,5 +1,7 @@
 #include "core/base/float_mode.h"
 
+#include <cfenv>
+
 namespace tenon {
 
 #if defined(__x86_64__)
@@ -13,7 +15,7 @@ FloatMode FloatMode::Standard() { return FloatMode(kAllMasked); }
 FloatMode FloatMode::FlushDenormals() { return FloatMode(kAllMasked | kFlushBoth); }
 void FloatMode::Apply() const { __builtin_ia32_ldmxcsr(static_cast<uint32_t>(bits_)); }
 
-#else
+#elif defined(__aarch64__)
 
 constexpr uint64_t kFlushBoth = 1 << 24;
 
@@ -25,6 +27,14 @@ FloatMode FloatMode::Current() {
 FloatMode FloatMode::Standard() { return FloatMode(0); }
 FloatMode FloatMode::FlushDenormals() { return FloatMode(kFlushBoth); }
 void FloatMode::Apply() const { asm volatile("msr fpcr, %0" : : "r"(bits_) : "memory"); }
+
+#else
+
+// The standard knows only of rounding.
+FloatMode FloatMode::Current() { return FloatMode(std::fegetround()); }
+FloatMode FloatMode::Standard() { return FloatMode(FE_TONEAREST); }
+FloatMode FloatMode::FlushDenormals() { return Standard(); }
+void FloatMode::Apply() const { std::fesetround(static_cast<int>(bits_)); }
 
 #endif
 

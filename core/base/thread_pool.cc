@@ -1,16 +1,10 @@
 #include "core/base/thread_pool.h"
 
-#include <linux/futex.h>
-#include <pthread.h>
-#include <sched.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <csignal>
 #include <exception>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -18,6 +12,7 @@
 #include "core/base/counted.h"
 #include "core/base/float_mode.h"
 #include "core/base/interrupt.h"
+#include "core/base/os/thread.h"
 
 namespace tenon {
 namespace {
@@ -34,44 +29,34 @@ bool SpinUntil(Predicate done) {
       if (done()) return true;
 #if defined(__x86_64__)
       __builtin_ia32_pause();
-#else
+#elif defined(__aarch64__)
       asm volatile("yield");
 #endif
     }
-    sched_yield();
+    std::this_thread::yield();
   } while (std::chrono::steady_clock::now() < deadline);
   return false;
 }
 
-// A refusal, as for a core that has since gone offline, leaves the thread free.
-void Pin(pthread_t thread, int core) {
-  cpu_set_t mask;
-  CPU_ZERO(&mask);
-  CPU_SET(core, &mask);
-  pthread_setaffinity_np(thread, sizeof(mask), &mask);
-}
-
-// A counter that one thread can wait on. It holds no lock, so it survives a fork.
+// A counter that one thread can wait on. On Linux it holds no lock, so it survives a fork.
 class Signal {
  public:
-  uint32_t value() const { return value_.load(); }
+  int32_t value() const { return value_.load(); }
 
   void Raise() {
     ++value_;
-    if (sleeping_.load()) syscall(SYS_futex, &value_, FUTEX_WAKE_PRIVATE, 1, nullptr, nullptr, 0);
+    if (sleeping_.load()) value_.notify_one();
   }
 
-  void WaitPast(uint32_t seen) {
+  void WaitPast(int32_t seen) {
     if (SpinUntil([&] { return value() != seen; })) return;
     sleeping_ = true;
-    while (value() == seen) {
-      syscall(SYS_futex, &value_, FUTEX_WAIT_PRIVATE, seen, nullptr, nullptr, 0);
-    }
+    value_.wait(seen);
     sleeping_ = false;
   }
 
  private:
-  std::atomic<uint32_t> value_ = 0;
+  std::atomic<int32_t> value_ = 0;
   std::atomic<bool> sleeping_ = false;
 };
 
@@ -109,7 +94,7 @@ struct ThreadPool::State {
     int64_t end = 0;
     alignas(64) Signal wake;
     State* pool = nullptr;
-    pthread_t thread{};
+    WorkerThread thread;
   };
 
   static constexpr uint32_t kOpen = 1U << 31;
@@ -150,12 +135,12 @@ struct ThreadPool::State {
     if (--members == 0) drained.Raise();
   }
 
-  static void* WorkerMain(void* argument) {
+  static void WorkerMain(void* argument) {
     Lane& lane = *static_cast<Lane*>(argument);
     State& pool = *lane.pool;
     while (true) {
-      const uint32_t seen = lane.wake.value();
-      if (pool.stopping) return nullptr;
+      const int32_t seen = lane.wake.value();
+      if (pool.stopping) return;
       pool.JoinOpenJob(static_cast<int>(&lane - pool.lanes.data()));
       lane.wake.WaitPast(seen);
     }
@@ -164,32 +149,23 @@ struct ThreadPool::State {
   void StartWorkers(int threads) {
     if (started >= threads || start_failed) return;
     // A forked child adds none to workers that it does not have, as it could not join them all.
-    if (started > 1 && process != getpid()) {
+    if (started > 1 && process != ProcessId()) {
       start_failed = true;
       return;
     }
-    process = getpid();
-    // The host program's signals should go to its own threads.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (started < threads && !start_failed) {
+    process = ProcessId();
+    for (; started < threads; ++started) {
       Lane& lane = lanes[started];
       lane.pool = this;
-      start_failed = pthread_create(&lane.thread, nullptr, WorkerMain, &lane) != 0;
-      if (start_failed) break;
-      pthread_setname_np(lane.thread, "tenon");
-      if (!cores.empty()) Pin(lane.thread, cores[started % cores.size()]);
-      ++started;
+      start_failed = !lane.thread.Start(WorkerMain, &lane);
+      if (start_failed) return;
+      if (!cores.empty()) lane.thread.Pin(cores[started % cores.size()]);
     }
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
 
   std::vector<Lane> lanes;  // Lane 0 is the caller's.
   std::vector<int> cores;
-  pid_t process = getpid();  // The one that has the workers.
+  int64_t process = ProcessId();  // The one that has the workers.
   std::atomic<bool> stopping = false;
 
   // Whoever sets `busy` owns the fields after it; workers read them while they are members.
@@ -212,10 +188,10 @@ ThreadPool::ThreadPool(int max_threads, std::vector<int> cores)
     : state_(std::make_unique<State>(std::clamp(max_threads, 1, kMaxThreads), std::move(cores))) {}
 
 ThreadPool::~ThreadPool() {
-  if (state_->process != getpid()) return;  // A forked child has no workers to stop.
+  if (state_->process != ProcessId()) return;  // A forked child has no workers to stop.
   state_->stopping = true;
   for (int i = 1; i < state_->started; ++i) state_->lanes[i].wake.Raise();
-  for (int i = 1; i < state_->started; ++i) pthread_join(state_->lanes[i].thread, nullptr);
+  for (int i = 1; i < state_->started; ++i) state_->lanes[i].thread.Join();
 }
 
 int ThreadPool::max_threads() const { return static_cast<int>(state_->lanes.size()); }
@@ -244,7 +220,7 @@ void ThreadPool::Run(int threads, int64_t count, Task task) {
   pool.Work(0);
 
   pool.members &= ~State::kOpen;
-  for (uint32_t seen = pool.drained.value(); pool.members != 0; seen = pool.drained.value()) {
+  for (int32_t seen = pool.drained.value(); pool.members != 0; seen = pool.drained.value()) {
     pool.drained.WaitPast(seen);
   }
   const std::exception_ptr exception = std::exchange(pool.job_exception, nullptr);

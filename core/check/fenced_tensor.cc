@@ -1,20 +1,16 @@
 #include "core/check/fenced_tensor.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "core/base/arithmetic.h"
+#include "core/base/os/pages.h"
 
 namespace tenon {
 namespace {
 
 // Four of the widest vectors: as far as an unrolled loop overshoots.
 constexpr size_t kMarginBytes = 256;
-
-size_t PageSize() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 
 void Poison(std::byte* data, size_t size, Random& random) {
   for (size_t i = 0; i < size; i += sizeof(uint64_t)) {
@@ -51,17 +47,15 @@ absl::Status CheckCanAllocate(const Layout& layout) {
   return LimitError("the strides ", layout.strides, " reach more than ", kMaxReach, " bytes");
 }
 
-void FencedTensor::Unmapper::operator()(std::byte* data) const { munmap(data, size); }
+void FencedTensor::Unmapper::operator()(std::byte* data) const { UnmapPages(data, size); }
 
-absl::Status FencedTensor::MapPages() {
+absl::Status FencedTensor::MapBetweenGuards() {
   const size_t total = size_ + 2 * PageSize();
-  void* pages = mmap(nullptr, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages != MAP_FAILED) {
-    mapping_ = {static_cast<std::byte*>(pages), Unmapper{total}};
-    begin_ = mapping_.get() + PageSize();
-    if (mprotect(begin_, size_, PROT_READ | PROT_WRITE) == 0) return absl::OkStatus();
-  }
-  return OutOfMemoryError("could not map ", total, " bytes with guard pages");
+  mapping_ = {MapPages(total, PageUse::kSparse), Unmapper{total}};
+  if (!mapping_) return OutOfMemoryError("could not map ", total, " bytes with guard pages");
+  begin_ = mapping_.get() + PageSize();
+  TENON_RETURN_IF_ERROR(ForbidPages(mapping_.get(), PageSize()));
+  return ForbidPages(begin_ + size_, PageSize());
 }
 
 absl::StatusOr<FencedTensor> FencedTensor::Allocate(const AllocatorPtr& allocator,
@@ -81,7 +75,7 @@ absl::StatusOr<FencedTensor> FencedTensor::Allocate(const AllocatorPtr& allocato
     tensor.begin_ = tensor.buffer_.data();
   } else {
     tensor.size_ = RoundUp(readable + kMarginBytes, PageSize());
-    TENON_RETURN_IF_ERROR(tensor.MapPages());
+    TENON_RETURN_IF_ERROR(tensor.MapBetweenGuards());
     if (fence.guard_page == GuardPage::kAfter) start = tensor.size_ - readable;
   }
   TENON_ASSIGN_OR_RETURN(tensor.sealed_, Buffer::Allocate(allocator, tensor.size_));

@@ -48,7 +48,7 @@ class FencedTensor {
   };
 
   // Makes `size_` usable bytes between two unreadable pages.
-  absl::Status MapPages();
+  absl::Status MapBetweenGuards();
 
   Buffer buffer_;
   std::unique_ptr<std::byte, Unmapper> mapping_;

@@ -1,10 +1,8 @@
 #include "core/report/dump.h"
 
-#include <filesystem>
-#include <system_error>
-
 #include "absl/strings/str_join.h"
 #include "core/base/os/file.h"
+#include "core/base/os/path.h"
 #include "core/ops/catalog.h"
 #include "core/report/escape.h"
 #include "core/report/output_observer.h"
@@ -45,14 +43,6 @@ absl::Status Write(const std::string& path, const View& dense, const ContextPtr&
   TENON_ASSIGN_OR_RETURN(const std::vector<Tensor> wide,
                          Evaluate(context, cast, {&dense, 1}, 1, {}));
   return ReplaceFile(path, NpyFile(wide[0].view()));
-}
-
-absl::Status MakeEmptyFolder(const std::string& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  const bool empty = !error && std::filesystem::is_empty(folder, error);
-  if (error) return IoError("cannot make the folder '", folder, "': ", error.message());
-  return empty ? absl::OkStatus() : InvalidError("the folder '", folder, "' is not empty");
 }
 
 }  // namespace

@@ -1,11 +1,10 @@
 #include "core/select/tuning_cache.h"
 
-#include <cstdlib>
-#include <memory>
 #include <utility>
 
 #include "core/base/os/cpu.h"
 #include "core/base/os/file.h"
+#include "core/base/os/path.h"
 #include "core/base/version.h"
 
 namespace tenon {
@@ -28,10 +27,9 @@ std::string Complaint(const std::string& path, State state) {
 }
 
 // Replacing a symbolic link would leave its target behind.
-std::string FollowLinks(std::string path) {
-  const std::unique_ptr<char, decltype(&std::free)> real(realpath(path.c_str(), nullptr),
-                                                         std::free);
-  return real != nullptr ? std::string(real.get()) : std::move(path);
+std::string FollowLinks(const std::string& path) {
+  const std::string real = RealPath(path);
+  return real.empty() ? path : real;
 }
 
 }  // namespace
@@ -83,7 +81,7 @@ absl::StatusOr<CacheEntries> TuningCache::ReadForUpdate() const {
 
 absl::Status TuningCache::CheckSavable() const {
   if (!has_file()) return absl::OkStatus();
-  TENON_RETURN_IF_ERROR(File::LockFolderOf(path_).status());
+  TENON_RETURN_IF_ERROR(File::LockForReplacing(path_).status());
   return ReadForUpdate().status();
 }
 
@@ -97,7 +95,7 @@ absl::Status TuningCache::Save() {
   if (!has_file()) return absl::OkStatus();
   const std::scoped_lock lock(mutex_);
   const std::string target = FollowLinks(path_);
-  TENON_ASSIGN_OR_RETURN(const File folder_lock, File::LockFolderOf(target));
+  TENON_ASSIGN_OR_RETURN(const File file_lock, File::LockForReplacing(target));
   TENON_ASSIGN_OR_RETURN(CacheEntries merged, ReadForUpdate());
   for (const auto& [key, algorithm] : unsaved_) merged[key] = algorithm;
   TENON_RETURN_IF_ERROR(ReplaceFile(target, FormatCache(merged)));

@@ -54,6 +54,7 @@ Mount FindMount(std::string_view mountinfo, std::string_view controller, std::st
 }  // namespace
 
 std::vector<std::string> CgroupFolders(std::string_view controller, const std::string& root) {
+  if (!kHasCgroups) return {};
   const std::string groups = ReadFile(root + "/proc/self/cgroup").value_or("");
   const std::string mountinfo = ReadFile(root + "/proc/self/mountinfo").value_or("");
   std::vector<std::string> folders;

@@ -8,6 +8,13 @@
 
 namespace tenon {
 
+// Whether the system has them, and /proc.
+#ifdef __linux__
+inline constexpr bool kHasCgroups = true;
+#else
+inline constexpr bool kHasCgroups = false;
+#endif
+
 // The folders of the process's group for a controller, such as "cpu", and of each ancestor that it
 // can see, since their limits bind too. `root` is put before every path, for tests.
 std::vector<std::string> CgroupFolders(std::string_view controller, const std::string& root);

@@ -1,11 +1,16 @@
 #include "core/base/os/cores.h"
 
+#if defined(__linux__)
 #include <sched.h>
-#include <unistd.h>
+#elif defined(_WIN32)
+#include <windows.h>
+#undef ReplaceFile
+#endif
 
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
+#include <thread>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
@@ -37,17 +42,26 @@ int64_t QuotaCores(const std::string& folder) {
 
 std::vector<int> AllowedCores() {
   std::vector<int> cores;
+#if defined(__linux__)
   cpu_set_t mask;
   if (sched_getaffinity(0, sizeof(mask), &mask) != 0) return cores;
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     if (CPU_ISSET(core, &mask)) cores.push_back(core);
   }
+#elif defined(_WIN32)
+  DWORD_PTR mask = 0;
+  DWORD_PTR machine = 0;
+  GetProcessAffinityMask(GetCurrentProcess(), &mask, &machine);
+  for (int core = 0; mask != 0; ++core, mask >>= 1) {
+    if ((mask & 1) != 0) cores.push_back(core);
+  }
+#endif
   return cores;
 }
 
 int AvailableCores(const std::string& root) {
   int64_t cores = std::ssize(AllowedCores());
-  if (cores == 0) cores = sysconf(_SC_NPROCESSORS_ONLN);
+  if (cores == 0) cores = std::thread::hardware_concurrency();
   for (const std::string& folder : CgroupFolders("cpu", root)) {
     cores = std::min(cores, QuotaCores(folder));
   }

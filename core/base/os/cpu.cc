@@ -2,8 +2,12 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
-#else
+#endif
+#if defined(__linux__)
 #include <sys/auxv.h>
+#include <unistd.h>
+#elif defined(__APPLE__)
+#include <sys/sysctl.h>
 #endif
 
 #include <algorithm>
@@ -75,15 +79,26 @@ std::string DetectModel() {
 
 #else
 
-constexpr std::array<std::string_view, 1> kIsaNames = {"neon"};
+#if defined(__aarch64__)
 constexpr std::string_view kIsaChoices = "neon";
+#elif defined(__wasm_simd128__)
+constexpr std::string_view kIsaChoices = "simd128";
+#else
+constexpr std::string_view kIsaChoices = "baseline";
+#endif
+constexpr std::array<std::string_view, 1> kIsaNames = {kIsaChoices};
 
-Isa DetectIsa() { return Isa::kNeon; }
+Isa DetectIsa() { return Isa{}; }
 
 // The features, and not the core's own identity, which differs between large and small cores.
 std::string DetectModel() {
+#if defined(__aarch64__) && defined(__linux__)
   return absl::StrCat("aarch64 ", absl::Hex(getauxval(AT_HWCAP)), " ",
                       absl::Hex(getauxval(AT_HWCAP2)));
+#else
+  return absl::StrCat(kIsaChoices, " ", HasExtension(Extension::kDotProduct),
+                      HasExtension(Extension::kI8mm));
+#endif
 }
 
 #endif
@@ -126,10 +141,20 @@ bool HasBf16Products() {
   return has;
 }
 #else
-bool HasExtension(Extension extension) {
+bool HasExtension([[maybe_unused]] Extension extension) {
+#if defined(__aarch64__) && defined(__linux__)
   // Linux's HWCAP_ASIMDDP and HWCAP2_I8MM, which older C libraries do not name.
   return extension == Extension::kDotProduct ? (getauxval(AT_HWCAP) >> 20 & 1) != 0
                                              : (getauxval(AT_HWCAP2) >> 13 & 1) != 0;
+#elif defined(__aarch64__) && defined(__APPLE__)
+  const char* name = extension == Extension::kDotProduct ? "hw.optional.arm.FEAT_DotProd"
+                                                         : "hw.optional.arm.FEAT_I8MM";
+  int present = 0;
+  size_t size = sizeof(present);
+  return sysctlbyname(name, &present, &size, nullptr, 0) == 0 && present != 0;
+#else
+  return false;
+#endif
 }
 
 bool HasBf16Products() { return false; }
@@ -138,6 +163,14 @@ bool HasBf16Products() { return false; }
 absl::Status CheckIsaSetting() {
   if (IsaSetting()) return absl::OkStatus();
   return InvalidError("the environment variable TENON_MAX_ISA must be ", kIsaChoices);
+}
+
+int64_t Level2CacheSize() {
+#ifdef _SC_LEVEL2_CACHE_SIZE
+  return std::max<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 0);
+#else
+  return 0;
+#endif
 }
 
 std::string CpuModelName() { return DetectModel(); }

@@ -2,6 +2,7 @@
 #ifndef TENON_CORE_BASE_OS_CPU_H_
 #define TENON_CORE_BASE_OS_CPU_H_
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -15,7 +16,7 @@ enum class Isa { kSse2, kAvx2, kAvx512 };
 #elif defined(__aarch64__)
 enum class Isa { kNeon };
 #else
-#error "Tenon supports x86-64 and aarch64 only."
+enum class Isa { kBaseline };
 #endif
 
 std::string_view IsaName(Isa isa);
@@ -37,6 +38,9 @@ bool HasBf16Products();
 
 // Refuses a TENON_MAX_ISA that names no instruction set.
 absl::Status CheckIsaSetting();
+
+// In bytes; 0 if the system does not say.
+int64_t Level2CacheSize();
 
 // Tells one design of CPU from another.
 std::string CpuModelName();

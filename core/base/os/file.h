@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -19,12 +20,12 @@ class File {
   // Refuses a folder.
   static absl::StatusOr<File> Open(const std::string& path);
 
-  // Waits for an exclusive lock, which lasts as long as the result, on the folder that holds
-  // `path`. A lock on the file itself would be lost when the file is replaced.
-  static absl::StatusOr<File> LockFolderOf(const std::string& path);
+  // Waits for an exclusive lock, which lasts as long as the result. It is on the folder, or on
+  // Windows on PATH.lock: one on the file itself would be lost when the file is replaced.
+  static absl::StatusOr<File> LockForReplacing(const std::string& path);
 
   File(File&& other) noexcept
-      : descriptor_(std::exchange(other.descriptor_, -1)),
+      : handle_(std::exchange(other.handle_, kClosed)),
         path_(std::move(other.path_)),
         size_(other.size_) {}
   File& operator=(File&&) = delete;
@@ -39,11 +40,17 @@ class File {
   absl::StatusOr<std::string> ReadToEnd();
 
  private:
-  File(int descriptor, std::string path) : descriptor_(descriptor), path_(std::move(path)) {}
+  static constexpr intptr_t kClosed = -1;
+
+  explicit File(std::string path) : path_(std::move(path)) {}
+
+  // Without an offset, it goes on from the last such call. 0 means the end.
+  absl::StatusOr<size_t> ReadSome(std::optional<uint64_t> offset, size_t size,
+                                  void* destination) const;
 
   friend absl::Status ReplaceFile(const std::string& path, std::string_view contents);
 
-  int descriptor_;
+  intptr_t handle_ = kClosed;
   std::string path_;
   uint64_t size_ = 0;
 };

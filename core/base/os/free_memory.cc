@@ -74,6 +74,7 @@ int64_t FreeInVersion1(const std::string& folder, int64_t free_swap) {
 }  // namespace
 
 FreeMemory MeasureFreeMemory(int64_t granted, const std::string& root) {
+  if (!kHasCgroups) return {kUnlimited, "machine"};
   const Statistics machine(root + "/proc/meminfo");
   const int64_t free_swap = machine.Bytes("SwapFree");
   FreeMemory free{machine.Bytes("MemAvailable", kUnlimited) + free_swap, "machine"};

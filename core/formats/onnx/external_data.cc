@@ -1,15 +1,14 @@
 #include "core/formats/onnx/external_data.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <string_view>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "core/base/os/path.h"
 #include "core/formats/onnx/other_formats.h"
+#include "core/formats/onnx/owned_path.h"
 #include "core/formats/onnx/pieces.h"
-#include "core/formats/onnx/real_path.h"
 #include "core/formats/onnx/text.h"
 
 namespace tenon::onnx {
@@ -17,15 +16,16 @@ namespace {
 
 bool IsUnder(const std::string& real_path, const std::string& folder) {
   const std::string real_folder = RealPath(folder);
-  return real_folder == "/" || (!real_folder.empty() && real_path.starts_with(real_folder + "/"));
+  return !real_folder.empty() &&
+         real_path.starts_with(real_folder.ends_with('/') ? real_folder : real_folder + "/");
 }
 
-absl::Status CheckLocation(std::string_view location) {
+absl::Status CheckLocation(const std::string& location) {
   if (location.empty()) return InvalidError("it has no location");
   if (Printable(location) != location) return InvalidError("the location is not text");
-  if (location.front() == '/') return InvalidError("the location must be relative to the model");
+  if (IsRooted(location)) return InvalidError("the location must be relative to the model");
   int64_t depth = 0;
-  for (const std::string_view part : absl::StrSplit(location, '/', absl::SkipEmpty())) {
+  for (const std::string_view part : absl::StrSplit(location, absl::ByAnyChar(kPathSeparators), absl::SkipEmpty())) {
     if (part != ".") depth += part == ".." ? -1 : 1;
     if (depth < 0) return InvalidError("the location leaves the model's folder");
   }
@@ -58,10 +58,7 @@ absl::Status ExternalData::Open(const std::string& location) {
   const std::string path = FolderOf(model_path_) + location;
   // If there is no real path, opening fails below and gives the reason.
   if (const std::string real_path = OwnedPath(path); !real_path.empty()) {
-    struct stat facts{};
-    if (stat(real_path.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode)) {
-      return InvalidError("it is not a regular file");
-    }
+    if (!IsRegularFile(real_path)) return InvalidError("it is not a regular file");
     const std::string real_model = OwnedPath(model_path_);
     if (!IsUnder(real_path, FolderOf(model_path_)) &&
         (real_model.empty() || !IsUnder(real_path, FolderOf(real_model)))) {

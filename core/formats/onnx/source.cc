@@ -1,10 +1,9 @@
 #include "core/formats/onnx/source.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "core/base/os/pages.h"
 #include "core/formats/onnx/pieces.h"
 
 namespace tenon::onnx {
@@ -17,7 +16,7 @@ constexpr size_t kBlockBytes = 16384;
 
 absl::StatusOr<Source> Source::Open(const std::string& path, Budget& budget) {
   TENON_ASSIGN_OR_RETURN(File file, File::Open(path));
-  const size_t size = file.size();
+  const uint64_t size = file.size();
   if (size == 0) {  // Maybe a pipe, which can only be read whole.
     TENON_ASSIGN_OR_RETURN(std::string contents, file.ReadToEnd());
     budget.Spend(contents.size());
@@ -26,14 +25,11 @@ absl::StatusOr<Source> Source::Open(const std::string& path, Budget& budget) {
     source.memory_ = {owner, owner->data()};
     return source;
   }
-  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (pages == MAP_FAILED)
-    return OutOfMemoryError("no room for the ", size, " bytes of '", path, "'");
-  // With huge pages, the few bytes read between tensors would make all of it resident.
-  madvise(pages, size, MADV_NOHUGEPAGE);
-  Source source({static_cast<char*>(pages), size}, budget);
-  source.memory_ = {static_cast<char*>(pages), [size](char* data) { munmap(data, size); }};
+  std::byte* pages = std::in_range<ptrdiff_t>(size) ? MapPages(size, PageUse::kSparse) : nullptr;
+  if (pages == nullptr) return OutOfMemoryError("no room for the ", size, " bytes of '", path, "'");
+  char* const text = reinterpret_cast<char*>(pages);
+  Source source(std::string_view(text, size), budget);
+  source.memory_ = {text, [=](char* /*text*/) { UnmapPages(pages, size); }};
   source.file_.emplace(std::move(file));
   return source;
 }

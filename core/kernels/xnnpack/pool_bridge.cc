@@ -1,7 +1,6 @@
 #include "core/kernels/xnnpack/pool_bridge.h"
 
 #include <cpuinfo.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +9,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/float_mode.h"
+#include "core/base/os/cpu.h"
 
 namespace tenon::xnnpack {
 namespace {
@@ -90,7 +90,7 @@ void ForEachTile(const pthreadpool* pool, uint32_t flags, std::initializer_list<
 void pthreadpool::BlockColumns(int64_t depth) {
   // A block must start at one of the panels that weights are packed in.
   static const int64_t panel = xnn_host_has_feature("avx512f") ? 32 : 16;
-  static const int64_t budget = std::max<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 256 << 10) / 2;
+  static const int64_t budget = std::max<int64_t>(tenon::Level2CacheSize(), 256 << 10) / 2;
   const int64_t panel_bytes = panel * std::max<int64_t>(depth, 1) * int64_t{sizeof(float)};
   column_block = panel * std::max<int64_t>(budget / panel_bytes, 1);
 }

@@ -1,21 +1,9 @@
-#include "core/formats/onnx/real_path.h"
+#include "core/formats/onnx/owned_path.h"
 
-#include <unistd.h>
-
-#include <array>
-#include <climits>
-#include <cstdlib>
+#include "core/base/os/path.h"
 
 namespace tenon::onnx {
 namespace {
-
-// Empty if it is no link.
-std::string LinkTarget(const std::string& path) {
-  std::array<char, PATH_MAX> target{};
-  const ssize_t size = readlink(path.c_str(), target.data(), target.size() - 1);
-  if (size <= 0) return "";
-  return target[0] == '/' ? target.data() : FolderOf(path) + target.data();
-}
 
 // Whether a link in CACHE/REPOSITORY/blobs leads to CACHE/blobs/XX/HASH, in a store that the hub
 // has marked as its own. Both arguments are real paths, so no part of either is a link.
@@ -23,20 +11,10 @@ bool LeadsIntoSharedStore(const std::string& link_folder, const std::string& fil
   if (!link_folder.ends_with("/blobs")) return false;
   const std::string store = RealPath(link_folder + "/../..") + "/blobs";
   return RealPath(FolderOf(file) + "..") == store &&
-         access((store + "/.huggingface-shared-blobs").c_str(), F_OK) == 0;
+         !RealPath(store + "/.huggingface-shared-blobs").empty();
 }
 
 }  // namespace
-
-std::string FolderOf(const std::string& path) {
-  const size_t slash = path.rfind('/');
-  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
-}
-
-std::string RealPath(const std::string& path) {
-  std::array<char, PATH_MAX> real{};
-  return realpath(path.c_str(), real.data()) != nullptr ? real.data() : "";
-}
 
 std::string OwnedPath(const std::string& path) {
   constexpr int kMaxLinks = 40;  // As in Linux.
@@ -46,7 +24,7 @@ std::string OwnedPath(const std::string& path) {
     std::string target = LinkTarget(link);
     if (target.empty()) break;
     if (const std::string folder = RealPath(FolderOf(link)); LeadsIntoSharedStore(folder, real)) {
-      return folder + "/" + link.substr(link.rfind('/') + 1);
+      return folder + "/" + link.substr(link.find_last_of(kPathSeparators) + 1);
     }
     link = std::move(target);
   }
