@@ -102,16 +102,16 @@ void Allocator::Deallocate(void* data, size_t size) {
   in_use_ -= size;
 }
 
-absl::StatusOr<Buffer> Buffer::Allocate(const AllocatorPtr& allocator, size_t size) {
+absl::StatusOr<Buffer> Buffer::Allocate(const AllocatorPtr& allocator, uint64_t size) {
   if (size > PTRDIFF_MAX / 2) return OutOfMemoryError("could not allocate ", size, " bytes");
   TENON_ASSIGN_OR_RETURN(void* data, allocator->Allocate(size + kSpareBytes));
   Buffer buffer;
-  buffer.data_ = {static_cast<std::byte*>(data), Deleter{allocator, size}};
+  buffer.data_ = {static_cast<std::byte*>(data), Deleter{allocator, static_cast<size_t>(size)}};
   std::memset(buffer.data() + size, 0, kSpareBytes);
   return buffer;
 }
 
-absl::Status Buffer::Reserve(const AllocatorPtr& allocator, size_t size) {
+absl::Status Buffer::Reserve(const AllocatorPtr& allocator, uint64_t size) {
   if (data_ != nullptr && size <= this->size()) return absl::OkStatus();
   data_.reset();
   TENON_ASSIGN_OR_RETURN(*this, Allocate(allocator, size));

@@ -16,18 +16,19 @@ using enum Accuracy::Kind;
 double TypicalMagnitude(const std::vector<double>& values) {
   constexpr double kMostMedians = 8;
   std::vector<double> magnitudes;
-  long double squares = 0;
   int64_t count = 0;
   for (const double value : values) {
     if (!std::isfinite(value)) continue;
-    squares += static_cast<long double>(value) * value;
     ++count;
     if (value != 0) magnitudes.push_back(std::abs(value));
   }
   if (magnitudes.empty()) return 0;
   const auto median = magnitudes.begin() + std::ssize(magnitudes) / 2;
   std::ranges::nth_element(magnitudes, median);
-  return std::min(static_cast<double>(std::sqrt(squares / count)), kMostMedians * *median);
+  // In medians, so that the squares overflow only where the limit applies anyway.
+  double squares = 0;
+  for (const double magnitude : magnitudes) squares += std::pow(magnitude / *median, 2);
+  return *median * std::min(std::sqrt(squares / static_cast<double>(count)), kMostMedians);
 }
 
 // What flushing a denormal on the way may cost: 256 times the smallest normal number.

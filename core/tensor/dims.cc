@@ -34,7 +34,7 @@ absl::Status CheckShape(const Dims& shape) {
     count = SaturatingMul(count, std::max<int64_t>(length, 1));
   }
   if (count > kMaxElements) {
-    return LimitError("shape ", shape, " is above the limit of 2^44 elements");
+    return LimitError("shape ", shape, " is above the limit of ", kMaxElementsText, " elements");
   }
   return absl::OkStatus();
 }

@@ -83,8 +83,10 @@ class Dims {
   int size_ = 0;
 };
 
-// Sums and small multiples of any tensor's sizes stay far from overflow.
-inline constexpr int64_t kMaxElements = int64_t{1} << 44;
+// Sums and small multiples of any tensor's sizes stay far from overflow. Where addresses have 32
+// bits, a tensor's bytes must fit a size_t too.
+inline constexpr int64_t kMaxElements = int64_t{1} << (sizeof(size_t) == 8 ? 44 : 27);
+inline constexpr const char* kMaxElementsText = sizeof(size_t) == 8 ? "2^44" : "2^27";
 
 // Refuses a negative dimension, a rank above kMaxRank, and more than kMaxElements (dimensions of 0
 // counting as 1).

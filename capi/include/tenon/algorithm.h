@@ -17,7 +17,7 @@ enum {
 };
 
 // Text such as "REPRODUCIBLE | NAIVE", valid until this thread calls the function again.
-const char* tenon_algorithm_attributes_text(tenon_algorithm_attributes attributes);
+TENON_API const char* tenon_algorithm_attributes_text(tenon_algorithm_attributes attributes);
 
 // A backend other than AUTO is preferred, and naive runs whatever it lacks.
 typedef int32_t tenon_backend;

@@ -11,20 +11,22 @@ extern "C" {
 #endif
 
 // A flag that is raised once and stays so. Any number of Runners and loads may watch one.
-tenon_status tenon_canceller_create(tenon_canceller** canceller);
-void tenon_canceller_release(tenon_canceller* canceller);
+TENON_API tenon_status tenon_canceller_create(tenon_canceller** canceller);
+TENON_API void tenon_canceller_release(tenon_canceller* canceller);
 
 // From any thread. It does not wait for the runs to end.
-tenon_status tenon_canceller_cancel(const tenon_canceller* canceller);
+TENON_API tenon_status tenon_canceller_cancel(const tenon_canceller* canceller);
 
 // Once it is raised, this Runner's runs fail with TENON_CANCELLED. NULL removes it.
-tenon_status tenon_runner_set_canceller(tenon_runner* runner, const tenon_canceller* canceller);
+TENON_API tenon_status tenon_runner_set_canceller(tenon_runner* runner,
+                                                  const tenon_canceller* canceller);
 
 #define TENON_NO_DEADLINE UINT64_MAX
 
 // From that long after this call, this Runner's runs fail with TENON_DEADLINE_EXCEEDED, until
 // another deadline is set.
-tenon_status tenon_runner_set_deadline(tenon_runner* runner, uint64_t nanoseconds_from_now);
+TENON_API tenon_status tenon_runner_set_deadline(tenon_runner* runner,
+                                                 uint64_t nanoseconds_from_now);
 
 #ifdef __cplusplus
 }

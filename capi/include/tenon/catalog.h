@@ -10,10 +10,10 @@
 extern "C" {
 #endif
 
-size_t tenon_catalog_count(void);
+TENON_API size_t tenon_catalog_count(void);
 
 // The name at `index` in alphabetical order, or NULL past the end.
-const char* tenon_catalog_name(size_t index);
+TENON_API const char* tenon_catalog_name(size_t index);
 
 typedef struct tenon_operator_info {
   size_t struct_size;
@@ -24,7 +24,7 @@ typedef struct tenon_operator_info {
   size_t algorithm_count;
 } tenon_operator_info;
 
-tenon_status tenon_catalog_describe(const char* op, tenon_operator_info* info);
+TENON_API tenon_status tenon_catalog_describe(const char* op, tenon_operator_info* info);
 
 typedef uint32_t tenon_operand_flags;
 enum {
@@ -42,8 +42,8 @@ typedef struct tenon_operand_info {
   uint64_t dtypes;  // Bit n is set if an input may have the dtype n. 0 for an output.
 } tenon_operand_info;
 
-tenon_status tenon_catalog_input(const char* op, size_t index, tenon_operand_info* info);
-tenon_status tenon_catalog_output(const char* op, size_t index, tenon_operand_info* info);
+TENON_API tenon_status tenon_catalog_input(const char* op, size_t index, tenon_operand_info* info);
+TENON_API tenon_status tenon_catalog_output(const char* op, size_t index, tenon_operand_info* info);
 
 typedef struct tenon_attribute_info {
   size_t struct_size;
@@ -54,10 +54,12 @@ typedef struct tenon_attribute_info {
   const char* choices;        // The values that a string may take, with commas; "" for any.
 } tenon_attribute_info;
 
-tenon_status tenon_catalog_attribute(const char* op, size_t index, tenon_attribute_info* info);
+TENON_API tenon_status tenon_catalog_attribute(const char* op, size_t index,
+                                               tenon_attribute_info* info);
 
 // In the heuristic's order of preference.
-tenon_status tenon_catalog_algorithm(const char* op, size_t index, tenon_algorithm_info* info);
+TENON_API tenon_status tenon_catalog_algorithm(const char* op, size_t index,
+                                               tenon_algorithm_info* info);
 
 #ifdef __cplusplus
 }

@@ -74,9 +74,10 @@ typedef struct tenon_check_report {
 
 // Runs the algorithm and naive on copies, and compares the outputs, the inputs and the bytes around
 // them. `outputs` give layouts and need no `data`; NULL, or a zeroed view, has them deduced.
-tenon_status tenon_op_check(const tenon_op* op, const tenon_check_input* inputs, size_t input_count,
-                            const tenon_view* outputs, size_t output_count,
-                            const tenon_check_options* options, tenon_check_report* report);
+TENON_API tenon_status tenon_op_check(const tenon_op* op, const tenon_check_input* inputs,
+                                      size_t input_count, const tenon_view* outputs,
+                                      size_t output_count, const tenon_check_options* options,
+                                      tenon_check_report* report);
 
 // The outcome for one step. Its strings are valid during the callback.
 typedef struct tenon_verify_step {
@@ -134,9 +135,9 @@ typedef struct tenon_verify_report {
 // Runs as tenon_runner_run does, and compares each step with the naive kernels of the original
 // nodes that it stands for, so fusions are checked too. Then it compares the outputs with a whole
 // naive run, and fails those that a NaN or an overflow reaches or changes.
-tenon_status tenon_runner_verify(tenon_runner* runner, const tenon_named_view* inputs,
-                                 size_t input_count, const tenon_verify_options* options,
-                                 tenon_verify_report* report);
+TENON_API tenon_status tenon_runner_verify(tenon_runner* runner, const tenon_named_view* inputs,
+                                           size_t input_count, const tenon_verify_options* options,
+                                           tenon_verify_report* report);
 
 #ifdef __cplusplus
 }

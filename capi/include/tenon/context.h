@@ -49,8 +49,9 @@ typedef struct tenon_context_options {
   void* release_user_data;
 } tenon_context_options;
 
-tenon_status tenon_context_create(const tenon_context_options* options, tenon_context** context);
-void tenon_context_release(tenon_context* context);
+TENON_API tenon_status tenon_context_create(const tenon_context_options* options,
+                                            tenon_context** context);
+TENON_API void tenon_context_release(tenon_context* context);
 
 typedef struct tenon_context_info {
   size_t struct_size;
@@ -59,7 +60,8 @@ typedef struct tenon_context_info {
   size_t peak_bytes;
 } tenon_context_info;
 
-tenon_status tenon_context_describe(const tenon_context* context, tenon_context_info* info);
+TENON_API tenon_status tenon_context_describe(const tenon_context* context,
+                                              tenon_context_info* info);
 
 #ifdef __cplusplus
 }

@@ -12,15 +12,15 @@ struct DLManagedTensorVersioned;  // From <dlpack/dlpack.h>.
 
 // Borrows a tensor in CPU memory, of bools, integers, or floats of 16 bits or more. The view lasts
 // until the tensor's deleter is called. Do not write to one that is flagged read-only.
-tenon_status tenon_view_from_dlpack(const struct DLManagedTensorVersioned* managed,
-                                    tenon_view* view);
+TENON_API tenon_status tenon_view_from_dlpack(const struct DLManagedTensorVersioned* managed,
+                                              tenon_view* view);
 
 // On success the tensor is released, and `managed` owns its memory until its deleter is called.
-tenon_status tenon_tensor_into_dlpack(tenon_tensor* tensor,
-                                      struct DLManagedTensorVersioned** managed);
+TENON_API tenon_status tenon_tensor_into_dlpack(tenon_tensor* tensor,
+                                                struct DLManagedTensorVersioned** managed);
 
 // Calls its deleter, if it has one.
-void tenon_dlpack_release(struct DLManagedTensorVersioned* managed);
+TENON_API void tenon_dlpack_release(struct DLManagedTensorVersioned* managed);
 
 #ifdef __cplusplus
 }

@@ -13,27 +13,30 @@ extern "C" {
 
 typedef struct tenon_graph tenon_graph;
 
-tenon_status tenon_graph_create(const tenon_context* context, tenon_graph** graph);
+TENON_API tenon_status tenon_graph_create(const tenon_context* context, tenon_graph** graph);
 
 // Reads an ONNX file. What Tenon does not support is listed, not refused.
-tenon_status tenon_graph_load(const tenon_context* context, const char* path, tenon_graph** graph);
+TENON_API tenon_status tenon_graph_load(const tenon_context* context, const char* path,
+                                        tenon_graph** graph);
 
-void tenon_graph_release(tenon_graph* graph);
+TENON_API void tenon_graph_release(tenon_graph* graph);
 
 // A dimension of -1 is free. A rank of -1 accepts any shape.
-tenon_status tenon_graph_add_input(tenon_graph* graph, const char* name, tenon_dtype dtype,
-                                   int32_t rank, const int64_t* shape);
+TENON_API tenon_status tenon_graph_add_input(tenon_graph* graph, const char* name,
+                                             tenon_dtype dtype, int32_t rank, const int64_t* shape);
 
 // Copies the data.
-tenon_status tenon_graph_add_constant(tenon_graph* graph, const char* name, const tenon_view* view);
+TENON_API tenon_status tenon_graph_add_constant(tenon_graph* graph, const char* name,
+                                                const tenon_view* view);
 
 // An input named "" is an absent optional one. The node takes its first output's name.
-tenon_status tenon_graph_add_node(tenon_graph* graph, const char* op,
-                                  const tenon_attribute* attributes, size_t attribute_count,
-                                  const char* const* inputs, size_t input_count,
-                                  const char* const* outputs, size_t output_count);
+TENON_API tenon_status tenon_graph_add_node(tenon_graph* graph, const char* op,
+                                            const tenon_attribute* attributes,
+                                            size_t attribute_count, const char* const* inputs,
+                                            size_t input_count, const char* const* outputs,
+                                            size_t output_count);
 
-tenon_status tenon_graph_add_output(tenon_graph* graph, const char* name);
+TENON_API tenon_status tenon_graph_add_output(tenon_graph* graph, const char* name);
 
 typedef struct tenon_graph_info {
   size_t struct_size;
@@ -45,7 +48,7 @@ typedef struct tenon_graph_info {
   size_t overridable_count;
 } tenon_graph_info;
 
-tenon_status tenon_graph_describe(const tenon_graph* graph, tenon_graph_info* info);
+TENON_API tenon_status tenon_graph_describe(const tenon_graph* graph, tenon_graph_info* info);
 
 typedef int32_t tenon_value_kind;
 enum { TENON_VALUE_TENSOR = 0, TENON_VALUE_SEQUENCE = 1, TENON_VALUE_ABSENT = 2 };
@@ -62,12 +65,15 @@ typedef struct tenon_port_info {
   int32_t optional;                     // Nonzero if it may be absent.
 } tenon_port_info;
 
-tenon_status tenon_graph_input(const tenon_graph* graph, size_t index, tenon_port_info* info);
-tenon_status tenon_graph_output(const tenon_graph* graph, size_t index, tenon_port_info* info);
+TENON_API tenon_status tenon_graph_input(const tenon_graph* graph, size_t index,
+                                         tenon_port_info* info);
+TENON_API tenon_status tenon_graph_output(const tenon_graph* graph, size_t index,
+                                          tenon_port_info* info);
 
 // An initializer that the file also declares as an input. It is a constant, unless the model's
 // option `overridable_inputs` names it.
-tenon_status tenon_graph_overridable(const tenon_graph* graph, size_t index, tenon_port_info* info);
+TENON_API tenon_status tenon_graph_overridable(const tenon_graph* graph, size_t index,
+                                               tenon_port_info* info);
 
 typedef struct tenon_node_info {
   size_t struct_size;
@@ -77,16 +83,18 @@ typedef struct tenon_node_info {
   size_t output_count;
 } tenon_node_info;
 
-tenon_status tenon_graph_node(const tenon_graph* graph, size_t index, tenon_node_info* info);
+TENON_API tenon_status tenon_graph_node(const tenon_graph* graph, size_t index,
+                                        tenon_node_info* info);
 
 // The name of one of a node's operands; "" for an absent one.
-tenon_status tenon_graph_node_input(const tenon_graph* graph, size_t node, size_t index,
-                                    const char** name);
-tenon_status tenon_graph_node_output(const tenon_graph* graph, size_t node, size_t index,
-                                     const char** name);
+TENON_API tenon_status tenon_graph_node_input(const tenon_graph* graph, size_t node, size_t index,
+                                              const char** name);
+TENON_API tenon_status tenon_graph_node_output(const tenon_graph* graph, size_t node, size_t index,
+                                               const char** name);
 
 // One thing that keeps the graph from running, such as an operator with the nodes that use it.
-tenon_status tenon_graph_unsupported(const tenon_graph* graph, size_t index, const char** message);
+TENON_API tenon_status tenon_graph_unsupported(const tenon_graph* graph, size_t index,
+                                               const char** message);
 
 #ifdef __cplusplus
 }

@@ -58,18 +58,20 @@ typedef struct tenon_model_options {
 
 // Reads an ONNX file, and its external data from the same folder. If anything is unsupported, the
 // error lists it all.
-tenon_status tenon_model_load(const tenon_context* context, const char* path,
-                              const tenon_model_options* options, tenon_model** model);
+TENON_API tenon_status tenon_model_load(const tenon_context* context, const char* path,
+                                        const tenon_model_options* options, tenon_model** model);
 
 // Reads an ONNX model from memory. External data needs a resolver.
-tenon_status tenon_model_from_bytes(const tenon_context* context, const void* bytes, size_t size,
-                                    const tenon_model_options* options, tenon_model** model);
+TENON_API tenon_status tenon_model_from_bytes(const tenon_context* context, const void* bytes,
+                                              size_t size, const tenon_model_options* options,
+                                              tenon_model** model);
 
 // Uses the graph's context. Later changes to the graph do not reach the model.
-tenon_status tenon_model_from_graph(const tenon_graph* graph, const tenon_model_options* options,
-                                    tenon_model** model);
+TENON_API tenon_status tenon_model_from_graph(const tenon_graph* graph,
+                                              const tenon_model_options* options,
+                                              tenon_model** model);
 
-void tenon_model_release(tenon_model* model);
+TENON_API void tenon_model_release(tenon_model* model);
 
 typedef struct tenon_model_info {
   size_t struct_size;
@@ -84,16 +86,19 @@ typedef struct tenon_model_info {
   size_t overridable_count;
 } tenon_model_info;
 
-tenon_status tenon_model_describe(const tenon_model* model, tenon_model_info* info);
-tenon_status tenon_model_input(const tenon_model* model, size_t index, tenon_port_info* info);
-tenon_status tenon_model_output(const tenon_model* model, size_t index, tenon_port_info* info);
+TENON_API tenon_status tenon_model_describe(const tenon_model* model, tenon_model_info* info);
+TENON_API tenon_status tenon_model_input(const tenon_model* model, size_t index,
+                                         tenon_port_info* info);
+TENON_API tenon_status tenon_model_output(const tenon_model* model, size_t index,
+                                          tenon_port_info* info);
 
 // An initializer that the option `overridable_inputs` can name, whether or not it did.
-tenon_status tenon_model_overridable(const tenon_model* model, size_t index, tenon_port_info* info);
+TENON_API tenon_status tenon_model_overridable(const tenon_model* model, size_t index,
+                                               tenon_port_info* info);
 
 // One of the file's `metadata_props`, in its order.
-tenon_status tenon_model_metadata(const tenon_model* model, size_t index, const char** key,
-                                  const char** value);
+TENON_API tenon_status tenon_model_metadata(const tenon_model* model, size_t index,
+                                            const char** key, const char** value);
 
 #ifdef __cplusplus
 }

@@ -10,10 +10,10 @@ extern "C" {
 #endif
 
 // Frees a string that a call below has made.
-void tenon_text_release(char* text);
+TENON_API void tenon_text_release(char* text);
 
 // The graph in Graphviz's DOT language, without its constants.
-tenon_status tenon_model_graphviz(const tenon_model* model, char** text);
+TENON_API tenon_status tenon_model_graphviz(const tenon_model* model, char** text);
 
 typedef int32_t tenon_profile_format;
 enum {
@@ -22,8 +22,8 @@ enum {
 };
 
 // The times of the latest run, within subgraphs too. It needs the Runner's `time_steps`.
-tenon_status tenon_runner_profile(const tenon_runner* runner, tenon_profile_format format,
-                                  char** text);
+TENON_API tenon_status tenon_runner_profile(const tenon_runner* runner, tenon_profile_format format,
+                                            char** text);
 
 // Given a step, without its time, and the tensors that it has made: dense, row-major and not to be
 // written. All of it lasts for the call. A nonzero result stops the run with TENON_CANCELLED.
@@ -31,14 +31,14 @@ typedef int32_t (*tenon_step_callback)(void* user_data, const tenon_step_info* s
                                        const tenon_named_view* outputs, size_t output_count);
 
 // As tenon_runner_run, with a call after each step, within subgraphs too.
-tenon_status tenon_runner_run_observed(tenon_runner* runner, const tenon_named_view* inputs,
-                                       size_t input_count, tenon_step_callback callback,
-                                       void* user_data);
+TENON_API tenon_status tenon_runner_run_observed(tenon_runner* runner,
+                                                 const tenon_named_view* inputs, size_t input_count,
+                                                 tenon_step_callback callback, void* user_data);
 
 // As tenon_runner_run, and writes each step's tensors to files such as "00012_conv1_out.npy", in
 // order. A dtype that NumPy lacks becomes f32. The folder is made, or else must be empty.
-tenon_status tenon_runner_dump(tenon_runner* runner, const tenon_named_view* inputs,
-                               size_t input_count, const char* folder);
+TENON_API tenon_status tenon_runner_dump(tenon_runner* runner, const tenon_named_view* inputs,
+                                         size_t input_count, const char* folder);
 
 #ifdef __cplusplus
 }

@@ -28,14 +28,15 @@ typedef struct tenon_state_options {
 // From now on, runs neither take those inputs nor give those outputs. State starts empty, or as
 // zeros where its shape is fixed. A run that fails or is cancelled leaves it as it was, and so do
 // warming, tuning and trimming. Calling this again drops the state.
-tenon_status tenon_runner_keep_state(tenon_runner* runner, const tenon_state_options* options);
+TENON_API tenon_status tenon_runner_keep_state(tenon_runner* runner,
+                                               const tenon_state_options* options);
 
 // Back to the start, where the batch may change. The memory stays.
-tenon_status tenon_runner_reset_state(tenon_runner* runner);
+TENON_API tenon_status tenon_runner_reset_state(tenon_runner* runner);
 
 // Keeps the first `length` positions of each cache. A cross-attention cache stays whole. Recurrent
 // state has no positions, so a Runner that has any refuses.
-tenon_status tenon_runner_truncate_state(tenon_runner* runner, size_t length);
+TENON_API tenon_status tenon_runner_truncate_state(tenon_runner* runner, size_t length);
 
 typedef struct tenon_state_info {
   size_t struct_size;
@@ -44,18 +45,21 @@ typedef struct tenon_state_info {
   size_t capacity;
 } tenon_state_info;
 
-tenon_status tenon_runner_describe_state(const tenon_runner* runner, tenon_state_info* info);
+TENON_API tenon_status tenon_runner_describe_state(const tenon_runner* runner,
+                                                   tenon_state_info* info);
 
 // The names last as long as the Runner.
-tenon_status tenon_runner_state_pair(const tenon_runner* runner, size_t index,
-                                     tenon_state_pair* pair);
+TENON_API tenon_status tenon_runner_state_pair(const tenon_runner* runner, size_t index,
+                                               tenon_state_pair* pair);
 
 // The state for the input of that name. The view may have gaps, and is f32 for a half-precision
 // cache. It lasts until the Runner is next changed or run, and must not be given to that run.
-tenon_status tenon_runner_get_state(const tenon_runner* runner, const char* name, tenon_view* view);
+TENON_API tenon_status tenon_runner_get_state(const tenon_runner* runner, const char* name,
+                                              tenon_view* view);
 
 // Replaces it by a copy of the view, which has the input's dtype or the state's.
-tenon_status tenon_runner_set_state(tenon_runner* runner, const char* name, const tenon_view* view);
+TENON_API tenon_status tenon_runner_set_state(tenon_runner* runner, const char* name,
+                                              const tenon_view* view);
 
 #ifdef __cplusplus
 }

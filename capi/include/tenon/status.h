@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "tenon/export.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -28,10 +30,10 @@ enum {
 };
 
 // The message of this thread's latest failed call, or "". Valid until the next one fails.
-const char* tenon_last_error(void);
+TENON_API const char* tenon_last_error(void);
 
 // A static name such as "not found".
-const char* tenon_status_name(tenon_status status);
+TENON_API const char* tenon_status_name(tenon_status status);
 
 #ifdef __cplusplus
 }

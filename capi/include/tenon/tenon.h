@@ -23,6 +23,7 @@
 #include "tenon/check.h"
 #include "tenon/context.h"
 #include "tenon/dlpack.h"
+#include "tenon/export.h"
 #include "tenon/graph.h"
 #include "tenon/model.h"
 #include "tenon/op.h"

@@ -12,21 +12,22 @@ extern "C" {
 typedef struct tenon_tensor tenon_tensor;
 
 // A tensor of zeros.
-tenon_status tenon_tensor_create(const tenon_context* context, tenon_dtype dtype, int32_t rank,
-                                 const int64_t* shape, tenon_tensor** tensor);
+TENON_API tenon_status tenon_tensor_create(const tenon_context* context, tenon_dtype dtype,
+                                           int32_t rank, const int64_t* shape,
+                                           tenon_tensor** tensor);
 
 // A copy of any view.
-tenon_status tenon_tensor_from_view(const tenon_context* context, const tenon_view* view,
-                                    tenon_tensor** tensor);
+TENON_API tenon_status tenon_tensor_from_view(const tenon_context* context, const tenon_view* view,
+                                              tenon_tensor** tensor);
 
 // Decodes a serialised ONNX TensorProto: the contents of a .pb file.
-tenon_status tenon_tensor_from_onnx(const tenon_context* context, const void* bytes, size_t size,
-                                    tenon_tensor** tensor);
+TENON_API tenon_status tenon_tensor_from_onnx(const tenon_context* context, const void* bytes,
+                                              size_t size, tenon_tensor** tensor);
 
 // The tensor's own memory, which no other handle shares. Writable, and valid until release.
-tenon_status tenon_tensor_view(const tenon_tensor* tensor, tenon_view* view);
+TENON_API tenon_status tenon_tensor_view(const tenon_tensor* tensor, tenon_view* view);
 
-void tenon_tensor_release(tenon_tensor* tensor);
+TENON_API void tenon_tensor_release(tenon_tensor* tensor);
 
 #ifdef __cplusplus
 }

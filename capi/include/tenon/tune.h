@@ -36,14 +36,14 @@ typedef struct tenon_tune_options {
 
 // Times the candidates on these inputs and on scratch outputs with the layouts of `outputs`, which
 // are not written and need no `data`.
-tenon_status tenon_op_tune(tenon_op* op, const tenon_view* inputs, size_t input_count,
-                           const tenon_view* outputs, size_t output_count,
-                           const tenon_tune_options* options);
+TENON_API tenon_status tenon_op_tune(tenon_op* op, const tenon_view* inputs, size_t input_count,
+                                     const tenon_view* outputs, size_t output_count,
+                                     const tenon_tune_options* options);
 
 // Times each step's candidates on its real activations. Later runs use the winners, if they
 // make the whole model faster. If not, each step is reported again with the heuristic's choice.
-tenon_status tenon_runner_tune(tenon_runner* runner, const tenon_named_view* inputs,
-                               size_t input_count, const tenon_tune_options* options);
+TENON_API tenon_status tenon_runner_tune(tenon_runner* runner, const tenon_named_view* inputs,
+                                         size_t input_count, const tenon_tune_options* options);
 
 #ifdef __cplusplus
 }

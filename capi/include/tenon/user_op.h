@@ -48,7 +48,7 @@ typedef struct tenon_user_op {
 // Copies the definition. Models, graphs and ops that are made from the context afterwards can use
 // it, in place of any operator of Tenon's with that name. The context must not be NULL.
 // Thread-safe.
-tenon_status tenon_context_add_op(const tenon_context* context, const tenon_user_op* op);
+TENON_API tenon_status tenon_context_add_op(const tenon_context* context, const tenon_user_op* op);
 
 #ifdef __cplusplus
 }

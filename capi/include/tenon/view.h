@@ -49,13 +49,13 @@ enum {
 };
 
 // Bits per element, or 0 for an unknown dtype.
-size_t tenon_dtype_bits(tenon_dtype dtype);
+TENON_API size_t tenon_dtype_bits(tenon_dtype dtype);
 
 // The same in bytes, rounded up.
-size_t tenon_dtype_size(tenon_dtype dtype);
+TENON_API size_t tenon_dtype_size(tenon_dtype dtype);
 
 // A static name such as "f32", or "unknown".
-const char* tenon_dtype_name(tenon_dtype dtype);
+TENON_API const char* tenon_dtype_name(tenon_dtype dtype);
 
 // A borrowed tensor. Every element must lie within the `size` bytes at `data`, aligned to its own
 // size; calls check that. Tenon never writes to an input.

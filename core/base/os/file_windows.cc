@@ -21,9 +21,8 @@ constexpr DWORD kShareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELE
 std::string Reason(DWORD code) {
   wchar_t wide[256];
   char text[3 * std::size(wide)];
-  const DWORD length =
-      FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, nullptr, code, 0,
-                     wide, std::size(wide), nullptr);
+  const DWORD length = FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS,
+                                      nullptr, code, 0, wide, std::size(wide), nullptr);
   const size_t size =
       WideCharToMultiByte(CP_UTF8, 0, wide, length, text, sizeof(text), nullptr, nullptr);
   return absl::StrCat(absl::StripAsciiWhitespace({text, size}), " (error ", code, ")");

@@ -1,5 +1,6 @@
 // How much memory this process can still use. Linux grants more than that, and kills the process
-// when it touches the pages, so an allocator has to ask first. On other systems, this knows of no limit.
+// when it touches the pages, so an allocator has to ask first. On other systems, this knows of no
+// limit.
 #ifndef TENON_CORE_BASE_OS_FREE_MEMORY_H_
 #define TENON_CORE_BASE_OS_FREE_MEMORY_H_
 

@@ -25,7 +25,8 @@ absl::Status CheckLocation(const std::string& location) {
   if (Printable(location) != location) return InvalidError("the location is not text");
   if (IsRooted(location)) return InvalidError("the location must be relative to the model");
   int64_t depth = 0;
-  for (const std::string_view part : absl::StrSplit(location, absl::ByAnyChar(kPathSeparators), absl::SkipEmpty())) {
+  for (const std::string_view part :
+       absl::StrSplit(location, absl::ByAnyChar(kPathSeparators), absl::SkipEmpty())) {
     if (part != ".") depth += part == ".." ? -1 : 1;
     if (depth < 0) return InvalidError("the location leaves the model's folder");
   }

@@ -1,4 +1,5 @@
 load("//tools/cc:rules.bzl", "tenon_cc_library")
+load(":cpus.bzl", "where_built")
 
 CALLBACKS = [
     "host_features.cc",
@@ -20,21 +21,21 @@ tenon_cc_library(
 
 tenon_cc_library(
     name = "xnnpack",
-    srcs = glob(
-        [
-            "*.cc",
-            "*.h",
-        ],
-        exclude = CALLBACKS + [
+    srcs = ["algorithms.cc"] + glob(
+        ["*.h"],
+        exclude = [
             "algorithms.h",
             "pool_bridge.h",
         ],
-    ),
+    ) + where_built(glob(
+        ["*.cc"],
+        exclude = CALLBACKS + ["algorithms.cc"],
+    )),
     hdrs = ["algorithms.h"],
-    implementation_deps = [
+    implementation_deps = where_built([
         ":callbacks",
         "@tenon_xnnpack//:xnnpack",
-    ],
+    ]),
     visibility = [
         "//core/select:__pkg__",
         "//tests:__subpackages__",

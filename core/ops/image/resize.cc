@@ -45,7 +45,8 @@ absl::Status CheckList(std::string_view name, const View& list, int64_t count) {
 
 absl::StatusOr<int64_t> WholeLength(double length) {
   if (length <= static_cast<double>(kMaxElements)) return static_cast<int64_t>(length);
-  return LimitError("an output axis of length ", length, " is above the limit of 2^44 elements");
+  return LimitError("an output axis of length ", length, " is above the limit of ",
+                    kMaxElementsText, " elements");
 }
 
 // 3 / 0.6f is just below 5, though whoever wrote 0.6 meant the tie. So a scale is read as the first

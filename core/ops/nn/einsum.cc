@@ -111,7 +111,8 @@ absl::Status InferEinsum(Problem& problem) {
     loops.push_back(label);
     addends = SaturatingMul(addends, uses[label].length);
   }
-  if (addends > kMaxElements) return LimitError("each sum has more than the limit of 2^44 terms");
+  if (addends > kMaxElements)
+    return LimitError("each sum has more than the limit of ", kMaxElementsText, " terms");
   for (const int64_t label : loops) params.lengths.push_back(uses[label].length);
   for (Dims& labels : params.input_loops) {
     for (int64_t& label : labels) label = std::ranges::find(loops, label) - loops.begin();

@@ -49,7 +49,8 @@ absl::StatusOr<int64_t> CountColumns(const Operator& op) {
   int64_t count = 0;
   for (const int64_t column : op.Ints("ngram_indexes")) {
     if (column < 0 || column >= kMaxElements) {
-      return InvalidError("'ngram_indexes' must hold values from 0 to 2^44, got ", column);
+      return InvalidError("'ngram_indexes' must hold values from 0 to ", kMaxElementsText, ", got ",
+                          column);
     }
     count = std::max(count, column + 1);
   }

@@ -29,8 +29,8 @@ absl::StatusOr<std::vector<int64_t>> ReadList(const Operator& op, std::string_vi
   }
   for (const int64_t value : values) {
     if (value < least || value > kMaxElements) {
-      return InvalidError("attribute '", name, "' must hold values from ", least, " to 2^44, got ",
-                          value);
+      return InvalidError("attribute '", name, "' must hold values from ", least, " to ",
+                          kMaxElementsText, ", got ", value);
     }
   }
   return std::vector<int64_t>(values.begin(), values.end());
@@ -89,7 +89,7 @@ absl::StatusOr<Window> ReadWindow(const Operator& op, const Dims& input, const D
   for (int axis = 0; axis < rank; ++axis) {
     if (kernel[axis] < 1) return InvalidError("the kernel ", kernel, " must be positive");
     if (SaturatingMul(kernel[axis], dilations[axis]) > kMaxElements) {
-      return LimitError("the dilated kernel is above the limit of 2^44 elements");
+      return LimitError("the dilated kernel is above the limit of ", kMaxElementsText, " elements");
     }
   }
   return window;
@@ -139,7 +139,7 @@ absl::StatusOr<Window> ResolveTransposedWindow(const Operator& op, const Dims& o
                           extra[axis], " on spatial axis ", axis);
     }
     if (SaturatingMul(output[axis], stride) > kMaxElements) {
-      return LimitError("the output is above the limit of 2^44 elements");
+      return LimitError("the output is above the limit of ", kMaxElementsText, " elements");
     }
     const int64_t covered = (output[axis] - 1) * stride + window.Span(axis);
     int64_t length = covered + extra[axis] - window.pads_begin[axis] - window.pads_end[axis];

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <type_traits>
 #include <utility>
 
+#include "absl/strings/charconv.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -52,7 +54,13 @@ template <typename T>
 std::vector<T> ParseNumbers(std::string_view text) {
   std::vector<T> numbers;
   for (const std::string& word : SplitList(text)) {
-    std::from_chars(word.data(), word.data() + word.size(), numbers.emplace_back());
+    const char* const end = word.data() + word.size();
+    // Not every standard library parses floats.
+    if constexpr (std::is_integral_v<T>) {
+      std::from_chars(word.data(), end, numbers.emplace_back());
+    } else {
+      absl::from_chars(word.data(), end, numbers.emplace_back());
+    }
   }
   return numbers;
 }

@@ -74,7 +74,7 @@ absl::Status InferPad(Problem& problem) {
   const std::vector<int64_t> pads = ToIntegers(problem.inputs[1]);
   for (const int64_t pad : pads) {
     if (pad < -kMaxElements || pad > kMaxElements) {
-      return LimitError("a pad of ", pad, " is above the limit of 2^44 elements");
+      return LimitError("a pad of ", pad, " is above the limit of ", kMaxElementsText, " elements");
     }
   }
   const Dims zeros = Dims::Filled(data.rank(), 0);

@@ -17,8 +17,8 @@ absl::StatusOr<int64_t> ReadPositive(const Problem& problem, size_t input, int64
   const View& given = problem.inputs[input];
   const int64_t value = given.present() ? ToIntegers(given)[0] : otherwise;
   if (value >= 1 && value <= kMaxElements) return value;
-  return InvalidError("'", problem.op->def().input(input).name, "' must be from 1 to 2^44, got ",
-                      value);
+  return InvalidError("'", problem.op->def().input(input).name, "' must be from 1 to ",
+                      kMaxElementsText, ", got ", value);
 }
 
 absl::Status CheckParts(const Dims& shape, bool real_only, bool complex_only) {

@@ -1,5 +1,7 @@
 #include "core/kernels/naive/common/statistics.h"
 
+#include "core/kernels/scaled_sum.h"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -13,9 +15,9 @@ double MeanOf(const Reals& values) {
   double sum = 0;
   ForEachIndex(shape, [&](const Dims& index) { sum += values.Get(index); });
   if (std::isfinite(sum)) return sum / count;
-  long double wide_sum = 0;
-  ForEachIndex(shape, [&](const Dims& index) { wide_sum += values.Get(index); });
-  return static_cast<double>(wide_sum / count);
+  ScaledSum scaled;
+  ForEachIndex(shape, [&](const Dims& index) { scaled.Add(values.Get(index)); });
+  return scaled.Mean(count);
 }
 
 Moments MomentsOf(const Reals& values) {

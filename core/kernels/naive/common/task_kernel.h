@@ -27,7 +27,7 @@ class TaskKernel : public Kernel {
     size_ = Task::ScratchSize(problem);
     const int64_t total = SaturatingMul(size_, threads_);
     if (total > kMaxElements)
-      return LimitError("the workspace is above the limit of 2^44 elements");
+      return LimitError("the workspace is above the limit of ", kMaxElementsText, " elements");
     return total * sizeof(double);
   }
 

@@ -9,5 +9,6 @@ tenon_cc_library(
     ],
     deps = [
         "//core/kernels/naive/common",
+        "@tenon_abseil//absl/numeric:int128",
     ],
 )

@@ -3,11 +3,13 @@
 #include <cmath>
 #include <type_traits>
 
+#include "absl/numeric/int128.h"
 #include "core/kernels/bounds.h"
 #include "core/kernels/function_kernel.h"
 #include "core/kernels/naive/common/elements.h"
 #include "core/kernels/naive/common/families.h"
 #include "core/kernels/naive/common/indices.h"
+#include "core/kernels/scaled_sum.h"
 #include "core/ops/tensor/indexing.h"
 #include "core/ops/tensor/movement.h"
 
@@ -60,11 +62,32 @@ Wide Combine(ScatterReduction reduction, Wide held, Wide update) {
 // From the index of an update to that of its place.
 using Locator = absl::FunctionRef<Dims(const Dims&)>;
 
-// The sums are wide enough that none overflows where its mean does not.
+// No sum overflows where its mean does not.
 template <typename Wide>
 struct Tally {
-  std::conditional_t<std::is_integral_v<Wide>, __int128_t, long double> sum = 0;
+  absl::int128 sum = 0;
   int64_t count = 0;
+
+  void Add(Wide value) {
+    sum += value;
+    ++count;
+  }
+  // Rounds down.
+  Wide Mean() const { return static_cast<Wide>(sum / count - (sum % count < 0 ? 1 : 0)); }
+};
+
+template <>
+struct Tally<double> {
+  double sum = 0;
+  ScaledSum scaled;
+  double count = 0;
+
+  void Add(double value) {
+    sum += value;
+    scaled.Add(value);
+    ++count;
+  }
+  double Mean() const { return std::isfinite(sum) ? sum / count : scaled.Mean(count); }
 };
 
 size_t TallyBytes(const Problem& problem) {
@@ -72,7 +95,7 @@ size_t TallyBytes(const Problem& problem) {
   return problem.outputs[0].count() * std::max(sizeof(Tally<double>), sizeof(Tally<int64_t>));
 }
 
-// What a place held counts as one of its values. Integers round down.
+// What a place held counts as one of its values.
 template <typename Wide>
 void ScatterMeans(const KernelArgs& args, Locator locate) {
   const Elements<Wide> updates(args.inputs[2]);
@@ -80,17 +103,15 @@ void ScatterMeans(const KernelArgs& args, Locator locate) {
   const Layout places = Layout::Dense(output.view().dtype, output.view().shape);
   auto* const tallies = reinterpret_cast<Tally<Wide>*>(args.workspace);
   ForEachIndex(places.shape, [&](const Dims& place) {
-    tallies[places.OffsetOf(place)] = {output.Get(place), 1};
+    Tally<Wide>& tally = tallies[places.OffsetOf(place)] = {};
+    tally.Add(output.Get(place));
   });
   ForEachIndex(updates.view().shape, [&](const Dims& index) {
-    Tally<Wide>& tally = tallies[places.OffsetOf(locate(index))];
-    tally.sum += updates.Get(index);
-    ++tally.count;
+    tallies[places.OffsetOf(locate(index))].Add(updates.Get(index));
   });
   ForEachIndex(places.shape, [&](const Dims& place) {
-    const auto [sum, count] = tallies[places.OffsetOf(place)];
-    const bool rounded_up = std::is_integral_v<Wide> && sum / count * count > sum;
-    if (count > 1) output.Set(place, static_cast<Wide>(sum / count - (rounded_up ? 1 : 0)));
+    const Tally<Wide>& tally = tallies[places.OffsetOf(place)];
+    if (tally.count > 1) output.Set(place, tally.Mean());
   });
 }
 

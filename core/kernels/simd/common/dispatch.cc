@@ -8,7 +8,7 @@
 namespace tenon::simd {
 
 void ChooseTarget() {
-#if HWY_ARCH_X86  // Elsewhere there is one target.
+#if HWY_ARCH_X86_64  // Elsewhere there is one target.
   [[maybe_unused]] static const bool chosen = [] {
     // Each file takes the best of these that it was built for.
     int64_t targets = HWY_SSE2;

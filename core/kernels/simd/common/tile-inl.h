@@ -23,9 +23,11 @@ namespace tenon::simd::HWY_NAMESPACE {
 #define TENON_UNROLL _Pragma("GCC unroll 32")
 
 // Three quarters of the vector registers hold sums, which leaves room for the operands.
-inline constexpr int kSumRegisters = HWY_ARCH_X86 && HWY_TARGET >= HWY_AVX2 ? 12 : 24;
+inline constexpr int kSumRegisters = HWY_ARCH_ARM_A64 || HWY_TARGET < HWY_AVX2 ? 24 : 12;
 
-inline constexpr const char* kInstructionSet = !HWY_ARCH_X86            ? "neon"
+inline constexpr const char* kInstructionSet = HWY_ARCH_ARM_A64         ? "neon"
+                                               : HWY_TARGET == HWY_WASM ? "simd128"
+                                               : !HWY_ARCH_X86_64       ? "baseline"
                                                : HWY_TARGET < HWY_AVX2  ? "avx512"
                                                : HWY_TARGET == HWY_AVX2 ? "avx2"
                                                                         : "sse2";

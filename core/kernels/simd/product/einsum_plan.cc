@@ -46,7 +46,9 @@ class Planner {
       terms_[i] = Contract(terms_[i], terms_[j], NeededBeside(i, j));
       terms_.erase(terms_.begin() + static_cast<int64_t>(j));
     }
-    if (too_large_) return LimitError("a partial result has more than the limit of 2^44 elements");
+    if (too_large_)
+      return LimitError("a partial result has more than the limit of ", kMaxElementsText,
+                        " elements");
     Deliver(terms_[0]);
     return std::move(plan_);
   }

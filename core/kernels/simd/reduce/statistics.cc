@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/kernels/scaled_sum.h"
 #include "core/kernels/simd/reduce/normalize_rows.h"
 #include "core/kernels/simd/reduce/order_rows.h"
 #include "core/kernels/simd/reduce/reduce_rows.h"
@@ -28,9 +29,9 @@ double* MeansOf(FiberBlock& block) {
   for (int64_t i = 0; i < block.count(); ++i) means[i] /= length;
   for (int64_t i = 0; block.lanes() == DType::kF64 && i < block.count(); ++i) {
     if (std::isfinite(means[i])) continue;
-    long double sum = 0;
-    block.ForEachValueOf(i, [&](double value) { sum += value; });
-    means[i] = static_cast<double>(sum / length);
+    ScaledSum sum;
+    block.ForEachValueOf(i, [&](double value) { sum.Add(value); });
+    means[i] = sum.Mean(length);
   }
   return means;
 }

@@ -14,7 +14,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
 
-#if HWY_ARCH_ARM
+#if HWY_ARCH_ARM_A64
 namespace {
 
 struct DotProductMath : IntegerMath {

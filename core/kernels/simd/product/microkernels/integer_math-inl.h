@@ -20,7 +20,7 @@ namespace tenon::simd::HWY_NAMESPACE {
 
 // These add four products to each lane. As assembly, they need no target of their own, and each sum
 // stays in its register.
-#if HWY_ARCH_ARM
+#if HWY_ARCH_ARM_A64
 HWY_INLINE void AddSignedQuads(Ints a, Ints b, Ints& sum) {
   auto raw = sum.raw;
   asm(".arch armv8.2-a+dotprod\n sdot %0.4s, %1.16b, %2.16b" : "+w"(raw) : "w"(a.raw), "w"(b.raw));

@@ -58,7 +58,7 @@ struct PortableMath {
   static HWY_INLINE Ints HighNibbles(Ints bytes) { return LowNibbles(hn::ShiftRight<4>(bytes)); }
 };
 
-#if HWY_ARCH_ARM
+#if HWY_ARCH_ARM_A64
 struct NativeMath {
   static constexpr bool kCentres = true;
   static constexpr const char* kInstructions = "neon_dotprod";
@@ -214,7 +214,7 @@ constexpr Microkernel QuadMicrokernel(const char* instructions) {
 }  // namespace
 
 MicrokernelList ListQuad() {
-#if HWY_ARCH_ARM || HWY_TARGET <= HWY_AVX2
+#if HWY_ARCH_ARM_A64 || HWY_TARGET <= HWY_AVX2
   static constexpr Microkernel kNative[] = {
       QuadMicrokernel<NativeMath, 4>(NativeMath::kInstructions),
       QuadMicrokernel<NativeMath, 8>(NativeMath::kInstructions)};
