@@ -27,8 +27,8 @@ tenon_status Rearrange(const tenon_view* view, tenon_view* result,
     TENON_RETURN_IF_ERROR(placed.layout.CheckPacking());
     const int64_t bits = placed.shift * static_cast<int64_t>(BitsOf(read.dtype));
     if (bits % 8 != 0) return UnsupportedError("a view of ", read.dtype, " must start a byte");
-    tenon_view made{view->data, view->size, view->offset + bits / 8, view->dtype,
-                    placed.layout.rank()};
+    tenon_view made{view->data, view->size, view->offset + static_cast<size_t>(bits / 8),
+                    view->dtype, placed.layout.rank()};
     std::ranges::copy(placed.layout.shape, made.shape);
     std::ranges::copy(placed.layout.strides, made.strides);
     *result = made;

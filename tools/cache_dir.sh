@@ -1,3 +1,4 @@
 # shellcheck shell=bash
 # Sets TENON_CACHE_DIR: where tools, sources, build results and test data outlive a checkout.
-export TENON_CACHE_DIR="${TENON_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/tenon}"
+home=~ # Unlike $HOME, it is always set.
+export TENON_CACHE_DIR="${TENON_CACHE_DIR:-${XDG_CACHE_HOME:-$home/.cache}/tenon}"

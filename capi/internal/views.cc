@@ -113,7 +113,7 @@ absl::StatusOr<std::vector<InputShape>> ReadShapes(const tenon_input_shape* give
 }
 
 tenon_view WriteView(const View& view) {
-  tenon_view result{view.data, view.extent().end + view.spare_bytes, 0,
+  tenon_view result{view.data, static_cast<size_t>(view.extent().end + view.spare_bytes), 0,
                     static_cast<tenon_dtype>(view.dtype), view.rank()};
   std::ranges::copy(view.shape, result.shape);
   std::ranges::copy(view.strides, result.strides);

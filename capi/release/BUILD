@@ -8,7 +8,16 @@ LICENSED = [
     "xnnpack",
 ]
 
-# What a program that does not use Bazel needs.
+genrule(
+    name = "stripped",
+    srcs = ["//capi:libtenon.so"],
+    outs = ["libtenon.so"],
+    cmd = "$(STRIP) -o $@ $<",
+    toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
+)
+
+# What a program that does not use Bazel needs, for this machine's own C library. tools/release
+# makes the archives that run elsewhere.
 genrule(
     name = "release",
     srcs = glob([
@@ -18,14 +27,13 @@ genrule(
         "//:LICENSE",
         "//capi:header_files",
         "//capi:libtenon.a",
-        "//capi:libtenon.so",
+        ":libtenon.so",
     ] + ["@tenon_%s//:licences" % name for name in LICENSED],
     outs = ["tenon.tar.gz"],
-    cmd = "$(location pack.sh) $(STRIP) " + select({
-        "@platforms//cpu:aarch64": "aarch64",
-        "@platforms//cpu:x86_64": "x86_64",
-    }) + " $@ $(SRCS)",
-    toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
+    cmd = "$(location pack.sh) " + select({
+        "@platforms//cpu:aarch64": "linux-aarch64",
+        "@platforms//cpu:x86_64": "linux-x86_64",
+    }) + " '-lstdc++ -lm -pthread' $@ $(SRCS)",
     tools = ["pack.sh"],
     visibility = ["//visibility:public"],
 )

@@ -102,7 +102,7 @@ void Allocator::Deallocate(void* data, size_t size) {
   in_use_ -= size;
 }
 
-absl::StatusOr<Buffer> Buffer::Allocate(const AllocatorPtr& allocator, uint64_t size) {
+absl::StatusOr<Buffer> Buffer::Allocate(const AllocatorPtr& allocator, ByteCount size) {
   if (size > PTRDIFF_MAX / 2) return OutOfMemoryError("could not allocate ", size, " bytes");
   TENON_ASSIGN_OR_RETURN(void* data, allocator->Allocate(size + kSpareBytes));
   Buffer buffer;
@@ -111,7 +111,7 @@ absl::StatusOr<Buffer> Buffer::Allocate(const AllocatorPtr& allocator, uint64_t 
   return buffer;
 }
 
-absl::Status Buffer::Reserve(const AllocatorPtr& allocator, uint64_t size) {
+absl::Status Buffer::Reserve(const AllocatorPtr& allocator, ByteCount size) {
   if (data_ != nullptr && size <= this->size()) return absl::OkStatus();
   data_.reset();
   TENON_ASSIGN_OR_RETURN(*this, Allocate(allocator, size));

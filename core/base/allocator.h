@@ -4,10 +4,10 @@
 
 #include <atomic>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <utility>
 
+#include "core/base/arithmetic.h"
 #include "core/base/status.h"
 
 namespace tenon {
@@ -49,10 +49,10 @@ using AllocatorPtr = std::shared_ptr<Allocator>;
 // Uninitialised, aligned memory followed by kSpareBytes of zeros.
 class Buffer {
  public:
-  static absl::StatusOr<Buffer> Allocate(const AllocatorPtr& allocator, uint64_t size);
+  static absl::StatusOr<Buffer> Allocate(const AllocatorPtr& allocator, ByteCount size);
 
   // Makes the buffer at least this large. Growing loses the contents, and frees them first.
-  absl::Status Reserve(const AllocatorPtr& allocator, uint64_t size);
+  absl::Status Reserve(const AllocatorPtr& allocator, ByteCount size);
 
   std::byte* data() const { return data_.get(); }
   size_t size() const { return data_ ? data_.get_deleter().size : 0; }

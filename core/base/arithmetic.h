@@ -2,10 +2,16 @@
 #ifndef TENON_CORE_BASE_ARITHMETIC_H_
 #define TENON_CORE_BASE_ARITHMETIC_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
 namespace tenon {
+
+// Bytes that are yet to be allocated. It has 64 bits even where addresses have fewer, so that too
+// large a request is refused and does not wrap.
+using ByteCount = std::conditional_t<sizeof(size_t) == sizeof(uint64_t), size_t, uint64_t>;
 
 // For a >= 0 and b > 0.
 template <typename T>
@@ -14,7 +20,7 @@ constexpr T CeilDiv(T a, T b) {
 }
 
 template <typename T>
-constexpr T RoundUp(T value, T multiple) {
+constexpr T RoundUp(T value, std::type_identity_t<T> multiple) {
   return CeilDiv(value, multiple) * multiple;
 }
 

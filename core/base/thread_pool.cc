@@ -12,6 +12,7 @@
 #include "core/base/counted.h"
 #include "core/base/float_mode.h"
 #include "core/base/interrupt.h"
+#include "core/base/os/signal.h"
 #include "core/base/os/thread.h"
 
 namespace tenon {
@@ -38,27 +39,9 @@ bool SpinUntil(Predicate done) {
   return false;
 }
 
-// A counter that one thread can wait on. On Linux it holds no lock, so it survives a fork.
-class Signal {
- public:
-  int32_t value() const { return value_.load(); }
-
-  void Raise() {
-    ++value_;
-    if (sleeping_.load()) value_.notify_one();
-  }
-
-  void WaitPast(int32_t seen) {
-    if (SpinUntil([&] { return value() != seen; })) return;
-    sleeping_ = true;
-    value_.wait(seen);
-    sleeping_ = false;
-  }
-
- private:
-  std::atomic<int32_t> value_ = 0;
-  std::atomic<bool> sleeping_ = false;
-};
+void WaitPast(Signal& signal, int32_t seen) {
+  if (!SpinUntil([&] { return signal.value() != seen; })) signal.SleepPast(seen);
+}
 
 bool HasFired(const Interrupt* interrupt) { return interrupt != nullptr && interrupt->Fired(); }
 
@@ -142,7 +125,7 @@ struct ThreadPool::State {
       const int32_t seen = lane.wake.value();
       if (pool.stopping) return;
       pool.JoinOpenJob(static_cast<int>(&lane - pool.lanes.data()));
-      lane.wake.WaitPast(seen);
+      WaitPast(lane.wake, seen);
     }
   }
 
@@ -221,7 +204,7 @@ void ThreadPool::Run(int threads, int64_t count, Task task) {
 
   pool.members &= ~State::kOpen;
   for (int32_t seen = pool.drained.value(); pool.members != 0; seen = pool.drained.value()) {
-    pool.drained.WaitPast(seen);
+    WaitPast(pool.drained, seen);
   }
   const std::exception_ptr exception = std::exchange(pool.job_exception, nullptr);
   pool.busy.store(false, std::memory_order_release);

@@ -34,10 +34,11 @@ std::string ValueText(const View& view, const Dims& index) {
   }
   const double value = LoaderFor<double>(view.dtype)(view.data, offset);
   std::array<char, 32> text{};
-  return {text.data(),
-          view.dtype == DType::kF64
-              ? std::to_chars(text.begin(), text.end(), value).ptr
-              : std::to_chars(text.begin(), text.end(), static_cast<float>(value)).ptr};
+  return {
+      text.data(),
+      view.dtype == DType::kF64
+          ? std::to_chars(text.data(), text.data() + text.size(), value).ptr
+          : std::to_chars(text.data(), text.data() + text.size(), static_cast<float>(value)).ptr};
 }
 
 std::string BothValues(const View& expected, const View& got, const Dims& index) {

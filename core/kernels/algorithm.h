@@ -86,7 +86,7 @@ class Kernel {
  public:
   virtual ~Kernel() = default;
   // Returns the workspace's size in bytes.
-  virtual absl::StatusOr<size_t> Prepare(const Problem& problem) = 0;
+  virtual absl::StatusOr<ByteCount> Prepare(const Problem& problem) = 0;
   virtual absl::Status Run(const KernelArgs& args) = 0;
 };
 

@@ -11,12 +11,12 @@ namespace tenon {
 
 class FunctionKernel : public Kernel {
  public:
-  using WorkspaceBytes = size_t (*)(const Problem& problem);
+  using WorkspaceBytes = ByteCount (*)(const Problem& problem);
 
   explicit FunctionKernel(RunFunction run, WorkspaceBytes workspace_bytes = nullptr)
       : run_(run), workspace_bytes_(workspace_bytes) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     return workspace_bytes_ != nullptr ? workspace_bytes_(problem) : 0;
   }
   absl::Status Run(const KernelArgs& args) override { return run_(args); }

@@ -4,6 +4,7 @@
 #define TENON_CORE_RUNTIME_ARENA_PLANNER_H_
 
 #include <cstddef>
+#include <cstdint>
 
 #include "core/base/counted.h"
 
@@ -37,7 +38,7 @@ class ArenaPlanner {
   // models keep far fewer, or keep them to the end anyway.
   static constexpr size_t kMostBlocks = 1024;
 
-  static constexpr size_t kImpossibleBytes = size_t{1} << 60;
+  static constexpr size_t kImpossibleBytes = SIZE_MAX / 4 + 1;
 
   size_t IndexOf(size_t offset) const;
 

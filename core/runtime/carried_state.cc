@@ -142,7 +142,7 @@ absl::StatusOr<Layout> CarriedState::LayoutFor(const Carry& carry, const Layout&
   return LayoutFor(carry.route, result.shape);
 }
 
-size_t CarriedState::RoomFor(size_t index, const Layout& layout) const {
+ByteCount CarriedState::RoomFor(size_t index, const Layout& layout) const {
   const StateRoute& route = routes_.routes[index];
   if (!route.grows() || layout.empty()) return layout.bytes();
   return layout.bytes() / layout.shape[route.axis] * capacity_;

@@ -68,7 +68,7 @@ class CarriedState {
   absl::StatusOr<size_t> Find(std::string_view name) const;
   absl::StatusOr<Layout> LayoutFor(size_t route, const Dims& shape) const;
   absl::Status CheckCapacity(size_t route, int64_t length) const;
-  size_t RoomFor(size_t route, const Layout& layout) const;
+  ByteCount RoomFor(size_t route, const Layout& layout) const;
   absl::Status Initialize(size_t route, std::span<const View> inputs);
   int64_t BatchFor(const Port& port, size_t axis, std::span<const View> inputs) const;
   absl::Status SaveRows(size_t route, const Problem& problem, std::span<const View> inputs);

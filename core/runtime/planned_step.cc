@@ -322,8 +322,9 @@ bool PlannedStep::TryUpdateInPlace(const PlanningState& state) {
 }
 
 // Returns the block, which while resizing is the one that it had. `room` is an index into rooms_.
-size_t PlannedStep::Reserve(const PlanningState& state, size_t room, size_t size, size_t last_step,
-                            size_t block) {
+size_t PlannedStep::Reserve(const PlanningState& state, size_t room, ByteCount bytes,
+                            size_t last_step, size_t block) {
+  const size_t size = std::min<ByteCount>(bytes, SIZE_MAX);
   if (state.arena == nullptr) {
     outgrew_ |= size > rooms_[room];
     return block;
@@ -366,7 +367,7 @@ void PlannedStep::PlaceOutputs(const PlanningState& state) {
 absl::Status PlannedStep::RunWhilePlanning(Frame& frame) {
   mode_ = Mode::kShapeOnly;
   Launch& launch = this->launch();
-  size_t size = launch.workspace_bytes();
+  ByteCount size = launch.workspace_bytes();
   for (size_t i = 0; i < outputs_.size(); ++i)
     size += RoundUp(launch.output(i).bytes(), kAlignment);
   TENON_RETURN_IF_ERROR(shape_values_.Reserve(frame.allocator(), size));

@@ -111,7 +111,7 @@ class PlannedStep {
   absl::Status AimAtPart(const PlanningState& state);
   std::optional<Slot> PartSlot(const PlanningState& state) const;
   void PlaceOutputs(const PlanningState& state);
-  size_t Reserve(const PlanningState& state, size_t room, size_t size, size_t last_step,
+  size_t Reserve(const PlanningState& state, size_t room, ByteCount bytes, size_t last_step,
                  size_t block);
   bool TryUpdateInPlace(const PlanningState& state);
   absl::Status RunWhilePlanning(Frame& frame);

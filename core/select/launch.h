@@ -32,7 +32,7 @@ class Launch {
   // As the caller sees it.
   const Layout& output(size_t index) const { return caller_outputs_[index]; }
   // With room to align its start and to over-read its end.
-  size_t workspace_bytes() const {
+  ByteCount workspace_bytes() const {
     return workspace_bytes_ == 0 ? 0 : workspace_bytes_ + kAlignment + kSpareBytes;
   }
   size_t copied_bytes() const { return staged_bytes_ + (seeded_ ? seed_.bytes() : 0); }
@@ -70,7 +70,7 @@ class Launch {
   std::vector<View> kernel_outputs_;
   std::vector<Stage> input_stages_;
   std::vector<Stage> output_stages_;
-  size_t workspace_bytes_ = 0;
+  ByteCount workspace_bytes_ = 0;
   size_t staged_bytes_ = 0;
 
   // Fills an output that the kernel updates: from this input, or else from the caller's output.

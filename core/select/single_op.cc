@@ -116,7 +116,7 @@ absl::StatusOr<size_t> SingleOp::Prepare(std::span<const View> inputs,
                                          std::span<const View> outputs) {
   TENON_RETURN_IF_ERROR(Named(Gather(inputs)));
   if (!IsPreparedFor(outputs)) TENON_RETURN_IF_ERROR(Named(Select(outputs)));
-  return operation_.launch().workspace_bytes();
+  return std::min<ByteCount>(operation_.launch().workspace_bytes(), SIZE_MAX);
 }
 
 absl::Status SingleOp::Run(std::span<const View> inputs, std::span<View> outputs,

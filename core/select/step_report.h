@@ -17,7 +17,7 @@ struct StepReport {
             op,
             launch.algorithm().name,
             launch.algorithm().attributes,
-            launch.workspace_bytes(),
+            static_cast<size_t>(launch.workspace_bytes()),
             launch.copied_bytes()};
   }
 

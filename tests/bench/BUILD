@@ -38,6 +38,16 @@ tenon_py_binary(
 )
 
 tenon_py_binary(
+    name = "web",
+    data = [
+        "report.py",
+        "web.py",
+        "//tests/platforms:cross",
+    ],
+    module = "tests.bench.web",
+)
+
+tenon_py_binary(
     name = "language",
     data = [
         "decoders.py",

@@ -4,7 +4,9 @@ load("//tools/cc:rules.bzl", "tenon_cc_binary")
 tenon_cc_binary(
     name = "digest",
     srcs = ["digest.cc"],
+    visibility = ["//tests/platforms:__pkg__"],
     deps = [
+        "//core/check",
         "//core/formats/onnx",
         "//core/runtime",
         "//tests/fuzz:operator_text",
@@ -14,7 +16,17 @@ tenon_cc_binary(
 tenon_cc_binary(
     name = "write_cases",
     srcs = ["write_cases.cc"],
+    visibility = ["//tests/platforms:__pkg__"],
     deps = ["//tests/fuzz:drawn_use"],
+)
+
+filegroup(
+    name = "runs",
+    srcs = [
+        "digest.cc",
+        "runs.py",
+    ],
+    visibility = ["//tests/platforms:__pkg__"],
 )
 
 # The stage aarch64 of .ci/full runs the second, with the path of that CPU's build of :digest.
@@ -29,6 +41,7 @@ tenon_cc_binary(
         ],
         data = [
             ":digest",
+            ":runs",
             ":write_cases",
             "//tests/models:zoo",
         ],

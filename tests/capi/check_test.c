@@ -14,6 +14,11 @@ static void an_op_is_checked_on_any_strides(void) {
   tenon_check_report report = TENON_INIT(tenon_check_report);
   tenon_op* op = NULL;
   CHECK_OK(tenon_op_create(NULL, "Sigmoid", NULL, 0, NULL, &op));
+#ifdef __wasm__
+  CHECK_ERROR(tenon_op_check(op, &input, 1, NULL, 1, &options, &report), TENON_UNSUPPORTED,
+              "no guard pages");
+  options.guard_pages = 0;
+#endif
   CHECK_OK(tenon_op_check(op, &input, 1, NULL, 1, &options, &report));
   CHECK(report.passed && report.failure[0] == '\0' && strcmp(report.algorithm, "naive") != 0);
   CHECK(report.errors.largest > 0 && report.limits.largest == 0x1p-21);

@@ -1,5 +1,3 @@
-#define _POSIX_C_SOURCE 200809L
-
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,8 +12,11 @@ typedef struct {
 } ledger;
 
 static void* allocate(void* user_data, size_t size, size_t alignment) {
-  void* data = NULL;
-  CHECK(posix_memalign(&data, alignment, size) == 0);
+  // The byte before the block says how far it was moved to be aligned.
+  unsigned char* start = malloc(size + alignment);
+  CHECK(start != NULL && alignment <= 128);
+  unsigned char* data = start + alignment - (uintptr_t)start % alignment;
+  data[-1] = (unsigned char)(data - start);
   ((ledger*)user_data)->bytes += size;
   return data;
 }
@@ -23,7 +24,7 @@ static void* allocate(void* user_data, size_t size, size_t alignment) {
 static void deallocate(void* user_data, void* data, size_t size, size_t alignment) {
   (void)alignment;
   ((ledger*)user_data)->bytes -= size;
-  free(data);
+  free((unsigned char*)data - ((unsigned char*)data)[-1]);
 }
 
 static void on_log(void* user_data, tenon_log_level level, const char* message) {

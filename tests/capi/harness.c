@@ -80,8 +80,8 @@ bytes chain_model(const char* const* operators, size_t count) {
 
 const char* scratch_path(const char* name) {
   static char path[4096];
-  CHECK(getenv("TEST_TMPDIR") != NULL);
-  snprintf(path, sizeof(path), "%s/%s", getenv("TEST_TMPDIR"), name);
+  const char* folder = getenv("TEST_TMPDIR");
+  snprintf(path, sizeof(path), "%s/%s", folder != NULL ? folder : ".", name);
   return path;
 }
 

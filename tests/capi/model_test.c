@@ -29,7 +29,7 @@ static void bad_files_are_named(void) {
   const bytes lacking = chain_model((const char* const[]){"Frob", "Relu", "Twiddle"}, 3);
   tenon_model* model = (tenon_model*)&good;
   CHECK_ERROR(tenon_model_load(NULL, scratch_path("absent.onnx"), NULL, &model), TENON_NOT_FOUND,
-              "absent.onnx': No such file");
+              "absent.onnx': ");
   CHECK(model == NULL);
   CHECK_ERROR(tenon_model_load(NULL, scratch_path(""), NULL, &model), TENON_INVALID, "is a folder");
   CHECK_ERROR(tenon_model_load(NULL, write_file("a", "", 0), NULL, &model), TENON_INVALID, "empty");
@@ -123,6 +123,7 @@ static void option_structs_may_be_older_or_newer(void) {
               TENON_UNSUPPORTED, "newer than this library");
 }
 
+#ifdef FE_UPWARD  // WebAssembly has one rounding mode.
 static void the_callers_rounding_mode_is_ignored_and_kept(void) {
   const float values[2] = {1, 1e-10F};
   float sum = 0;
@@ -139,12 +140,15 @@ static void the_callers_rounding_mode_is_ignored_and_kept(void) {
   CHECK(sum == 1 && ours > 1);
   tenon_op_release(add);
 }
+#endif
 
 int main(void) {
   CHECK(tenon_version() == TENON_VERSION);
   bad_files_are_named();
   a_model_outlives_its_file_and_handles_go_in_any_order();
   option_structs_may_be_older_or_newer();
+#ifdef FE_UPWARD
   the_callers_rounding_mode_is_ignored_and_kept();
+#endif
   return 0;
 }

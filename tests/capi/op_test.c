@@ -89,7 +89,12 @@ static void an_op_packs_constants_and_reports_before_it_runs(void) {
   CHECK_OK(tenon_op_run(op, &input, 1, &output, 1, workspace, workspace_bytes));
   CHECK(product[0] == 41 && product[1] == 52 && product[2] == 63);
   CHECK_OK(tenon_op_step(op, &step));
-  CHECK(strncmp(step.algorithm, "xnnpack.", 8) == 0 && step.workspace_bytes == workspace_bytes);
+#ifdef __wasm__
+  CHECK(strcmp(step.algorithm, "naive") == 0);  // It runs whatever the backend lacks.
+#else
+  CHECK(strncmp(step.algorithm, "xnnpack.", 8) == 0);
+#endif
+  CHECK(step.workspace_bytes == workspace_bytes);
   CHECK_ERROR(tenon_op_run(op, (const tenon_view[]){input, input}, 2, &output, 1, NULL, 0),
               TENON_INVALID, "is a constant");
   free(workspace);

@@ -29,7 +29,9 @@ async fn sample_{number}(
 C_SETTING = """
 #include <stdio.h>
 #include <tenon/tenon.h>
-int main(void) {{ tenon_op* softmax = NULL; (void)softmax; {sample} return 0; }}
+tenon_op* softmax;
+tenon_runner* runner;
+int main(void) {{ {sample} return 0; }}
 """
 
 

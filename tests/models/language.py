@@ -28,7 +28,7 @@ MODELS = {
 }
 DECODERS_ALONE = ("distilgpt2", "smollm2")
 SCRIPTS = Path(__file__).parent / "pytorch"
-AMONG_PEERS = (Path(__file__).parents[2] / "tools/python", "--environment", "decoders", "-m")
+AMONG_PEERS = (str(Path(__file__).parents[2] / "tools/python"), "--environment", "decoders", "-m")
 
 Engine = Callable[[Mapping[str, Array]], list[Array]]
 
@@ -68,7 +68,7 @@ def built(source: Path, precision: str, *options: str) -> Path:
     script = SCRIPTS / "genai_builder.sh"
 
     def write(target: Path) -> None:
-        folders = ["-i", source, "-o", target, "-c", target.parent / "scratch"]
+        folders: list[str | Path] = ["-i", source, "-o", target, "-c", target.parent / "scratch"]
         extra = ["--extra_options", *options] if options else []
         subprocess.run([script, *folders, "-p", precision, "-e", "cpu", *extra], check=True)
 

@@ -43,14 +43,14 @@ class Graph:
         self.feed[name := f"x{len(self.feed)}"] = np.asarray(value)
         return name
 
-    def _name(self, operand: str | Array | None) -> str:
+    def _name(self, operand: str | Array | np.generic | None) -> str:
         if operand is None or isinstance(operand, str):
             return operand or ""
         self.constants[name := f"c{len(self.constants)}"] = np.asarray(operand)
         return name
 
     def many(
-        self, count: int, op: str, *operands: str | Array | None, **attributes: Any
+        self, count: int, op: str, *operands: str | Array | np.generic | None, **attributes: Any
     ) -> list[str]:
         """An array is a constant. An operator that starts with a dot is ONNX Runtime's."""
         outputs = [f"v{len(self.nodes)}_{index}" for index in range(count)]
@@ -59,7 +59,7 @@ class Graph:
         self.nodes.append(node)
         return outputs
 
-    def op(self, op: str, *operands: str | Array | None, **attributes: Any) -> str:
+    def op(self, op: str, *operands: str | Array | np.generic | None, **attributes: Any) -> str:
         return self.many(1, op, *operands, **attributes)[0]
 
     def model(self, outputs: Sequence[str], types: Mapping[str, int] = {}) -> onnx.ModelProto:

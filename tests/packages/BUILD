@@ -8,7 +8,7 @@ filegroup(
         "crates/*",
         "workspace/*",
     ]) + ["outside.py"],
-    visibility = ["//tests/docs:__pkg__"],
+    visibility = ["//tests:__subpackages__"],
 )
 
 # The tests copy the working tree, so these stand for all of it that they build.
@@ -16,6 +16,7 @@ SOURCES = glob([
     "c/*",
     "plugin/*",
 ]) + [
+    "own_libraries.py",
     ":outside",
     ":own_archives",
     "//:build_files",
@@ -23,7 +24,7 @@ SOURCES = glob([
     "//capi/release",
 ]
 
-# Stages of .ci/full. Some build the library again, in minutes if the disk cache lacks it.
+# Stages of .ci/full. Some build the library again, which takes minutes.
 [
     tenon_py_test(
         name = name,

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -15,8 +14,7 @@ EMULATOR = "qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu"
 
 def oldest_rust(user):
     version = re.search(r'rust-version = "(.*)"', (CHECKOUT / "Cargo.toml").read_text())[1]
-    cache = user.run("bash", "-c", '. tenon/tools/cache_dir.sh; echo -n "$TENON_CACHE_DIR"')
-    prefix = Path(cache, f"rust-{version}")
+    prefix = user.cache() / f"rust-{version}"
     if not (prefix / "installed").exists():
         conda = next(filter(shutil.which, ("micromamba", "mamba", "conda")))
         names = ("rust", "rust-std-x86_64-unknown-linux-gnu", f"rust-std-{TARGET}")

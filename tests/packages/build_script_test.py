@@ -1,8 +1,16 @@
-"""What the build script of tenon-sys asks of Bazel, and how it fails. Nothing native is built."""
+"""What the build script of tenon-sys asks of a compiler, and how it fails. Nothing is compiled."""
 
 import pytest
 
 from tests.packages.outside import Outside
+
+# Stands in for a compiler wrapper. It writes empty objects, and lets the compiler answer the rest.
+WRAPPER = """#!/bin/bash
+[[ " $* " == *" -c "* ]] || exec "$@"
+echo "$*" >>"$(dirname "$0")/commands"
+while [[ $1 != -o ]]; do shift; done
+: >"$2"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -11,10 +19,23 @@ def user(tmp_path_factory):
     user.copy_checkout()
     user.write_crate("app", "sys.rs", 'tenon-sys = { path = "../tenon/bindings/rust/tenon-sys" }')
     user.environment.pop("CARGO_NET_OFFLINE", None)
-    bazel = user.folder / "bazel"
-    bazel.write_text('#!/bin/sh\necho "offline=$TENON_OFFLINE. $*" >&2\nexit 1\n')
-    bazel.chmod(0o755)
+    user.run("cargo", "fetch", within="app")
+    (user.folder / "sccache").write_text(WRAPPER)
+    (user.folder / "sccache").chmod(0o755)
     return user
+
+
+def commands(user, *flags, **env):
+    """Those for Tenon's own units."""
+    wrapper = user.folder / "sccache"
+    env |= {"CC": f"{wrapper} gcc", "CXX": f"{wrapper} g++", "AR": "ar"}
+    (user.folder / "commands").write_text("")
+    done = user.attempt("cargo", "check", *flags, within="app", env=env)
+    assert "custom build command" not in done.stderr
+    lines = [line.split() for line in (user.folder / "commands").read_text().splitlines()]
+    ours = [words for words in lines if "-fomit-frame-pointer" in words]
+    assert len(ours) > 30
+    return ours
 
 
 def failure(user, *flags, **env):
@@ -23,49 +44,65 @@ def failure(user, *flags, **env):
     return done.stderr
 
 
-def bazel_line(user, *flags, **env):
-    return failure(user, *flags, BAZEL_REAL=str(user.folder / "bazel"), **env)
+@pytest.mark.parametrize("profile", ["dev", "release"])
+def test_every_profile_is_optimised_alike(user, profile):
+    for words in commands(user, "--profile", profile):
+        assert [word for word in words if word.startswith(("-O", "-g"))] == ["-O2"]
 
 
-def test_the_job_count_is_passed_on(user):
-    line = bazel_line(user, "--jobs=1")
-    assert "--jobs=1 " in line
-    assert "offline=. " in line
+def test_the_users_flags_count_unless_they_would_change_results(user):
+    for words in commands(user, CXXFLAGS="-O3 -ffast-math -std=c++17"):
+        assert words.index("-O2") < words.index("-O3")
+        later = words[words.index("-std=c++17") :]
+        assert {"-std=c++20", "-fno-fast-math", "-ffp-contract=off"} <= set(later)
 
 
-def test_each_way_to_be_offline_is_passed_on(user):
-    assert "offline=1. " in bazel_line(user, "--offline")
-    assert "offline=1. " in bazel_line(user, "--frozen")
-    assert "offline=1. " in bazel_line(user, "--config", "net.offline = true")
-    assert "offline=1. " in bazel_line(user, CARGO_NET_OFFLINE="true")
+def test_an_unlisted_target_gets_portable_code(user):
+    for words in commands(user, "--target", "riscv64gc-unknown-linux-gnu"):
+        assert "-DHWY_COMPILE_ONLY_STATIC" in words
+    assert "-mavx" not in (user.folder / "commands").read_text()
+
+
+def test_a_checkout_without_links(user):
+    link = user.folder / "tenon/bindings/rust/tenon-sys/source/core"
+    link.rename(user.folder / "link")
+    link.write_text("../../../../core")
+    assert any(word.endswith("tenon-sys/../../..") for word in commands(user)[0])
+    (user.folder / "link").rename(link)
+
+
+def test_each_way_to_be_offline_stops_fetching(user, tmp_path):
+    # Neither route may leave this machine, even where fetching is allowed.
+    (tmp_path / "apt-get").symlink_to("/bin/false")
+    empty = {
+        "GIT_ALLOW_PROTOCOL": "file",
+        "PATH": f"{tmp_path}:{user.environment['PATH']}",
+        "TENON_ARCHIVE_DIR": "",
+        "TENON_CACHE_DIR": str(tmp_path / "cache"),
+    }
+
+    def is_offline(*flags, **env):
+        message = failure(user, *flags, **empty, **env)
+        assert "Without a network, put Debian's" in message
+        return "abseil-cpp offline." in message
+
+    assert not is_offline()
+    assert is_offline("--offline")
+    assert is_offline("--frozen")
+    assert is_offline("--config", "net.offline = true")
+    assert is_offline(CARGO_NET_OFFLINE="true")
     config = user.folder / ".cargo/config.toml"
     config.parent.mkdir()
     config.write_text("[net]\noffline = true  # On the train.\n")
-    assert "offline=1. " in bazel_line(user)
-    assert "offline=. " in bazel_line(user, CARGO_NET_OFFLINE="false")
+    assert is_offline()
+    assert not is_offline(CARGO_NET_OFFLINE="false")
     config.unlink()
-
-
-def test_offline_without_bazel(user, tmp_path):
-    (tmp_path / "bazel").symlink_to("/bin/false")  # Hides any that the user has.
-    path = f"{tmp_path}:{user.environment['PATH']}"
-    message = failure(user, "--offline", TENON_CACHE_DIR=str(tmp_path / "cache"), PATH=path)
-    assert "Bazel 7 is missing, and this build is offline" in message
-    assert "TENON_LIB_DIR" in message
-
-
-def test_offline_without_the_sources(user, tmp_path):
-    cache = user.run("bash", "-c", '. tenon/tools/cache_dir.sh; echo -n "$TENON_CACHE_DIR"')
-    user.run("bash", "-c", 'ln -s "$0"/bazel-* "$1"', cache, tmp_path)
-    message = failure(user, "--offline", TENON_CACHE_DIR=str(tmp_path), TENON_ARCHIVE_DIR="")
-    assert "offline. Without a network, put Debian's" in message
-    assert not (tmp_path / "apt").exists()
 
 
 @pytest.mark.parametrize(
     ("env", "words"),
     [
-        ({"CC": "absent-cc"}, "`absent-cc` cannot compile C++20"),
+        ({"CXX": "absent-c++"}, "`absent-c++` cannot compile C++20"),
         ({"TENON_LIB_DIR": "/"}, "holds no libtenon.a"),
         ({"TENON_LIB_DIR": "lib"}, "must be an absolute path"),
     ],
@@ -75,6 +112,6 @@ def test_what_is_missing_is_named(user, env, words):
 
 
 def test_docs_rs_needs_no_native_library(user):
-    env = {"DOCS_RS": "1", "CC": "false", "BAZEL_REAL": "/bin/false"}
+    env = {"DOCS_RS": "1", "CC": "false", "CXX": "false"}
     user.run("cargo", "doc", "--no-deps", "--all-features", "-p", "tenon", within="tenon", env=env)
     assert (user.folder / "target/doc/tenon/struct.Model.html").exists()

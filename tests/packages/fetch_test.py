@@ -87,6 +87,31 @@ def test_with_a_variable_that_names_the_users_repository(tmp_path, variable, pat
     assert scratch.fetched() == ["upstream.git.txt"]
 
 
+def test_a_commit_is_fetched_once_and_verified_each_time(tmp_path):
+    scratch = Scratch(tmp_path)
+    scratch.run(*scratch.fetch, within="fetched")
+    (tmp_path / "upstream.git").rename(tmp_path / "gone")
+    (tmp_path / "fetched/upstream.git.txt").unlink()
+    scratch.run(*scratch.fetch, within="fetched", env={"TENON_OFFLINE": "1"})
+    assert scratch.fetched() == ["upstream.git.txt"]
+
+    (pack,) = tmp_path.glob("cache/archives/*.pack")
+    script = 'git pack-objects --revs --stdout <<<HEAD >"$0"'
+    scratch.run("bash", "-c", script, pack, within="user")
+    (tmp_path / "fetched/upstream.git.txt").unlink()
+    assert scratch.attempt(*scratch.fetch, within="fetched").returncode == 1
+    assert scratch.fetched() == []
+    (tmp_path / "gone").rename(tmp_path / "upstream.git")
+    scratch.run(*scratch.fetch, within="fetched")
+    assert scratch.fetched() == ["upstream.git.txt"]
+
+
+def test_with_a_cache_that_cannot_be_written(tmp_path):
+    scratch = Scratch(tmp_path)
+    scratch.run(*scratch.fetch, within="fetched", env={"TENON_CACHE_DIR": "/dev/null/cache"})
+    assert scratch.fetched() == ["upstream.git.txt"]
+
+
 def test_the_users_hooks_do_not_run(tmp_path):
     scratch = Scratch(tmp_path)
     scratch.script("bin/post-checkout", "touch hooked")

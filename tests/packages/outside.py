@@ -31,7 +31,7 @@ class Outside:
         self.environment["CARGO_TARGET_DIR"] = str(folder / "target")
 
     def attempt(
-        self, *command: str | Path, within: str = ".", env: Mapping[str, str] | None = None
+        self, *command: str | Path, within: str | Path = ".", env: Mapping[str, str] | None = None
     ) -> subprocess.CompletedProcess[str]:
         environment = {**self.environment, **(env or {})}
         return subprocess.run(
@@ -44,11 +44,15 @@ class Outside:
         )
 
     def run(
-        self, *command: str | Path, within: str = ".", env: Mapping[str, str] | None = None
+        self, *command: str | Path, within: str | Path = ".", env: Mapping[str, str] | None = None
     ) -> str:
         done = self.attempt(*command, within=within, env=env)
         assert done.returncode == 0, done.stderr
         return done.stdout
+
+    def cache(self) -> Path:
+        script = f'. "{CHECKOUT}/tools/cache_dir.sh"; echo -n "$TENON_CACHE_DIR"'
+        return Path(self.run("bash", "-c", script))
 
     def copy_checkout(self) -> Path:
         """A git repository of the working tree as it is."""
@@ -58,10 +62,16 @@ class Outside:
             if os.path.lexists(CHECKOUT / name):
                 (copy / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(CHECKOUT / name, copy / name, follow_symlinks=False)
-        author = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
-        for step in (("init",), ("add", "."), ("commit", "--no-gpg-sign", "--message=Copy")):
-            self.run("git", *author, *step, within="tenon")
+        self.commit(copy)
         return copy
+
+    def commit(self, folder: str | Path) -> str:
+        """Commits every file there, and gives the commit's name."""
+        git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        git += ["-c", "gc.auto=0", "-c", "commit.gpgSign=false"]
+        for step in (("init",), ("add", "--force", "."), ("commit", "--message=Copy")):
+            self.run(*git, *step, within=folder)
+        return self.run("git", "rev-parse", "HEAD", within=folder).strip()
 
     def isolate_cargo(self) -> None:
         """Shares the user's registry, and keeps the test repository out of their home."""

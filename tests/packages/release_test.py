@@ -5,11 +5,10 @@ import shlex
 import shutil
 from pathlib import Path
 
-import onnx
-import onnx.parser
 import pytest
 
 from tests.packages.outside import ANSWER, CHECKOUT, HERE, Outside
+from tests.packages.own_libraries import assert_both_copies_work
 
 ARCHIVE = Path("capi/release/tenon.tar.gz").absolute()
 
@@ -93,25 +92,15 @@ def test_a_plugin_leaves_nothing_behind(user, package):
 
 
 def test_a_program_keeps_its_own_abseil_and_xnnpack(user):
-    own = [Path(p).absolute() for p in Path("tests/packages/own_archives.txt").read_text().split()]
-    # This build of XNNPACK lacks the kernels of operators that nothing calls.
-    libraries = ["-Wl,--gc-sections", "-Wl,--start-group", *own, "-Wl,--end-group"]
-    compile_with(user, "tenon-static", *libraries, "-o", "own")
-    graph = "softmax (float[1, 3] x) => (y) { y = Softmax(x) }"
-    model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": 21]> {graph}')
-    onnx.save(model, user.folder / "softmax.onnx")
-    assert user.run("./own", "softmax.onnx").splitlines() == [
-        "XNNPACK: 0.09003 0.24473 0.66524, own allocator",
-        "xnnpack.softmax: 0.09003 0.24473 0.66524, other allocator",
-    ]
-    assert re.search("UNKNOWN: Tenon: .*lost.onnx", user.attempt("./own", "lost.onnx").stdout)
+    flags = user.run("pkg-config", "--libs", "tenon-static")
+    assert_both_copies_work(user, *shlex.split(flags))
 
 
 @pytest.fixture(scope="module")
 def crate(user):
     user.copy_checkout()
     user.write_crate("app", "safe.rs", 'tenon = { path = "../tenon/bindings/rust/tenon" }')
-    return {"TENON_CACHE_DIR": str(user.folder / "empty"), "CC": "false"}
+    return {"TENON_CACHE_DIR": str(user.folder / "empty"), "CXX": "false"}
 
 
 def test_cargo_offline(user, crate):

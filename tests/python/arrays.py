@@ -99,7 +99,7 @@ def copy_of(view: abi.View) -> Array:
         )
         memory = (ctypes.c_char * ((last + 1) * array.itemsize)).from_address(start)
         steps = [stride * array.itemsize for stride in strides]
-        array[...] = np.ndarray(array.shape, array.dtype, memory, strides=steps)
+        array[...] = np.ndarray(array.shape, array.dtype, memoryview(memory), strides=steps)
     return array
 
 

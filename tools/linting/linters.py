@@ -108,6 +108,15 @@ def rust(chosen: Sequence[str], everything: Sequence[str]) -> Iterator[Job]:
         yield Job("clippy", clippy, inputs, _rust_component_version("clippy", "clippy"))
 
 
+def cargo_plan(chosen: Sequence[str], everything: Sequence[str]) -> Iterator[Job]:
+    related = (
+        r"^(core/|capi/|third_party/|tools/(cargo.plan|cc/)|bindings/rust/tenon-sys/build/plan)"
+    )
+    if _matching(related, chosen):
+        inputs = _matching(related, everything)
+        yield Job("cargo-plan", ["tools/cargo-plan", "--check"], inputs, fix=["tools/cargo-plan"])
+
+
 def bindings(chosen: Sequence[str], everything: Sequence[str]) -> Iterator[Job]:
     related = r"^(capi/include/|bindings/rust/(tenon-sys|generate-bindings)/|tools/bindings$)"
     if _matching(related, chosen):

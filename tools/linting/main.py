@@ -19,6 +19,7 @@ LINTERS = {
     "mypy": linters.mypy,
     "rust": linters.rust,
     "bindings": linters.bindings,
+    "cargo-plan": linters.cargo_plan,
     "clang-tidy": clang_tidy.jobs,
 }
 

@@ -32,7 +32,7 @@ class BatchMatMulKernel : public Kernel {
  public:
   explicit BatchMatMulKernel(const KernelResources& resources) : product_(resources) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<MatMulParams>();
     const View& b = problem.inputs[1];
     return product_.Reshape({BatchOf(problem.inputs[0], params), BatchOf(b, params), params.m,

@@ -82,7 +82,7 @@ class ConvKernel : public Kernel {
       : packed_(static_cast<const PackedConv&>(*resources.packed)),
         convolution_(packed_.weights, resources, kFlags) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     if (problem.inputs[0].empty()) return 0;
     const auto& params = problem.params<ConvParams>();
     const Window& window = params.window;

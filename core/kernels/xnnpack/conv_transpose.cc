@@ -141,7 +141,7 @@ class DeconvKernel : public Kernel {
       : packed_(static_cast<const PackedDeconv&>(*resources.packed)),
         product_(packed_.weights, resources) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     product_workspace_ = 0;
     if (problem.inputs[0].empty()) return 0;
     const Filter& filter = packed_.weights.filter;

@@ -21,7 +21,7 @@ class UnfoldedConvKernel : public Kernel {
  public:
   explicit UnfoldedConvKernel(const KernelResources& resources) : product_(resources) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     params_ = problem.params<ConvParams>();
     taps_ = params_.window.kernel.product();
     depth_ = params_.group_input_channels() * taps_;

@@ -41,7 +41,7 @@ class BinaryKernel : public Kernel {
       : allocator_(resources.allocator),
         pool_{.threads = resources.threads, .keeps_denormals = true} {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     op_.reset();
     TENON_ASSIGN_OR_RETURN(op_, CreateOperator(allocator_, [&](xnn_operator_t* op) {
                              return xnn_create_binary_elementwise_nd(

@@ -87,7 +87,7 @@ class FullyConnectedKernel : public Kernel {
       : packed_(static_cast<const PackedMatrix&>(*resources.packed)),
         convolution_(packed_.weights, resources) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<MatMulParams>();
     return convolution_.Reshape(PlaneWindow(), params.batch.product() * params.m, 1, 1);
   }

@@ -45,7 +45,7 @@ class PoolKernel : public Kernel {
   explicit PoolKernel(const KernelResources& resources)
       : allocator_(resources.allocator), pool_{resources.threads} {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<PoolParams>();
     is_max_ = params.kind == PoolKind::kMax;
     op_.reset();

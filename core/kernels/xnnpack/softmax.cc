@@ -12,7 +12,7 @@ class SoftmaxKernel : public Kernel {
   explicit SoftmaxKernel(const KernelResources& resources)
       : allocator_(resources.allocator), pool_{resources.threads} {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     if (op_ == nullptr) {
       TENON_ASSIGN_OR_RETURN(op_, CreateOperator(allocator_, [](xnn_operator_t* op) {
                                return xnn_create_softmax_nc_f32(0, op);

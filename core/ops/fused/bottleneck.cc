@@ -56,7 +56,7 @@ absl::Status InferBottleneck(Problem& problem) {
 constexpr uint32_t kOptionalWeight = kOptional | kWeight | kLikeFirst;
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kBottleneckOps[] = {
     {"FusedBottleneck", "Pointwise, depthwise and pointwise Conv.",
      {{"X", {DType::kF32}}, {"W", kFloats, kWeight | kLikeFirst}, {"B", kFloats, kOptionalWeight},
       kResidual, {"expand_W", kFloats, kOptionalWeight}, {"expand_B", kFloats, kOptionalWeight},
@@ -71,6 +71,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> BottleneckOps() { return kOps; }
+std::span<const OpDef> BottleneckOps() { return kBottleneckOps; }
 
 }  // namespace tenon

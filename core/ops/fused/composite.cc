@@ -69,7 +69,7 @@ constexpr OperandSpec kWindowSize = {"size", kIndices, kShaping};
 constexpr AttributeSpec kWindowType = {"output_datatype", AttributeType::kDType, "f32"};
 constexpr AttributeSpec kPeriodic = {"periodic", AttributeType::kInt, "1"};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kCompositeOps[] = {
     {.name = "NegativeLogLikelihoodLoss",
      .summary = "The weighted, negated score of each sample's target class.",
      .inputs = {{"input", kFloats},
@@ -162,11 +162,11 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> CompositeOps() { return kOps; }
+std::span<const OpDef> CompositeOps() { return kCompositeOps; }
 
 bool IsComposite(const OpDef& def) {
   const auto is_it = [&](const OpDef& each) { return &each == &def; };
-  return std::ranges::any_of(kOps, is_it) || std::ranges::any_of(MicrosoftOps(), is_it);
+  return std::ranges::any_of(kCompositeOps, is_it) || std::ranges::any_of(MicrosoftOps(), is_it);
 }
 
 }  // namespace tenon

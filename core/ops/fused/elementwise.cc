@@ -13,7 +13,7 @@ absl::Status Infer(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kFusedElementwiseOps[] = {
     {.name = "FusedElementwise",
      .summary = "Several elementwise operators in one pass over memory.",
      .inputs = {{"inputs", kPlainDTypes, kVariadic}},
@@ -25,6 +25,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> FusedElementwiseOps() { return kOps; }
+std::span<const OpDef> FusedElementwiseOps() { return kFusedElementwiseOps; }
 
 }  // namespace tenon

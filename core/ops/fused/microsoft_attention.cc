@@ -19,7 +19,7 @@ constexpr AttributeSpec kSharesBuffer = {"past_present_share_buffer", kInt, "0"}
 constexpr AttributeSpec kRotatedLength = {"rotary_embedding_dim", kInt, "0"};
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kMicrosoftAttentionOps[] = {
     {"com.microsoft.Attention", "Projects to queries, keys and values, and attends.",
      {{"input", kFloats}, {"weights", kFloats}, {"bias", kFloats, kOptional},
       {"mask_index", kI32, kOptional}, {"past", kFloats, kOptional},
@@ -51,6 +51,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> MicrosoftAttentionOps() { return kOps; }
+std::span<const OpDef> MicrosoftAttentionOps() { return kMicrosoftAttentionOps; }
 
 }  // namespace tenon

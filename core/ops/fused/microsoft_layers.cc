@@ -14,7 +14,7 @@ constexpr AttributeSpec kTransposeA = {"transA", kInt, "0"};
 constexpr AttributeSpec kTransposeB = {"transB", kInt, "0"};
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kMicrosoftLayerOps[] = {
     {"com.microsoft.BiasAdd", "X + bias + skip.",
      {{"X", kFloats}, {"bias", kFloats}, {"skip", kFloats}}, {{"Y"}}, {}},
     {"com.microsoft.BiasGelu", "Add, then Gelu.", {{"A", kFloats}, {"B", kFloats}}, {{"C"}}, {}},
@@ -53,6 +53,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> MicrosoftLayerOps() { return kOps; }
+std::span<const OpDef> MicrosoftLayerOps() { return kMicrosoftLayerOps; }
 
 }  // namespace tenon

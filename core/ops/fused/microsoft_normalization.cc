@@ -19,7 +19,7 @@ constexpr std::initializer_list<AttributeSpec> kGroupAttributes = {
     {"activation", kInt, kRequired}, {"channels_last", kInt, "1"}, kEpsilon,
     {"groups", kInt, kRequired}};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kMicrosoftNormalizationOps[] = {
     {"SimplifiedLayerNormalization", "ONNX Runtime's name for RMSNormalization.",
      {{"X", kFloats}, {"scale", kFloats}}, {{"Y"}, {"inv_std_var", kFloats, kOptional}},
      {{"axis", kInt, "-1"}, kEpsilon, {"stash_type", AttributeType::kDType, "f32"}}},
@@ -60,6 +60,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> MicrosoftNormalizationOps() { return kOps; }
+std::span<const OpDef> MicrosoftNormalizationOps() { return kMicrosoftNormalizationOps; }
 
 }  // namespace tenon

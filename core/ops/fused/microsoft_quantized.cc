@@ -20,7 +20,7 @@ constexpr std::initializer_list<OperandSpec> kUnary = {
     {"X", kByteCodes}, {"X_scale", kF32}, {"X_zero_point", kByteCodes, kOptional}, {"Y_scale", kF32},
     {"Y_zero_point", kByteCodes, kOptional}};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kMicrosoftQuantizedOps[] = {
     {"com.microsoft.DequantizeLinear", "DequantizeLinear, for opsets that lack its newer dtypes.",
      {{"x", kAllDTypes}, {"x_scale"}, {"x_zero_point", kAllDTypes, kOptional}}, {{"y"}},
      {{"axis", kInt, "1"}}},
@@ -72,6 +72,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> MicrosoftQuantizedOps() { return kOps; }
+std::span<const OpDef> MicrosoftQuantizedOps() { return kMicrosoftQuantizedOps; }
 
 }  // namespace tenon

@@ -75,7 +75,7 @@ absl::Status InferKeyMask(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kRecipePartOps[] = {
     {.name = "MoveAxis",
      .summary = "Moves one axis, keeping the order of the others.",
      .inputs = {{"data"}},
@@ -106,6 +106,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> RecipePartOps() { return kOps; }
+std::span<const OpDef> RecipePartOps() { return kRecipePartOps; }
 
 }  // namespace tenon

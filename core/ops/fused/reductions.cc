@@ -50,7 +50,7 @@ absl::Status InferGroupNorm(Problem& problem) {
 
 constexpr DTypeSet kF32 = {DType::kF32};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kFusedReductionOps[] = {
     {.name = "FusedGroupNormalization",
      .summary = "A normalisation of groups, or else of single channels, and then an activation.",
      .inputs = {{"X", kF32}, {"scale", kF32}, {"bias", kF32}},
@@ -88,6 +88,6 @@ Dims MappedShape(std::span<const View> inputs) {
   return shape;
 }
 
-std::span<const OpDef> FusedReductionOps() { return kOps; }
+std::span<const OpDef> FusedReductionOps() { return kFusedReductionOps; }
 
 }  // namespace tenon

@@ -68,7 +68,7 @@ absl::Status InferBlur(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kBlurOps[] = {
     {.name = "GaussianBlur",
      .summary = "Blurs an image with a Gaussian kernel.",
      .inputs = {{"src", kPixels}},
@@ -84,6 +84,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> BlurOps() { return kOps; }
+std::span<const OpDef> BlurOps() { return kBlurOps; }
 
 }  // namespace tenon

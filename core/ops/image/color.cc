@@ -77,7 +77,7 @@ absl::Status InferConvertColor(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kColorOps[] = {
     {.name = "ConvertColor",
      .summary = "Converts a frame's planes to RGB, BGR, RGBA, BGRA or gray.",
      .inputs = {{"src", {DType::kU8}},
@@ -133,6 +133,6 @@ absl::StatusOr<ColorParams> ResolveColor(const Problem& problem) {
   return params;
 }
 
-std::span<const OpDef> ColorOps() { return kOps; }
+std::span<const OpDef> ColorOps() { return kColorOps; }
 
 }  // namespace tenon

@@ -55,7 +55,7 @@ absl::Status InferAffineGrid(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kGridSampleOps[] = {
     {.name = "AffineGrid",
      .summary = "The grid that makes GridSample apply an affine transform.",
      .inputs = {{"theta", kFloats}, {"size", {DType::kI64}, kShaping}},
@@ -76,6 +76,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> GridSampleOps() { return kOps; }
+std::span<const OpDef> GridSampleOps() { return kGridSampleOps; }
 
 }  // namespace tenon

@@ -46,7 +46,7 @@ absl::Status InferJoinMap(Problem& problem) {
 
 constexpr DTypeSet kCalibration = {DType::kF32, DType::kF64};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kMapOps[] = {
     {.name = "JoinMap",
      .summary = "Joins separate planes of x and y into a map for Remap.",
      .inputs = {{"x", {DType::kF32}}, {"y", {DType::kF32}}},
@@ -66,6 +66,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> MapOps() { return kOps; }
+std::span<const OpDef> MapOps() { return kMapOps; }
 
 }  // namespace tenon

@@ -59,7 +59,7 @@ absl::Status InferQuarterTurn(Problem& problem) {
 
 constexpr AttributeSpec kFormat = {"format", AttributeType::kString, "nhwc", "nhwc,nchw"};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kOrientationOps[] = {
     {.name = "Flip",
      .summary = "Mirrors an image left to right, top to bottom, or both.",
      .inputs = {{"src"}},
@@ -81,6 +81,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> OrientationOps() { return kOps; }
+std::span<const OpDef> OrientationOps() { return kOrientationOps; }
 
 }  // namespace tenon

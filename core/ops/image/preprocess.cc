@@ -185,7 +185,7 @@ absl::Status InferPreprocess(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kPreprocessOps[] = {
     {.name = "Preprocess",
      .summary = "Turns regions of a frame into a model's input batch, in one pass.",
      .inputs = {{"src", {DType::kU8}},
@@ -229,6 +229,6 @@ void PreprocessParams::WriteTransforms(const View& transforms) const {
   }
 }
 
-std::span<const OpDef> PreprocessOps() { return kOps; }
+std::span<const OpDef> PreprocessOps() { return kPreprocessOps; }
 
 }  // namespace tenon

@@ -40,7 +40,7 @@ absl::Status InferBackwardMap(Problem& problem) {
 
 constexpr DTypeSet kGradients = kHalfFloats | DTypeSet{DType::kF32};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kRemapOps[] = {
     {.name = "Remap",
      .summary = "Samples an image at the (x, y) positions of a map.",
      .inputs = {{"src", kPixels}, {"map", {DType::kF32}}, kDestinationSpec},
@@ -66,6 +66,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> RemapOps() { return kOps; }
+std::span<const OpDef> RemapOps() { return kRemapOps; }
 
 }  // namespace tenon

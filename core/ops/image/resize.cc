@@ -246,7 +246,7 @@ absl::Status InferResize(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kResizeOps[] = {
     {.name = "Resize",
      .summary = "Resamples axes to new lengths, given as scales or sizes.",
      .inputs = {{"X"},
@@ -274,6 +274,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> ResizeOps() { return kOps; }
+std::span<const OpDef> ResizeOps() { return kResizeOps; }
 
 }  // namespace tenon

@@ -66,7 +66,7 @@ constexpr std::initializer_list<AttributeSpec> kAttributes = {kBorderSpec,
                                                               {"invert", AttributeType::kInt, "0"},
                                                               kSizeSpec};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kWarpOps[] = {
     {.name = "WarpAffine",
      .summary = "Samples an image through a 2x3 matrix from output to source.",
      .inputs = kInputs,
@@ -108,6 +108,6 @@ Warp WarpOf(const Operator& op, std::span<const View> inputs, int64_t output) {
   return {.source = SourceOf(inputs[kIndex], output), .matrix = ToFloats(matrix)};
 }
 
-std::span<const OpDef> WarpOps() { return kOps; }
+std::span<const OpDef> WarpOps() { return kWarpOps; }
 
 }  // namespace tenon

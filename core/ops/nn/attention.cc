@@ -129,7 +129,7 @@ absl::Status InferFusedAttention(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kAttentionOps[] = {
     {.name = "Attention",
      .summary = "Scaled dot-product attention, with masks, windows, grouped heads and a cache.",
      .inputs = {{"Q", kFloats},
@@ -184,6 +184,6 @@ View FusedAttentionParams::KeyRows(const View& keys) const {
   return {keys.Permuted(keys.rank() == 3 ? Dims{0, 2, 1} : Dims{0, 1, 3, 2}), keys.data};
 }
 
-std::span<const OpDef> AttentionOps() { return kOps; }
+std::span<const OpDef> AttentionOps() { return kAttentionOps; }
 
 }  // namespace tenon

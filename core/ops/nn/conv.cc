@@ -29,7 +29,7 @@ constexpr OperandSpec kX = {"X", kFloats};
 constexpr OperandSpec kW = {"W", kFloats, kWeight | kLikeFirst};
 constexpr OperandSpec kB = {"B", kFloats, kOptional | kWeight | kLikeFirst};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kConvOps[] = {
     {.name = "Conv",
      .summary = "Convolution over any number of spatial axes.",
      .inputs = {kX, kW, kB},
@@ -95,7 +95,7 @@ absl::Status ResolveConv(Problem& problem, size_t weights) {
 }
 
 std::span<const OpDef> ConvOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  static constexpr auto kAll = WithTraits(kConvOps, kTakesSymbols);
   return kAll;
 }
 

@@ -40,7 +40,7 @@ absl::Status InferConvTranspose(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kConvTransposeOps[] = {
     {.name = "ConvTranspose",
      .summary = "Transposed convolution over any number of spatial axes.",
      .inputs = {{"X", kFloats},
@@ -61,6 +61,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> ConvTransposeOps() { return kOps; }
+std::span<const OpDef> ConvTransposeOps() { return kConvTransposeOps; }
 
 }  // namespace tenon

@@ -98,7 +98,7 @@ absl::Status InferLinearAttention(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kDecoderStateOps[] = {
     {.name = "TensorScatter",
      .summary = "Writes new tokens into a key-value cache, at a position for each sample.",
      .inputs = {{"past_cache", kAllDTypes, kDestination},
@@ -139,6 +139,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> DecoderStateOps() { return kOps; }
+std::span<const OpDef> DecoderStateOps() { return kDecoderStateOps; }
 
 }  // namespace tenon

@@ -60,7 +60,7 @@ absl::Status InferMaxRoiPool(Problem& problem) {
 }
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kDetectionOps[] = {
     {"MaxRoiPool", "Pools each region of interest to one size, by the largest pixel of each bin.",
      {{"X", kFloats}, {"rois", kFloats, kLikeFirst}}, {{"Y"}},
      {{"pooled_shape", AttributeType::kInts, kRequired}, {"spatial_scale", kFloat, "1"}},
@@ -82,6 +82,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> DetectionOps() { return kOps; }
+std::span<const OpDef> DetectionOps() { return kDetectionOps; }
 
 }  // namespace tenon

@@ -122,7 +122,7 @@ absl::Status InferEinsum(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kEinsumOps[] = {
     {.name = "Einsum",
      .summary = "Sums of products, in Einstein's notation.",
      .inputs = {{"Inputs", kNumbers, kVariadic | kLikeFirst}},
@@ -134,6 +134,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> EinsumOps() { return kOps; }
+std::span<const OpDef> EinsumOps() { return kEinsumOps; }
 
 }  // namespace tenon

@@ -151,7 +151,7 @@ constexpr uint32_t kOptionalAlike = kOptional | kLikeFirst;
 constexpr DTypeSet kI32 = {DType::kI32};
 constexpr std::string_view kQuantizations = "NONE,PER_TENSOR,PER_CHANNEL";
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kGroupQueryAttentionOps[] = {
     {.name = "com.microsoft.GroupQueryAttention",
      .summary = "Rotates queries and keys, extends a key-value cache, and attends to it.",
      .inputs = {{"query", kFloats},
@@ -256,6 +256,6 @@ std::array<View, 3> GroupQueryParams::Split(std::span<const View> inputs) const 
           SliceOf(all, 1, heads + key_heads, key_heads)};
 }
 
-std::span<const OpDef> GroupQueryAttentionOps() { return kOps; }
+std::span<const OpDef> GroupQueryAttentionOps() { return kGroupQueryAttentionOps; }
 
 }  // namespace tenon

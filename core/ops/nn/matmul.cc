@@ -90,7 +90,7 @@ constexpr OperandSpec kA = {"A", kWideNumbers};
 constexpr OperandSpec kB = {"B", kWideNumbers, kWeight | kLikeFirst};
 constexpr OperandSpec kC = {"C", kWideNumbers, kOptional | kWeight | kLikeFirst};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kMatMulOps[] = {
     {.name = "MatMul",
      .summary = "The matrix product, with NumPy's rules for vectors and batches.",
      .inputs = {kA, kB},
@@ -192,7 +192,7 @@ absl::Status ResolveMatMul(Problem& problem, size_t right) {
 }
 
 std::span<const OpDef> MatMulOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  static constexpr auto kAll = WithTraits(kMatMulOps, kTakesSymbols);
   return kAll;
 }
 

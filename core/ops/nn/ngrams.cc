@@ -88,7 +88,7 @@ absl::Status InferTfIdf(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kNgramOps[] = {
     {.name = "TfIdfVectorizer",
      .summary = "Counts, and weighs, the n-grams of a pool in each row of integer tokens.",
      .inputs = {{"X", kIndices}},
@@ -107,6 +107,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> NgramOps() { return kOps; }
+std::span<const OpDef> NgramOps() { return kNgramOps; }
 
 }  // namespace tenon

@@ -51,7 +51,7 @@ absl::Status InferLayerNorm(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kNormalizationOps[] = {
     {.name = "BatchNormalization",
      .summary = "Normalises each channel by given statistics or, in training, by its own.",
      .inputs = {{"X", kFloats},
@@ -79,7 +79,7 @@ constexpr OpDef kOps[] = {
 }  // namespace
 
 std::span<const OpDef> NormalizationOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols | kProvesShapes);
+  static constexpr auto kAll = WithTraits(kNormalizationOps, kTakesSymbols | kProvesShapes);
   return kAll;
 }
 

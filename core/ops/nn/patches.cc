@@ -43,7 +43,7 @@ absl::Status InferDeformConv(Problem& problem) {
 }
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kPatchOps[] = {
     {"Col2Im", "Adds columns of patches back into an image.",
      {{"input", kNumbers}, {"image_shape", {DType::kI64}, kShaping},
       {"block_shape", {DType::kI64}, kShaping}},
@@ -61,6 +61,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> PatchOps() { return kOps; }
+std::span<const OpDef> PatchOps() { return kPatchOps; }
 
 }  // namespace tenon

@@ -38,7 +38,7 @@ absl::Status InferPool(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kPoolOps[] = {
     {.name = "AveragePool",
      .summary = "The mean of each window.",
      .inputs = {{"X", kFloats}},
@@ -96,7 +96,7 @@ constexpr OpDef kOps[] = {
 }  // namespace
 
 std::span<const OpDef> PoolOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  static constexpr auto kAll = WithTraits(kPoolOps, kTakesSymbols);
   return kAll;
 }
 

@@ -150,7 +150,7 @@ constexpr AttributeSpec kDirection = {"direction", kString, "forward",
 constexpr AttributeSpec kHiddenSize = {"hidden_size", kInt};
 constexpr AttributeSpec kLayout = {"layout", kInt, "0"};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kRecurrentOps[] = {
     {.name = "RNN",
      .summary = "A simple recurrent layer.",
      .inputs = {kX, kW, kR, kB, kLengths, kInitialH},
@@ -197,6 +197,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> RecurrentOps() { return kOps; }
+std::span<const OpDef> RecurrentOps() { return kRecurrentOps; }
 
 }  // namespace tenon

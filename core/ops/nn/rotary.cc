@@ -81,7 +81,7 @@ constexpr OperandSpec kSines = {"sin_cache", kFloats, kLikeFirst};
 constexpr AttributeSpec kInterleaved = {"interleaved", kInt, "0"};
 constexpr AttributeSpec kRotatedLength = {"rotary_embedding_dim", kInt, "0"};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kRotaryOps[] = {
     {.name = "RotaryEmbedding",
      .summary = "Rotates pairs of each head's elements by the angles of the token's position.",
      .inputs = {{"X", kFloats}, kCosines, kSines, {"position_ids", {DType::kI64}, kOptional}},
@@ -128,6 +128,6 @@ RotaryRows::RotaryRows(const RotaryParams& params, std::span<const View> inputs,
   token_stride_ = strides[1];
 }
 
-std::span<const OpDef> RotaryOps() { return kOps; }
+std::span<const OpDef> RotaryOps() { return kRotaryOps; }
 
 }  // namespace tenon

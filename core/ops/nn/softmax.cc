@@ -15,7 +15,7 @@ absl::Status InferSoftmax(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kSoftmaxOps[] = {
     {.name = "Softmax",
      .summary = "exp(x) over its sum along an axis.",
      .inputs = {{"input", kFloats}},
@@ -40,7 +40,7 @@ constexpr OpDef kOps[] = {
 }  // namespace
 
 std::span<const OpDef> SoftmaxOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  static constexpr auto kAll = WithTraits(kSoftmaxOps, kTakesSymbols);
   return kAll;
 }
 

@@ -66,7 +66,7 @@ absl::Status InferLrn(Problem& problem) {
 constexpr AttributeSpec kEpsilon = {"epsilon", kFloat, "1e-5"};
 constexpr AttributeSpec kStashType = {"stash_type", kDType, "f32"};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kStandardizationOps[] = {
     {.name = "GroupNormalization",
      .summary = "Normalises each group of channels of each sample.",
      .inputs = {{"X", kFloats}, {"scale", kFloats, kLikeFirst}, {"bias", kFloats, kLikeFirst}},
@@ -132,6 +132,6 @@ absl::Status ResolveGroupNorm(Problem& problem, const Dims& weights) {
   return absl::OkStatus();
 }
 
-std::span<const OpDef> StandardizationOps() { return kOps; }
+std::span<const OpDef> StandardizationOps() { return kStandardizationOps; }
 
 }  // namespace tenon

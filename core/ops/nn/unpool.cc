@@ -28,7 +28,7 @@ absl::Status InferMaxUnpool(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kUnpoolOps[] = {
     {.name = "MaxUnpool",
      .summary = "Puts MaxPool's results back at their positions, among zeros.",
      .inputs = {{"X", kFloats},
@@ -42,6 +42,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> UnpoolOps() { return kOps; }
+std::span<const OpDef> UnpoolOps() { return kUnpoolOps; }
 
 }  // namespace tenon

@@ -100,7 +100,7 @@ absl::Status InferDequantizePacked(Problem& problem) {
   return CheckInputShape(problem, 0, {shape.product() / format.elements * format.bytes});
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kBitPackingOps[] = {
     {.name = "DequantizePacked",
      .summary = "Floats from the blocks of one of GGUF's quantised formats.",
      .inputs = {{"x", {DType::kU8}}},
@@ -132,6 +132,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> BitPackingOps() { return kOps; }
+std::span<const OpDef> BitPackingOps() { return kBitPackingOps; }
 
 }  // namespace tenon

@@ -67,7 +67,7 @@ absl::Status Infer(Problem& problem) {
   return absl::OkStatus();
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kBlockGatherOps[] = {
     {.name = "com.microsoft.GatherBlockQuantized",
      .summary = "Gather from codes that share a scale by block, which it dequantises.",
      .inputs = {{"data", kIntegerCodes | kFloatCodes},
@@ -84,6 +84,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> BlockGatherOps() { return kOps; }
+std::span<const OpDef> BlockGatherOps() { return kBlockGatherOps; }
 
 }  // namespace tenon

@@ -90,7 +90,7 @@ constexpr std::initializer_list<OperandSpec> kBinaryInputs = {
     {"B_scale", {DType::kF32}}, {"B_zero_point", kByteCodes, kOptional | kLikeFirst},
     {"C_scale", {DType::kF32}}, {"C_zero_point", kByteCodes, kOptional | kLikeFirst}};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kQuantizeOps[] = {
     {"QuantizeLinear", "Floats to codes, by tensor, axis or block.",
      {{"x", kFloats | DTypeSet{DType::kI32}}, {"y_scale", kScales | DTypeSet{DType::kI32}},
       {"y_zero_point", kCodes, kOptional}},
@@ -131,7 +131,7 @@ absl::Status CheckZeroPoint(const Problem& problem, size_t zero_point, DType cod
 }
 
 std::span<const OpDef> QuantizeOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  static constexpr auto kAll = WithTraits(kQuantizeOps, kTakesSymbols);
   return kAll;
 }
 

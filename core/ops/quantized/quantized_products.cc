@@ -182,7 +182,7 @@ constexpr std::initializer_list<AttributeSpec> kLinearBlockAttributes = {
     {"K", kInt, kRequired}, {"N", kInt, kRequired}, {"accuracy_level", kInt, "0"},
     {"bits", kInt, "4"}, {"block_size", kInt, kRequired}, {"weight_prepacked", kInt, "0"}};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kQuantizedProductOps[] = {
     {"MatMulInteger", "MatMul of codes, as exact i32 sums.",
      {{"A", kBytes}, {"B", kBytes, kWeight}, {"a_zero_point", kBytes, kOptional | kLikeFirst},
       {"b_zero_point", kBytes, kOptional | kWeight}},
@@ -257,7 +257,7 @@ Layout PerColumn(const MatMulParams& params, const Layout& values) {
 }
 
 std::span<const OpDef> QuantizedProductOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  static constexpr auto kAll = WithTraits(kQuantizedProductOps, kTakesSymbols);
   return kAll;
 }
 

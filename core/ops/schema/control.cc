@@ -7,7 +7,7 @@ constexpr OperandSpec kSequence = {"input_sequence"};
 constexpr OperandSpec kPosition = {"position", kIndices, kOptional};
 constexpr OperandSpec kOutputs = {"outputs", kPlainDTypes, kVariadic};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kControlOps[] = {
     {.name = "If",
      .summary = "Runs one of two subgraphs.",
      .inputs = {{"cond", kBools}, {"captured", kPlainDTypes, kOptional | kVariadic}},
@@ -82,7 +82,7 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> ControlOps() { return kOps; }
+std::span<const OpDef> ControlOps() { return kControlOps; }
 
 std::vector<std::string_view> BodyNames(std::string_view op_name) {
   if (op_name == "If") return {"then_branch", "else_branch"};

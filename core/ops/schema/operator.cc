@@ -134,7 +134,7 @@ absl::Status CheckCount(std::string_view noun, std::initializer_list<OperandSpec
 
 void AppendFloat(std::string* out, float value) {
   std::array<char, 32> text{};
-  out->append(text.data(), std::to_chars(text.begin(), text.end(), value).ptr);
+  out->append(text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr);
 }
 
 struct ValuePrinter {

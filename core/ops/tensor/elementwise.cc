@@ -53,7 +53,7 @@ absl::Status InferWhere(Problem& problem) {
 constexpr AttributeSpec kRoundMode = {"round_mode", kString, "up", "up,down,nearest"};
 constexpr AttributeSpec kSaturate = {"saturate", kInt, "1"};
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kOtherElementwiseOps[] = {
     {.name = "AddUpdate",
      .summary = "dest = alpha * dest + beta * delta + bias, in place.",
      .inputs = {{"dest", kNumbers, kDestination}, {"delta", kNumbers, kLikeFirst}},
@@ -99,7 +99,7 @@ constexpr OpDef kOps[] = {
 }  // namespace
 
 std::span<const OpDef> OtherElementwiseOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  static constexpr auto kAll = WithTraits(kOtherElementwiseOps, kTakesSymbols);
   return kAll;
 }
 

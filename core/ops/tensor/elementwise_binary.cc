@@ -42,7 +42,7 @@ constexpr Operands kManyFloats = {{"data", kFloats, kVariadic | kLikeFirst}};
 constexpr Operands kC = {{"C"}};
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kBinaryOps[] = {
     {"Add", "A + B.", kTwoNumbers, kC, {}, Infer<kAdd>},
     {"And", "Logical and.", kTwoBools, kC, {}, Infer<kAnd>},
     {"BitShift", "X shifted by Y bits.",
@@ -77,7 +77,7 @@ constexpr OpDef kOps[] = {
 }  // namespace
 
 std::span<const OpDef> BinaryOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  static constexpr auto kAll = WithTraits(kBinaryOps, kTakesSymbols);
   return kAll;
 }
 

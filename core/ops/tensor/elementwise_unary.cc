@@ -48,7 +48,7 @@ constexpr Operands kNumber = {{"X", kNumbers}};
 constexpr Operands kY = {{"Y"}};
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kUnaryOps[] = {
     {"Abs", "The absolute value.", kNumber, kY, {}, Infer<kAbs>},
     {"Acos", "The inverse cosine.", kReal, kY, {}, Infer<kAcos>},
     {"Acosh", "The inverse hyperbolic cosine.", kReal, kY, {}, Infer<kAcosh>},
@@ -108,7 +108,7 @@ constexpr OpDef kOps[] = {
 }  // namespace
 
 std::span<const OpDef> UnaryOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols | kProvesShapes);
+  static constexpr auto kAll = WithTraits(kUnaryOps, kTakesSymbols | kProvesShapes);
   return kAll;
 }
 

@@ -136,7 +136,7 @@ constexpr OperandSpec kScattered = {"data", kPlainDTypes, kDestination};
 constexpr OperandSpec kUpdates = {"updates", kPlainDTypes, kLikeFirst};
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kIndexingOps[] = {
     {"BitCast", "The same bits as another dtype of the same size.", {{"input", kAllDTypes}},
      {{"output", kAllDTypes}}, {{"to", kDType, kRequired}}, InferBitCast, nullptr, kExact},
     {"Compress", "The slices along an axis, or the elements, where a condition holds.",
@@ -186,6 +186,6 @@ Layout BlockParams::Wide(const Layout& wide) const {
           {strides[0], strides[1], strides[2] * size, strides[2], strides[3] * size, strides[3]}};
 }
 
-std::span<const OpDef> IndexingOps() { return kOps; }
+std::span<const OpDef> IndexingOps() { return kIndexingOps; }
 
 }  // namespace tenon

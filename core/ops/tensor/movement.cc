@@ -141,7 +141,7 @@ absl::Status InferRelayout(Problem& problem) {
 }
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kMovementOps[] = {
     {"Concat", "Joins tensors along an axis.", {{"inputs", kPlainDTypes, kVariadic | kLikeFirst}},
      {{"concat_result"}}, {{"axis", kInt, kRequired}}, InferConcat, nullptr, kExact | kTakesSymbols},
     {"Gather", "Picks slices along an axis by index.", {{"data"}, {"indices", kIndices}},
@@ -179,6 +179,6 @@ absl::Status ResolveElementIndices(Problem& problem) {
   return absl::OkStatus();
 }
 
-std::span<const OpDef> MovementOps() { return kOps; }
+std::span<const OpDef> MovementOps() { return kMovementOps; }
 
 }  // namespace tenon

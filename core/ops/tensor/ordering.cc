@@ -51,7 +51,7 @@ absl::Status InferUnique(Problem& problem) {
 }
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kOrderingOps[] = {
     {"CumProd", "The running product along an axis.",
      {{"x", kNumbers}, {"axis", kIndices, kShaping}}, {{"y"}},
      {{"exclusive", kInt, "0"}, {"reverse", kInt, "0"}}, InferCumulative},
@@ -73,6 +73,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> OrderingOps() { return kOps; }
+std::span<const OpDef> OrderingOps() { return kOrderingOps; }
 
 }  // namespace tenon

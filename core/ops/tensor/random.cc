@@ -38,7 +38,7 @@ constexpr DTypeSet kDropped =
     kFloats | DTypeSet{DType::kF8E4M3FN, DType::kF8E4M3FNUZ, DType::kF8E5M2, DType::kF8E5M2FNUZ};
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kRandomOps[] = {
     {"Dropout", "The input itself; in training, with random elements zeroed and the rest scaled.",
      {{"data", kDropped}, {"ratio", kDropped, kOptional}, {"training_mode", kBools, kOptional}},
      {{"output", kDropped}, {"mask", kBools, kOptional}}, {{"seed", kInt}}, InferDropout, nullptr,
@@ -60,6 +60,6 @@ constexpr OpDef kOps[] = {
 
 }  // namespace
 
-std::span<const OpDef> RandomOps() { return kOps; }
+std::span<const OpDef> RandomOps() { return kRandomOps; }
 
 }  // namespace tenon

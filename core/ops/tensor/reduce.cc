@@ -63,7 +63,7 @@ constexpr Attributes kArgOptions = {
     {"axis", kInt, "0"}, {"keepdims", kInt, "1"}, {"select_last_index", kInt, "0"}};
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kReduceOps[] = {
     {"ArgMax", "The position of the largest element along an axis.", {{"data", kNumbers}}, kOut,
      kArgOptions, InferArg<kArgMax>},
     {"ArgMin", "The position of the smallest element along an axis.", {{"data", kNumbers}}, kOut,
@@ -102,7 +102,7 @@ Layout ReduceParams::Kept(const Layout& output) const {
 }
 
 std::span<const OpDef> ReduceOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  static constexpr auto kAll = WithTraits(kReduceOps, kTakesSymbols);
   return kAll;
 }
 

@@ -83,7 +83,7 @@ absl::Status InferNonZero(Problem& problem) {
 constexpr DTypeSet kRangeDTypes = kFloats | kIndices | DTypeSet{DType::kI16};
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kShapeOps[] = {
     {"ConstantOfShape", "A tensor filled with one value; by default, an f32 zero.",
      {{"input", {DType::kI64}, kShaping}}, {{"output", kAllDTypes}}, {{"value", kTensor}},
      InferConstantOfShape, nullptr, kExact},
@@ -103,7 +103,7 @@ constexpr OpDef kOps[] = {
 }  // namespace
 
 std::span<const OpDef> ShapeOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  static constexpr auto kAll = WithTraits(kShapeOps, kTakesSymbols);
   return kAll;
 }
 

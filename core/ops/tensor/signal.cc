@@ -107,7 +107,7 @@ double TaylorSeries(double x, int first) {
 }
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kSignalOps[] = {
     {"DFT", "The discrete Fourier transform along an axis, or its inverse.",
      {{"input", kFloats}, {"dft_length", kIndices, kOptional | kShaping},
       {"axis", kIndices, kOptional | kShaping}},
@@ -148,6 +148,6 @@ double MelParams::Edge(int64_t index) const {
   return std::floor(bins_per_hertz * 700 * (std::pow(10, mel / 2595) - 1));
 }
 
-std::span<const OpDef> SignalOps() { return kOps; }
+std::span<const OpDef> SignalOps() { return kSignalOps; }
 
 }  // namespace tenon

@@ -133,7 +133,7 @@ std::optional<Alias> Transposed(const Problem& problem, size_t /*output*/) {
 }
 
 // clang-format off
-constexpr OpDef kOps[] = {
+constexpr OpDef kReshapeOps[] = {
     {"Expand", "Broadcasts against a shape.", {{"input"}, {"shape", {DType::kI64}, kShaping}},
      {{"output"}}, {}, InferExpand, Expanded, kExact},
     {"Flatten", "Reshapes to a matrix whose columns start at `axis`.", {{"input", kAllDTypes}},
@@ -157,7 +157,7 @@ constexpr OpDef kOps[] = {
 }  // namespace
 
 std::span<const OpDef> ReshapeOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  static constexpr auto kAll = WithTraits(kReshapeOps, kTakesSymbols);
   return kAll;
 }
 

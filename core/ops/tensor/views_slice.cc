@@ -135,7 +135,7 @@ std::optional<Alias> SplitPart(const Problem& problem, size_t output) {
                params.starts[output] * data.strides[params.axis]};
 }
 
-constexpr OpDef kOps[] = {
+constexpr OpDef kSliceOps[] = {
     {.name = "Slice",
      .summary = "Evenly spaced elements between two bounds, along any axes.",
      .inputs = {{"data"},
@@ -160,7 +160,7 @@ constexpr OpDef kOps[] = {
 }  // namespace
 
 std::span<const OpDef> SliceOps() {
-  static constexpr auto kAll = WithTraits(kOps, kTakesSymbols);
+  static constexpr auto kAll = WithTraits(kSliceOps, kTakesSymbols);
   return kAll;
 }
 

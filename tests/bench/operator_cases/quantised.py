@@ -8,6 +8,7 @@ from tests.bench.operator_cases.case import (
     Case,
     Operand,
     case,
+    indices,
     literal,
     tensor,
     weights,

@@ -45,7 +45,7 @@ class PlantedRelu : public Kernel {
  public:
   explicit PlantedRelu(const KernelResources& /*resources*/) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     if (planted != kKeepsFirstShape || shape_.empty()) shape_ = problem.inputs[0].shape;
     return 3 * sizeof(float);
   }

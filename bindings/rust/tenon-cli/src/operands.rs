@@ -3,10 +3,10 @@
 mod literal;
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use clap_lex::OsStrExt;
 use tenon::Tensor;
 use tenon::catalog::Operand;
 
@@ -32,18 +32,17 @@ pub fn read(arguments: &[OsString], operands: &[Operand]) -> Result<Vec<Option<T
 
 /// A file whose own name holds `=` is not split.
 fn split_name<'a>(argument: &'a OsStr, operands: &[Operand]) -> Result<Option<(usize, &'a OsStr)>> {
-    let bytes = argument.as_bytes();
-    let length = bytes.iter().take_while(|&&c| c.is_ascii_alphanumeric() || c == b'_').count();
-    let (name, [b'=', value @ ..]) = bytes.split_at(length) else { return Ok(None) };
+    let is_name = |name: &&str| name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
+    let Some((name, value)) = argument.split_once("=") else { return Ok(None) };
+    let Some(name) = name.to_str().filter(is_name) else { return Ok(None) };
     if Path::new(argument).exists() {
         return Ok(None);
     }
     let names: Vec<_> = operands.iter().map(|operand| operand.name).collect();
-    let Some(position) = names.iter().position(|other| other.as_bytes() == name) else {
-        let name = String::from_utf8_lossy(name);
+    let Some(position) = names.iter().position(|other| *other == name) else {
         bail!(BadUsage(format!("no input is named {name:?} among {names:?}; is --attr missing?")));
     };
-    Ok(Some((position, OsStr::from_bytes(value))))
+    Ok(Some((position, value)))
 }
 
 fn read_one(value: &OsStr) -> Result<Option<Tensor>> {

@@ -1,11 +1,13 @@
 //! Whether Cargo is offline. It does not tell build scripts, so this looks where Cargo does.
 
-use std::os::unix::process::parent_id;
 use std::path::PathBuf;
 use std::{env, fs};
 
 pub fn is_requested() -> bool {
-    let cargo = PathBuf::from(format!("/proc/{}", parent_id()));
+    #[cfg(unix)]
+    let cargo = PathBuf::from(format!("/proc/{}", std::os::unix::process::parent_id()));
+    #[cfg(not(unix))]
+    let cargo = PathBuf::new();
     let line = fs::read(cargo.join("cmdline")).unwrap_or_default();
     let line = String::from_utf8_lossy(&line).replace(' ', "");
     let mut arguments = line.split('\0').take_while(|&argument| argument != "--");

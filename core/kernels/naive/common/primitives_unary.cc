@@ -1,6 +1,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/base/os/trigonometry.h"
 #include "core/kernels/naive/common/activations.h"
 #include "core/kernels/naive/common/primitives.h"
 
@@ -33,7 +34,7 @@ double ApplyUnary(const UnaryParams& params, double x) {
     case kAtanh: return std::atanh(x);
     case kCeil: return std::ceil(x);
     case kCelu: return x < 0 ? alpha * std::expm1(x / alpha) : x;
-    case kCos: return std::cos(x);
+    case kCos: return os::Cos(x);
     case kCosh: return std::cosh(x);
     case kElu: return Elu(x, alpha);
     case kErf: return std::erf(x);
@@ -58,13 +59,13 @@ double ApplyUnary(const UnaryParams& params, double x) {
     case kShrink: return Shrink(x, alpha, beta);
     case kSigmoid: return Sigmoid(x);
     case kSign: return std::abs(x) > 0 ? std::copysign(1, x) : x;
-    case kSin: return std::sin(x);
+    case kSin: return os::Sin(x);
     case kSinh: return std::sinh(x);
     case kSoftplus: return Softplus(x);
     case kSoftsign: return Softsign(x);
     case kSqrt: return std::sqrt(x);
     case kSwish: return x * Sigmoid(alpha * x);
-    case kTan: return std::tan(x);
+    case kTan: return os::Tan(x);
     case kTanh: return std::tanh(x);
     case kThresholdedRelu: return x > alpha ? x : 0;
     default: return std::numeric_limits<double>::quiet_NaN();

@@ -23,7 +23,7 @@ class TaskKernel : public Kernel {
  public:
   explicit TaskKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     size_ = Task::ScratchSize(problem);
     const int64_t total = SaturatingMul(size_, threads_);
     if (total > kMaxElements)

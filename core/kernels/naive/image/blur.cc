@@ -34,7 +34,7 @@ absl::Status RunGaussianBlur(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kBlurAlgorithms[] = {
     {.name = kName,
      .operators = {"GaussianBlur"},
      .attributes = kAttributes,
@@ -43,6 +43,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> BlurAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> BlurAlgorithms() { return kBlurAlgorithms; }
 
 }  // namespace tenon::naive

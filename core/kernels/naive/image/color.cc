@@ -24,7 +24,7 @@ absl::Status RunConvertColor(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kColorAlgorithms[] = {
     {.name = kName,
      .operators = {"ConvertColor"},
      .attributes = kAttributes,
@@ -33,6 +33,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> ColorAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> ColorAlgorithms() { return kColorAlgorithms; }
 
 }  // namespace tenon::naive

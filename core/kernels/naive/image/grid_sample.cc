@@ -86,13 +86,13 @@ absl::Status RunAffineGrid(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kGridSampleAlgorithms[] = {
     {.name = kName, .operators = {"GridSample"}, .attributes = kAttributes, .run = RunGridSample},
     {.name = kName, .operators = {"AffineGrid"}, .attributes = kAttributes, .run = RunAffineGrid},
 };
 
 }  // namespace
 
-std::span<const Algorithm> GridSampleAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> GridSampleAlgorithms() { return kGridSampleAlgorithms; }
 
 }  // namespace tenon::naive

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/base/os/trigonometry.h"
 #include "core/kernels/naive/common/elements.h"
 #include "core/kernels/naive/common/families.h"
 #include "core/ops/image/matrix3.h"
@@ -23,10 +24,10 @@ struct Point {
 
 // Projects onto a sensor that is tilted about the x axis and then the y axis.
 Matrix3 SensorTilt(double about_x, double about_y) {
-  const double cx = std::cos(about_x);
-  const double sx = std::sin(about_x);
-  const double cy = std::cos(about_y);
-  const double sy = std::sin(about_y);
+  const double cx = os::Cos(about_x);
+  const double sx = os::Sin(about_x);
+  const double cy = os::Cos(about_y);
+  const double sy = os::Sin(about_y);
   const Matrix3 turn =
       Matrix3{{cy, 0, -sy, 0, 1, 0, sy, 0, cy}} * Matrix3{{1, 0, 0, 0, cx, sx, 0, -sx, cx}};
   return Matrix3{{turn.m[8], 0, -turn.m[2], 0, turn.m[8], -turn.m[5], 0, 0, 1}} * turn;
@@ -107,7 +108,7 @@ absl::Status RunJoinMap(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kMapAlgorithms[] = {
     {.name = kName, .operators = {"JoinMap"}, .attributes = kAttributes, .run = RunJoinMap},
     {.name = kName,
      .operators = {"UndistortMap"},
@@ -117,6 +118,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> MapAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> MapAlgorithms() { return kMapAlgorithms; }
 
 }  // namespace tenon::naive

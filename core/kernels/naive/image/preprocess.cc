@@ -86,12 +86,12 @@ absl::Status RunPreprocess(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kPreprocessAlgorithms[] = {
     {.name = kName, .operators = {"Preprocess"}, .attributes = kAttributes, .run = RunPreprocess},
 };
 
 }  // namespace
 
-std::span<const Algorithm> PreprocessAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> PreprocessAlgorithms() { return kPreprocessAlgorithms; }
 
 }  // namespace tenon::naive

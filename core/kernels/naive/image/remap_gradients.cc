@@ -28,7 +28,7 @@ class BackwardData final : public Kernel {
  public:
   explicit BackwardData(const KernelResources& /*resources*/) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto source =
         ImageLayout::Of(problem.outputs[0], problem.params<SamplingParams>().format);
     return source.height * source.width * sizeof(double);
@@ -94,7 +94,7 @@ absl::Status RunBackwardMap(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kRemapGradientAlgorithms[] = {
     {.name = kName,
      .operators = {"RemapBackwardData"},
      .attributes = kAttributes,
@@ -107,6 +107,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> RemapGradientAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> RemapGradientAlgorithms() { return kRemapGradientAlgorithms; }
 
 }  // namespace tenon::naive

@@ -62,12 +62,12 @@ absl::Status RunResize(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kResizeAlgorithms[] = {
     {.name = kName, .operators = {"Resize"}, .attributes = kAttributes, .run = RunResize},
 };
 
 }  // namespace
 
-std::span<const Algorithm> ResizeAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> ResizeAlgorithms() { return kResizeAlgorithms; }
 
 }  // namespace tenon::naive

@@ -30,7 +30,7 @@ absl::Status RunWarp(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kWarpAlgorithms[] = {
     {.name = kName, .operators = {"WarpAffine"}, .attributes = kAttributes, .run = RunWarp<false>},
     {.name = kName,
      .operators = {"WarpPerspective"},
@@ -40,6 +40,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> WarpAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> WarpAlgorithms() { return kWarpAlgorithms; }
 
 }  // namespace tenon::naive

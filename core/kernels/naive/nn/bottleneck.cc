@@ -23,7 +23,7 @@ Layout Filtered(const Problem& problem) {
                               problem.params<BottleneckParams>().depthwise.ProductShape());
 }
 
-size_t BothTensors(const Problem& problem) {
+ByteCount BothTensors(const Problem& problem) {
   return Expanded(problem).bytes() + Filtered(problem).bytes();
 }
 
@@ -67,7 +67,7 @@ absl::Status RunBottleneck(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kBottleneckAlgorithms[] = {
     {.name = kName,
      .operators = {"FusedBottleneck"},
      .attributes = kAttributes,
@@ -76,6 +76,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> BottleneckAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> BottleneckAlgorithms() { return kBottleneckAlgorithms; }
 
 }  // namespace tenon::naive

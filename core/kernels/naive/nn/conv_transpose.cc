@@ -46,7 +46,7 @@ absl::Status RunConvTranspose(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kConvTransposeAlgorithms[] = {
     {.name = kName,
      .operators = {"ConvTranspose"},
      .attributes = kAttributes,
@@ -55,6 +55,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> ConvTransposeAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> ConvTransposeAlgorithms() { return kConvTransposeAlgorithms; }
 
 }  // namespace tenon::naive

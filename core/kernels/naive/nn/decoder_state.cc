@@ -132,7 +132,7 @@ class LinearAttentionTask {
   Reals states_;
 };
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kDecoderStateAlgorithms[] = {
     {.name = kName,
      .operators = {"TensorScatter"},
      .attributes = kAttributes,
@@ -149,6 +149,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> DecoderStateAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> DecoderStateAlgorithms() { return kDecoderStateAlgorithms; }
 
 }  // namespace tenon::naive

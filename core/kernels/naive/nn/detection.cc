@@ -40,7 +40,7 @@ float IntersectionOverUnion(const Box& a, const Box& b) {
   return shared > 0 ? static_cast<float>(shared / (a.Area() + b.Area() - shared)) : 0;
 }
 
-size_t CandidateBytes(const Problem& problem) {
+ByteCount CandidateBytes(const Problem& problem) {
   return problem.inputs[1].shape[2] * sizeof(int64_t);
 }
 
@@ -86,7 +86,7 @@ absl::Status RunSuppression(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kDetectionAlgorithms[] = {
     {.name = kName,
      .operators = {"NonMaxSuppression"},
      .attributes = kAttributes,
@@ -95,6 +95,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> DetectionAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> DetectionAlgorithms() { return kDetectionAlgorithms; }
 
 }  // namespace tenon::naive

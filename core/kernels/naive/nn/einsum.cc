@@ -59,12 +59,12 @@ absl::Status RunEinsum(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kEinsumAlgorithms[] = {
     {.name = kName, .operators = {"Einsum"}, .attributes = kAttributes, .run = RunEinsum},
 };
 
 }  // namespace
 
-std::span<const Algorithm> EinsumAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> EinsumAlgorithms() { return kEinsumAlgorithms; }
 
 }  // namespace tenon::naive

@@ -158,7 +158,7 @@ class GroupQueryTask {
   Reals shown_;
 };
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kGroupQueryAttentionAlgorithms[] = {
     {.name = kName,
      .operators = {"com.microsoft.GroupQueryAttention"},
      .attributes = kAttributes,
@@ -167,6 +167,8 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> GroupQueryAttentionAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> GroupQueryAttentionAlgorithms() {
+  return kGroupQueryAttentionAlgorithms;
+}
 
 }  // namespace tenon::naive

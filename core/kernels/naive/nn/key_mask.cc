@@ -36,12 +36,12 @@ absl::Status RunKeyMask(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kKeyMaskAlgorithms[] = {
     {.name = kName, .operators = {"KeyMask"}, .attributes = kAttributes, .run = RunKeyMask},
 };
 
 }  // namespace
 
-std::span<const Algorithm> KeyMaskAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> KeyMaskAlgorithms() { return kKeyMaskAlgorithms; }
 
 }  // namespace tenon::naive

@@ -142,7 +142,7 @@ absl::Status RunGatherColumns(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kMatMulAlgorithms[] = {
     {.name = kName,
      .operators = {"GatherColumns"},
      .attributes = kAttributes,
@@ -163,6 +163,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> MatMulAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> MatMulAlgorithms() { return kMatMulAlgorithms; }
 
 }  // namespace tenon::naive

@@ -59,7 +59,7 @@ class NgramTask {
   Reals result_;
 };
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kNgramAlgorithms[] = {
     {.name = kName,
      .operators = {"TfIdfVectorizer"},
      .attributes = kAttributes,
@@ -68,6 +68,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> NgramAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> NgramAlgorithms() { return kNgramAlgorithms; }
 
 }  // namespace tenon::naive

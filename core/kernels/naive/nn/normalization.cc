@@ -59,7 +59,7 @@ absl::Status RunLayerNorm(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kNormalizationAlgorithms[] = {
     {.name = kName,
      .operators = {"BatchNormalization"},
      .attributes = kAttributes,
@@ -72,6 +72,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> NormalizationAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> NormalizationAlgorithms() { return kNormalizationAlgorithms; }
 
 }  // namespace tenon::naive

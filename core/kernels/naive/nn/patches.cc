@@ -95,13 +95,13 @@ absl::Status RunDeformConv(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kPatchAlgorithms[] = {
     {.name = kName, .operators = {"Col2Im"}, .attributes = kAttributes, .run = RunCol2Im},
     {.name = kName, .operators = {"DeformConv"}, .attributes = kAttributes, .run = RunDeformConv},
 };
 
 }  // namespace
 
-std::span<const Algorithm> PatchAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> PatchAlgorithms() { return kPatchAlgorithms; }
 
 }  // namespace tenon::naive

@@ -97,7 +97,7 @@ absl::Status RunLpPool(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kPoolAlgorithms[] = {
     {.name = kName,
      .operators = {"LpPool", "GlobalLpPool"},
      .attributes = kAttributes,
@@ -114,6 +114,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> PoolAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> PoolAlgorithms() { return kPoolAlgorithms; }
 
 }  // namespace tenon::naive

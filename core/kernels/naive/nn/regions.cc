@@ -78,13 +78,13 @@ absl::Status RunMaxRoiPool(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kRegionAlgorithms[] = {
     {.name = kName, .operators = {"MaxRoiPool"}, .attributes = kAttributes, .run = RunMaxRoiPool},
     {.name = kName, .operators = {"RoiAlign"}, .attributes = kAttributes, .run = RunRoiAlign},
 };
 
 }  // namespace
 
-std::span<const Algorithm> RegionAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> RegionAlgorithms() { return kRegionAlgorithms; }
 
 }  // namespace tenon::naive

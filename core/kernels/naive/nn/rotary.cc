@@ -38,7 +38,7 @@ absl::Status RunRotary(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kRotaryAlgorithms[] = {
     {.name = kName,
      .operators = {"RotaryEmbedding", "com.microsoft.RotaryEmbedding", "RotateHalves"},
      .attributes = kAttributes,
@@ -47,6 +47,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> RotaryAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> RotaryAlgorithms() { return kRotaryAlgorithms; }
 
 }  // namespace tenon::naive

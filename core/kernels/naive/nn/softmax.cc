@@ -40,7 +40,7 @@ absl::Status RunHardmax(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kSoftmaxAlgorithms[] = {
     {.name = kName, .operators = {"Hardmax"}, .attributes = kAttributes, .run = RunHardmax},
     {.name = kName,
      .operators = {"Softmax", "LogSoftmax"},
@@ -50,6 +50,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> SoftmaxAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> SoftmaxAlgorithms() { return kSoftmaxAlgorithms; }
 
 }  // namespace tenon::naive

@@ -116,7 +116,7 @@ absl::Status RunLrn(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kStandardizationAlgorithms[] = {
     {.name = kName,
      .operators = {"FusedGroupNormalization", "GroupNormalization", "InstanceNormalization"},
      .attributes = kAttributes,
@@ -135,6 +135,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> StandardizationAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> StandardizationAlgorithms() { return kStandardizationAlgorithms; }
 
 }  // namespace tenon::naive

@@ -19,12 +19,12 @@ absl::Status RunMaxUnpool(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kUnpoolAlgorithms[] = {
     {.name = kName, .operators = {"MaxUnpool"}, .attributes = kAttributes, .run = RunMaxUnpool},
 };
 
 }  // namespace
 
-std::span<const Algorithm> UnpoolAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> UnpoolAlgorithms() { return kUnpoolAlgorithms; }
 
 }  // namespace tenon::naive

@@ -80,7 +80,7 @@ absl::Status RunDequantizePacked(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kBitPackingAlgorithms[] = {
     {.name = kName,
      .operators = {"DequantizePacked"},
      .attributes = kAttributes,
@@ -92,6 +92,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> BitPackingAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> BitPackingAlgorithms() { return kBitPackingAlgorithms; }
 
 }  // namespace tenon::naive

@@ -61,7 +61,7 @@ absl::Status RunBlockColumns(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kBlockGatherAlgorithms[] = {
     {.name = kName,
      .operators = {"com.microsoft.GatherBlockQuantized"},
      .attributes = kAttributes,
@@ -75,6 +75,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> BlockGatherAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> BlockGatherAlgorithms() { return kBlockGatherAlgorithms; }
 
 }  // namespace tenon::naive

@@ -97,7 +97,7 @@ absl::Status RunBinary(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kQuantizeAlgorithms[] = {
     {.name = kName, .operators = {"QuantizeLinear"}, .attributes = kAttributes, .run = RunQuantize},
     {.name = kName,
      .operators = {"DequantizeLinear"},
@@ -115,6 +115,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> QuantizeAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> QuantizeAlgorithms() { return kQuantizeAlgorithms; }
 
 }  // namespace tenon::naive

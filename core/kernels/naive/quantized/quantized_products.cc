@@ -165,7 +165,7 @@ absl::Status RunBlockProduct(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kQuantizedProductAlgorithms[] = {
     {.name = kName,
      .operators = {"MatMulInteger", "QLinearMatMul", "com.microsoft.MatMulIntegerToFloat",
                    "com.microsoft.QGemm"},
@@ -184,6 +184,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> QuantizedProductAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> QuantizedProductAlgorithms() { return kQuantizedProductAlgorithms; }
 
 }  // namespace tenon::naive

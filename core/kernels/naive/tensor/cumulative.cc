@@ -49,7 +49,7 @@ absl::Status RunLogCumSumExp(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kCumulativeAlgorithms[] = {
     {.name = kName,
      .operators = {"CumProd"},
      .attributes = kAttributes,
@@ -66,6 +66,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> CumulativeAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> CumulativeAlgorithms() { return kCumulativeAlgorithms; }
 
 }  // namespace tenon::naive

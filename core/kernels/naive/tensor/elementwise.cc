@@ -117,7 +117,7 @@ absl::Status RunMappedSum(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kOtherElementwiseAlgorithms[] = {
     {.name = kName, .operators = {"AddUpdate"}, .attributes = kAttributes, .run = RunAddUpdate},
     {.name = kName,
      .operators = {"Cast", "CastLike", "CastUp"},
@@ -134,6 +134,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> OtherElementwiseAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> OtherElementwiseAlgorithms() { return kOtherElementwiseAlgorithms; }
 
 }  // namespace tenon::naive

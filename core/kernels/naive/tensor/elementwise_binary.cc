@@ -65,7 +65,7 @@ absl::Status RunPow(const KernelArgs& args) {
   return DivisionStatus(divided_by_zero);
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kBinaryAlgorithms[] = {
     {.name = kName,
      .operators = {"Add",        "And",         "BitShift", "BitwiseAnd", "BitwiseOr",
                    "BitwiseXor", "Div",         "Equal",    "Greater",    "GreaterOrEqual",
@@ -79,6 +79,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> BinaryAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> BinaryAlgorithms() { return kBinaryAlgorithms; }
 
 }  // namespace tenon::naive

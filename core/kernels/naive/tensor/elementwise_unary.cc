@@ -47,7 +47,7 @@ absl::Status RunUnary(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kUnaryAlgorithms[] = {
     {.name = kName,
      .operators = {"Abs",        "Acos",     "Acosh",       "Asin",
                    "Asinh",      "Atan",     "Atanh",       "BitwiseNot",
@@ -66,6 +66,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> UnaryAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> UnaryAlgorithms() { return kUnaryAlgorithms; }
 
 }  // namespace tenon::naive

@@ -106,7 +106,7 @@ absl::Status RunBitCast(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kIndexingAlgorithms[] = {
     {.name = kName, .operators = {"BitCast"}, .attributes = kAttributes, .run = RunBitCast},
     {.name = kName, .operators = {"Compress"}, .attributes = kAttributes, .run = RunCompress},
     {.name = kName,
@@ -124,6 +124,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> IndexingAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> IndexingAlgorithms() { return kIndexingAlgorithms; }
 
 }  // namespace tenon::naive

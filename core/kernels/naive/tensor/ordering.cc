@@ -26,7 +26,7 @@ int64_t AxisLength(const Problem& problem) {
 }
 
 template <size_t kLists>
-size_t ListBytes(const Problem& problem) {
+ByteCount ListBytes(const Problem& problem) {
   return kLists * AxisLength(problem) * sizeof(int64_t);
 }
 

@@ -47,7 +47,9 @@ absl::Status RunUniform(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-size_t RowOfDoubles(const Problem& problem) { return problem.inputs[0].shape[1] * sizeof(double); }
+ByteCount RowOfDoubles(const Problem& problem) {
+  return problem.inputs[0].shape[1] * sizeof(double);
+}
 
 absl::Status RunMultinomial(const KernelArgs& args) {
   Random random = StreamOf(args);
@@ -89,7 +91,7 @@ absl::Status RunDropout(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kRandomAlgorithms[] = {
     {.name = kName,
      .operators = {"Dropout"},
      .attributes = kAttributes,
@@ -113,6 +115,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> RandomAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> RandomAlgorithms() { return kRandomAlgorithms; }
 
 }  // namespace tenon::naive

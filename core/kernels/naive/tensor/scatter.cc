@@ -90,7 +90,7 @@ struct Tally<double> {
   double Mean() const { return std::isfinite(sum) ? sum / count : scaled.Mean(count); }
 };
 
-size_t TallyBytes(const Problem& problem) {
+ByteCount TallyBytes(const Problem& problem) {
   if (problem.op->Choice<ScatterReduction>("reduction") != ScatterReduction::kMean) return 0;
   return problem.outputs[0].count() * std::max(sizeof(Tally<double>), sizeof(Tally<int64_t>));
 }
@@ -153,7 +153,7 @@ absl::Status RunScatterElements(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kScatterAlgorithms[] = {
     {.name = kName, .operators = {"GatherND"}, .attributes = kAttributes, .run = RunGatherND},
     {.name = kName,
      .operators = {"ScatterElements"},
@@ -167,6 +167,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> ScatterAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> ScatterAlgorithms() { return kScatterAlgorithms; }
 
 }  // namespace tenon::naive

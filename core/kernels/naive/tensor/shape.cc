@@ -46,7 +46,7 @@ absl::Status RunShape(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kShapeAlgorithms[] = {
     {.name = kName,
      .operators = {"ConstantOfShape"},
      .attributes = kAttributes,
@@ -58,6 +58,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> ShapeAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> ShapeAlgorithms() { return kShapeAlgorithms; }
 
 }  // namespace tenon::naive

@@ -9,7 +9,7 @@
 namespace tenon::naive {
 namespace {
 
-size_t RootBytes(const Problem& problem) {
+ByteCount RootBytes(const Problem& problem) {
   return problem.params<FourierParams>().length * sizeof(Complex);
 }
 

@@ -18,7 +18,7 @@ absl::Status RunCopy(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
-constexpr Algorithm kAlgorithms[] = {
+constexpr Algorithm kViewAlgorithms[] = {
     {.name = kName,
      .operators = {"Expand", "Flatten", "Flip", "Identity", "MoveAxis", "QuarterTurn", "Relayout",
                    "Reshape", "Slice", "Split", "SplitHeads", "Squeeze", "Transpose", "Unsqueeze"},
@@ -28,6 +28,6 @@ constexpr Algorithm kAlgorithms[] = {
 
 }  // namespace
 
-std::span<const Algorithm> ViewAlgorithms() { return kAlgorithms; }
+std::span<const Algorithm> ViewAlgorithms() { return kViewAlgorithms; }
 
 }  // namespace tenon::naive

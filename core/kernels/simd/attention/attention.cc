@@ -30,7 +30,7 @@ class FusedKernel : public Kernel {
 
   explicit FusedKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const View keys = problem.params<FusedAttentionParams>().KeyRows(problem.inputs[kKey]);
     return driver_.Prepare(AsHeads(problem.inputs[kQuery]), AsHeads(keys),
                            AsHeads(problem.inputs[kValue]), threads_);
@@ -66,7 +66,7 @@ class StandardKernel : public Kernel {
 
   explicit StandardKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<AttentionParams>();
     size_t bytes = 0;
     for (const size_t i : {0, 1}) {

@@ -75,7 +75,7 @@ Strided<const float> Gathered(const Strided<const float>& from, int64_t rows, in
 
 }  // namespace
 
-size_t AttentionDriver::Prepare(const Layout& q, const Layout& k, const Layout& v, int threads) {
+ByteCount AttentionDriver::Prepare(const Layout& q, const Layout& k, const Layout& v, int threads) {
   const int64_t heads = std::max<int64_t>(q.shape[0] * q.shape[1], 1);
   const int64_t queries = q.shape[2];
   const int64_t keys = k.shape[2];

@@ -37,7 +37,7 @@ struct AttentionOperands {
 class AttentionDriver {
  public:
   // Returns the workspace's size, which is a multiple of kAlignment.
-  size_t Prepare(const Layout& q, const Layout& k, const Layout& v, int threads);
+  ByteCount Prepare(const Layout& q, const Layout& k, const Layout& v, int threads);
   void Run(const AttentionOperands& all, std::byte* workspace, const Threads& threads) const;
 
  private:

@@ -43,7 +43,7 @@ class GroupQueryKernel : public Kernel {
   explicit GroupQueryKernel(const KernelResources& resources)
       : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<GroupQueryParams>();
     const auto& [query, key, value] = params.shapes;
     size_t bytes = 0;

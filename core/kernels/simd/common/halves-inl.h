@@ -71,11 +71,13 @@ HWY_INLINE hn::Vec<D> LoadBf16(D floats, const void* from) {
   return hn::BitCast(floats, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<D>(), halves)));
 }
 
-// These two take the instruction where there is one.
+// These two take the instruction where there is one. Highway's stand-in knows no infinity or NaN.
+#undef TENON_HAS_F16_CONVERSIONS
+#define TENON_HAS_F16_CONVERSIONS (HWY_ARCH_ARM_A64 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2))
 
 template <typename D>
 HWY_INLINE hn::Vec<D> LoadF16(D floats, const void* from) {
-#if HWY_TARGET == HWY_SSE2
+#if !TENON_HAS_F16_CONVERSIONS
   const auto halves = hn::LoadU(hn::Rebind<uint16_t, D>(), static_cast<const uint16_t*>(from));
   return hn::BitCast(floats, FromF16(hn::PromoteTo(hn::RebindToSigned<D>(), halves)));
 #else
@@ -87,7 +89,7 @@ HWY_INLINE hn::Vec<D> LoadF16(D floats, const void* from) {
 template <typename V>
 HWY_INLINE void StoreF16(V values, void* to) {
   using D = hn::DFromV<V>;
-#if HWY_TARGET == HWY_SSE2
+#if !TENON_HAS_F16_CONVERSIONS
   using Half = uint16_t;
   const auto wide = ToF16(hn::BitCast(hn::RebindToSigned<D>(), values));
 #else

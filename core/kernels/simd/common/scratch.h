@@ -14,7 +14,7 @@ template <typename T>
 struct ScratchSlot {
   T* In(std::byte* scratch) const { return reinterpret_cast<T*>(scratch + offset); }
 
-  size_t offset = 0;
+  ByteCount offset = 0;
 };
 
 class ScratchLayout {
@@ -22,14 +22,14 @@ class ScratchLayout {
   template <typename T>
   ScratchSlot<T> Add(int64_t count) {
     const ScratchSlot<T> slot = {bytes_};
-    bytes_ += RoundUp(static_cast<size_t>(count) * sizeof(T), kAlignment);
+    bytes_ += RoundUp(static_cast<ByteCount>(count) * sizeof(T), kAlignment);
     return slot;
   }
 
-  size_t bytes() const { return bytes_; }
+  ByteCount bytes() const { return bytes_; }
 
  private:
-  size_t bytes_ = 0;
+  ByteCount bytes_ = 0;
 };
 
 }  // namespace tenon::simd

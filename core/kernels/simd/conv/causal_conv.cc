@@ -17,7 +17,7 @@ class CausalKernel : public Kernel {
  public:
   explicit CausalKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const Dims& shape = problem.inputs[0].shape;
     joined_ = problem.params<CausalConvParams>().history + shape[2];
     channels_ = std::clamp<int64_t>(kTaskFloats / joined_, 1, shape[1]);

@@ -70,7 +70,7 @@ class ConvTransposeKernel : public Kernel {
       : packed_(*static_cast<const Packed*>(resources.packed)),
         threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     window_ = WithRank(problem.params<ConvParams>().window, 2);
     const int64_t columns = packed_.lines[0].columns();
     // A product of several blocks cannot add to the very rows that it writes.

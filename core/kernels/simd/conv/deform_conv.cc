@@ -32,7 +32,7 @@ class DeformKernel : public Kernel {
       : groups_(static_cast<const PackedFilters*>(resources.packed)->groups),
         threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<ConvParams>();
     sharing_ = params.input_channels / problem.op->Int("offset_group");
     product_ = Product(groups_, params.batch * params.window.output.product(), threads_);

@@ -58,7 +58,7 @@ class IntegerDepthwiseKernel : public Kernel {
       : packed_(*static_cast<const Packed*>(resources.packed)),
         threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     sweep_ = DepthwiseSweep(problem.params<ConvParams>(), threads_,
                             kPieceSums / DepthwiseSlabWidth(), /*whole_blocks=*/false);
     convolve_ = FindIntegerDepthwise(sweep_.window(), problem.inputs[0].dtype == DType::kI8);

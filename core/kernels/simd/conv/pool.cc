@@ -41,7 +41,7 @@ class PoolKernel : public Kernel {
  public:
   explicit PoolKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<PoolParams>();
     const View& x = problem.inputs[0];
     window_ = WithRank(params.window, 3);

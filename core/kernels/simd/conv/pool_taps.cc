@@ -25,7 +25,7 @@ class PoolTapsKernel : public Kernel {
  public:
   explicit PoolTapsKernel(const KernelResources& /*resources*/) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     window_ = WithRank(problem.params<PoolParams>().window, 3);
     for (int axis = 0; axis < 3; ++axis) covers_[axis] = CoversOf(window_, axis, false);
     return 0;

@@ -34,14 +34,14 @@ class BlockKernel : public Kernel {
  public:
   explicit BlockKernel(const KernelResources& /*resources*/) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     params_ = problem.params<QuantizeParams>();
     const int64_t length = problem.inputs[0].shape[params_.axis];
     const int64_t whole = length / params_.block_size;
     parts_ = {Part{0, whole, params_.block_size},
               Part{whole, length % params_.block_size != 0 ? 1 : 0, length % params_.block_size}};
     const ProgramCode code = *LowerBlockQuantization(problem);
-    size_t most = 0;
+    ByteCount most = 0;
     for (Part& part : parts_) {
       if (part.blocks == 0) continue;
       most = std::max(most, part.engine.Prepare(ElementwiseProgram(code),

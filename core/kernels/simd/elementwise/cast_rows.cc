@@ -59,7 +59,7 @@ HWY_INLINE Floats WithoutPayload(Floats x) {
 using Halves = hn::Vec<hn::Rebind<uint16_t, FloatTag>>;
 
 HWY_INLINE Floats WidenF16(Halves x) {
-#if HWY_TARGET == HWY_SSE2
+#if !TENON_HAS_F16_CONVERSIONS
   return hn::BitCast(kFloatTag, FromF16(hn::PromoteTo(kIntTag, x)));
 #else
   return WithoutPayload(
@@ -68,7 +68,7 @@ HWY_INLINE Floats WidenF16(Halves x) {
 }
 
 HWY_INLINE Halves NarrowToF16(Floats x) {
-#if HWY_TARGET == HWY_SSE2
+#if !TENON_HAS_F16_CONVERSIONS
   return Resized<uint16_t>(ToF16(hn::BitCast(kIntTag, x)));
 #else
   return hn::BitCast(hn::DFromV<Halves>(), Resized<hwy::float16_t>(WithoutPayload(x)));

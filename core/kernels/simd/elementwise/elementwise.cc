@@ -14,7 +14,7 @@ class ProgramKernel : public Kernel {
   explicit ProgramKernel(const KernelResources& /*resources*/) {}
 
   // An output that is updated already holds input 0.
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const View output = {problem.outputs[0]};
     const ProgramCode code = *Lower(problem);
     return engine_.Prepare(ElementwiseProgram(code), InputsOf(problem, problem.inputs, output),

@@ -110,13 +110,13 @@ void Engine::PlanPass(int first, int result) {
   pass.walk.Prepare(routine, {layouts.data(), pass.values.size()});
 }
 
-size_t Engine::Prepare(const ElementwiseProgram& program, const ProgramInputs& inputs,
-                       const Layout& output) {
+ByteCount Engine::Prepare(const ElementwiseProgram& program, const ProgramInputs& inputs,
+                          const Layout& output) {
   values_.clear();
   passes_.clear();
   AddValues(program, inputs);
   const int result = static_cast<int>(values_.size()) - 1;
-  size_t workspace_bytes = 0;
+  ByteCount workspace_bytes = 0;
   for (int number = 0; number < result; ++number) {
     Value& value = values_[number];
     value.stored = value.loop == nullptr || value.layout.count() < output.count();

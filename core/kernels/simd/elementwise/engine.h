@@ -38,8 +38,8 @@ class Engine {
   };
 
   // The program has passed its checks, and the output is not empty. Returns the workspace's size.
-  size_t Prepare(const ElementwiseProgram& program, const ProgramInputs& inputs,
-                 const Layout& output);
+  ByteCount Prepare(const ElementwiseProgram& program, const ProgramInputs& inputs,
+                    const Layout& output);
 
   // The output may be input 0, in the same layout.
   absl::Status Run(const ProgramInputs& inputs, void* output, std::byte* workspace,

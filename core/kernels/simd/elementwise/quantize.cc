@@ -24,7 +24,7 @@ class BinaryKernel : public Kernel {
 
   explicit BinaryKernel(const KernelResources& /*resources*/) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const Layout& output = problem.outputs[0];
     multiplies_ = problem.params<QuantizedBinaryParams>().multiplies;
     routine_ = Routine::Of(

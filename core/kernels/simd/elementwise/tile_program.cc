@@ -14,7 +14,7 @@ Operand OperandOf(Rows rows) {
 std::optional<size_t> TileProgram::Prepare(const ElementwiseProgram& program,
                                            const ProgramInputs& inputs, int64_t columns) {
   const Layout& matrix = inputs[0];
-  const size_t workspace_bytes = engine_.Prepare(program, inputs, matrix);
+  const ByteCount workspace_bytes = engine_.Prepare(program, inputs, matrix);
   const Engine::Pass& pass = engine_.last_pass();
   capacity_ = Buffers::Capacity(pass.routine.buffers, pass.routine.widest);
   operands_.clear();

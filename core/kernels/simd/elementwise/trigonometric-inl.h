@@ -11,6 +11,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/base/os/trigonometry.h"
 #include "core/kernels/simd/elementwise/widen-inl.h"
 #include "hwy/highway.h"
 
@@ -52,8 +53,8 @@ enum class Circular { kSine, kCosine, kTangent };
 
 template <Circular kKind>
 double CircularOfFarAngle(double x, double /*unused*/) {
-  if (kKind == Circular::kTangent) return std::tan(x);
-  return kKind == Circular::kSine ? std::sin(x) : std::cos(x);
+  if (kKind == Circular::kTangent) return os::Tan(x);
+  return kKind == Circular::kSine ? os::Sin(x) : os::Cos(x);
 }
 
 template <Circular kKind, typename V>

@@ -45,7 +45,7 @@ class BlurKernel : public Kernel {
  public:
   explicit BlurKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<BlurParams>();
     const Layout& image = problem.inputs[0];
     const int rows = RowAxis(problem);

@@ -25,7 +25,7 @@ class ColorKernel : public Kernel {
  public:
   explicit ColorKernel(const KernelResources& /*resources*/) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<ColorParams>();
     format_ = FrameFormat::Of(params);
     convert_ = ConvertPixelsFor(format_.packing, params.channels());

@@ -67,7 +67,7 @@ class OrientationKernel : public Kernel {
  public:
   explicit OrientationKernel(const KernelResources& /*resources*/) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const std::optional<Reorientation> plan = Reorientation::Of(problem);
     if (!plan) return InternalError("simd.orientation cannot write ", problem.outputs[0]);
     plan_ = *plan;

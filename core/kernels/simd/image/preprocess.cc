@@ -66,7 +66,7 @@ class PreprocessKernel : public Kernel {
   explicit PreprocessKernel(const KernelResources& resources)
       : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<PreprocessParams>();
     const bool has_map = problem.inputs[PreprocessParams::kMap].present();
     image_ = ImageLayout::Of(problem.outputs[0], params.format);
@@ -160,7 +160,7 @@ class PreprocessKernel : public Kernel {
   std::array<float, 3> padding_{};
   int64_t pitch_ = 0;
   ScratchSlot<float> row_;
-  size_t scratch_bytes_ = 0;
+  ByteCount scratch_bytes_ = 0;
   CountedVector<std::optional<RegionReader>> readers_;  // Empty for a region outside the frame.
 };
 

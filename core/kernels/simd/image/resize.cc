@@ -104,7 +104,7 @@ class PickKernel : public Kernel {
  public:
   explicit PickKernel(const KernelResources& /*resources*/) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto [stack, y, x] = Geometry::Of(problem);
     stack_ = stack;
     rows_ = NearestPixels(y);
@@ -157,7 +157,7 @@ class FilterKernel : public Kernel {
  public:
   explicit FilterKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto [stack, y, x] = Geometry::Of(problem);
     const DType dtype = problem.outputs[0].dtype;
     const bool rounds = problem.params<ResizeParams>().round_passes;

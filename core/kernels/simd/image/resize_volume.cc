@@ -74,14 +74,14 @@ class VolumeKernel : public Kernel {
  public:
   explicit VolumeKernel(const KernelResources& resources) : resources_(resources) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     passes_ = PassesOf(problem);
     kernels_.clear();
     between_bytes_ = 0;
-    size_t most = 0;
+    ByteCount most = 0;
     for (const Problem& pass : passes_) {
       kernels_.push_back(PlanarAlgorithm(problem).create(resources_));
-      TENON_ASSIGN_OR_RETURN(const size_t bytes, kernels_.back()->Prepare(pass));
+      TENON_ASSIGN_OR_RETURN(const ByteCount bytes, kernels_.back()->Prepare(pass));
       most = std::max(most, bytes);
       if (&pass != &passes_.back()) between_bytes_ += RoomFor(pass);
     }
@@ -102,7 +102,7 @@ class VolumeKernel : public Kernel {
   }
 
  private:
-  static size_t RoomFor(const Problem& pass) {
+  static ByteCount RoomFor(const Problem& pass) {
     return RoundUp(pass.outputs[0].bytes(), kAlignment);
   }
 

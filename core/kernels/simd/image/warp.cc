@@ -88,7 +88,7 @@ class SamplingKernel final : public Kernel {
  public:
   explicit SamplingKernel(const KernelResources& /*resources*/) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const SamplingParams& params = PointSource::Sampling(problem);
     source_ = ImageLayout::Of(problem.inputs[0], params.format);
     target_ = ImageLayout::Of(problem.outputs[0], params.format);

@@ -12,7 +12,7 @@ class ConcatKernel : public Kernel {
  public:
   explicit ConcatKernel(const KernelResources& /*resources*/) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const int axis = problem.params<AxisParams>().axis;
     Layout part = problem.outputs[0];
     int64_t start = 0;

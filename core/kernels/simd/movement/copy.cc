@@ -37,7 +37,7 @@ class CopyKernel : public Kernel {
  public:
   explicit CopyKernel(const KernelResources& /*resources*/) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     copies_.clear();
     to_workspace_.reset();
     for (size_t i = 0; i < problem.outputs.size(); ++i) {

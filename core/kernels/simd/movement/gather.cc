@@ -38,7 +38,7 @@ int64_t ChoicesOf(const Problem& problem) {
   return problem.outputs[0].shape[std::max(problem.params<AxisParams>().axis, 0)];
 }
 
-size_t CompressBytes(const Problem& problem) {
+ByteCount CompressBytes(const Problem& problem) {
   return std::min(ChoicesOf(problem), problem.inputs[1].count()) * sizeof(int64_t);
 }
 
@@ -81,7 +81,7 @@ Layout SourceTimes(const Problem& problem) {
   return Layout::Dense(DType::kI64, problem.inputs[0].shape.slice(0, 2));
 }
 
-size_t ReverseSequenceBytes(const Problem& problem) { return SourceTimes(problem).bytes(); }
+ByteCount ReverseSequenceBytes(const Problem& problem) { return SourceTimes(problem).bytes(); }
 
 absl::Status RunReverseSequence(const KernelArgs& args) {
   const auto time = static_cast<int>(args.problem.op->Int("time_axis"));

@@ -33,7 +33,7 @@ class PadKernel : public Kernel {
  public:
   explicit PadKernel(const KernelResources& /*resources*/) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<PadParams>();
     Layout kept = problem.inputs[0];
     Layout done = problem.outputs[0];

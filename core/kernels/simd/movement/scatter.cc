@@ -43,7 +43,7 @@ Layout PlacesOf(const Problem& problem) {
   return Layout::Dense(DType::kI64, shape);
 }
 
-size_t PlacesBytes(const Problem& problem) { return PlacesOf(problem).bytes(); }
+ByteCount PlacesBytes(const Problem& problem) { return PlacesOf(problem).bytes(); }
 
 absl::Status RunTensorScatter(const KernelArgs& args) {
   const auto& params = args.problem.params<TensorScatterParams>();

@@ -17,7 +17,7 @@ class NgramKernel : public Kernel {
  public:
   explicit NgramKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& pool = problem.params<NgramParams>().pool;
     edges_.clear();
     for (const NgramParams::Ngram& ngram : pool) {

@@ -56,7 +56,7 @@ class SuppressionKernel : public Kernel {
   explicit SuppressionKernel(const KernelResources& resources)
       : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const Dims& scores = problem.inputs[1].shape;
     classes_ = scores[1];
     boxes_ = scores[2];

@@ -21,7 +21,7 @@ class TopKKernel : public Kernel {
  public:
   explicit TopKKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     axis_ = problem.params<AxisParams>().axis;
     fibers_ = problem.inputs[0].shape;
     length_ = std::exchange(fibers_[axis_], 1);

@@ -39,7 +39,9 @@ struct Slices {
 };
 
 // The sorted slices, their groups, and room to sort either.
-size_t ListBytes(const Problem& problem) { return 3 * Slices::Of(problem).count * sizeof(Ranked); }
+ByteCount ListBytes(const Problem& problem) {
+  return 3 * Slices::Of(problem).count * sizeof(Ranked);
+}
 
 // Each item's key ends as that of its slice's first element.
 void SortSlices(const KernelArgs& args, const Slices& slices, std::span<Ranked> sorted,

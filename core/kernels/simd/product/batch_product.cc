@@ -88,7 +88,7 @@ class WideProductKernel : public Kernel {
   explicit WideProductKernel(const KernelResources& resources)
       : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     product_ = PlanProduct(problem, threads_);
     return product_.workspace_bytes();
   }

@@ -40,7 +40,7 @@ class BlockProductKernel : public Kernel {
   explicit BlockProductKernel(const KernelResources& resources)
       : matrix_(PackedProduct::Of(resources)), threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<BlockProductParams>();
     if (params.activation_group == 0) {
       product_ = Product({&matrix_, 1}, params.rows, threads_);

@@ -22,12 +22,12 @@ class EinsumKernel : public Kernel {
  public:
   explicit EinsumKernel(const KernelResources& resources) : resources_(resources) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     TENON_ASSIGN_OR_RETURN(plan_, EinsumPlan::Of(problem));
     workers_ = std::vector<Worker>(plan_.steps.size());
-    size_t most = 0;
+    ByteCount most = 0;
     for (size_t i = 0; i < workers_.size(); ++i) {
-      TENON_ASSIGN_OR_RETURN(const size_t bytes, PrepareStep(plan_.steps[i], workers_[i]));
+      TENON_ASSIGN_OR_RETURN(const ByteCount bytes, PrepareStep(plan_.steps[i], workers_[i]));
       most = std::max(most, bytes);
     }
     return plan_.term_bytes + most;
@@ -51,7 +51,7 @@ class EinsumKernel : public Kernel {
     StackProduct product;
   };
 
-  absl::StatusOr<size_t> PrepareStep(const EinsumStep& step, Worker& worker) const {
+  absl::StatusOr<ByteCount> PrepareStep(const EinsumStep& step, Worker& worker) const {
     const View inputs[] = {{step.a.layout}, {step.b.layout}};
     const Layout& result = step.result.layout;
     switch (step.kind) {

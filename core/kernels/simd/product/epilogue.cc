@@ -35,7 +35,7 @@ TileActivation PrepareActivation(const Activation& activation, TileProgram& prog
   return {activation.min, activation.max, activation.IsClamp() ? nullptr : &program};
 }
 
-absl::StatusOr<size_t> ProductKernel::Prepare(const Problem& problem) {
+absl::StatusOr<ByteCount> ProductKernel::Prepare(const Problem& problem) {
   plan_ = PrepareProduct(problem);
   const View residual = ResidualOf(problem.inputs);
   second_pass_ = problem.outputs[0].shape != plan_.product.shape ||
@@ -52,7 +52,7 @@ absl::StatusOr<size_t> ProductKernel::Prepare(const Problem& problem) {
   return bytes ? plan_.workspace_bytes + *bytes : PrepareSecondPass(problem);
 }
 
-absl::StatusOr<size_t> ProductKernel::PrepareSecondPass(const Problem& problem) {
+absl::StatusOr<ByteCount> ProductKernel::PrepareSecondPass(const Problem& problem) {
   const std::optional<ProgramCode> code =
       WholeEpilogue(plan_.activation, ResidualOf(problem.inputs).present());
   if (!code) return UnsupportedError("the activation's program is too long");

@@ -56,7 +56,7 @@ struct Destination {
 // unless an operand broadcasts in a way that tiles cannot follow. Then it is a second pass.
 class ProductKernel : public Kernel {
  public:
-  absl::StatusOr<size_t> Prepare(const Problem& problem) final;
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) final;
   absl::Status Run(const KernelArgs& args) final;
 
  protected:
@@ -64,14 +64,14 @@ class ProductKernel : public Kernel {
     Layout product;  // Compact.
     int64_t columns = 0;
     Activation activation;
-    size_t workspace_bytes = 0;
+    ByteCount workspace_bytes = 0;
   };
 
   virtual Plan PrepareProduct(const Problem& problem) = 0;
   virtual void RunProduct(const KernelArgs& args, const Destination& destination) = 0;
 
  private:
-  absl::StatusOr<size_t> PrepareSecondPass(const Problem& problem);
+  absl::StatusOr<ByteCount> PrepareSecondPass(const Problem& problem);
 
   Plan plan_;
   int64_t pitch_ = 0;  // Of the output's rows.

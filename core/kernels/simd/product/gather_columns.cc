@@ -34,7 +34,7 @@ class GatherColumnsKernel : public Kernel {
   explicit GatherColumnsKernel(const KernelResources& resources)
       : panels_(PackedProduct::Of(resources).panels()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& /*problem*/) override { return 0; }
+  absl::StatusOr<ByteCount> Prepare(const Problem& /*problem*/) override { return 0; }
 
   absl::Status Run(const KernelArgs& args) override {
     const int64_t columns = panels_.columns();

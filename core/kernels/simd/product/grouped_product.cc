@@ -18,7 +18,7 @@ class GroupedKernel : public Kernel {
  public:
   explicit GroupedKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const View& weights = problem.inputs[kWeights];
     const Layout matrix = {DType::kF32, weights.shape.slice(1), weights.strides.slice(1)};
     matrix_ = problem.op->Flag("transB") ? matrix.Permuted({1, 0}) : matrix;
@@ -47,7 +47,8 @@ class GroupedKernel : public Kernel {
     for (std::span left = order; !left.empty() && !Interrupted();) {
       const int64_t group = group_of(left[0]);
       int64_t count = 0;
-      for (; count < std::min(std::ssize(left), kMostRows) && group_of(left[count]) == group;
+      for (;
+           count < std::min<int64_t>(std::ssize(left), kMostRows) && group_of(left[count]) == group;
            ++count) {
         const int64_t token = left[count] / args.inputs[kGroups].shape[1];
         std::copy_n(args.inputs[kX].as<float>() + token * depth, depth, rows + count * depth);

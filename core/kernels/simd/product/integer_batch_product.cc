@@ -48,7 +48,7 @@ class BatchProductKernel : public Kernel {
   explicit BatchProductKernel(const KernelResources& resources)
       : microkernel_(FindMicrokernel(WeightFormat::kI8)), threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<MatMulParams>();
     at_ = QuantizedInputs::Of(problem.op->def());
     a_ = {params.MatrixA(problem.inputs[0])};

@@ -196,7 +196,7 @@ class MatMulKernel : public IntegerKernel {
  public:
   using IntegerKernel::IntegerKernel;
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<MatMulParams>();
     return Plan(params.batch.product() * params.m, params.k, params.n);
   }
@@ -227,7 +227,7 @@ class ConvKernel : public IntegerKernel {
  public:
   using IntegerKernel::IntegerKernel;
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<ConvParams>();
     unfolder_ = Unfolder(params);
     taps_ = params.window.kernel.product();

@@ -22,7 +22,7 @@ class Product {
   Product() = default;
   Product(std::span<const PackedMatrix> matrices, int64_t rows, int threads);
 
-  size_t workspace_bytes() const { return threads_ * scratch_size_ * sizeof(float); }
+  ByteCount workspace_bytes() const { return threads_ * scratch_size_ * sizeof(float); }
 
   void Run(Gather gather, const Destination& to, std::byte* workspace,
            const Threads& threads) const;

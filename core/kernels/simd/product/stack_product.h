@@ -25,7 +25,7 @@ class StackProduct {
   // optional `addend` are dense.
   StackProduct(const Layout& a, const Layout& b, const Layout& addend, int threads);
 
-  size_t workspace_bytes() const { return threads_ * panel_bytes_; }
+  ByteCount workspace_bytes() const { return threads_ * panel_bytes_; }
 
   // For f32. The results are one matrix below the other.
   void Run(const Operands& operands, const Destination& to, std::byte* workspace,

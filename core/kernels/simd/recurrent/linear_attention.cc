@@ -25,7 +25,7 @@ class LinearAttentionKernel : public Kernel {
   explicit LinearAttentionKernel(const KernelResources& resources)
       : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     scratch_floats_ =
         RoundUp<int64_t>(problem.params<LinearAttentionParams>().shapes.key.size, kAlignment);
     return threads_ * scratch_floats_ * sizeof(float);

@@ -122,13 +122,13 @@ class RecurrentKernel : public Kernel {
                      : borrowed_),
         threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<RecurrentParams>();
     const int64_t state = params.batch * params.hidden_size;
     ScratchLayout layout;
     panels_ = layout.Add<std::byte>(
         borrows() ? static_cast<int64_t>(borrowed_.Borrow(problem.inputs)) : 0);
-    size_t most = 0;
+    ByteCount most = 0;
     for (int64_t i = 0; i < params.directions; ++i) {
       Direction& direction = directions_[i];
       for (int part = 0; part < (params.cell == CellKind::kGru ? kParts : kOfCandidate); ++part) {

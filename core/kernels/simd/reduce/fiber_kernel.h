@@ -15,7 +15,7 @@ class FiberKernel : public Kernel {
  public:
   explicit FiberKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) final {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) final {
     plan_ = Fibers(Describe(problem), threads_);
     return plan_.scratch_bytes * threads_;
   }

@@ -150,7 +150,7 @@ class FourierKernel : public Kernel {
  public:
   explicit FourierKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
 
-  absl::StatusOr<size_t> Prepare(const Problem& problem) override {
+  absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     if (const int64_t length = problem.params<FourierParams>().length; length != fft_.length()) {
       Fft fft(length);
       TENON_RETURN_IF_ERROR(CheckInterrupt());

@@ -4,9 +4,8 @@
 //! rest of this workspace, and without OpenSSL it ignores the system's certificates.
 
 use std::env;
-use std::fs::{self, Permissions};
+use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -52,7 +51,7 @@ fn cache_folder() -> Result<PathBuf> {
     under("HF_HUB_CACHE", "")
         .or_else(|| under("HF_HOME", "hub"))
         .or_else(|| under("XDG_CACHE_HOME", "huggingface/hub"))
-        .or_else(|| under("HOME", ".cache/huggingface/hub"))
+        .or_else(|| Some(env::home_dir()?.join(".cache/huggingface/hub")))
         .context("neither HF_HOME nor HOME is set")
 }
 
@@ -96,8 +95,8 @@ fn download(agent: &Agent, url: &str, path: &Path) -> Result<()> {
 fn write_whole(path: &Path, mut source: impl Read) -> Result<()> {
     let folder = path.parent().context("the path has no folder")?;
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let permissions = Permissions::from_mode(0o666);
-    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+    // Not private, as a temporary file would be.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     io::copy(&mut source, &mut file)?;
     file.as_file().sync_all()?;
     file.persist(path)?;

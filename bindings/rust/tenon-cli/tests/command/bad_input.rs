@@ -101,6 +101,7 @@ fn a_closed_pipe_is_no_failure() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_full_disk_is_reported() {
     let scratch = Scratch::new();
     scratch.fails("op Relu x.npy --output /dev/full", &["/dev/full", "No space left"]);
@@ -111,6 +112,7 @@ fn a_full_disk_is_reported() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_write_that_fails_halfway_leaves_the_old_file_and_no_other() {
     let scratch = Scratch::new();
     scratch.write_floats("x.npy", "2000, 2", &[1.0; 4000]);
