@@ -112,7 +112,10 @@ extern "C" tenon_status tenon_model_describe(const tenon_model* model, tenon_mod
                                          .description = metadata.description.c_str(),
                                          .version = metadata.version,
                                          .metadata_count = metadata.entries.size(),
-                                         .overridable_count = overridable},
+                                         .overridable_count = overridable,
+                                         .domain = metadata.domain.c_str(),
+                                         .graph_name = metadata.graph_name.c_str(),
+                                         .graph_description = metadata.graph_description.c_str()},
                                         info);
   });
 }

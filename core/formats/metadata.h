@@ -14,6 +14,9 @@ struct Metadata {
   std::string producer_version;
   std::string description;
   int64_t version = 0;
+  std::string domain;
+  std::string graph_name;
+  std::string graph_description;
   std::vector<std::pair<std::string, std::string>> entries;  // In the file's order.
 };
 

@@ -84,6 +84,9 @@ typedef struct tenon_model_info {
   int64_t version;
   size_t metadata_count;
   size_t overridable_count;
+  const char* domain;  // The model's own, such as "com.example".
+  const char* graph_name;
+  const char* graph_description;
 } tenon_model_info;
 
 TENON_API tenon_status tenon_model_describe(const tenon_model* model, tenon_model_info* info);

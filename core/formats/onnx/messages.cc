@@ -299,6 +299,12 @@ void Parse(Fields fields, GraphMessage& graph, int depth) {
               absl::StrCat("has more than the limit of ", kMaxNodes, " nodes in a graph"));
         Parse(fields.Message(), graph.nodes.emplace_back(), depth);
         break;
+      case Delimited(2):
+        graph.name = fields.Text();
+        break;
+      case Delimited(10):
+        graph.description = fields.Text();
+        break;
       case Delimited(5):
         Parse(fields.Message(), graph.initializers.emplace_back());
         break;
@@ -374,6 +380,8 @@ ModelMessage ParseModel(Source& source) {
     switch (fields.key()) {
       case Delimited(7):
         Parse(fields.Message(), model.graph ? *model.graph : model.graph.emplace(), 0);
+        model.metadata.graph_name = model.graph->name;
+        model.metadata.graph_description = model.graph->description;
         break;
       case Delimited(25):
         Parse(fields.Message(), model.functions.emplace_back());
@@ -386,6 +394,9 @@ ModelMessage ParseModel(Source& source) {
         break;
       case Delimited(3):
         model.metadata.producer_version = fields.Text();
+        break;
+      case Delimited(4):
+        model.metadata.domain = fields.Text();
         break;
       case Varint(5):
         model.metadata.version = fields.Int();

@@ -109,6 +109,8 @@ struct ValueInfoMessage {
 };
 
 struct GraphMessage {
+  std::string name;
+  std::string description;
   std::vector<NodeMessage> nodes;
   std::vector<TensorMessage> initializers;
   std::vector<SparseTensorMessage> sparse_initializers;

@@ -563,6 +563,9 @@ pub struct tenon_model_info {
     pub version: i64,
     pub metadata_count: usize,
     pub overridable_count: usize,
+    pub domain: *const ::core::ffi::c_char,
+    pub graph_name: *const ::core::ffi::c_char,
+    pub graph_description: *const ::core::ffi::c_char,
 }
 impl Default for tenon_model_info {
     fn default() -> Self {

@@ -19,6 +19,12 @@ pub struct Metadata {
     pub description: String,
     /// The model's own version.
     pub version: i64,
+    /// The model's own domain, such as `com.example`.
+    pub domain: String,
+    /// The name of its graph.
+    pub graph_name: String,
+    /// That graph's `doc_string`.
+    pub graph_description: String,
     /// Its `metadata_props`, in the file's order.
     pub entries: Vec<(String, String)>,
 }
@@ -49,6 +55,9 @@ impl Model {
             producer_version: text(info.producer_version),
             description: text(info.description),
             version: info.version,
+            domain: text(info.domain),
+            graph_name: text(info.graph_name),
+            graph_description: text(info.graph_description),
             entries: (0..info.metadata_count).map(entry).collect::<Result<_>>()?,
         })
     }

@@ -26,7 +26,9 @@ fn file_with_external_data(location: &str) -> Vec<u8> {
     let w = [vec![1 << 3, 2, 2 << 3, 1, 14 << 3, 1], field(8, "w"), place].concat();
     let node = [field(1, "w"), field(2, "y"), field(4, "Neg")].concat();
     let graph = [field(1, node), field(5, w), field(12, field(1, "y"))].concat();
-    let about = [field(2, "maker"), field(3, "2.1"), vec![5 << 3, 7], field(6, "Negates.")];
+    let graph = [graph, field(2, "main"), field(10, "One node.")].concat();
+    let maker = [field(2, "maker"), field(3, "2.1"), field(4, "org.maker")].concat();
+    let about = [maker, vec![5 << 3, 7], field(6, "Negates.")];
     let entries = [entry(14, "labels", "chat\nchien"), entry(14, "odd", b"\xff")];
     [vec![1 << 3, 8], about.concat(), field(7, graph), field(8, [2 << 3, 17]), entries.concat()]
         .concat()
@@ -47,6 +49,10 @@ fn a_resolver_brings_external_data_to_a_model_in_memory() -> Result<()> {
     assert_eq!(
         [&about.producer, &about.producer_version, &about.description],
         ["maker", "2.1", "Negates."]
+    );
+    assert_eq!(
+        [&about.domain, &about.graph_name, &about.graph_description],
+        ["org.maker", "main", "One node."]
     );
     assert_eq!((about.version, about.get("labels")), (7, Some("chat\nchien")));
     assert_eq!((about.get("odd"), about.get("none")), (Some(r"\xff"), None));
