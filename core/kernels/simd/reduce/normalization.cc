@@ -85,7 +85,8 @@ T* Standardizing(FiberBlock& block, const double* means, const double* deviation
     if (deviation < 1 / kFar && deviation > 0) prescale = 0x1p64;
     const double factor = 1 / (deviation * prescale);
     const double mean = means == nullptr ? 0 : means[i] * prescale;
-    const auto head = static_cast<T>(mean);
+    // Subtracting rounds each value once more, which only a mean that could cancel is worth.
+    const auto head = static_cast<T>(std::abs(mean * factor) < 0.25 ? 0 : mean);
     affine[kPrescale * pitch + i] = static_cast<T>(prescale);
     affine[kShift * pitch + i] = -head;
     affine[kFactor * pitch + i] = static_cast<T>(factor);
