@@ -6,6 +6,7 @@ filegroup(
     ]) + [
         "//:Cargo.lock",
         "//:Cargo.toml",
+        "//bindings/onnxruntime:sources",
     ],
     visibility = ["//tests:__subpackages__"],
 )

@@ -12,6 +12,7 @@ for file in "$@"; do
   case $file in
     *.h) folder=include/tenon ;;
     *.a | *.so | *.dylib) folder=lib ;;
+    */libonnxruntime.so.1) folder=onnxruntime ;;
     *.dll) folder=bin ;;
     *.pc) folder=lib/pkgconfig ;;
     *.cmake) folder=lib/cmake/tenon ;;
@@ -20,6 +21,7 @@ for file in "$@"; do
   esac
   install -D --mode=644 --target-directory="$scratch/$folder" "$file"
 done
+[[ ! -d $scratch/onnxruntime ]] || ln --symbolic libonnxruntime.so.1 "$scratch/onnxruntime/libonnxruntime.so"
 
 version=$(awk '/^#define TENON_VERSION_(MAJOR|MINOR|PATCH)/ { print $3 }' \
   "$scratch/include/tenon/version.h" | paste -sd.)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from tenon import Array
 from tests.bench.engines import Inputs, precision
 from tests.models import compare, kokoro
-from tests.python.arrays import Array
 
 QUANTISED_LIMIT = 1.2  # Times the error of ONNX Runtime on the graph as it is written.
 # A peer is held to less than Tenon is: to drop one for a near miss would flatter Tenon.

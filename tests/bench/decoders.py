@@ -15,9 +15,9 @@ from statistics import median
 
 import numpy as np
 
+import tenon
+from tenon import Array
 from tests.models import decoding
-from tests.python import tenon
-from tests.python.arrays import Array
 
 CHUNK_TOKENS = 256  # As in `tenon bench --decode`. The peers cut prompts as they like.
 TENON, GENAI, LLAMA_CPP, ONNX_RUNTIME = "Tenon", "genai", "llama.cpp", "ONNX Runtime"
@@ -52,7 +52,7 @@ def _tenon(turn: Turn) -> Callable[[], Loaded]:
 
     def load() -> Loaded:
         model = tenon.Model(Path(turn.path), context, last_logits=True)
-        weight_bytes = context.describe().bytes_in_use
+        weight_bytes = context.memory().bytes_in_use
         decoder = decoding.TenonDecoder(model, turn.capacity, turn.other_inputs())
 
         def feed(tokens: list[int]) -> Array:

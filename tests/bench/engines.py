@@ -15,9 +15,9 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
+import tenon
+from tenon import Array
 from tests.models import cache
-from tests.python import abi, arrays, tenon
-from tests.python.arrays import Array
 
 Inputs: TypeAlias = Mapping[str, Array]
 
@@ -56,23 +56,23 @@ class Engine(Protocol):
 
 class Tenon:
     def __init__(self, *, reproducible: bool = False) -> None:
-        abi.library()
+        tenon.isa()
         self._reproducible = reproducible
 
     def load(self, setup: Setup) -> list[Stream]:
         context = tenon.Context(
-            threads=setup.threads, reproducible=self._reproducible, bf16=precision() == "bf16"
+            threads=setup.threads,
+            reproducible=self._reproducible,
+            precision="bf16" if precision() == "bf16" else "full",
         )
         model = tenon.Model(setup.path, context)
         return [functools.partial(self._bind, tenon.Runner(model)) for _ in range(setup.streams)]
 
     @staticmethod
     def _bind(runner: tenon.Runner, inputs: Inputs) -> Bound:
-        named = [abi.NamedView(name.encode(), arrays.view_of(x)) for name, x in inputs.items()]
-        views = (abi.NamedView * len(named))(*named)
         return Bound(
-            abi.prepared("tenon_runner_run", runner, views, len(views)),
-            lambda: runner.run(inputs),
+            runner.bind(inputs),
+            lambda: runner.run_list(inputs),
             lambda: {step.algorithm for step in runner.steps()},
         )
 

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 from PIL import Image
 
+import tenon
+from tenon import Array
 from tests.bench import pairs
 from tests.bench.pairs import Case, Pair
 from tests.peers import frames
-from tests.python import tenon
-from tests.python.arrays import Array
 
 Size = tuple[int, int]
 FULL_HD = (1920, 1080)

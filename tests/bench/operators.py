@@ -17,12 +17,12 @@ from statistics import geometric_mean
 
 import numpy as np
 
+import tenon
+from tenon import Array
 from tests.bench.engines import Bound, Engine, OnnxRuntime, Setup, Tenon
 from tests.bench.operator_cases.case import Agreement, Case, Spelling
 from tests.bench.operator_cases.catalog import FAMILIES
 from tests.bench.report import hardware, positive
-from tests.python import tenon
-from tests.python.arrays import Array
 
 TURN_SECONDS = 0.003
 SLOW_SECONDS = 0.1  # A run that takes longer is not repeated.

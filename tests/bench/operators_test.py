@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tenon import catalog
 from tests.bench.operator_cases.case import Agreement, case
 from tests.bench.operator_cases.catalog import FAMILIES, TIMED_ELSEWHERE
 from tests.bench.operators import disagreement
-from tests.python import tenon
 
 CASES = [each for family in FAMILIES.values() for each in family]
 
 
 def test_every_operator_has_a_case():
-    assert {each.op for each in CASES} | TIMED_ELSEWHERE.keys() == set(tenon.operators())
+    assert {each.op for each in CASES} | TIMED_ELSEWHERE.keys() == set(catalog.operators())
 
 
 @pytest.mark.parametrize(("op", "benchmark"), TIMED_ELSEWHERE.items())

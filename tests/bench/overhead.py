@@ -7,12 +7,12 @@ import numpy as np
 import onnx
 from onnx import helper
 
+import tenon
 from tests.bench import speed
 from tests.bench.answers import Reference
 from tests.bench.contest import Bench, Figures
 from tests.bench.engines import TENON
 from tests.bench.report import judged, print_section
-from tests.python import tenon
 
 SHORT, LONG = 2, 1002
 LIMIT_MICROSECONDS = 1
@@ -44,7 +44,7 @@ def report(bench: Bench) -> None:
         chains = [_chain(Path(folder), length) for length in (SHORT, LONG)]
         short, long = (speed.measure(bench, c.path.stem, c, 1, bench.engines) for c in chains)
         runner = tenon.Runner(tenon.Model(chains[1].path))
-        runner.run(INPUTS)
+        runner.run_list(INPUTS)
     both = short.values.keys() & long.values.keys()
     microseconds = {e: (long.values[e] - short.values[e]) / (LONG - SHORT) * 1e6 for e in both}
     node = Figures(microseconds, short.wrong | long.wrong)

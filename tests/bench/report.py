@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tests.python import tenon
+import tenon
 
 
 def hardware() -> str:

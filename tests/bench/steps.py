@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+import tenon
 from tests.bench.engines import Inputs
 from tests.bench.report import print_section, threads_label
-from tests.python import tenon
 
 SECONDS = 0.5
 LEAST_RUNS = 3

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from tenon import Array
 from tests.bench.engines import ENGINES, Bound, Inputs, Setup, Stream
-from tests.python.arrays import Array
 
 
 def _memory(field: str) -> int:

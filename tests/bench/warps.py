@@ -7,10 +7,10 @@ from statistics import geometric_mean
 import cv2
 import numpy as np
 
+import tenon
+from tenon import Array, AttributeValue
 from tests.bench import pairs
 from tests.models import samples
-from tests.python import tenon
-from tests.python.arrays import Array, AttributeValue
 
 WIDTH, HEIGHT = 1920, 1080
 PEER = f"OpenCV {cv2.__version__}"

@@ -11,6 +11,7 @@ tenon_py_test(
         "//capi:header_files",
         "//capi:libtenon_a",
         "//tests/packages:outside",
+        "//tests/python:tenon",
     ],
     tags = ["unsanitized"],
 )

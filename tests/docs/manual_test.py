@@ -87,8 +87,14 @@ def test_the_manual_in_rust(user):
     assert run_rust(user, source) == ""
 
 
+def test_the_manual_in_python(user):
+    source = "".join(samples("python", PAGES))
+    env = {"TENON_LIBRARY": str(LIBRARY / "libtenon.so")}
+    assert "GlobalAveragePool" in user.run(CHECKOUT / "tools/python", "-c", source, env=env)
+
+
 def test_the_workspace_is_the_one_that_is_tested():
-    assert samples("python", PAGES) == [(HERE / "workspace/WORKSPACE.in").read_text()]
+    assert samples("starlark", PAGES) == [(HERE / "workspace/WORKSPACE.in").read_text()]
 
 
 @pytest.mark.parametrize("page", [README, CHANGELOG, *PAGES], ids=lambda page: page.name)

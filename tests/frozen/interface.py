@@ -7,12 +7,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tests.python import catalog, tenon
+from tenon import catalog
 
 ROOT = Path(__file__).resolve().parents[2]
 RECORD = ROOT / "tests/frozen/interface.txt"
 BINDINGS = ROOT / "bindings/rust/tenon-sys/src/bindings.rs"
-OPTIONAL = 1
 
 
 def _plain(declaration: str) -> str:
@@ -38,18 +37,18 @@ def declarations(source: str) -> Iterator[str]:
 
 
 def operators() -> Iterator[str]:
-    for name in tenon.operators():
+    for name in catalog.operators():
         op = catalog.describe(name)
         for noun, operands in (("input", op.inputs), ("output", op.outputs)):
             for index, operand in enumerate(operands):
-                yield f"operator {name} {noun} {index:02} {operand.name.decode()}"
-        needed = [each.name.decode() for each in op.inputs if not each.flags & OPTIONAL]
-        needed += [each.name.decode() for each in op.attributes if each.required]
+                yield f"operator {name} {noun} {index:02} {operand.name}"
+        needed = [each.name for each in op.inputs if not each.is_optional]
+        needed += [each.name for each in op.attributes if each.is_required]
         yield f"operator {name} needs {' '.join(needed) or 'nothing'}"
         for each in op.attributes:
-            start = f"operator {name} attribute {each.name.decode()}"
-            yield f"{start} type {each.type} default '{each.default_value.decode()}'"
-            for choice in filter(None, each.choices.decode().split(",")):
+            start = f"operator {name} attribute {each.name}"
+            yield f"{start} type {each.type.value} default '{each.default}'"
+            for choice in each.choices:
                 yield f"{start} may be {choice}"
 
 

@@ -1,14 +1,14 @@
 """Fails each call of the user's allocator in turn, in the load and the run of every small model."""
 
+import copy
 import ctypes
 from ctypes import c_size_t, c_void_p
 
 import numpy as np
 import pytest
 
+from tenon import Backend, Context, Model, Runner, Status, TenonError
 from tests.onnx.small_models import small_models
-from tests.python.abi import Backend, Status, TenonError
-from tests.python.tenon import Context, Model, Runner
 
 ALLOCATE = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_size_t, c_size_t)
 DEALLOCATE = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_size_t)
@@ -34,6 +34,16 @@ class FailingAllocator(ctypes.Structure):
         del self.blocks[address, size]
 
 
+class ContextWithAllocator(Context):
+    def __init__(self, allocator, **options):
+        self.allocator = allocator
+        super().__init__(**options)
+
+    def _create(self, options):
+        options.allocator = ctypes.addressof(self.allocator)
+        return super()._create(options)
+
+
 def retried(action, refusals):
     """The handles that a failed call was given must still work."""
     try:
@@ -47,7 +57,8 @@ def load_and_run(path, inputs, context, refusals):
     model = retried(lambda: Model(path, context), refusals)
     runner = retried(lambda: Runner(model), refusals)
     feed = dict(zip(model.inputs, inputs, strict=True))
-    return retried(lambda: runner.run_values(feed), refusals)
+    # Outputs hold the allocator's memory for as long as they last.
+    return copy.deepcopy(retried(lambda: runner.run_list(feed), refusals))
 
 
 def same(ours, expected):
@@ -62,7 +73,7 @@ def same(ours, expected):
 @pytest.mark.parametrize("backend", [Backend.AUTO, Backend.XNNPACK])
 def test_each_failure_is_out_of_memory_and_leaves_nothing_behind(backend, tmp_path):
     allocator, path, refused = FailingAllocator(), tmp_path / "model.onnx", 0
-    context = Context(threads=2, backend=backend, reproducible=True, allocator=allocator)
+    context = ContextWithAllocator(allocator, threads=2, backend=backend, reproducible=True)
     for small in small_models():
         path.write_bytes(small.model.SerializeToString())
         allocator.calls, allocator.failing_call = 0, None

@@ -8,9 +8,9 @@ import numpy as np
 import onnx
 import pytest
 
+from tenon import Context, Model, Runner, isa
 from tests.models import compare, quantised, samples
 from tests.models.zoo import CLASSIFIERS, MODELS
-from tests.python.tenon import Context, Model, Runner, isa
 
 
 @functools.cache
@@ -26,7 +26,7 @@ def inputs_and_expected(name, batch):
 
 def steps_of(name, batch):
     runner = Runner(load(name))
-    runner.run(MODELS[name].inputs(batch))
+    runner.run_list(MODELS[name].inputs(batch))
     return runner.steps()
 
 
@@ -34,7 +34,7 @@ def steps_of(name, batch):
 @pytest.mark.parametrize("name", MODELS)
 def test_matches_onnx_runtime(name, batch, threads):
     inputs, expected = inputs_and_expected(name, batch)
-    compare.assert_close(Runner(load(name), threads=threads).run(inputs), expected)
+    compare.assert_close(Runner(load(name), threads=threads).run_list(inputs), expected)
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -46,7 +46,7 @@ def test_outputs_are_of_order_one_and_depend_on_the_input(name):
 
 @pytest.mark.parametrize("name", ["resnet18", "resnet50"])
 def test_resnet_recognises_photographs(name):
-    (logits,) = Runner(load(name)).run(MODELS[name].inputs(2))
+    (logits,) = Runner(load(name)).run_list(MODELS[name].inputs(2))
     coffee, cat = (samples.imagenet_labels()[index] for index in logits.argmax(axis=1))
     assert coffee == "espresso"
     assert cat.endswith(" cat")
@@ -58,7 +58,7 @@ def test_one_runner_serves_changing_shapes():
         inputs = samples.minilm_inputs(batch, length)
         expected = compare.onnx_runtime_outputs(MODELS["minilm"].path(), inputs)
         assert expected[0].shape == (batch, length, 384)
-        compare.assert_close(runner.run(inputs), expected)
+        compare.assert_close(runner.run_list(inputs), expected)
 
 
 @pytest.mark.parametrize("batch", [1, 3])
@@ -95,7 +95,7 @@ def test_external_data(name, tmp_path):
     model = Model(path)
     shutil.rmtree(tmp_path)  # A loaded model does not depend on its files.
     inputs, expected = inputs_and_expected(name, 1)
-    compare.assert_close(Runner(model).run(inputs), expected)
+    compare.assert_close(Runner(model).run_list(inputs), expected)
 
 
 @pytest.mark.parametrize(("batch", "length"), [(1, 128), (3, 17)])
@@ -105,7 +105,7 @@ def test_quantised_minilm_is_as_close_to_f32_as_in_onnx_runtime(batch, length):
     (exact,) = compare.onnx_runtime_outputs(MODELS["minilm"].path(), inputs)
     (theirs,) = compare.onnx_runtime_outputs(path, inputs)
     runner = Runner(Model(path))
-    (ours,) = runner.run(inputs)
+    (ours,) = runner.run_list(inputs)
     assert np.linalg.norm(ours - exact) <= compare.QUANTISED_FACTOR * np.linalg.norm(theirs - exact)
     ran = {(step.op, step.algorithm) for step in runner.steps()}
     assert {name for op, name in ran if "MatMulInteger" in op} == {"simd.integer_matmul"}

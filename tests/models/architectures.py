@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
+from tenon import Array
 from tests.models import cache, kokoro, optimised, samples, speech
 from tests.models.zoo import CLASSIFIERS
-from tests.python.arrays import Array
 
 EXAMPLES = 4  # The inputs that give batch statistics. The first is the one that is timed.
 

@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 from onnx import helper
 
-from tests.python.arrays import Array
+from tenon import Array
 
 
 class Classifier:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from tenon import Array
 from tests.models import programs
-from tests.python.arrays import Array
 
 
 def input_options(inputs: Mapping[str, Array], folder: Path) -> list[str]:

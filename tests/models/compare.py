@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from tests.python.arrays import Array
+from tenon import Array
 
 TOLERANCE = 1e-4  # Relative to the largest value of the expected output.
 QUANTISED_FACTOR = 1.2  # Of ONNX Runtime's error against the f32 model.

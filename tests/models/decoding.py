@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from tests.python.arrays import Array
-from tests.python.tenon import Model, Runner
+from tenon import Array, Model, Runner
 
 
 def token_inputs(names: Sequence[str], tokens: Array, past: int) -> dict[str, Array]:
@@ -26,7 +25,7 @@ class TenonDecoder:
     def __init__(
         self, model: Model, capacity: int, others: Mapping[str, Array] | None = None
     ) -> None:
-        self.runner, self._names, self._others = Runner(model), model.inputs, others or {}
+        self.runner, self._names, self._others = Runner(model), list(model.inputs), others or {}
         self.runner.keep_state(capacity)
 
     def reset(self) -> None:
@@ -35,7 +34,7 @@ class TenonDecoder:
     def feed(self, tokens: Array) -> Array:
         """The logits, as (batch, positions, vocabulary)."""
         inputs = token_inputs(self._names, tokens, self.runner.state_length())
-        return self.runner.run({**inputs, **self._others})[0]
+        return self.runner.run_list({**inputs, **self._others})[0]
 
 
 class OnnxRuntimeDecoder:

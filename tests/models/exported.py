@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
+from tenon import Array
 from tests.models import cache, hub, samples
-from tests.python.arrays import Array
 
 EXPORTERS = ("dynamo", "torchscript")
 REPOSITORIES = {

@@ -11,8 +11,8 @@ import numpy as np
 import onnx
 from onnx import helper
 
+from tenon import Array
 from tests.models import cache, hub, speech
-from tests.python.arrays import Array
 
 REPOSITORY = "onnx-community/Kokoro-82M-v1.0-ONNX"
 VOICE_PACKAGE = "kokoro-js@1.2.1"

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from tenon import Model, Runner
 from tests.models import command, compare, kokoro
 from tests.models.kokoro import ANGLES, DURATIONS, FEATURES, PITCH, STFT
-from tests.python.tenon import Model, Runner
 
 INNER = [PITCH, FEATURES, DURATIONS, ANGLES, STFT]
 FED = [DURATIONS, ANGLES, STFT]
@@ -27,7 +27,7 @@ def references(tmp_path_factory):
 def test_each_stage_agrees_in_f32(references, tmp_path):
     runner = Runner(Model(kokoro.opened("model", INNER, FED, tmp_path / "opened.onnx")))
     for inputs, expected in references:
-        compare.assert_close(runner.run(inputs), list(expected.values()))
+        compare.assert_close(runner.run_list(inputs), list(expected.values()))
 
 
 def test_each_quantised_stage_is_as_near_to_f32(references, tmp_path):
@@ -41,7 +41,7 @@ def test_each_quantised_stage_is_as_near_to_f32(references, tmp_path):
             squares += [np.sum((actual - expected[name]) ** 2) for name, actual in outputs]
         return np.sqrt(squares)
 
-    ours, theirs = errors(Runner(Model(path)).run), errors(compare.onnx_runtime(path))
+    ours, theirs = errors(Runner(Model(path)).run_list), errors(compare.onnx_runtime(path))
     np.testing.assert_array_less(ours, compare.QUANTISED_FACTOR * theirs)
 
 

@@ -15,8 +15,8 @@ import onnx
 from onnxruntime.transformers.float16 import convert_float_to_float16
 from tokenizers import Tokenizer
 
+from tenon import Array
 from tests.models import cache, compare, hub, speech
-from tests.python.arrays import Array
 
 # The repository, optimum's task and the opset. Before opset 17, layer normalisation is spelled in
 # primitives.

@@ -8,8 +8,8 @@ import numpy as np
 import onnx
 from PIL import Image
 
+from tenon import Array
 from tests.models import samples, wheels
-from tests.python.arrays import Array
 
 # Left, top, right and bottom of the page's first lines.
 LINES = ((2, 8, 298, 38), (2, 46, 382, 67), (2, 64, 382, 85))

@@ -16,8 +16,8 @@ from onnxruntime.transformers.float16 import convert_float_to_float16
 from onnxruntime.transformers.fusion_options import FusionOptions
 from onnxruntime.transformers.optimizer import optimize_by_fusion
 
+from tenon import Array
 from tests.models import cache
-from tests.python.arrays import Array
 
 _BASIC, _EXTENDED = "ORT_ENABLE_BASIC", "ORT_ENABLE_EXTENDED"
 

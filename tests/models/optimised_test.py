@@ -158,7 +158,7 @@ def test_smaller_minilm_is_as_close_to_f32_as_in_onnx_runtime(name):
     make, operator, product = LOSSY[name]
     path = written(make(), operator)
     pair = Pair(path)
-    assert_as_close_as_onnx_runtime(pair.ours.run(SENTENCES)[0], path)
+    assert_as_close_as_onnx_runtime(pair.ours.run_list(SENTENCES)[0], path)
     # A static QDQ file rounds the scores between attention's two products.
     assert_is_fused(pair, product, 0 if name.startswith("qdq") else LAYERS)
     assert_converts_quickly(pair)
@@ -167,14 +167,14 @@ def test_smaller_minilm_is_as_close_to_f32_as_in_onnx_runtime(name):
 def assert_classifies_as_well_as_onnx_runtime(pair, name, path):
     inputs = MODELS[name].inputs(len(samples.PHOTOGRAPHS))
     (exact,) = compare.onnx_runtime_outputs(MODELS[name].path(), inputs)
-    assert_no_worse(pair.ours.run(inputs)[0], exact, path, inputs)
+    assert_no_worse(pair.ours.run_list(inputs)[0], exact, path, inputs)
 
 
 @pytest.mark.parametrize("name", ["resnet18", "mobilenet_v2", "mobilenet_v3_large"])
 def test_an_optimised_classifier_runs_the_steps_of_the_original(name):
     source, inputs = MODELS[name].path(), MODELS[name].inputs(2)
     original, pair = Pair(source), Pair(written(optimised.extended(source), "FusedConv"))
-    compare.assert_close(pair.run(inputs), original.ours.run(inputs))
+    compare.assert_close(pair.run(inputs), original.ours.run_list(inputs))
     assert algorithms(pair) == algorithms(original)
 
 

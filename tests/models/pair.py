@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from tenon import Array, Context, Model, Runner
 from tests.models import compare
-from tests.python.arrays import Array
-from tests.python.tenon import Context, Model, Runner
 
 # Parts of names, so that the transposed, quantised and fused forms count too.
 _HEAVY = (*compare.HEAVY, "Attention")
@@ -20,7 +19,7 @@ class Pair:
 
     def run(self, inputs: Mapping[str, Array]) -> list[Array]:
         """Tenon's outputs, once they have agreed with ONNX Runtime's."""
-        outputs = self.ours.run(inputs)
+        outputs = self.ours.run_list(inputs)
         compare.assert_close(outputs, self.theirs(inputs))
         return outputs
 

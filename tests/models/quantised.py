@@ -6,9 +6,9 @@ import numpy as np
 import onnxruntime
 from onnxruntime import quantization
 
+from tenon import Array
 from tests.models import cache, hub, samples
 from tests.models.zoo import CLASSIFIERS
-from tests.python.arrays import Array
 
 # The activation type that the tool recommends for each form. Weights are int8 in both.
 FORMS = {

@@ -36,7 +36,7 @@ def test_is_as_close_to_f32_as_in_onnx_runtime(name, form, per_channel):
     pair, exact, theirs = Pair(path), f32_logits(name), onnx_runtime_logits(path)
     limit = compare.QUANTISED_FACTOR * np.linalg.norm(theirs - exact)
     for batches in (IMAGES[:, None], IMAGES[None]):
-        ours = np.concatenate([pair.ours.run({"input": batch})[0] for batch in batches])
+        ours = np.concatenate([pair.ours.run_list({"input": batch})[0] for batch in batches])
         assert ours.shape == exact.shape
         assert np.linalg.norm(ours - exact) <= limit
         # One scale for each weight tensor ruins ResNet-50 in any engine, and its limit is then

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from tenon import Context, Model, Runner
 from tests.models import compare, samples
 from tests.models.zoo import MODELS
-from tests.python.tenon import Context, Model, Runner
 
 SAMPLES = 5
 
@@ -16,7 +16,7 @@ class Subject:
         self.inputs = MODELS[name].inputs(SAMPLES)
         self.model = self.load()
         runner = Runner(self.model, threads=1)
-        self.alone = np.concatenate([runner.run(self.batch([i]))[0] for i in range(SAMPLES)])
+        self.alone = np.concatenate([runner.run_list(self.batch([i]))[0] for i in range(SAMPLES)])
 
     def load(self):
         return Model(self.path, Context(threads=7, reproducible=True))
@@ -25,7 +25,7 @@ class Subject:
         return {name: array[indices] for name, array in self.inputs.items()}
 
     def assert_same_bits(self, runner, indices):
-        (output,) = runner.run(self.batch(indices))
+        (output,) = runner.run_list(self.batch(indices))
         np.testing.assert_array_equal(output.view(np.uint32), self.alone[indices].view(np.uint32))
 
 
@@ -42,7 +42,7 @@ def test_is_accurate(subject):
 
 def test_runs_on_fast_kernels(subject):
     runner = Runner(subject.model)
-    runner.run(subject.batch([0]))
+    runner.run_list(subject.batch([0]))
     steps = [step for step in runner.steps() if compare.HEAVY & set(step.op.split("+"))]
     assert steps
     assert [step for step in steps if step.algorithm == "naive"] == []
@@ -65,9 +65,9 @@ def test_across_threads_batches_and_positions(subject, threads):
 def test_padding_does_not_change_a_text(tokens):
     runner = Runner(Model(MODELS["minilm"].path(), Context(reproducible=True)))
     text = samples.minilm_passages(1, tokens)
-    (alone,) = runner.run(text)
+    (alone,) = runner.run_list(text)
     for length in (tokens + 1, 128, 300):
         batch = samples.minilm_passages(2, length)
         for name, values in text.items():
             batch[name][1] = np.pad(values[0], (0, length - tokens))
-        np.testing.assert_array_equal(runner.run(batch)[0][1, :tokens], alone[0])
+        np.testing.assert_array_equal(runner.run_list(batch)[0][1, :tokens], alone[0])

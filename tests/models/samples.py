@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 from tokenizers import Padding, Tokenizer, Truncation
 
+from tenon import Array
 from tests.models import hub
-from tests.python.arrays import Array
 
 PHOTOGRAPHS = ("coffee.png", "chelsea.png", "motorcycle_left.png", "rocket.jpg", "astronaut.png")
 SENTENCES = (

@@ -10,9 +10,9 @@ import numpy as np
 import onnx
 import onnxruntime
 
+from tenon import Array
 from tests.models import samples
 from tests.models.classifier import Classifier
-from tests.python.arrays import Array
 
 Activation = Callable[[str], str]
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from tenon import Array
 from tests.models import compare, hub, wheels
-from tests.python.arrays import Array
 
 VOICE = "rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 VOICE_RATE = 22050

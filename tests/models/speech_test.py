@@ -53,7 +53,7 @@ def test_the_runner_keeps_silero_s_state(count):
     expected = listen(pair.ours.run, chunks, 16000)[0]
     pair.ours.keep_state()
     for _ in range(2):
-        heard = [pair.ours.run({"input": chunk, "sr": np.array(16000)})[0] for chunk in chunks]
+        heard = [pair.ours.run_list({"input": chunk, "sr": np.array(16000)})[0] for chunk in chunks]
         np.testing.assert_array_equal(heard, expected)
         pair.ours.reset_state()
 

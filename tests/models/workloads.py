@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from tenon import Array
 from tests.models import compare, exported, ocr, optimised, quantised, samples, speech
 from tests.models.zoo import CLASSIFIERS, MODELS
-from tests.python.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import onnx
 
+from tenon import Array
 from tests.models import cache, efficientnet, hub, mobilenet, resnet, samples
-from tests.python.arrays import Array
 
 BUILDERS = (
     "classifier.py",

@@ -8,10 +8,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 
+from tenon import Backend, Context, Datum, Model, Runner
 from tests.onnx.case_folders import cases_of
-from tests.python.abi import Backend
-from tests.python.arrays import Datum
-from tests.python.tenon import Context, Model, Runner
 
 SUITES = ("node", "simple", "pytorch-converted", "pytorch-operator")
 
@@ -80,7 +78,7 @@ class Case:
         assert data_sets
         for data_set in data_sets:
             inputs = _data(data_set, "input", self.graph.input)
-            outputs = runner.run_values(dict(zip(model.inputs, inputs, strict=True)))
+            outputs = runner.run_list(dict(zip(model.inputs, inputs, strict=True)))
             self._compare(outputs, _data(data_set, "output", self.graph.output))
 
     def _compare(self, actual: Datum | list[Datum], expected: Datum | list[Datum]) -> None:

@@ -5,9 +5,8 @@ import onnx
 import onnxruntime
 import pytest
 
+from tenon import Model, Runner, Status, TenonError
 from tests.onnx.cases import MODES
-from tests.python.abi import Status, TenonError
-from tests.python.tenon import Model, Runner
 
 HEADER = '<ir_version: 10, opset_import: ["": 21, "local": 1]>'
 FUNCTION = '<domain: "local", opset_import: ["": 21, "local": 1]>'
@@ -34,7 +33,7 @@ def agree(load, source, *feeds):
         onnx.parser.parse_model(HEADER + source).SerializeToString()
     )
     for feed in [*feeds, feeds[0]]:
-        for ours, theirs in zip(runner.run(feed), peer.run(None, feed), strict=True):
+        for ours, theirs in zip(runner.run_list(feed), peer.run(None, feed), strict=True):
             np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=1e-5, strict=True)
 
 
@@ -63,7 +62,7 @@ def test_a_sequence_is_joined_from_parts_of_any_length(load, axis):
         ([6], floats(2, 2), r"shapes \[2, 2\] and \[6, 6\] may differ only on axis"),
     ):
         with pytest.raises(TenonError, match=text):
-            runner.run({"x": x, "lengths": np.array(lengths), "start": start})
+            runner.run_list({"x": x, "lengths": np.array(lengths), "start": start})
 
 
 def test_nested_branches_capture_values_and_change_the_shape(load):
@@ -149,7 +148,7 @@ def test_functions_nest_and_take_attributes_and_defaults(load):
       t = local.Leak<slope: float = @slope>(a)
       b = local.Leak<slope: float = @slope>(t)
     }}"""
-    (y,) = Runner(load(source)).run({"x": np.array([-4, 1], np.float32)})
+    (y,) = Runner(load(source)).run_list({"x": np.array([-4, 1], np.float32)})
     assert y.tolist() == [-4 * 1.5 * 1.5 * 1.25, 8]
 
 
@@ -179,9 +178,11 @@ def test_a_branch_fails_only_when_it_is_taken(load):
     }"""
     runner, x = Runner(load(source)), floats(2)
     refused(
-        lambda: runner.run({"c": np.array(True), "x": x}), Status.INVALID, r"\(If\).*\(Gather\)"
+        lambda: runner.run_list({"c": np.array(True), "x": x}),
+        Status.INVALID,
+        r"\(If\).*\(Gather\)",
     )
-    np.testing.assert_array_equal(runner.run({"c": np.array(False), "x": x})[0], -x)
+    np.testing.assert_array_equal(runner.run_list({"c": np.array(False), "x": x})[0], -x)
 
 
 def test_kinds_of_value_are_told_apart(load):
@@ -193,17 +194,17 @@ def test_kinds_of_value_are_told_apart(load):
       rest = SequenceErase(s, i)
     }"""
     runner, x, one = Runner(load(source)), floats(2), np.array(1)
-    y, has, rest = runner.run_values({"s": [x, -x], "i": one})
+    y, has, rest = runner.run_list({"s": [x, -x], "i": one})
     assert (y.tolist(), bool(has), len(rest)) == ((-x).tolist(), False, 1)
-    assert runner.run_values({"s": [x, -x], "i": one, "o": x})[1]
+    assert runner.run_list({"s": [x, -x], "i": one, "o": x})[1]
     refused(lambda: runner.output("rest"), Status.INVALID, "is a sequence, not a tensor")
-    refused(lambda: runner.run_values({"s": x, "i": one}), Status.INVALID, "expected a sequence")
+    refused(lambda: runner.run_list({"s": x, "i": one}), Status.INVALID, "expected a sequence")
     refused(
-        lambda: runner.run_values({"s": [x], "i": one}),
+        lambda: runner.run_list({"s": [x], "i": one}),
         Status.INVALID,
         r"position 1 is outside \[-1, 0\]",
     )
     misused = load(source.replace("SequenceAt(s, i)", "Neg(s)"))
     refused(
-        lambda: Runner(misused).run_values({"s": [x], "i": one}), Status.INVALID, "must be a tensor"
+        lambda: Runner(misused).run_list({"s": [x], "i": one}), Status.INVALID, "must be a tensor"
     )

@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 
+from tenon import Backend, Context, Model, Runner, TenonError
 from tests.models.decoding import OnnxRuntimeDecoder, TenonDecoder, token_inputs
 from tests.onnx import small_decoders
 from tests.onnx.small_decoders import FORMS, VOCABULARY
-from tests.python.abi import Backend, TenonError
-from tests.python.tenon import Context, Model, Runner
 
 TOKENS = np.random.default_rng(0).integers(0, VOCABULARY, (2, 230))
 KEYS = "past_key_values.1.key"
@@ -55,10 +54,10 @@ def test_a_token_runs_fused_steps_and_moves_no_cache(tmp_path, form, halves):
     context = Context()
     decoder = TenonDecoder(Model(small_decoders.write(tmp_path, form, halves=halves), context), 256)
     feed_in_pieces(decoder, TOKENS[:1, :9], [8])
-    held = context.describe().bytes_in_use
+    held = context.memory().bytes_in_use
     for position in range(9, 230):
         decoder.feed(TOKENS[:1, position : position + 1])
-    assert context.describe().bytes_in_use == held
+    assert context.memory().bytes_in_use == held
     steps = decoder.runner.steps()
     algorithms = [step.algorithm for step in steps]
     assert algorithms.count("simd.layer_norm") == 3
@@ -122,7 +121,7 @@ def test_a_mask_that_is_longer_than_the_cache_is_refused(tmp_path, form):
     decoder = TenonDecoder(model, 50)
     decoder.feed(TOKENS[:, :5])
     with pytest.raises(TenonError, match="counts 9 earlier positions"):
-        decoder.runner.run(token_inputs(model.inputs, TOKENS[:, :1], 9))
+        decoder.runner.run_list(token_inputs(model.inputs, TOKENS[:, :1], 9))
 
 
 @pytest.mark.parametrize("form", ["group_query", "sliding"])
@@ -130,11 +129,11 @@ def test_samples_of_unequal_lengths(tmp_path, form):
     path, lengths = small_decoders.write(tmp_path, form), np.array([[100], [41]])
     together, alone = decoder_of(path, reproducible=True), decoder_of(path, reproducible=True)
     mask = (np.arange(100) < lengths).astype(np.int64)
-    together.runner.run({"input_ids": TOKENS[:, :100], "attention_mask": mask})
+    together.runner.run_list({"input_ids": TOKENS[:, :100], "attention_mask": mask})
     for new in range(3):
         mask = np.pad(mask, ((0, 0), (0, 1)), constant_values=1)
         tokens = np.take_along_axis(TOKENS, lengths + new, 1)
-        (logits,) = together.runner.run({"input_ids": tokens, "attention_mask": mask})
+        (logits,) = together.runner.run_list({"input_ids": tokens, "attention_mask": mask})
     for sample, (length,) in enumerate(lengths):
         expected = feed_in_pieces(alone, TOKENS[sample : sample + 1, : length + 3], [])
         np.testing.assert_array_equal(logits[sample, 0], expected[0, -1])
@@ -144,7 +143,7 @@ def test_samples_of_unequal_lengths(tmp_path, form):
 def test_the_tied_head_is_held_once_and_only_the_last_logits_are_made(tmp_path, options):
     path, context = small_decoders.write(tmp_path, "group_query", **options), Context()
     model = Model(path, context, last_logits=True)
-    assert context.describe().bytes_in_use < 1.4 * path.stat().st_size
+    assert context.memory().bytes_in_use < 1.4 * path.stat().st_size
     last = TenonDecoder(model, 256)
     everything = TenonDecoder(Model(path, passes=False), 256).feed(TOKENS[:, :9])
     logits = last.feed(TOKENS[:, :9])
@@ -168,11 +167,11 @@ def test_state_needs_a_capacity_and_is_not_an_operand(tmp_path):
     runner.keep_state(8)
     with pytest.raises(TenonError, match="has no value until"):
         runner.state(KEYS)
-    runner.run(inputs)
+    runner.run_list(inputs)
     with pytest.raises(TenonError, match="get the state instead"):
         runner.output("present.0.key")
     with pytest.raises(TenonError, match="set the state instead"):
-        runner.run({**inputs, KEYS: runner.state(KEYS)})
+        runner.run_list({**inputs, KEYS: runner.state(KEYS)})
     with pytest.raises(TenonError, match="capacity is 8"):
         runner.set_state(KEYS, np.zeros((2, 2, 9, 16), np.float32))
     with pytest.raises(TenonError, match="no input that is kept as state"):

@@ -7,9 +7,8 @@ import onnx
 import onnxruntime
 import pytest
 
+from tenon import Backend, Context, Model, Runner
 from tests.onnx.random_graph import RandomGraph
-from tests.python.abi import Backend
-from tests.python.tenon import Context, Model, Runner
 
 SEEDS = int(os.environ.get("TENON_RANDOM_GRAPHS", "150"))
 CONTEXTS = [Context(backend=backend) for backend in (Backend.AUTO, Backend.NAIVE, Backend.XNNPACK)]
@@ -28,7 +27,7 @@ def test_random_graph(seed, tmp_path):
         x = np.random.default_rng(batch).standard_normal((batch, *graph.input.shape), np.float32)
         expected = peer.run(None, {"x": x})
         for runner in runners:
-            results = runner.run({"x": np.asfortranarray(x) if batch == 3 else x})
+            results = runner.run_list({"x": np.asfortranarray(x) if batch == 3 else x})
             for ours, theirs in zip(results, expected, strict=True):
                 limit = 1e-4 * max(np.abs(theirs).max(), 1)
                 np.testing.assert_allclose(ours, theirs, rtol=0, atol=limit, strict=True)

@@ -5,9 +5,8 @@ import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
+from tenon import Op, TenonError
 from tests.onnx.forms import floats, form, ints, noise, parsed
-from tests.python.abi import TenonError
-from tests.python.tenon import Op
 
 X = noise(2, 3, 4, 5)
 NOTE = {"__origin": "a tool's own note"}

@@ -10,8 +10,8 @@ import onnx.parser
 import onnxruntime
 from onnx import helper
 
+from tenon import Array
 from tests.onnx.graphs import model_of, runner_of
-from tests.python.arrays import Array
 
 _GENERATOR = np.random.default_rng(0)
 
@@ -43,7 +43,7 @@ class Form:
         return "-".join(map(str, [*words, *(attribute.name for attribute in node.attribute)]))
 
     def run(self, *, passes: bool = True) -> list[Array]:
-        return runner_of(self.model, passes=passes).run(self.inputs)
+        return runner_of(self.model, passes=passes).run_list(self.inputs)
 
     def in_onnx_runtime(self) -> list[Array]:
         options = onnxruntime.SessionOptions()

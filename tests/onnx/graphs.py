@@ -1,15 +1,12 @@
 """Small models from nodes and arrays, and their results in Tenon and in ONNX Runtime."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import onnx
 import onnxruntime
 from onnx import helper, numpy_helper
 
-from tests.python.arrays import Array
-from tests.python.tenon import Context, Model, Runner
+from tenon import Array, Context, Model, Runner
 
 
 def model_of(
@@ -34,10 +31,7 @@ def model_of(
 def runner_of(
     model: onnx.ModelProto, context: Context | None = None, *, passes: bool = True
 ) -> Runner:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "model.onnx")
-        path.write_bytes(model.SerializeToString())
-        return Runner(Model(path, context, passes=passes))
+    return Runner(Model(model.SerializeToString(), context, passes=passes))
 
 
 def onnx_runtime_outputs(model: onnx.ModelProto, inputs: Mapping[str, Array]) -> list[Array]:

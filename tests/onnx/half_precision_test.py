@@ -7,8 +7,8 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 from onnx.helper import make_node as node
 
+from tenon import TenonError
 from tests.onnx import graphs
-from tests.python.abi import TenonError
 
 HALVES = pytest.mark.parametrize("half", [np.float16, ml_dtypes.bfloat16])
 PASSES = pytest.mark.parametrize("passes", [True, False])
@@ -30,7 +30,7 @@ def typed(arrays, dtype):
 
 def run(nodes, inputs, constants=None, *, passes=True, **options):
     model = graphs.model_of(nodes, inputs, constants or {}, **options)
-    return graphs.runner_of(model, passes=passes).run(inputs)
+    return graphs.runner_of(model, passes=passes).run_list(inputs)
 
 
 def assert_same(actual, expected):
@@ -142,7 +142,7 @@ def test_a_half_graph_is_its_f32_graph_rounded_once(name, half):
         given = typed(inputs, dtype)
         model = graphs.model_of(in_dtype(nodes, dtype), given, typed(constants, dtype), opset=17)
         runner = graphs.runner_of(model)
-        (y,) = runner.run(given)
+        (y,) = runner.run_list(given)
         results.append((y.astype(half), runner.steps()))
     (expected, (fused,)), (actual, steps) = results
     assert "+" in fused.op
@@ -288,11 +288,11 @@ def test_sequences_and_optionals_enter_and_leave_as_halves():
     model = graphs.model_of(nodes, {}, {})
     model.graph.input.append(helper.make_value_info("x", maybe))
     runner = graphs.runner_of(model)
-    ((first, second),) = runner.run_values({"x": [LARGE, -LARGE]})
+    ((first, second),) = runner.run_list({"x": [LARGE, -LARGE]})
     assert_same(first, LARGE)
     assert_same(second, LARGE)
-    assert runner.run_values({"x": None}) == [None]
-    assert runner.run_values({"x": []}) == [[]]
+    assert runner.run_list({"x": None}) == [None]
+    assert runner.run_list({"x": []}) == [[]]
 
 
 def test_an_embedding_is_widened_after_its_rows_are_picked():
@@ -300,7 +300,7 @@ def test_an_embedding_is_widened_after_its_rows_are_picked():
     nodes = [node("Gather", ["table", "ids"], ["rows"]), node("Neg", ["rows"], ["y"])]
     inputs = {"ids": np.array([7, 3])}
     runner = graphs.runner_of(graphs.model_of(nodes, inputs, {"table": table}))
-    assert_same(runner.run(inputs)[0], -table[[7, 3]])
+    assert_same(runner.run_list(inputs)[0], -table[[7, 3]])
     assert [step.op for step in runner.steps()] == ["Gather", "Cast+Neg+Cast"]
 
 
@@ -309,7 +309,7 @@ def test_an_input_without_a_dtype_may_be_a_half():
     model = graphs.model_of([*nodes, node("Sqrt", ["b"], ["y"])], {}, {})
     model.graph.input.append(onnx.ValueInfoProto(name="x"))
     model.graph.initializer.append(numpy_helper.from_array(np.zeros(2, np.float16), "zero"))
-    assert_same(graphs.runner_of(model).run({"x": LARGE})[0], LARGE)
+    assert_same(graphs.runner_of(model).run_list({"x": LARGE})[0], LARGE)
 
 
 def test_clashing_dtypes_are_still_refused():

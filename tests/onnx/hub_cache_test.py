@@ -8,9 +8,8 @@ import pytest
 from huggingface_hub.file_download import _create_symlink
 from huggingface_hub.utils import _shared_blobs
 
+from tenon import Model, Runner, TenonError
 from tests.onnx.forms import floats, parsed
-from tests.python.abi import TenonError
-from tests.python.tenon import Model, Runner
 
 WEIGHTS = floats(3, 4)
 SECRET = floats(5, 6)
@@ -42,7 +41,7 @@ def store(cache, name, contents, *, shared, repository="models--a--b"):
 
 
 def weights_of(path):
-    return Runner(Model(path)).run({})[0]
+    return Runner(Model(path)).run_list({})[0]
 
 
 def expect_refusal(path):

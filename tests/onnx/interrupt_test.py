@@ -9,10 +9,10 @@ import onnx
 import pytest
 from onnx import helper
 
+from tenon import Backend, Canceller, Context, Model, Runner, Status, TenonError
+from tenon._library import call
+from tenon._ports import Feed
 from tests.onnx.graphs import model_of, runner_of
-from tests.python import abi, arrays
-from tests.python.abi import Backend, Status, TenonError, call
-from tests.python.tenon import Canceller, Context, Model, Runner
 
 node = helper.make_node
 
@@ -49,30 +49,30 @@ def test_a_deadline_stops_a_naive_step(name, threads):
     runner = runner_of(model, Context(threads=threads, backend=Backend.NAIVE))
     runner.set_deadline(0.02)
     with pytest.raises(TenonError, match=rf"DEADLINE_EXCEEDED: .*\({name}\): the run passed its"):
-        runner.run(inputs)
+        runner.run_list(inputs)
 
 
 def test_another_thread_cancels_a_step_and_the_runner_works_afterwards():
     source = """<ir_version: 10, opset_import: ["": 21]>
     g (float[N, N] x) => (float y) { y = ReduceSum<keepdims = 0>(x) }"""
     runner, canceller = runner_of(onnx.parser.parse_model(source)), Canceller()
-    call("tenon_runner_set_canceller", runner, canceller)
+    runner.set_canceller(canceller)
     timer = threading.Timer(0.02, canceller.cancel)
     timer.start()
-    assert status_of(lambda: runner.run({"x": ones(1 << 20, 1 << 20)})) == Status.CANCELLED
+    assert status_of(lambda: runner.run_list({"x": ones(1 << 20, 1 << 20)})) == Status.CANCELLED
     timer.join()
-    call("tenon_runner_set_canceller", runner, None)
-    assert runner.run({"x": ones(9, 9)}) == [81]
+    runner.set_canceller(None)
+    assert runner.run_list({"x": ones(9, 9)}) == [81]
 
 
 def test_a_run_that_is_stopped_after_its_last_step_fails_and_leaves_no_outputs():
     x = np.float32([1, 2])
     runner, canceller = runner_of(model_of([node("Neg", ["x"], ["y"])], {"x": x}, {})), Canceller()
-    call("tenon_runner_set_canceller", runner, canceller)
+    runner.set_canceller(canceller)
     after_step = ctypes.CFUNCTYPE(ctypes.c_int32)(lambda: canceller.cancel() or 0)
-    view = abi.NamedView(b"x", arrays.view_of(x))
+    inputs = Feed({}, {"x": x}).tensors()
     with pytest.raises(TenonError, match="CANCELLED: the run was cancelled"):
-        call("tenon_runner_run_observed", runner, view, 1, after_step, None)
+        call("tenon_runner_run_observed", runner, *inputs, after_step, None)
     with pytest.raises(TenonError, match="the latest one failed"):
         runner.output("y")
 
@@ -117,11 +117,11 @@ def test_wherever_a_run_stops_the_next_is_right(network, backend, planned):
     path, inputs = network
     model = Model(path, Context(threads=2, backend=backend))
     fresh = Runner(model)
-    expected, algorithms = fresh.run(inputs), [step.algorithm for step in fresh.steps()]
+    expected, algorithms = fresh.run_list(inputs), [step.algorithm for step in fresh.steps()]
     for seconds in rising_times():
         runner = Runner(model)
         if planned:
-            runner.run({"x": -inputs["x"]})
+            runner.run_list({"x": -inputs["x"]})
         runner.set_deadline(seconds)
         status = status_of(runner.bind(inputs))
         if status is None:
@@ -129,14 +129,14 @@ def test_wherever_a_run_stops_the_next_is_right(network, backend, planned):
             break
         assert status == Status.DEADLINE_EXCEEDED
         runner.set_deadline(None)
-        assert_same(runner.run(inputs), expected)
+        assert_same(runner.run_list(inputs), expected)
         assert [step.algorithm for step in runner.steps()] == algorithms
     assert seconds > 1e-5
 
 
 def test_a_load_stops_anywhere_and_leaves_nothing_or_else_is_whole(network):
     path, inputs = network
-    context, expected = Context(), Runner(Model(path)).run(inputs)
+    context, expected = Context(), Runner(Model(path)).run_list(inputs)
     for seconds in rising_times():
         try:
             model = Model(path, context, time_limit=seconds)
@@ -145,9 +145,9 @@ def test_a_load_stops_anywhere_and_leaves_nothing_or_else_is_whole(network):
             message = str(error)
         assert message.startswith("DEADLINE_EXCEEDED")
         assert message.endswith("the load passed its deadline")
-        assert context.describe().bytes_in_use == 0
+        assert context.memory().bytes_in_use == 0
     assert seconds > 1e-5
-    assert_same(Runner(model).run(inputs), expected)
+    assert_same(Runner(model).run_list(inputs), expected)
 
 
 def test_a_loads_canceller_does_not_reach_its_runs(network):
@@ -155,7 +155,7 @@ def test_a_loads_canceller_does_not_reach_its_runs(network):
     canceller = Canceller()
     model = Model(path, canceller=canceller)
     canceller.cancel()
-    assert_same(Runner(model).run(inputs), Runner(Model(path)).run(inputs))
+    assert_same(Runner(model).run_list(inputs), Runner(Model(path)).run_list(inputs))
     with pytest.raises(TenonError, match="CANCELLED: the load was cancelled"):
         Model(path, canceller=canceller)
 
@@ -165,8 +165,6 @@ def test_stopped_tuning_caches_no_winner(tmp_path):
     cache = tmp_path / "cache"
     model = model_of([node("Conv", ["x", "w"], ["y"])], {"x": x}, {"w": w})
     runner = runner_of(model, Context(threads=1, tuning_cache=cache))
-    view = abi.NamedView(b"x", arrays.view_of(x))
     runner.set_deadline(0.03)  # Tuning samples for twice as long at the least.
-    tune = abi.prepared("tenon_runner_tune", runner, view, 1, None)
-    assert status_of(tune) == Status.DEADLINE_EXCEEDED
+    assert status_of(lambda: runner.tune({"x": x})) == Status.DEADLINE_EXCEEDED
     assert not cache.exists() or "Conv" not in cache.read_text()

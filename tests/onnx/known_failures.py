@@ -7,10 +7,9 @@ from pathlib import Path
 
 import onnx
 
+from tenon import Status, TenonError, catalog
+from tenon._dtypes import NAMES
 from tests.onnx.cases import MODES, SUITES, Case, all_cases
-from tests.python import tenon
-from tests.python.abi import Status, TenonError
-from tests.python.arrays import DTYPES
 
 LIST = Path(__file__).resolve().with_name("known_failures.txt")
 GENERATED = "Missing "
@@ -46,11 +45,11 @@ def _write(reasons: dict[str, str]) -> None:
 
 def what_is_missing(case: Case, refusal: TenonError) -> str | None:
     """The generated reason, if the refusal comes from an absent operator or type."""
-    absent = {node.op_type for node in case.nodes} - set(tenon.operators())
+    absent = {node.op_type for node in case.nodes} - set(catalog.operators())
     if named := sorted(absent & set(re.findall(r"\w+", str(refusal)))):
         return f"{GENERATED}operator: {', '.join(named)}"
     types = [port.type for port in [*case.graph.input, *case.graph.output]]
-    if numbers := {each.tensor_type.elem_type for each in types} - {0, *DTYPES}:
+    if numbers := {each.tensor_type.elem_type for each in types} - {0, *NAMES}:
         names = sorted(onnx.TensorProto.DataType.Name(number).lower() for number in numbers)
         return f"{GENERATED}dtype: {', '.join(names)}"
     return None

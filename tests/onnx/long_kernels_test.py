@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 from onnx import helper
 
+from tenon import Backend, Context, Status, TenonError
 from tests.onnx.graphs import model_of, runner_of
-from tests.python.abi import Backend, Status, TenonError, call
-from tests.python.tenon import Context
 
 F32, I64 = np.float32, np.int64
 HUGE, LONG = 2**40, 2**20
@@ -89,7 +88,7 @@ def runner_and_feed(name, inputs, outputs, attributes, threads):
 @pytest.mark.parametrize(("name", "inputs", "outputs", "attributes"), CASES)
 def test_stops_at_its_deadline(name, inputs, outputs, attributes, threads):
     runner, feed = runner_and_feed(name, inputs, outputs, attributes, threads)
-    call("tenon_runner_set_deadline", runner, 50_000_000)
+    runner.set_deadline(0.05)
     with pytest.raises(TenonError) as stop:
-        runner.run(feed)
+        runner.run_list(feed)
     assert stop.value.status == Status.DEADLINE_EXCEEDED, stop.value

@@ -8,9 +8,8 @@ import numpy as np
 import onnx
 import pytest
 
+from tenon import Context, Model, Runner, Status, TenonError
 from tests.onnx.graphs import runner_of
-from tests.python.abi import Status, TenonError
-from tests.python.tenon import Context, Model, Runner
 
 HEADER = '<ir_version: 10, opset_import: ["": 21, "local": 1]>'
 LIMIT = 64 << 20
@@ -82,11 +81,11 @@ def attempt(path, results):
     context, before = Context(threads=1, memory_limit=LIMIT), resident("VmRSS")
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     try:
-        Runner(Model(path, context)).run(INPUTS)
+        Runner(Model(path, context)).run_list(INPUTS)
         message = "it ran"
     except TenonError as error:
         message = str(error)
-    results.put((message, resident("VmHWM") - before, context.describe().bytes_in_use))
+    results.put((message, resident("VmHWM") - before, context.memory().bytes_in_use))
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -113,14 +112,14 @@ def test_a_list_that_fits_is_joined_within_the_limit():
     )
     runner = runner_of(onnx.parser.parse_model(HEADER + source), Context(memory_limit=LIMIT))
     for _ in range(2):
-        np.testing.assert_array_equal(runner.run(INPUTS)[0], np.ones(200_000))
+        np.testing.assert_array_equal(runner.run_list(INPUTS)[0], np.ones(200_000))
 
 
 def test_a_list_is_freed_after_its_last_reader():
     runner = runner_of(
         onnx.parser.parse_model(HEADER + insertions([10])), Context(memory_limit=LIMIT)
     )
-    assert runner.run(INPUTS) == [100_010]
+    assert runner.run_list(INPUTS) == [100_010]
 
 
 def test_a_huge_shape_is_refused_without_being_copied():
@@ -130,7 +129,7 @@ def test_a_huge_shape_is_refused_without_being_copied():
     )
     runner = runner_of(onnx.parser.parse_model(HEADER + source), Context(memory_limit=LIMIT))
     with pytest.raises(TenonError, match=r"\(Reshape\)") as refusal:
-        runner.run(INPUTS)
+        runner.run_list(INPUTS)
     assert refusal.value.status != Status.OUT_OF_MEMORY
 
 
@@ -139,7 +138,7 @@ def test_without_a_limit_what_the_machine_lacks_is_refused():
     total = sum(int(size) for size in re.findall(r"(?:Mem|Swap)Total:\s*(\d+)", meminfo)) * 1024
     source = graph(f"int64[1] n = {{{total // 4}}}", "y = Expand(x, n)")
     with pytest.raises(TenonError, match=r"OUT_OF_MEMORY: .* the (machine|cgroup) has only"):
-        runner_of(onnx.parser.parse_model(HEADER + source)).run(INPUTS)
+        runner_of(onnx.parser.parse_model(HEADER + source)).run_list(INPUTS)
 
 
 def branches(nodes, count):
@@ -157,7 +156,7 @@ def filled(*shape):
 
 def unfolded(source, op):
     runner = runner_of(onnx.parser.parse_model(HEADER + source))
-    runner.run(INPUTS)
+    runner.run_list(INPUTS)
     return sum(step.op == op for step in runner.profile_steps())
 
 
@@ -175,7 +174,7 @@ def test_quantised_weights_are_folded_though_they_outgrow_the_file():
     codes = np.full(9 << 20, 3, np.int8)
     model.graph.initializer.append(onnx.numpy_helper.from_array(codes, "codes"))
     runner = runner_of(model)
-    assert np.all(runner.run(INPUTS)[0] == 1.5)
+    assert np.all(runner.run_list(INPUTS)[0] == 1.5)
     assert [step.op for step in runner.steps()] == ["Mul"]
 
 
@@ -185,5 +184,5 @@ def test_each_branch_does_not_get_its_own_copy_of_a_captured_constant():
     model.graph.initializer.append(onnx.numpy_helper.from_array(weights, "w"))
     context = Context()
     runner = runner_of(model, context)
-    assert context.describe().peak_bytes < 4 * weights.nbytes + (16 << 20)
-    np.testing.assert_array_equal(runner.run(INPUTS), [-weights] * 20)
+    assert context.memory().peak_bytes < 4 * weights.nbytes + (16 << 20)
+    np.testing.assert_array_equal(runner.run_list(INPUTS), [-weights] * 20)

@@ -7,10 +7,8 @@ import numpy as np
 import onnx
 from onnx import helper
 
+from tenon import Array, Backend, Context, Step
 from tests.onnx.graphs import model_of, onnx_runtime_outputs, runner_of
-from tests.python.abi import Backend
-from tests.python.arrays import Array
-from tests.python.tenon import Context, Step
 
 RANDOM = np.random.default_rng(0)
 U8, I8, I32, F32 = np.uint8, np.int8, np.int32, np.float32
@@ -75,7 +73,7 @@ class Graph:
         return onnx_runtime_outputs(self.model(outputs), self.feed)
 
     def ours(self, *outputs: str) -> list[Array]:
-        return runner_of(self.model(outputs)).run(self.feed)
+        return runner_of(self.model(outputs)).run_list(self.feed)
 
     def check(
         self, *outputs: str, expected: Sequence[Array] | None = None, tolerance: float = 1e-5
@@ -88,7 +86,7 @@ class Graph:
             runner_of(model),
         )
         for runner in (naive, fast):
-            for ours, theirs in zip(runner.run(self.feed), expected, strict=True):
+            for ours, theirs in zip(runner.run_list(self.feed), expected, strict=True):
                 assert ours.dtype == theirs.dtype
                 np.testing.assert_allclose(
                     np.float64(ours), np.float64(theirs), 1e-6, tolerance, False, strict=True

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from onnx import TensorProto
 
+from tenon import TenonError
 from tests.onnx.graphs import onnx_runtime_outputs
 from tests.onnx.microsoft import F32, I8, I32, RANDOM, U8, Graph, codes, kernels, reals, scales
-from tests.python.abi import TenonError
 
 BATCH, QUERIES, HEADS, SIZE = 2, 5, 3, 4
 WIDTH = HEADS * SIZE

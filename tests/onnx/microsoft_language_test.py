@@ -4,8 +4,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 
+from tenon import TenonError
 from tests.onnx.microsoft import F32, I32, U8, Graph, codes, kernels, reals, scales
-from tests.python.abi import TenonError
 
 HEADS, KEY_HEADS, SIZE = 6, 2, 32
 CASES = {

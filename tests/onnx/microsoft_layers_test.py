@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from tenon import TenonError
 from tests.onnx.microsoft import F32, I32, RANDOM, U8, Graph, codes, kernels, reals, scales
-from tests.python.abi import TenonError
 
 
 def product(g, columns=6):

@@ -6,8 +6,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 
+from tenon import TenonError
 from tests.onnx.microsoft import F32, I8, I32, RANDOM, U8, Graph, codes, kernels, reals, scales
-from tests.python.abi import TenonError
 
 UNIT = F32(1), U8(0)
 

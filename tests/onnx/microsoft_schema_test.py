@@ -7,15 +7,15 @@ import onnxruntime
 import pytest
 from onnxruntime.capi import onnxruntime_pybind11_state as registry
 
+from tenon import catalog
 from tests.onnx.microsoft import DOMAIN
-from tests.python import catalog, tenon
 
 SCHEMAS = {
     f"{schema.domain}.{schema.name}".lstrip("."): schema
     for schema in registry.get_all_operator_schema()
     if schema.domain == DOMAIN or schema.name == "SimplifiedLayerNormalization"
 }
-SUPPORTED = sorted(SCHEMAS.keys() & set(tenon.operators()))
+SUPPORTED = sorted(SCHEMAS.keys() & set(catalog.operators()))
 # What the tools name and Tenon leaves out. docs/onnxruntime-files.md has the same list.
 LEFT_OUT = {
     "a search, or a part of its decoder": (
@@ -33,7 +33,7 @@ LEFT_OUT = {
 @pytest.mark.parametrize("name", SUPPORTED)
 def test_has_every_operand_and_attribute(name):
     schema, ours = SCHEMAS[name], catalog.describe(name)
-    assert {each.name.decode() for each in ours.attributes} >= schema.attributes.keys()
+    assert {each.name for each in ours.attributes} >= schema.attributes.keys()
     assert (len(ours.inputs), len(ours.outputs)) == (len(schema.inputs), len(schema.outputs))
 
 
@@ -43,7 +43,7 @@ def test_has_every_operator_that_the_tools_name():
         # Shape inference knows of more operators than any tool writes.
         if "shape_infer" not in path.name:
             named.update(re.findall(r'"(\w+)"', path.read_text()))
-    known = set(tenon.operators())
+    known = set(catalog.operators())
     missing = {
         schema.name
         for name, schema in SCHEMAS.items()

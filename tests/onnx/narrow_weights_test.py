@@ -6,8 +6,8 @@ import pytest
 from onnx import TensorProto, helper
 from onnx.helper import make_node as node
 
+from tenon import Context
 from tests.onnx import graphs
-from tests.python.tenon import Context
 
 RANDOM = np.random.default_rng(0)
 WIDTH, LAYERS = 256, 32
@@ -31,7 +31,7 @@ def layers(weights):
 def run(model, inputs, limit=0, passes=True):
     context = Context(threads=1, memory_limit=int(limit))
     runner = graphs.runner_of(model, context, passes=passes)
-    return runner.run(inputs)[0], runner.steps()
+    return runner.run_list(inputs)[0], runner.steps()
 
 
 def assert_close(actual, expected, tolerance):

@@ -10,9 +10,8 @@ import pytest
 from onnx.helper import make_node
 from onnx.reference import ReferenceEvaluator
 
+from tenon import Backend, Context
 from tests.onnx.graphs import model_of, runner_of
-from tests.python.abi import Backend
-from tests.python.tenon import Context
 
 every_backend = pytest.mark.parametrize("backend", list(Backend), ids=lambda each: each.name)
 every_special = pytest.mark.parametrize("special", [np.nan, np.inf, -np.inf])
@@ -31,7 +30,7 @@ def with_one(special, *shape):
 def run(nodes, inputs, constants, backend):
     model = model_of(nodes, inputs, constants)
     runner = runner_of(model, Context(threads=1, backend=backend))
-    (y,) = runner.run(inputs)
+    (y,) = runner.run_list(inputs)
     if backend != Backend.NAIVE:
         prefix = ("simd.", "xnnpack.") if backend == Backend.AUTO else backend.name.lower()
         assert any(step.algorithm.startswith(prefix) for step in runner.steps())
@@ -113,7 +112,7 @@ def test_attention_with_a_fully_masked_row(fused, backend):
         make_node("MatMul", ["weights", "v"], ["y"]),
     ]
     model = model_of(nodes, inputs, {"mask": mask})
-    (y,) = runner_of(model, Context(threads=1, backend=backend), passes=fused).run(inputs)
+    (y,) = runner_of(model, Context(threads=1, backend=backend), passes=fused).run_list(inputs)
     assert np.isnan(y[:, :, 2]).all()
     assert np.isfinite(np.delete(y, 2, axis=2)).all()
 

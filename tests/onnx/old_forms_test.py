@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from tenon import TenonError
 from tests.onnx.forms import floats, form, ints, noise, parsed, positive
-from tests.python.abi import TenonError
 
 X = noise(2, 3, 4, 5)
 INFINITE = floats(np.inf, -np.inf, np.nan, 1)

@@ -11,9 +11,9 @@ import onnx
 from onnx import defs, helper
 from onnxruntime.capi import onnxruntime_pybind11_state as errors
 
+from tenon import TenonError
 from tests.onnx.cases import all_cases
 from tests.onnx.forms import Form
-from tests.python.abi import TenonError
 
 VERSIONS = defaultdict(list)
 for each in defs.get_all_schemas_with_history():

@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from tests.python import abi, catalog, tenon
+from tenon import catalog
+from tenon._dtypes import NAMES
+from tenon._library import library
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/operators.md"
 HEADER = """\
@@ -26,37 +28,35 @@ GROUPS = {
     "floats": [1, 10, 11, 16],
 }
 FOOTER = "\n*Plain* is every dtype but the [storage ones](onnx.md#storage-dtypes).\n"
-OPTIONAL, VARIADIC = 1, 2
 
 
-def _dtypes(bits: int) -> str:
-    numbers, words = {number for number in range(64) if bits >> number & 1}, []
+def _dtypes(names: tuple[str, ...]) -> str:
+    numbers, words = {number for number, name in NAMES.items() if name in names}, []
     for word, group in GROUPS.items():
         if numbers.issuperset(group):
             words.append(word)
             numbers.difference_update(group)
-    return " ".join(words + [abi.library().tenon_dtype_name(n).decode() for n in sorted(numbers)])
+    return " ".join(words + [library().tenon_dtype_name(n).decode() for n in sorted(numbers)])
 
 
 def _row(op: str) -> str:
     info = catalog.describe(op)
     inputs, attributes = info.inputs, info.attributes
-    names = [each.name.decode() for each in info.algorithms]
+    names = info.algorithms
     cells = [
         op,
         " ".join(
-            each.name.decode() + ("..." if each.flags & VARIADIC else "?" * (each.flags & OPTIONAL))
-            for each in inputs
+            each.name + ("..." if each.is_variadic else "?" * each.is_optional) for each in inputs
         ),
         _dtypes(inputs[0].dtypes) if inputs else "",
-        " ".join(each.name.decode() + "!" * each.required for each in attributes),
+        " ".join(each.name + "!" * each.is_required for each in attributes),
         " ".join(name for name in names if name != "naive") if names else "*no kernel*",
     ]
     return f"| {' | '.join(cells)} |\n"
 
 
 def text() -> str:
-    return HEADER + "".join(map(_row, tenon.operators())) + FOOTER
+    return HEADER + "".join(map(_row, catalog.operators())) + FOOTER
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.python.tenon import Context, Op
+from tenon import Context, Op
 
 SIDE = 12
 every_form = pytest.mark.parametrize(

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from onnx import helper
 
+from tenon import Backend, Context
 from tests.onnx.graphs import model_of, runner_of
-from tests.python.abi import Backend
-from tests.python.tenon import Context
 
 F32, I64 = np.float32, np.int64
 INFINITY, NAN = float("inf"), float("nan")
@@ -209,6 +208,6 @@ def test_gives_the_right_result(name, inputs, attributes, expected, backend):
     feed = {"x0": constants.pop("x0")}
     node = helper.make_node(name, names, ["y"], **attributes)
     model = model_of([node], feed, constants, opset=29)
-    (ours,) = runner_of(model, Context(backend=backend)).run(feed)
+    (ours,) = runner_of(model, Context(backend=backend)).run_list(feed)
     assert ours.shape == expected.shape
     np.testing.assert_allclose(ours, expected, rtol=0 if ours.dtype.kind == "i" else 2e-6)

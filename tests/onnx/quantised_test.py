@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from onnx import helper
 
+from tenon import Backend, Context
 from tests.onnx.graphs import model_of, onnx_runtime_outputs, runner_of
 from tests.onnx.microsoft import F32, I8, RANDOM, U8, codes, reals, scales
-from tests.python.abi import Backend
-from tests.python.tenon import Context
 
 
 def quantised(*shape, dtype=U8):
@@ -67,7 +66,7 @@ def test_agrees_with_onnx_runtime(name, inputs, attributes, tolerance, backend):
     node = helper.make_node(name, names, ["y"], domain="com.microsoft", **attributes)
     model = model_of([node], feed, constants)
     (theirs,) = onnx_runtime_outputs(model, feed)
-    (ours,) = runner_of(model, Context(backend=backend)).run(feed)
+    (ours,) = runner_of(model, Context(backend=backend)).run_list(feed)
     assert ours.dtype == theirs.dtype
     np.testing.assert_allclose(np.float64(ours), np.float64(theirs), 0, tolerance, strict=True)
 
@@ -104,10 +103,10 @@ class Qdq:
     def expect(self, output, algorithms):
         model = model_of(self.nodes, self.feed, self.constants, [output])
         runner = runner_of(model)
-        (ours,) = runner.run(self.feed)
+        (ours,) = runner.run_list(self.feed)
         assert [step.algorithm.removeprefix("simd.") for step in runner.steps()] == algorithms
         reference = runner_of(model, Context(backend=Backend.NAIVE), passes=False)
-        (expected,) = reference.run(self.feed)
+        (expected,) = reference.run_list(self.feed)
         tolerance = 1 if expected.dtype == I8 else 1e-4
         np.testing.assert_allclose(np.float64(ours), np.float64(expected), 0, tolerance)
 
@@ -156,4 +155,4 @@ def test_a_sum_that_passes_i32_keeps_its_sign():
     constants = {"one": one, "zero": zero, "w": np.full((40000, 1), 255, U8), "scale": F32(2.601e7)}
     arrays = {name: np.asarray(value) for name, value in constants.items()}
     model = model_of([helper.make_node("QLinearMatMul", names, ["y"])], feed, arrays)
-    assert runner_of(model).run(feed)[0].tolist() == [[100]]
+    assert runner_of(model).run_list(feed)[0].tolist() == [[100]]

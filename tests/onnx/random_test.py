@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 from onnx import TensorProto, helper
 
+from tenon import Context, Op, TenonError
 from tests.onnx.graphs import model_of, runner_of
-from tests.python.abi import TenonError
-from tests.python.tenon import Context, Op
 
 COUNT = 40_000
 SHAPE = [200, 200]
@@ -83,15 +82,15 @@ def distinct(draws):
 
 def test_with_a_seed_each_node_and_run_draws_anew_and_a_new_runner_repeats_them():
     runner = runner_of(noise_model(seed=0.0))
-    draws = runner.run({}) + runner.run({})
+    draws = runner.run_list({}) + runner.run_list({})
     assert distinct(draws) == 4
-    np.testing.assert_array_equal(runner_of(noise_model(seed=0.0)).run({}), draws[:2])
-    assert not np.array_equal(runner_of(noise_model(seed=1.0)).run({}), draws[:2])
+    np.testing.assert_array_equal(runner_of(noise_model(seed=0.0)).run_list({}), draws[:2])
+    assert not np.array_equal(runner_of(noise_model(seed=1.0)).run_list({}), draws[:2])
 
 
 def test_without_a_seed_no_two_runs_of_four_runners_agree():
     runners = [runner_of(noise_model()) for _ in range(4)]
-    assert distinct(y for runner in runners * 50 for y in runner.run({})) == 400
+    assert distinct(y for runner in runners * 50 for y in runner.run_list({})) == 400
 
 
 OPERATORS = {
@@ -122,7 +121,7 @@ def test_forked_processes_draw_their_own_numbers():
     runner, op = runner_of(noise_model()), Op("RandomUniform", {"shape": [50]})
 
     def draw():
-        return np.stack([runner.run({})[0], op.run()[0]])
+        return np.stack([runner.run_list({})[0], op.run()[0]])
 
     draws = [*draw()]
     for _ in range(2):
@@ -147,6 +146,6 @@ def test_reproducible_mode_repeats_each_run_but_not_each_trip_of_a_loop():
     body = helper.make_graph([draw], "body", [trip, goes_on], [goes_on, noise])
     loop = helper.make_node("Loop", ["trips", ""], ["y"], body=body)
     runner = runner_of(model_of([loop], {}, {"trips": np.array(9)}), Context(reproducible=True))
-    (first,) = runner.run({})
+    (first,) = runner.run_list({})
     assert len(set(first.flat)) == 9
-    np.testing.assert_array_equal(runner.run({})[0], first)
+    np.testing.assert_array_equal(runner.run_list({})[0], first)

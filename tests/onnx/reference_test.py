@@ -7,9 +7,8 @@ import pytest
 from onnx import TensorProto, helper
 from onnx.reference import ReferenceEvaluator
 
+from tenon import Backend, Context, Op
 from tests.onnx.graphs import model_of, runner_of
-from tests.python.abi import Backend
-from tests.python.tenon import Context, Op
 
 RANDOM = np.random.default_rng(0)
 F32, I64, U8 = np.float32, np.int64, np.uint8
@@ -29,7 +28,7 @@ def check(name, inputs, outputs=1, tolerance=0, **attributes):
         expected = ReferenceEvaluator(model).run(None, feed)
     for backend in Backend.NAIVE, Backend.AUTO:
         runner = runner_of(model, Context(backend=backend))
-        for ours, theirs in zip(runner.run(feed), expected, strict=True):
+        for ours, theirs in zip(runner.run_list(feed), expected, strict=True):
             assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)
             if tolerance:
                 np.testing.assert_allclose(ours, theirs, rtol=tolerance, atol=tolerance)

@@ -1,6 +1,5 @@
 """What an embedding program asks of a model, on files that only the onnx package can write."""
 
-import ctypes
 import itertools
 import json
 import re
@@ -11,10 +10,8 @@ import onnx
 import pytest
 from onnx import helper
 
+from tenon import Canceller, Model, Runner, Status, TenonError
 from tests.onnx.graphs import model_of, runner_of
-from tests.python import abi, arrays
-from tests.python.abi import Status, TenonError, call
-from tests.python.tenon import Model, Runner
 
 HEADER = '<ir_version: 10, opset_import: ["": 21]>'
 LOOP = """
@@ -33,21 +30,12 @@ def loop(body):
 
 def stops(runner, status):
     with pytest.raises(TenonError) as stop:
-        runner.run(FOR_EVER)
+        runner.run_list(FOR_EVER)
     assert stop.value.status == status
 
 
-def text_of(function, *arguments):
-    text = ctypes.c_char_p()
-    call(function, *arguments, ctypes.byref(text))
-    result = text.value.decode()
-    abi.library().tenon_text_release(text)
-    return result
-
-
 def dump(runner, inputs, folder):
-    views = [abi.NamedView(name.encode(), arrays.view_of(x)) for name, x in inputs.items()]
-    call("tenon_runner_dump", runner, (abi.NamedView * len(views))(*views), len(views), folder)
+    runner.dump(inputs, folder)
     return {path.name: np.load(path) for path in sorted(folder.iterdir())}
 
 
@@ -69,25 +57,24 @@ def awkward(tmp_path):
 @pytest.mark.parametrize("body", BODIES)
 def test_an_endless_loop_stops_at_its_deadline(body):
     runner = loop(body)
-    call("tenon_runner_set_deadline", runner, 20_000_000)
+    runner.set_deadline(0.02)
     stops(runner, Status.DEADLINE_EXCEEDED)
-    call("tenon_runner_set_deadline", runner, 2**64 - 1)
-    np.testing.assert_array_equal(runner.run(TWICE)[0], X)
+    runner.set_deadline(None)
+    np.testing.assert_array_equal(runner.run_list(TWICE)[0], X)
 
 
 @pytest.mark.parametrize("body", BODIES)
 def test_an_endless_loop_is_cancelled_from_another_thread(body):
-    runner, canceller = loop(body), ctypes.c_void_p()
-    call("tenon_canceller_create", ctypes.byref(canceller))
-    call("tenon_runner_set_canceller", runner, canceller)
-    timer = threading.Timer(0.02, call, ["tenon_canceller_cancel", canceller])
+    runner, canceller = loop(body), Canceller()
+    runner.set_canceller(canceller)
+    timer = threading.Timer(0.02, canceller.cancel)
     timer.start()
     stops(runner, Status.CANCELLED)
     timer.join()
-    abi.library().tenon_canceller_release(canceller)
+    del canceller, timer
     stops(runner, Status.CANCELLED)
-    call("tenon_runner_set_canceller", runner, None)
-    np.testing.assert_array_equal(runner.run(TWICE)[0], X)
+    runner.set_canceller(None)
+    np.testing.assert_array_equal(runner.run_list(TWICE)[0], X)
 
 
 def test_a_dump_holds_each_value_and_stays_in_its_folder(tmp_path):
@@ -117,8 +104,8 @@ def test_a_dump_follows_each_trip_of_a_loop(tmp_path):
 
 def test_a_trace_has_each_step_in_order_under_its_own_name(tmp_path):
     _, runner, inputs = awkward(tmp_path)
-    runner.run(inputs)
-    events = json.loads(text_of("tenon_runner_profile", runner, 1))["traceEvents"]
+    runner.run_list(inputs)
+    events = json.loads(runner.trace())["traceEvents"]
     assert [(event["args"]["node"], event["name"], event["cat"]) for event in events] == [
         (step.node, step.op, step.algorithm) for step in runner.steps()
     ]
@@ -144,7 +131,7 @@ def nested(tmp_path):
     onnx.save(onnx.parser.parse_model(HEADER + NESTED), tmp_path / "model.onnx")
     runner = Runner(Model(tmp_path / "model.onnx"), time_steps=True)
     for _ in range(2):
-        runner.run({"x": np.ones((3, 2), np.float32)})
+        runner.run_list({"x": np.ones((3, 2), np.float32)})
     return runner
 
 
@@ -164,8 +151,8 @@ def test_a_profile_opens_subgraphs_and_counts_each_moment_once(nested):
 
 
 def test_a_table_names_the_path_to_an_inner_step_and_a_trace_nests_it(nested):
-    assert re.search(r"Neg +y > w > q \(3 calls\)", text_of("tenon_runner_profile", nested, 0))
-    events = json.loads(text_of("tenon_runner_profile", nested, 1))["traceEvents"]
+    assert re.search(r"Neg +y > w > q \(3 calls\)", nested.profile())
+    events = json.loads(nested.trace())["traceEvents"]
     starts = [round(event["ts"] * 1e3) for event in events]
     ends = [round((event["ts"] + event["dur"]) * 1e3) for event in events]
     steps = nested.profile_steps()
@@ -178,10 +165,10 @@ def test_a_table_names_the_path_to_an_inner_step_and_a_trace_nests_it(nested):
 
 def test_names_stay_text_in_a_table_and_in_graphviz(tmp_path):
     model, runner, inputs = awkward(tmp_path)
-    runner.run(inputs)
-    table = text_of("tenon_runner_profile", runner, 0)
+    runner.run_list(inputs)
+    table = runner.profile()
     assert len(table.splitlines()) == 1 + len(runner.steps())
     assert r'../a"]; \N &lt; \x1b[2J\x9b\x0aé' in table
-    graph = text_of("tenon_model_graphviz", model)
+    graph = model.graphviz()
     assert r'"Transpose" + "\n" + "../a\"]; \\N &amp;lt; \\x1b[2J\\x9b\\x0aé"]' in graph
     assert "n_0 -> n_1;" in graph

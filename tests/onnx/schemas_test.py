@@ -6,10 +6,11 @@ import pytest
 from onnx import AttributeProto, TensorProto, defs, helper
 from onnxruntime.capi import _pybind_state as onnx_runtime
 
+from tenon import TenonError, catalog
+from tenon._dtypes import NAMES
+from tenon.catalog import AttributeType
 from tests.onnx.forms import floats, parsed
 from tests.onnx.graphs import runner_of
-from tests.python import catalog, tenon
-from tests.python.abi import AttributeType, TenonError
 
 NEED_STRINGS_OR_IMAGES = {
     "ImageDecoder",
@@ -77,7 +78,7 @@ each_schema = pytest.mark.parametrize("schema", SCHEMAS, ids=label)
 def described(schema):
     """Today's operator. Constant has none: it is a constant of the graph."""
     if schema.name == "Constant":
-        return catalog.Operator([], [], [], [])
+        return catalog.Operator("", [], [], [], [])
     return catalog.describe(RENAMED.get(schema.name, schema.name))
 
 
@@ -86,8 +87,8 @@ def sample(schema, name):
     attribute = schema.attributes[name]
     if attribute.default_value.type:
         return helper.make_attribute(name, helper.get_attribute_value(attribute.default_value))
-    known = {info.name.decode(): info for info in described(schema).attributes}
-    choices = known[name].choices.decode() if name in known else ""
+    known = {info.name: info for info in described(schema).attributes}
+    choices = ",".join(known[name].choices) if name in known else ""
     one = onnx.numpy_helper.from_array(np.ones(1, np.float32))
     first = onnx.numpy_helper.from_array(np.zeros(1, np.int64))
     ports = [helper.make_empty_tensor_value_info("v")]
@@ -160,7 +161,7 @@ def test_each_attribute_is_taken(schema):
 
 
 def default_of(info):
-    text = info.default_value.decode()
+    text = info.default
     if text in DTYPE_DEFAULTS:
         return DTYPE_DEFAULTS[text]
     if info.type in (AttributeType.STRING, AttributeType.STRINGS):
@@ -172,15 +173,15 @@ def test_defaults_are_the_same_or_upgraded():
     changed = set()
     for schema in SCHEMAS:
         for info in described(schema).attributes:
-            theirs = schema.attributes.get(info.name.decode())
-            if theirs is None or not theirs.default_value.type or not info.default_value:
+            theirs = schema.attributes.get(info.name)
+            if theirs is None or not theirs.default_value.type or not info.default:
                 continue
             wanted = helper.get_attribute_value(theirs.default_value)
             ours = default_of(info)
             if not (
                 ours == wanted if isinstance(ours, bytes) else np.allclose(ours, wanted, 1e-7, 0)
             ):
-                changed.add(f"{label(schema)} {info.name.decode()}")
+                changed.add(f"{label(schema)} {info.name}")
     assert changed == CHANGED_DEFAULTS
 
 
@@ -199,7 +200,7 @@ def test_each_input_takes_each_dtype(schema):
         if f"{label(schema)} {operand.name}" in CAST_INPUTS:
             continue
         taken = inputs[min(index, len(inputs) - 1)].dtypes
-        lacking = {dtype for dtype in allowed_dtypes(operand) if not taken >> dtype & 1}
+        lacking = {dtype for dtype in allowed_dtypes(operand) if NAMES[dtype] not in taken}
         if schema.name in PASS_VALUES_ON:
             lacking = {dtype for dtype in lacking if dtype <= TensorProto.BFLOAT16}
         assert lacking == LACKING_DTYPES.get(f"{label(schema)} {operand.name}", set()), operand.name
@@ -232,7 +233,7 @@ def test_what_onnx_runtime_adds_to_the_domain_is_known():
     }
     added = kernels - {schema.name for schema in SCHEMAS} - NEED_STRINGS_OR_IMAGES
     assert "ImageScaler" in added
-    for name in added - set(tenon.operators()):
+    for name in added - set(catalog.operators()):
         # It gets as far as its operands, where an unknown operator would be unsupported.
         with pytest.raises(TenonError, match="INVALID"):
             load(name, 9, [f"x{index}" for index in range(9)], ["y"], [])

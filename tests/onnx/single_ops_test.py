@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from onnx import helper
 
+from tenon import Backend, Context, Op, TenonError
 from tests.onnx.graphs import model_of, onnx_runtime_outputs
-from tests.python.abi import Backend, TenonError
-from tests.python.tenon import Context, Op
 
 RANDOM = np.random.default_rng(0)
 U8, I8, I64, F32 = np.uint8, np.int8, np.int64, np.float32

@@ -7,8 +7,8 @@ import onnx
 from onnx import TensorProto, helper
 from onnxruntime.transformers.float16 import convert_float_to_float16
 
+from tenon import Array
 from tests.onnx.microsoft import Graph
-from tests.python.arrays import Array
 
 FORMS = ("group_query", "sliding", "attention", "concat")
 VOCABULARY, HEADS, KEY_HEADS, SIZE, LAYERS, WINDOW = 2304, 4, 2, 16, 2, 37

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import onnx
 
+from tenon import Datum
 from tests.onnx import known_failures
 from tests.onnx.cases import all_cases
 from tests.onnx.random_graph import RandomGraph
-from tests.python.arrays import Datum
 
 
 @dataclass(frozen=True)

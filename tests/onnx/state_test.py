@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
+from tenon import TenonError
 from tests.onnx.graphs import runner_of
 from tests.onnx.microsoft import reals
-from tests.python.abi import TenonError
 
 node = helper.make_node
 TABLE = numpy_helper.from_array(reals(4), "table")
@@ -42,12 +42,12 @@ def test_recurrent_state_starts_as_zeros_for_the_batch():
     for batch in (2, 5):
         runner.reset_state()
         with pytest.raises(TenonError, match="index"):
-            runner.run({"x": reals(7, 3), **BAD})
+            runner.run_list({"x": reals(7, 3), **BAD})
         state = np.zeros((2, batch, 3), np.float32)
         for x in reals(4, batch, 3):
             with pytest.raises(TenonError, match="index"):
-                runner.run({"x": x + 1, **BAD})
-            np.testing.assert_allclose(runner.run({"x": x, **GOOD})[0], state + x, atol=1e-6)
+                runner.run_list({"x": x + 1, **BAD})
+            np.testing.assert_allclose(runner.run_list({"x": x, **GOOD})[0], state + x, atol=1e-6)
             state = np.tanh(state + x)
     with pytest.raises(TenonError, match="can be reset but not cut back"):
         runner.truncate_state(0)
@@ -73,7 +73,7 @@ def test_other_pairs_must_be_given():
         runner.keep_state(pairs={"before": "after", "x": "after"})
     runner.keep_state(pairs={"before": "after"})
     runner.set_state("before", np.ones((2, 1, 3), np.float32))
-    assert (runner.run({"x": np.ones((1, 3), np.float32), **GOOD})[0] == 2).all()
+    assert (runner.run_list({"x": np.ones((1, 3), np.float32), **GOOD})[0] == 2).all()
 
 
 @pytest.mark.parametrize("reads_past", [False, True])
@@ -96,9 +96,9 @@ def test_a_scattered_cache_is_put_back_after_a_failure(length, reads_past):
     for count, at in [(4, [0, 1]), (1, [4, 0]), (3, [5, 10]), (6, [2, 3])]:
         feed = {"x": reals(2, 3, count, 4), "at": np.array(at), **GOOD}
         with pytest.raises(TenonError, match="index"):
-            kept.run({**feed, "at": np.array(at) + 3, **BAD})
-        y, cache, _ = by_hand.run({**feed, "past_k": cache})
-        np.testing.assert_array_equal(kept.run(feed)[0], y)
+            kept.run_list({**feed, "at": np.array(at) + 3, **BAD})
+        y, cache, _ = by_hand.run_list({**feed, "past_k": cache})
+        np.testing.assert_array_equal(kept.run_list(feed)[0], y)
         np.testing.assert_array_equal(kept.state("past_k"), cache)
     # It is seeded by a copy only if the old cache must outlast it.
     assert (kept.steps()[0].copied_bytes != 0) == reads_past
@@ -122,10 +122,10 @@ def test_rows_that_group_query_attention_overwrites_are_put_back():
             "total": np.array(total, np.int32),
         }
 
-    runner.run({**feed(5, 5), **GOOD})
+    runner.run_list({**feed(5, 5), **GOOD})
     before = runner.state("past_v")
     with pytest.raises(TenonError, match="index"):
-        runner.run({**feed(4, 7), **BAD})
+        runner.run_list({**feed(4, 7), **BAD})
     np.testing.assert_array_equal(runner.state("past_v"), before)
 
 
@@ -160,8 +160,8 @@ def test_a_merged_decoder_keeps_its_cross_cache(leaves_as):
                 "cached": np.array(start > 0),
             }
             with pytest.raises(TenonError, match="index"):
-                runner.run({**feed, "heard": heard + 1, "cached": np.array(False), **BAD})
-            y, _ = runner.run({**feed, **GOOD})
+                runner.run_list({**feed, "heard": heard + 1, "cached": np.array(False), **BAD})
+            y, _ = runner.run_list({**feed, **GOOD})
             assert y.item() == pytest.approx(xs[:, :end].sum() + heard.sum())
         np.testing.assert_array_equal(runner.state("past_c"), heard)
         assert [step.node for step in runner.steps() if step.algorithm == "simd.copy"] == ["y"]

@@ -7,18 +7,19 @@ import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
+from tenon import Backend, Context, Op, TenonError
+from tenon._arrays import copy_of, listed, view_of
+from tenon._dtypes import PACKED_BITS, dtype_of
+from tenon._library import call, fill
+from tenon._structs import View
 from tests.onnx.graphs import model_of, onnx_runtime_outputs, runner_of
-from tests.python import abi
-from tests.python.abi import Backend, TenonError
-from tests.python.arrays import DTYPES, PACKED_BITS, copy_of, view_of, views_of
-from tests.python.tenon import Context, Op
 
 BYTE_FLOATS = [17, 18, 19, 20]
 PACKED_FLOATS = [23, 27, 28]
 
 
 def every_value(number):
-    return np.arange(2 ** PACKED_BITS.get(number, 8), dtype=np.uint8).view(DTYPES[number])
+    return np.arange(2 ** PACKED_BITS.get(number, 8), dtype=np.uint8).view(dtype_of(number))
 
 
 @pytest.mark.parametrize("number", [*BYTE_FLOATS, *PACKED_BITS, TensorProto.FLOAT8E8M0])
@@ -29,7 +30,7 @@ def test_every_code_widens_exactly(number):
 
 @pytest.mark.parametrize("number", BYTE_FLOATS)
 def test_byte_floats_take_negative_strides(number):
-    x, y = every_value(number)[100:0:-1], np.empty(100, DTYPES[number])
+    x, y = every_value(number)[100:0:-1], np.empty(100, dtype_of(number))
     (wide,) = Op("Cast", {"to": TensorProto.FLOAT}).run(x)
     Op("QuantizeLinear", {"output_dtype": number}).bind([wide, np.float32([1])], [y[::-1]])()
     assert y.tobytes() == every_value(number)[1:101].tobytes()
@@ -48,7 +49,7 @@ def test_narrows_at_and_beside_every_tie(number, saturate):
     if number in PACKED_FLOATS:
         x = x[~np.isnan(x)]  # They have no NaN.
     (ours,) = Op("Cast", {"to": number, "saturate": saturate}).run(x)
-    expected = (np.clip(x, values[1], values[-2]) if saturate else x).astype(DTYPES[number])
+    expected = (np.clip(x, values[1], values[-2]) if saturate else x).astype(dtype_of(number))
     np.testing.assert_array_equal(ours.astype(np.float32), expected.astype(np.float32))
 
 
@@ -74,7 +75,9 @@ def test_a_cast_to_packed_integers_wraps_as_in_onnx_runtime(number):
         helper.make_node("Cast", ["narrow"], ["y"], to=TensorProto.INT32),
     ]
     model = model_of(nodes, feed, {}, opset=25)
-    np.testing.assert_array_equal(runner_of(model).run(feed), onnx_runtime_outputs(model, feed))
+    np.testing.assert_array_equal(
+        runner_of(model).run_list(feed), onnx_runtime_outputs(model, feed)
+    )
 
 
 def test_packed_tensors_of_odd_length_are_transposed_and_reshaped():
@@ -83,7 +86,7 @@ def test_packed_tensors_of_odd_length_are_transposed_and_reshaped():
         helper.make_node("Transpose", ["x"], ["turned"]),
         helper.make_node("Flatten", ["turned"], ["y"], axis=0),
     ]
-    (y,) = runner_of(model_of(nodes, {"x": x}, {})).run({"x": x})
+    (y,) = runner_of(model_of(nodes, {"x": x}, {})).run_list({"x": x})
     np.testing.assert_array_equal(y, x.T.reshape(1, 15), strict=True)
 
 
@@ -93,7 +96,7 @@ def test_packed_weights_are_read_from_either_field(number, raw):
     weights = every_value(number)[:0:-1].copy()
     model = model_of([helper.make_node("Cast", ["w"], ["y"], to=TensorProto.FLOAT)], {}, {})
     model.graph.initializer.append(helper.make_tensor("w", number, weights.shape, weights, raw))
-    (y,) = runner_of(model).run({})
+    (y,) = runner_of(model).run_list({})
     np.testing.assert_array_equal(y, weights.astype(np.float32), strict=True)
 
 
@@ -124,7 +127,7 @@ def writers(x, number):
 @pytest.mark.parametrize("count", [1, 3, 5, 6])
 @pytest.mark.parametrize("number", PACKED_BITS)
 def test_a_write_keeps_the_bits_after_a_view(number, count):
-    x = np.ones(count, np.uint8).view(DTYPES[number])
+    x = np.ones(count, np.uint8).view(dtype_of(number))
     memory = np.full(8, 255, np.uint8).view(x.dtype)
     expected = np.concatenate([x, memory[count:]]).astype(np.float32)
 
@@ -134,22 +137,20 @@ def test_a_write_keeps_the_bits_after_a_view(number, count):
         write(part)
         np.testing.assert_array_equal(copy_of(whole).astype(np.float32), expected)
 
-    check(lambda part: abi.call("tenon_view_copy", None, view_of(x), part))
+    check(lambda part: call("tenon_view_copy", None, view_of(x), part))
     for name, attributes, inputs in writers(x, number):
-        op, views = Op(name, attributes), views_of(inputs)
-        check(
-            lambda part, op=op, v=views: abi.call("tenon_op_run", op, v, len(v), part, 1, None, 0)
-        )
+        op, views = Op(name, attributes), listed(list(map(view_of, inputs)))
+        check(lambda part, op=op, v=views: call("tenon_op_run", op, v, len(v), part, 1, None, 0))
 
 
 @pytest.mark.parametrize("number", PACKED_BITS)
 def test_the_bits_after_an_output_of_the_runner_are_zero(number):
     model = model_of([helper.make_node("Cast", ["x"], ["y"], to=number)], {"x": np.ones(1)}, {})
     model.graph.input[0].type.tensor_type.shape.dim[0].dim_param = "length"
-    runner, view = runner_of(model), abi.View()
-    runner.run({"x": np.full(8, -1.0)})
-    (y,) = runner.run({"x": np.ones(1)})
-    abi.call("tenon_runner_output", runner, "y", view)
+    runner = runner_of(model)
+    runner.bind({"x": np.full(8, -1.0)})()
+    runner.bind({"x": np.ones(1)})()
+    y, view = runner.output("y"), fill(View(), "tenon_runner_output", runner, "y")
     assert ctypes.string_at(view.data, 1) == numpy_helper.from_array(y).raw_data
 
 
@@ -185,4 +186,4 @@ def test_sequences_refuse_packed_tensors():
     x = np.zeros((3, 3), ml_dtypes.uint4)
     runner = runner_of(model_of([helper.make_node("SplitToSequence", ["x"], ["y"])], {"x": x}, {}))
     with pytest.raises(TenonError, match="u4 is not supported in control flow and sequences"):
-        runner.run_values({"x": x})
+        runner.run_list({"x": x})

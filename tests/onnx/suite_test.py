@@ -5,10 +5,9 @@ tools/python -m pytest tests/onnx -k "conv and default"
 
 import pytest
 
+from tenon import Status, TenonError, catalog
 from tests.onnx import known_failures
 from tests.onnx.cases import MODES, all_cases
-from tests.python import tenon
-from tests.python.abi import Status, TenonError
 
 CASES = all_cases()
 REASONS = known_failures.read()
@@ -59,4 +58,4 @@ def test_each_operator_passes_one_of_its_cases():
     tested = {node.op_type for case in CASES for node in case.nodes}
     passed = {node.op_type for case in PASSING for node in case.nodes}
     by_distribution = {"Bernoulli", "RandomUniformLike"}  # In random_test.py.
-    assert set(tenon.operators()) & tested - passed == by_distribution
+    assert set(catalog.operators()) & tested - passed == by_distribution

@@ -43,6 +43,19 @@ SOURCES = glob([
 ]
 
 tenon_py_test(
+    name = "wheel_test",
+    timeout = "eternal",
+    srcs = ["wheel_test.py"],
+    data = [
+        ":outside",
+        "//bindings/python:package",
+        "//capi/release",
+        "//tests/python:portable_tests",
+    ],
+    tags = ["manual"],
+)
+
+tenon_py_test(
     name = "fetch_test",
     srcs = ["fetch_test.py"],
     data = [

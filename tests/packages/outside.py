@@ -26,7 +26,7 @@ class Outside:
         onnx.save(onnx.parser.parse_model(MODEL), self.model)
         # Without what Bazel and tools/python have set for this test. Under a git hook, git's
         # variables would also send the commits that are made here to the user's repository.
-        ours = ("TEST_", "RUNFILES_", "PYTHON", "TENON_LIB_DIR", "CARGO_TARGET_DIR", "GIT_")
+        ours = ("TEST_", "RUNFILES_", "PYTHON", "TENON_LIB", "CARGO_TARGET_DIR", "GIT_")
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
         self.environment["CARGO_TARGET_DIR"] = str(folder / "target")
 

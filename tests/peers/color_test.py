@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
+from tenon import Backend
 from tests.peers import frames
-from tests.python.abi import Backend
 
 pytestmark = pytest.mark.parametrize(
     "backend", [Backend.NAIVE, Backend.SIMD], ids=["naive", "simd"]

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
+import tenon
+from tenon import Array, AttributeValue, Backend
 from tests.models import samples
-from tests.python import tenon
-from tests.python.abi import Backend
-from tests.python.arrays import Array, AttributeValue
 
 Settings = Mapping[str, AttributeValue]
 

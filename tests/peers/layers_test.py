@@ -6,8 +6,8 @@ import onnxruntime
 import pytest
 from onnx import helper
 
-from tests.python import tenon
-from tests.python.abi import Backend
+import tenon
+from tenon import Backend
 
 GATES = {"RNN": 1, "GRU": 3, "LSTM": 4}
 
@@ -36,7 +36,7 @@ def compare(request, tmp_path):
         onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=10), path)
         feed = {"x0": inputs[0]}
         theirs = onnxruntime.InferenceSession(path).run(None, feed)
-        ours = tenon.Runner(tenon.Model(path, tenon.Context(backend=request.param))).run(feed)
+        ours = tenon.Runner(tenon.Model(path, tenon.Context(backend=request.param))).run_list(feed)
         for actual, expected in zip(ours, theirs, strict=True):
             np.testing.assert_allclose(actual, expected, rtol=1e-4, atol=1e-5, strict=True)
 

@@ -6,9 +6,11 @@ import pytest
 from onnx import helper
 from PIL import Image
 
+import tenon
+from tenon import Backend, TenonError
+from tenon._arrays import listed, view_of
+from tenon._library import call
 from tests.peers import frames
-from tests.python import abi, arrays, tenon
-from tests.python.abi import Backend, TenonError
 
 pytestmark = pytest.mark.parametrize(
     "backend", [Backend.NAIVE, Backend.SIMD], ids=["naive", "simd"]
@@ -140,10 +142,10 @@ def test_refusals_write_nothing(backend, inputs, message):
 def test_a_plane_too_short_for_its_stride(backend):
     op = tenon.Op("Preprocess", {"from": "nv12", "size": [4, 4]}, tenon.Context(backend=backend))
     batch = np.full((1, 3, 4, 4), 7, np.float32)
-    planes = arrays.views_of([LUMA, CHROMA])
+    planes = listed([view_of(LUMA), view_of(CHROMA)])
     planes[1].strides[1] = 16
     with pytest.raises(TenonError, match="spans bytes 0 to 42, but its buffer has 30"):
-        abi.call("tenon_op_run", op, planes, 2, arrays.views_of([batch]), 1, None, 0)
+        call("tenon_op_run", op, planes, 2, view_of(batch), 1, None, 0)
     assert (batch == 7).all()
 
 
@@ -167,7 +169,7 @@ def test_as_nodes_of_a_graph(backend, tmp_path):
     runner = tenon.Runner(tenon.Model(path, tenon.Context(backend=backend)))
     for corners in ([(0, 0)], [], [(300, 7), (21, 200)], [(5, 5), (9, 9)]):
         regions = np.array([[x, y, x + 60, y + 40] for x, y in corners], np.float32).reshape(-1, 4)
-        (ours,) = runner.run({"frame": RGB[None], "boxes": regions})
+        (ours,) = runner.run_list({"frame": RGB[None], "boxes": regions})
         assert ours.shape == (len(corners), 60, 40, 3)
         for (x, y), sample in zip(corners, ours, strict=True):
             turned = cv2.rotate(RGB[y : y + 40, x : x + 60][:, ::-1, ::-1], cv2.ROTATE_90_CLOCKWISE)

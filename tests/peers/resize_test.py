@@ -9,9 +9,9 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 from PIL import Image
 
+import tenon
+from tenon import Backend
 from tests.peers import frames
-from tests.python import tenon
-from tests.python.abi import Backend
 
 pytestmark = pytest.mark.parametrize(
     "backend", [Backend.NAIVE, Backend.SIMD], ids=["naive", "simd"]
@@ -140,6 +140,6 @@ def test_older_opsets(backend, mode, node, tmp_path):
     path = tmp_path / "old.onnx"
     path.write_bytes(model.SerializeToString())
     feed = {"x": np.random.default_rng(0).normal(size=(1, 2, 10, 8)).astype(np.float32)}
-    (ours,) = tenon.Runner(tenon.Model(path, tenon.Context(backend=backend))).run(feed)
+    (ours,) = tenon.Runner(tenon.Model(path, tenon.Context(backend=backend))).run_list(feed)
     (theirs,) = onnxruntime.InferenceSession(path).run(None, feed)
     np.testing.assert_allclose(ours, theirs, atol=1e-5)

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
+import tenon
+from tenon import Backend, TenonError
 from tests.models import samples
-from tests.python import tenon
-from tests.python.abi import Backend, TenonError
 
 FLAGS = {"nearest": cv2.INTER_NEAREST, "linear": cv2.INTER_LINEAR, "cubic": cv2.INTER_CUBIC}
 BORDERS = {

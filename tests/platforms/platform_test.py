@@ -150,6 +150,22 @@ def test_the_libraries_need_only_an_old_c_library(users, name):
         assert set(re.findall(r"^\w+ \w (\S+)", listed, re.MULTILINE)) == EXPORTS
 
 
+@pytest.mark.parametrize("name", ["glibc", "glibc_arm"])
+def test_the_stand_in_for_onnx_runtime_is_in_its_own_folder(users, name):
+    user = users(name)
+    folder = user.prefix / "onnxruntime"
+    dynamic = user.run("readelf", "--dynamic", "--version-info", folder / "libonnxruntime.so")
+    assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", dynamic))) <= 28
+    assert "stdc++" not in dynamic
+    source = user.folder / "first_version.c"
+    source.write_text(
+        "typedef const void* GetApi(unsigned); GetApi** OrtGetApiBase(void);"
+        "int main(void) { return !OrtGetApiBase()[0](1); }"
+    )
+    shutil.copy(folder / "libonnxruntime.so.1", user.folder)
+    assert run(user, user.link("TENON_CC", source, f"-L{folder}", "-lonnxruntime")) == ""
+
+
 def test_the_windows_dll_needs_only_the_system(users):
     user = users("windows")
     table = user.run("x86_64-w64-mingw32-objdump", "-p", user.prefix / "bin/tenon.dll")

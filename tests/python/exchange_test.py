@@ -5,8 +5,10 @@ import ctypes
 import numpy as np
 import pytest
 
-from tests.python import abi, arrays
-from tests.python.abi import TenonError, call
+from tenon import TenonError
+from tenon._arrays import view_of
+from tenon._library import call
+from tenon._structs import View
 
 CAPSULE = b"dltensor_versioned"
 DTYPES = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]
@@ -31,7 +33,7 @@ class Exported:
 
 
 def there_and_back(array):
-    capsule, view = array.__dlpack__(max_version=(1, 0)), abi.View()
+    capsule, view = array.__dlpack__(max_version=(1, 0)), View()
     call("tenon_view_from_dlpack", ctypes.c_void_p(pointer_in(capsule, CAPSULE)), view)
     assert array.size == 0 or view.data + view.offset == array.ctypes.data
     return np.from_dlpack(Exported(view))
@@ -53,7 +55,7 @@ def test_what_tenon_cannot_hold_is_named():
 
 def test_a_view_is_permuted():
     array = np.arange(24).reshape(2, 3, 4)
-    view, axes = arrays.view_of(array), ctypes.c_int32 * 3
+    view, axes = view_of(array), ctypes.c_int32 * 3
     with pytest.raises(TenonError, match=r"an order of 3 axes, got \[0, 0, 1\]"):
         call("tenon_view_permute", view, axes(0, 0, 1), view)
     call("tenon_view_permute", view, axes(2, 0, 1), view)

@@ -3,14 +3,13 @@
 import numpy as np
 import pytest
 
-from tests.python.abi import Backend, Status, TenonError
-from tests.python.arrays import DTYPES
-from tests.python.tenon import Context, Op
+from tenon import Backend, Context, Op, Status, TenonError
+from tenon._dtypes import NAMES, dtype_of
 
 RANDOM = np.random.default_rng(0)
 
 
-@pytest.mark.parametrize("dtype", DTYPES.values(), ids=str)
+@pytest.mark.parametrize("dtype", list(map(dtype_of, NAMES)), ids=str)
 def test_every_dtype_crosses_with_negative_strides(dtype):
     source = RANDOM.integers(0, 2, (3, 4, 6)).astype(dtype)[::-1, :, 4::-2]
     (result,) = Op("Transpose", {"perm": [2, 0, 1]}).run(source)

@@ -4,8 +4,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from tests.python import tenon
-from tests.python.abi import Backend, TenonError
+import tenon
+from tenon import Backend, TenonError
 
 BORDERS = ["replicate", "constant", "reflect", "reflect_101", "wrap"]
 DTYPES = [np.float32, np.float16, ml_dtypes.bfloat16, np.uint8, np.int8, np.uint16]

@@ -98,7 +98,7 @@ def _rust_component_version(command: str, component: str) -> str:
 
 def rust(chosen: Sequence[str], everything: Sequence[str]) -> Iterator[Job]:
     """Cargo works on the whole workspace, whichever of its files is chosen."""
-    workspace = r"^(bindings/rust/|Cargo\.|rustfmt\.toml$|tools/cargo$)"
+    workspace = r"^(bindings/(rust|onnxruntime)/|Cargo\.|rustfmt\.toml$|tools/cargo$)"
     if _matching(workspace, chosen):
         inputs = _matching(workspace, everything)
         reformat = ["cargo", "fmt", "--all"]

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import onnx
 
+from tenon import Array
 from tests.onnx.graphs import model_of
 from tests.onnx.microsoft import Graph
-from tests.python.arrays import Array
 
 OPSET = 21  # Or the first with the operator. At 22, ONNX Runtime lacks RoiAlign and some others.
 DTYPES = {"bool": "bool", "f16": "float16", "f32": "float32", "f64": "float64"} | {

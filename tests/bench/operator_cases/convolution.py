@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from tenon import Array
 from tests.bench.operator_cases.case import Case, Operand, case, tensor, weights
 from tests.onnx.microsoft import Graph
-from tests.python.arrays import Array
 
 X = tensor(1, 64, 56, 56)
 

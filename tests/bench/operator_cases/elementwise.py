@@ -3,9 +3,9 @@
 import numpy as np
 from onnx import TensorProto
 
+from tenon import Array
 from tests.bench.operator_cases.case import Case, case, literal, tensor, weights
 from tests.onnx.microsoft import Graph
-from tests.python.arrays import Array
 
 MAP, TOKENS = (1, 64, 56, 56), (1, 128, 768)
 X, HIDDEN = tensor(*MAP, within=(-3, 3)), tensor(*TOKENS, within=(-3, 3))

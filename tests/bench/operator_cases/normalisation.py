@@ -1,8 +1,8 @@
 """Normalisations, with those that ONNX Runtime fuses into sums and embeddings."""
 
+from tenon import Array
 from tests.bench.operator_cases.case import Case, Operand, case, indices, literal, tensor, weights
 from tests.onnx.microsoft import Graph
-from tests.python.arrays import Array
 
 X, HIDDEN, LAST = tensor(1, 64, 56, 56), tensor(1, 128, 768), tensor(1, 32, 32, 128)
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from tenon import Array
 from tests.bench.operator_cases.case import Case, case, indices, literal, tensor, weights
 from tests.onnx.microsoft import Graph
-from tests.python.arrays import Array
 
 ROWS, MATRIX, BIAS = tensor(128, 768), weights(768, 768), weights(768)
 

@@ -3,6 +3,7 @@
 import numpy as np
 from onnx import TensorProto
 
+from tenon import Array
 from tests.bench.operator_cases.case import (
     Agreement,
     Case,
@@ -14,7 +15,6 @@ from tests.bench.operator_cases.case import (
     weights,
 )
 from tests.onnx.microsoft import Graph
-from tests.python.arrays import Array
 
 MAP = (1, 64, 56, 56)
 X, CODES = tensor(*MAP), tensor(*MAP, dtype="u8")

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tenon import Array
 from tests.bench.operator_cases.case import (
     Agreement,
     Case,
@@ -15,7 +16,6 @@ from tests.bench.operator_cases.case import (
     tensor,
 )
 from tests.onnx.microsoft import Graph
-from tests.python.arrays import Array
 
 X, VOLUME = tensor(1, 64, 40, 40), tensor(1, 8, 16, 32, 32)
 

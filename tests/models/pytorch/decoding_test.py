@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
+from tenon import Context, Model
 from tests.models import compare, exported, language, programs
 from tests.models.decoding import OnnxRuntimeDecoder, TenonDecoder, greedy
-from tests.python.tenon import Context, Model
 
 SMOLLM2 = {
     "genai f32": lambda: language.built(language.snapshot("smollm2"), "fp32"),
@@ -90,7 +90,7 @@ def test_tied_weights_are_held_once(file):
     context = Context()
     model = Model(SMOLLM2[file](), context)
     # 134.5 million weights, which the file of floats has in bf16's precision.
-    assert context.describe().bytes_in_use < 134.5e6 * (0.6 if "4 bits" in file else 2.06), model
+    assert context.memory().bytes_in_use < 134.5e6 * (0.6 if "4 bits" in file else 2.06), model
 
 
 @pytest.mark.parametrize("family", FAMILIES)

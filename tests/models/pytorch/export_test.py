@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tenon import Model, Runner
 from tests.models import cache, compare, hub, samples
 from tests.models.zoo import MODELS
-from tests.python.tenon import Model, Runner
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def test_export(folder, name, exporter):
     inputs, expected = {"input": np.load(folder / "input.npy")}, np.load(folder / f"{name}.npy")
     assert 1 < np.abs(expected).max() < 30
     runner = Runner(Model(path))
-    outputs = runner.run(inputs)
+    outputs = runner.run_list(inputs)
     compare.assert_close(outputs, [expected])
     compare.assert_close(outputs, compare.onnx_runtime_outputs(path, inputs))
     heavy = [step for step in runner.steps() if compare.HEAVY & set(step.op.split("+"))]

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from tenon import Model, Runner
 from tests.models import command, compare, language
-from tests.python.tenon import Model, Runner
 
 PROMPTS = ["The capital of France is", "Once upon a time, there was a little"]
 NEW_TOKENS = 12
@@ -29,7 +29,7 @@ def test_f16_gives_the_same_tokens(file):
     original = language.exported(name)
     exact = decode_prompts(name, original, compare.onnx_runtime(original))
     theirs = decode_prompts(name, path, compare.onnx_runtime(path))
-    ours = decode_prompts(name, path, Runner(Model(path)).run)
+    ours = decode_prompts(name, path, Runner(Model(path)).run_list)
     np.testing.assert_array_equal(ours.argmax(axis=2), theirs.argmax(axis=2))
     np.testing.assert_array_equal(ours.argmax(axis=2), exact.argmax(axis=2))
     errors = [np.linalg.norm(logits - exact) for logits in (ours, theirs)]
@@ -40,7 +40,9 @@ def test_f16_gives_the_same_tokens(file):
 def test_f16_gets_the_fusions_of_f32(name):
     def fused_steps(path):
         runner = Runner(Model(path))
-        runner.run(language.inputs(language.encode(name, PROMPTS[0]), language.empty_cache(path)))
+        runner.run_list(
+            language.inputs(language.encode(name, PROMPTS[0]), language.empty_cache(path))
+        )
         return sorted((step.op, step.algorithm) for step in runner.steps() if "+" in step.op)
 
     steps = fused_steps(language.converted(name))

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tenon import Backend
 from tests.peers import frames
-from tests.python.abi import Backend
 
 # The image's sides are prime, so that no nearest pixel hangs on how a position was rounded.
 SIZES = [(223, 221), (61, 97), (777, 601), (701, 119)]

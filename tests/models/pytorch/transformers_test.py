@@ -94,7 +94,7 @@ def test_whisper_transcribes_piper(exporter, whisper_states):
     encoder = Pair(exported.path("whisper_encoder", exporter))
     decoder = Pair(exported.path("whisper_decoder", exporter))
     for batch in (1, 2):
-        (states,) = encoder.ours.run(speech.whisper_inputs(batch))
+        (states,) = encoder.ours.run_list(speech.whisper_inputs(batch))
         compare.assert_close([states], [whisper_states[:batch]])
         tokens = np.tile(exported.WHISPER_PROMPT, (batch, 1))
         while tokens.shape[1] < 24 and not (tokens == exported.WHISPER_END).any(axis=1).all():

@@ -1,13 +1,12 @@
-"""The C interface in ctypes. Option structs end at the last field that tests use."""
+"""The structs of the C interface. Those with a size end at the last field that is used."""
 
-import ctypes
-import functools
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from ctypes import (
+    CFUNCTYPE,
     POINTER,
     Structure,
     c_char_p,
+    c_double,
     c_float,
     c_int32,
     c_int64,
@@ -15,60 +14,19 @@ from ctypes import (
     c_uint32,
     c_uint64,
     c_void_p,
+    sizeof,
 )
-from enum import IntEnum
-from pathlib import Path
 from typing import Any, ClassVar
 
 MAX_RANK = 8
-
-
-class Status(IntEnum):
-    INVALID = 1
-    UNSUPPORTED = 2
-    NOT_FOUND = 3
-    OUT_OF_MEMORY = 4
-    LIMIT_EXCEEDED = 5
-    CANCELLED = 6
-    INTERNAL = 7
-    IO_ERROR = 8
-    DEADLINE_EXCEEDED = 9
-
-
-class Backend(IntEnum):
-    AUTO = 0
-    NAIVE = 1
-    XNNPACK = 2
-    SIMD = 3
-
-
-class AttributeType(IntEnum):
-    INT = 1
-    FLOAT = 2
-    STRING = 3
-    TENSOR = 4
-    INTS = 5
-    FLOATS = 6
-    STRINGS = 7
-
-
-class ValueKind(IntEnum):
-    TENSOR = 0
-    SEQUENCE = 1
-    ABSENT = 2
-
-
-class TenonError(Exception):
-    def __init__(self, status: Status, message: str) -> None:
-        super().__init__(f"{status.name}: {message}")
-        self.status = status
+SPARE_BYTES = 64
 
 
 class Sized(Structure):
     _fields_: ClassVar[Sequence[tuple[str, Any]]] = (("struct_size", c_size_t),)
 
     def __init__(self, **fields: object) -> None:
-        super().__init__(struct_size=ctypes.sizeof(self), **fields)
+        super().__init__(struct_size=sizeof(self), **fields)
 
 
 class View(Structure):
@@ -136,10 +94,14 @@ class ContextInfo(Sized):
     _fields_ = (("threads", c_int32), ("bytes_in_use", c_size_t), ("peak_bytes", c_size_t))
 
 
+class InputShape(Structure):
+    _fields_ = (("name", c_char_p), ("rank", c_int32), ("shape", c_int64 * MAX_RANK))
+
+
 class ModelOptions(Sized):
     _fields_ = (
         ("policy", POINTER(Policy)),
-        ("shapes", c_void_p),
+        ("shapes", POINTER(InputShape)),
         ("shape_count", c_size_t),
         ("disable_passes", c_int32),
         ("keep_weights", c_int32),
@@ -175,6 +137,7 @@ class RunnerOptions(Sized):
 class OpOptions(Sized):
     _fields_ = (
         ("threads", c_int32),
+        ("keep_weights", c_int32),
         ("policy", POINTER(Policy)),
         ("constants", POINTER(View)),
         ("constant_count", c_size_t),
@@ -182,7 +145,15 @@ class OpOptions(Sized):
 
 
 class ModelInfo(Sized):
-    _fields_ = (("input_count", c_size_t), ("output_count", c_size_t))
+    _fields_ = (
+        ("input_count", c_size_t),
+        ("output_count", c_size_t),
+        ("producer", c_char_p),
+        ("producer_version", c_char_p),
+        ("description", c_char_p),
+        ("version", c_int64),
+        ("metadata_count", c_size_t),
+    )
 
 
 class PortInfo(Sized):
@@ -192,6 +163,8 @@ class PortInfo(Sized):
         ("rank", c_int32),
         ("shape", c_int64 * MAX_RANK),
         ("symbols", c_char_p * MAX_RANK),
+        ("kind", c_int32),
+        ("optional", c_int32),
     )
 
 
@@ -243,47 +216,75 @@ class AttributeInfo(Sized):
 
 
 class AlgorithmInfo(Sized):
-    _fields_ = (("name", c_char_p),)
+    _fields_ = (("name", c_char_p), ("attributes", c_uint32), ("workspace_bytes", c_size_t))
 
 
-@functools.cache
-def library() -> ctypes.CDLL:
-    """$TENON_LIBRARY, or else the one among Bazel's runfiles, or else the last that Bazel built."""
-    path = Path("capi/libtenon.so").absolute()
-    if not path.exists():
-        path = Path(__file__).resolve().parents[2] / "bazel-bin/capi/libtenon.so"
-    path = Path(os.environ.get("TENON_LIBRARY", path))
-    if not path.exists():
-        raise FileNotFoundError(f"{path} is missing. Run: tools/bazel build //capi:libtenon_so")
-    loaded = ctypes.CDLL(str(path))
-    for function in (loaded.tenon_last_error, loaded.tenon_catalog_name, loaded.tenon_isa):
-        function.restype = c_char_p
-    loaded.tenon_dtype_name.restype = c_char_p
-    loaded.tenon_catalog_count.restype = c_size_t
-    return loaded
+class CheckErrors(Structure):
+    _fields_ = (("largest", c_double), ("mean", c_double), ("bias", c_double))
 
 
-def prepared(function: str, *arguments: object) -> Callable[[], None]:
-    """A call that returns a status, ready to repeat. Structs go by address, and ints as size_t."""
-    target, converted = getattr(library(), function), tuple(map(_argument, arguments))
+class VerifyStep(Sized):
+    _fields_ = (
+        ("index", c_size_t),
+        ("count", c_size_t),
+        ("node", c_char_p),
+        ("op", c_char_p),
+        ("algorithm", c_char_p),
+        ("passed", c_int32),
+        ("first_non_finite", c_int32),
+        ("errors", CheckErrors),
+        ("limits", CheckErrors),
+        ("failure", c_char_p),
+    )
 
-    def run() -> None:
-        if status := target(*converted):
-            raise TenonError(Status(status), library().tenon_last_error().decode(errors="replace"))
 
-    return run
+class VerifyOutput(Sized):
+    _fields_ = (
+        ("name", c_char_p),
+        ("passed", c_int32),
+        ("error", c_double),
+        ("limit", c_double),
+        ("failure", c_char_p),
+    )
 
 
-def call(function: str, *arguments: object) -> None:
-    prepared(function, *arguments)()
+class TuneStep(Sized):
+    _fields_ = (
+        ("index", c_size_t),
+        ("count", c_size_t),
+        ("node", c_char_p),
+        ("op", c_char_p),
+        ("heuristic", c_char_p),
+        ("winner", c_char_p),
+        ("candidate_count", c_size_t),
+        ("heuristic_nanoseconds", c_uint64),
+        ("winner_nanoseconds", c_uint64),
+    )
 
 
-def _argument(value: object) -> object:
-    match value:
-        case Structure():
-            return ctypes.byref(value)
-        case int():
-            return c_size_t(value)
-        case str() | Path():
-            return os.fsencode(value)
-    return value
+ON_VERIFIED_STEP = CFUNCTYPE(c_int32, c_void_p, POINTER(VerifyStep))
+ON_VERIFIED_OUTPUT = CFUNCTYPE(None, c_void_p, POINTER(VerifyOutput))
+ON_TUNED_STEP = CFUNCTYPE(c_int32, c_void_p, POINTER(TuneStep))
+
+
+class VerifyOptions(Sized):
+    _fields_ = (
+        ("progress", ON_VERIFIED_STEP),
+        ("user_data", c_void_p),
+        ("on_output", ON_VERIFIED_OUTPUT),
+        ("output_user_data", c_void_p),
+    )
+
+
+class VerifyReport(Sized):
+    _fields_ = (
+        ("step_count", c_size_t),
+        ("failed_count", c_size_t),
+        ("first_failed_node", c_char_p),
+        ("failure", c_char_p),
+        ("first_non_finite_node", c_char_p),
+    )
+
+
+class TuneOptions(Sized):
+    _fields_ = (("progress", ON_TUNED_STEP), ("user_data", c_void_p))

@@ -1,0 +1,5 @@
+filegroup(
+    name = "package",
+    srcs = glob(["tenon/*"]) + ["hatch_build.py"],
+    visibility = ["//tests:__subpackages__"],
+)
