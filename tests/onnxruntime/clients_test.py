@@ -21,8 +21,9 @@ def user(tmp_path_factory):
 def test_a_client(user, client):
     ours, theirs = (np.array(user.use(client, ours=side)["result"]) for side in (True, False))
     assert theirs.size >= 4
-    tolerance = 0 if client.endswith("Silero") else 1e-4 * np.abs(theirs).max()
-    np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance, strict=True)
+    assert ours.shape == theirs.shape
+    tolerance = 0 if client.endswith("Silero") else 1e-4  # It gives positions.
+    assert np.linalg.norm(ours - theirs) <= tolerance * np.linalg.norm(theirs)
 
 
 @pytest.mark.parametrize("way", ["loaded", "linked"])

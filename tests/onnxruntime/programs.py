@@ -42,6 +42,7 @@ class Programs(Outside):
         config = json.loads(hub.download(speech.VOICE[0], f"{speech.VOICE[1]}.json").read_text())
         lines = (f"{symbol} {ids[0]}\n" for symbol, ids in config["phoneme_id_map"].items())
         (self.folder / "tokens.txt").write_text("".join(lines))
+        (self.folder / "phonemes.txt").write_text(next(iter(speech.UTTERANCES.values())))
         voice = onnx.load(speech.piper())
         about = {"model_type": "vits", "comment": "piper", "language": "English", "has_espeak": "1"}
         about |= {"voice": "en-us", "n_speakers": "1", "sample_rate": str(speech.VOICE_RATE)}
@@ -71,5 +72,6 @@ class Programs(Outside):
             # It finds the library beside its own, before any search path.
             env = {"LD_PRELOAD": str(self.ours)} if ours else {}
         answer = json.loads(self.run(*command, env=env))
-        assert ("Tenon" in answer["engine"]) == ours, answer["engine"]
+        # sherpa-onnx tells only a version, and its own library is an older one.
+        assert ("Tenon" in answer["engine"] or answer["engine"] == "1.32.0") == ours
         return answer

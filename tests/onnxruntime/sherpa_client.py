@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import espeakng_loader
 import numpy as np
 import sherpa_onnx
 
@@ -16,13 +15,14 @@ def speak(folder: Path, threads: int) -> Callable[[], list[float]]:
     voice = sherpa_onnx.OfflineTtsVitsModelConfig(
         model=str(folder / "piper.onnx"),
         tokens=str(folder / "tokens.txt"),
-        data_dir=espeakng_loader.get_data_path(),
         noise_scale=0,
         noise_scale_w=0,
     )
     model = sherpa_onnx.OfflineTtsModelConfig(vits=voice, num_threads=threads)
     speaker = sherpa_onnx.OfflineTts(sherpa_onnx.OfflineTtsConfig(model=model))
-    return lambda: list(speaker.generate("The ferry leaves early in the morning.").samples)
+    config = sherpa_onnx.GenerationConfig()
+    config.phoneme_codepoints = [list(map(ord, (folder / "phonemes.txt").read_text()))]
+    return lambda: list(speaker.generate("Its phonemes are given.", config).samples)
 
 
 def listen(folder: Path, threads: int) -> Callable[[], list[float]]:
@@ -52,9 +52,7 @@ def main(task: str, folder: str, threads: str, seconds: str) -> None:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
-    mapped = Path("/proc/self/maps").read_text().split()
-    (library,) = {name for name in mapped if "libonnxruntime" in name}
-    engine = "Tenon" if b"Tenon" in Path(library).read_bytes() else "ORT"
+    engine = sherpa_onnx.onnxruntime_version
     print(json.dumps({"engine": engine, "seconds": statistics.median(times), "result": result}))
 
 

@@ -108,6 +108,21 @@ def rust(chosen: Sequence[str], everything: Sequence[str]) -> Iterator[Job]:
         yield Job("clippy", clippy, inputs, _rust_component_version("clippy", "clippy"))
 
 
+def clients(chosen: Sequence[str], everything: Sequence[str]) -> Iterator[Job]:
+    """The clients of ONNX Runtime are a Cargo workspace of their own."""
+    folder = "tests/onnxruntime/clients"
+    if _matching(f"^{folder}/", chosen):
+        inputs = _matching(rf"^({folder}/|bindings/onnxruntime/|rustfmt\.toml$)", everything)
+        manifest = f"--manifest-path={folder}/Cargo.toml"
+        reformat = ["cargo", "fmt", manifest]
+        version = _rust_component_version("clippy", "clippy")
+        yield Job("rustfmt", [*reformat, "--check"], inputs, version, fix=reformat)
+        # With DOCS_RS, tenon-sys compiles nothing.
+        clippy = ["env", "DOCS_RS=1", "cargo", "clippy", "--quiet", "--locked", "--all-features"]
+        clippy += [manifest, f"--target-dir={CACHE}/clients", "--", "--deny=warnings"]
+        yield Job("clippy", clippy, inputs, version)
+
+
 def cargo_plan(chosen: Sequence[str], everything: Sequence[str]) -> Iterator[Job]:
     related = (
         r"^(core/|capi/|third_party/|tools/(cargo.plan|cc/)|bindings/rust/tenon-sys/build/plan)"

@@ -18,6 +18,7 @@ LINTERS = {
     "ruff": linters.ruff,
     "mypy": linters.mypy,
     "rust": linters.rust,
+    "clients": linters.clients,
     "bindings": linters.bindings,
     "cargo-plan": linters.cargo_plan,
     "clang-tidy": clang_tidy.jobs,

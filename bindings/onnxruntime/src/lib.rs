@@ -11,6 +11,7 @@ mod allocator;
 mod binding;
 mod environment;
 mod flag;
+mod identity;
 mod key_values;
 mod logger;
 mod memory_info;

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use ort_sys::OrtErrorCode::*;
 use tenon_sys as sys;
 
+use crate::identity::Identity;
 use crate::status::{Error, Result};
 use crate::tenon::{Context, Owned};
 
@@ -55,6 +56,12 @@ impl Source<'_> {
         context: &Context,
         mut options: sys::tenon_model_options,
     ) -> Result<Owned<sys::tenon_model>> {
+        if let Origin::Memory(bytes) = &self.origin
+            && let Some(identity) = Identity::read(bytes)
+        {
+            // SAFETY: the caller's promise.
+            return unsafe { identity.load(context, &options) };
+        }
         let mut resolver = Resolver { source: self, file: Vec::new(), failure: None };
         let is_plain_file = matches!(self.origin, Origin::File(_)) && self.files.is_empty();
         if !is_plain_file || self.folder.is_some() {

@@ -12,7 +12,7 @@ use ort::logging::LogLevel;
 use ort::memory::{AllocationDevice, Allocator, AllocatorType, MemoryInfo, MemoryType};
 use ort::session::builder::GraphOptimizationLevel;
 use ort::session::{OutputSelector, RunOptions, Session};
-use ort::value::{DynValue, Sequence, Tensor, TensorRefMut, TensorValueType};
+use ort::value::{DynValue, Sequence, Tensor, TensorValueType};
 use ort::{AsPointer, Result, inputs};
 
 fn show(label: &str, value: impl Debug) {
@@ -87,7 +87,7 @@ fn load(environment: &Environment) -> Result<()> {
     for mut session in [tuned, in_memory, open(environment, "apart/external")?] {
         show("loaded", numbers(&session.run(inputs![rows(2)?])?["y"])?);
     }
-    let gpu = [ort::ep::CUDA::default().build().error_on_fail()];
+    let gpu = [ort::ep::CUDA::default().build().error_on_failure()];
     show("no gpu", Session::builder(environment)?.with_execution_providers(gpu).is_err());
     show("damaged", Session::builder(environment)?.commit_from_memory(b"\x0a\xff").is_err());
     Ok(())
@@ -118,8 +118,16 @@ fn run(environment: &Environment) -> Result<()> {
     drop(session);
     show("outlives its session", numbers(&kept)?);
 
+    let mut original = Tensor::from_array(([2, 1], vec![7i64, 8]))?;
+    let (clone, mut target) = (original.clone(), original.clone());
+    original.extract_tensor_mut().1[0] = 9;
+    original.copy_into(&mut target)?;
+    show("copies", (clone.extract_tensor(), target.extract_tensor()));
+
     let mut session = open(environment, "sequences")?;
-    let outputs = session.run(inputs![Sequence::new([rows(1)?, rows(2)?])?, rows(3)?])?;
+    // With ONNX Runtime, a sequence does not keep a Vec's memory alive. A clone's is its own.
+    let list = Sequence::new([rows(1)?.clone(), rows(2)?.clone()])?;
+    let outputs = session.run(inputs![list, rows(3)?])?;
     for element in outputs[0].try_extract_sequence::<TensorValueType<f32>>()? {
         show("element", numbers(&element.into_dyn())?);
     }
@@ -130,14 +138,11 @@ fn run(environment: &Environment) -> Result<()> {
 fn bind_a_cache(environment: &Environment) -> Result<()> {
     let mut session = open(environment, "cache")?;
     let mut binding = session.create_binding()?;
-    let mut caches = [vec![0f32; 8 * 16], vec![0f32; 8 * 16]];
+    let empty = || Tensor::<f32>::new(&Allocator::default(), [1usize, 1, 8, 16]);
+    let mut caches = [empty()?, empty()?];
     for (name, cache) in ["key", "value"].into_iter().zip(&mut caches) {
-        let data = cache.as_mut_ptr().cast();
-        // SAFETY: the caches outlive the runs.
-        let view =
-            || unsafe { TensorRefMut::<f32>::from_raw(cpu()?, data, [1i64, 1, 8, 16].into()) };
-        binding.bind_input(format!("past_{name}"), &view()?)?;
-        binding.bind_output(format!("present_{name}"), view()?)?;
+        binding.bind_input(format!("past_{name}"), cache)?;
+        binding.bind_output(format!("present_{name}"), cache)?;
     }
     let mut total = 0;
     for count in [3, 1, 1] {
@@ -157,7 +162,7 @@ fn bind_a_cache(environment: &Environment) -> Result<()> {
         binding.bind_output_to_device("y", &cpu()?)?;
         show("attended", numbers(&session.run_binding(&binding)?["y"])?);
     }
-    show("caches", caches);
+    show("caches", caches.each_ref().map(Tensor::extract_tensor));
     Ok(())
 }
 
@@ -190,7 +195,7 @@ fn share_a_session(environment: &Environment) -> Result<()> {
                     .0
                     .is_null()
             );
-            DynValue::from_ptr(ptr::NonNull::new(y).unwrap(), None)
+            DynValue::from_ptr(ptr::NonNull::new(y).unwrap(), Some(&Allocator::default()))
         };
         Ok(numbers(&y)?.1.iter().map(|&x| f64::from(x)).sum::<f64>())
     };
