@@ -303,6 +303,7 @@ bool PlannedStep::TryViews(const PlanningState& state) {
 bool PlannedStep::TryUpdateInPlace(const PlanningState& state) {
   const std::optional<size_t> destination = DestinationInput(step_.node->op.def());
   if (!operation().problem().updates_output || !IsVariableInput(step_, destination.value_or(0))) {
+    updates_in_place_ = false;
     return false;
   }
   const auto slot_of = [&](size_t input) { return state.frame.slot(step_.node->inputs[input]); };
@@ -311,10 +312,9 @@ bool PlannedStep::TryUpdateInPlace(const PlanningState& state) {
   const bool dies_here = state.arena == nullptr
                              ? updates_in_place_
                              : source.block && state.arena->LastStep(*source.block) == index_;
-  if (!dies_here || source.layout != launch().output(0) ||
-      std::ranges::count_if(variable_inputs_, shares_block) != 1) {
-    return false;
-  }
+  updates_in_place_ = dies_here && source.layout == launch().output(0) &&
+                      std::ranges::count_if(variable_inputs_, shares_block) == 1;
+  if (!updates_in_place_) return false;
   const ValueId value = step_.node->outputs[0];
   state.frame.slot(value) = source;
   state.Extend(source, value);
@@ -350,7 +350,7 @@ void PlannedStep::PlaceOutputs(const PlanningState& state) {
     } else if (const std::optional<Slot> part = PartSlot(state); part && part->block) {
       slot = *part;
       state.Extend(slot, value);
-    } else if (i == 0 && (updates_in_place_ = TryUpdateInPlace(state))) {
+    } else if (i == 0 && TryUpdateInPlace(state)) {
       rooms_[0] = 0;
     } else {
       const size_t block = Reserve(state, i, std::max<size_t>(launch.output(i).bytes(), 1),

@@ -179,9 +179,9 @@ std::vector<Step*> BindingOrder(Program& program) {
     if (DefOf(step).name == "GatherBlockColumns") turns[step.node->inputs[1]] = -1;
     if (DefOf(step).name == "GatherColumns") turns[step.node->inputs[1]] = 1;
   }
-  std::ranges::stable_sort(order, {}, [&](const Step* step) {
+  std::ranges::sort(order, {}, [&](const Step* step) {
     const std::vector<ValueId>& inputs = step->node->inputs;
-    return inputs.size() > 1 && inputs[1] != kNoValue ? turns[inputs[1]] : 0;
+    return std::pair(inputs.size() > 1 && inputs[1] != kNoValue ? turns[inputs[1]] : 0, step);
   });
   return order;
 }

@@ -36,7 +36,7 @@ static void an_op_is_checked_on_any_strides(void) {
   CHECK_ERROR(tenon_op_check(op, &input, 1, NULL, 2, NULL, &report), TENON_INVALID, "got 2");
   CHECK_ERROR(tenon_op_check(op, NULL, 1, NULL, 1, NULL, &report), TENON_INVALID, "NULL");
   CHECK_ERROR(tenon_op_check(op, &input, 1, NULL, 1, NULL, NULL), TENON_INVALID, "report");
-  input.view.strides[0] = INT64_C(1) << 50;
+  input.view.strides[0] = INT64_C(1) << (sizeof(size_t) == 8 ? 50 : 27);
   CHECK_ERROR(tenon_op_check(op, &input, 1, NULL, 1, NULL, &report), TENON_LIMIT_EXCEEDED, "reach");
   tenon_op_release(op);
 }

@@ -123,7 +123,7 @@ static void option_structs_may_be_older_or_newer(void) {
               TENON_UNSUPPORTED, "newer than this library");
 }
 
-#ifdef FE_UPWARD  // WebAssembly has one rounding mode.
+#ifndef __wasm__  // WebAssembly has one rounding mode.
 static void the_callers_rounding_mode_is_ignored_and_kept(void) {
   const float values[2] = {1, 1e-10F};
   float sum = 0;
@@ -147,7 +147,7 @@ int main(void) {
   bad_files_are_named();
   a_model_outlives_its_file_and_handles_go_in_any_order();
   option_structs_may_be_older_or_newer();
-#ifdef FE_UPWARD
+#ifndef __wasm__
   the_callers_rounding_mode_is_ignored_and_kept();
 #endif
   return 0;
