@@ -42,7 +42,7 @@ def test_silero_carries_its_state(name, rates):
     for count in (1, 2):
         for rate in rates:
             chunks = speech.silero_chunks(count, rate)
-            outputs = listen(pair.ours.run, chunks, rate)
+            outputs = listen(pair.ours.run_list, chunks, rate)
             compare.assert_close(outputs, listen(pair.theirs, chunks, rate))
             assert_hears_the_utterance(outputs[0][:, 0, 0])
 
@@ -50,7 +50,7 @@ def test_silero_carries_its_state(name, rates):
 @pytest.mark.parametrize("count", [1, 2])
 def test_the_runner_keeps_silero_s_state(count):
     pair, chunks = Pair(speech.silero()), speech.silero_chunks(count, 16000)
-    expected = listen(pair.ours.run, chunks, 16000)[0]
+    expected = listen(pair.ours.run_list, chunks, 16000)[0]
     pair.ours.keep_state()
     for _ in range(2):
         heard = [pair.ours.run_list({"input": chunk, "sr": np.array(16000)})[0] for chunk in chunks]

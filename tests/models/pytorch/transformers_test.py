@@ -66,7 +66,7 @@ def test_distilgpt2_decodes_with_its_cache(exporter):
         (["1, 2, 3, 4, 5, 6,", "a, b, c, d, e, f,"], " 7, 8, 9"),
     ]:
         prompts = np.array([exported.encode("distilgpt2", text) for text in texts])
-        steps = continuation(pair.ours.run, prompts, 8)
+        steps = continuation(pair.ours.run_list, prompts, 8)
         for ours, theirs in zip(steps, continuation(pair.theirs, prompts, 8), strict=True):
             compare.assert_close(ours, theirs)
         tokens = np.concatenate([step[0][:, -1:].argmax(axis=2) for step in steps], axis=1)
