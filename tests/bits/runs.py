@@ -48,8 +48,9 @@ def digests(
 
 
 def differ_only_in_libm(one: list[str], other: list[str]) -> bool:
-    """Naive's f64 functions are the C library's, whose last place varies. As f32 they agree."""
-    return one[2] == "naive" and one[2:] == other[2:]
+    """Some f64 functions are the C library's, whose last place varies. As f32 they agree."""
+    uses_libm = one[2] == "naive" or one[0].split()[0] in ("Erf", "Gelu")
+    return uses_libm and one[2:] == other[2:]
 
 
 def assert_same(text: bytes, ours: Lines, theirs: Lines, *, same_libm: bool) -> None:

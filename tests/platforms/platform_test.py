@@ -180,6 +180,7 @@ def test_the_crates_on_windows(users):
     flags = ("--locked", "--all-features", "--tests", "--no-fail-fast", "--target", user.target)
     env = {"TENON_LIB_DIR": str(user.prefix / "lib"), "CARGO_PROFILE_DEV_DEBUG": "false"}
     env["CARGO_TARGET_DIR"] = str(user.cache() / "cross/crates")
+    env["TENON_EMULATOR"] = ""  # Within Wine, a test starts the command by itself.
     source = CHECKOUT / "tests/platforms/process_prng.c"
     user.run(user.environment["TENON_CC"], "-shared", source, "-o", "bcryptprimitives.dll")
     env["WINEPATH"] = f"{user.environment['WINEPATH']};{user.folder}"
