@@ -54,14 +54,15 @@ absl::Status WriteOperand(std::span<const OperandSpec> specs, bool inputs, size_
 
 }  // namespace
 
-extern "C" size_t tenon_catalog_count() { return PublicNames().size(); }
+extern "C" TENON_API size_t tenon_catalog_count() { return PublicNames().size(); }
 
-extern "C" const char* tenon_catalog_name(size_t index) {
+extern "C" TENON_API const char* tenon_catalog_name(size_t index) {
   const std::span<const char* const> names = PublicNames();
   return index < names.size() ? names[index] : nullptr;
 }
 
-extern "C" tenon_status tenon_catalog_describe(const char* op, tenon_operator_info* info) {
+extern "C" TENON_API tenon_status tenon_catalog_describe(const char* op,
+                                                         tenon_operator_info* info) {
   return CallOn(op, [&](const OpDef& def) {
     return WriteSized<tenon_operator_info>({.summary = CString(def.summary),
                                             .input_count = def.inputs.size(),
@@ -72,19 +73,19 @@ extern "C" tenon_status tenon_catalog_describe(const char* op, tenon_operator_in
   });
 }
 
-extern "C" tenon_status tenon_catalog_input(const char* op, size_t index,
-                                            tenon_operand_info* info) {
+extern "C" TENON_API tenon_status tenon_catalog_input(const char* op, size_t index,
+                                                      tenon_operand_info* info) {
   return CallOn(op, [&](const OpDef& def) { return WriteOperand(def.inputs, true, index, info); });
 }
 
-extern "C" tenon_status tenon_catalog_output(const char* op, size_t index,
-                                             tenon_operand_info* info) {
+extern "C" TENON_API tenon_status tenon_catalog_output(const char* op, size_t index,
+                                                       tenon_operand_info* info) {
   return CallOn(op,
                 [&](const OpDef& def) { return WriteOperand(def.outputs, false, index, info); });
 }
 
-extern "C" tenon_status tenon_catalog_attribute(const char* op, size_t index,
-                                                tenon_attribute_info* info) {
+extern "C" TENON_API tenon_status tenon_catalog_attribute(const char* op, size_t index,
+                                                          tenon_attribute_info* info) {
   return CallOn(op, [&](const OpDef& def) -> absl::Status {
     TENON_RETURN_IF_ERROR(CheckIndex("attribute", index, def.attributes.size()));
     const AttributeSpec& spec = def.attributes.begin()[index];
@@ -99,8 +100,8 @@ extern "C" tenon_status tenon_catalog_attribute(const char* op, size_t index,
   });
 }
 
-extern "C" tenon_status tenon_catalog_algorithm(const char* op, size_t index,
-                                                tenon_algorithm_info* info) {
+extern "C" TENON_API tenon_status tenon_catalog_algorithm(const char* op, size_t index,
+                                                          tenon_algorithm_info* info) {
   return CallOn(op, [&](const OpDef& def) -> absl::Status {
     const std::span<const Algorithm* const> algorithms = AlgorithmsFor(def);
     TENON_RETURN_IF_ERROR(CheckIndex("algorithm", index, algorithms.size()));

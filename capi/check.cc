@@ -145,10 +145,12 @@ tenon_verify_report Summarize(const VerifyReport& result) {
 
 }  // namespace
 
-extern "C" tenon_status tenon_op_check(const tenon_op* op, const tenon_check_input* inputs,
-                                       size_t input_count, const tenon_view* outputs,
-                                       size_t output_count, const tenon_check_options* options,
-                                       tenon_check_report* report) {
+extern "C" TENON_API tenon_status tenon_op_check(const tenon_op* op,
+                                                 const tenon_check_input* inputs,
+                                                 size_t input_count, const tenon_view* outputs,
+                                                 size_t output_count,
+                                                 const tenon_check_options* options,
+                                                 tenon_check_report* report) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(op);
     TENON_REQUIRE(report);
@@ -176,9 +178,11 @@ extern "C" tenon_status tenon_op_check(const tenon_op* op, const tenon_check_inp
   });
 }
 
-extern "C" tenon_status tenon_runner_verify(tenon_runner* runner, const tenon_named_view* inputs,
-                                            size_t input_count, const tenon_verify_options* options,
-                                            tenon_verify_report* report) {
+extern "C" TENON_API tenon_status tenon_runner_verify(tenon_runner* runner,
+                                                      const tenon_named_view* inputs,
+                                                      size_t input_count,
+                                                      const tenon_verify_options* options,
+                                                      tenon_verify_report* report) {
   return Call([&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(BeginRun(runner, inputs, input_count));
     TENON_REQUIRE(report);

@@ -33,8 +33,8 @@ absl::StatusOr<ContextPtr> CreateContext(const tenon_context_options& given,
 
 }  // namespace
 
-extern "C" tenon_status tenon_context_create(const tenon_context_options* options,
-                                             tenon_context** context) {
+extern "C" TENON_API tenon_status tenon_context_create(const tenon_context_options* options,
+                                                       tenon_context** context) {
   if (context != nullptr) *context = nullptr;
   return Call([&]() -> absl::Status {
     tenon_context_options given{};
@@ -50,10 +50,10 @@ extern "C" tenon_status tenon_context_create(const tenon_context_options* option
   });
 }
 
-extern "C" void tenon_context_release(tenon_context* context) { delete context; }
+extern "C" TENON_API void tenon_context_release(tenon_context* context) { delete context; }
 
-extern "C" tenon_status tenon_context_describe(const tenon_context* context,
-                                               tenon_context_info* info) {
+extern "C" TENON_API tenon_status tenon_context_describe(const tenon_context* context,
+                                                         tenon_context_info* info) {
   return Call([&]() -> absl::Status {
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
     return WriteSized<tenon_context_info>({.threads = shared->threads().count(),

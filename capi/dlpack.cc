@@ -41,8 +41,8 @@ struct Export {
 
 }  // namespace
 
-extern "C" tenon_status tenon_view_from_dlpack(const DLManagedTensorVersioned* managed,
-                                               tenon_view* view) {
+extern "C" TENON_API tenon_status tenon_view_from_dlpack(const DLManagedTensorVersioned* managed,
+                                                         tenon_view* view) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(managed);
     TENON_REQUIRE(view);
@@ -72,8 +72,8 @@ extern "C" tenon_status tenon_view_from_dlpack(const DLManagedTensorVersioned* m
   });
 }
 
-extern "C" tenon_status tenon_tensor_into_dlpack(tenon_tensor* tensor,
-                                                 DLManagedTensorVersioned** managed) {
+extern "C" TENON_API tenon_status tenon_tensor_into_dlpack(tenon_tensor* tensor,
+                                                           DLManagedTensorVersioned** managed) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(managed);
     *managed = nullptr;
@@ -98,7 +98,7 @@ extern "C" tenon_status tenon_tensor_into_dlpack(tenon_tensor* tensor,
   });
 }
 
-extern "C" void tenon_dlpack_release(DLManagedTensorVersioned* managed) {
+extern "C" TENON_API void tenon_dlpack_release(DLManagedTensorVersioned* managed) {
   if (managed != nullptr && managed->deleter != nullptr) managed->deleter(managed);
 }
 

@@ -36,12 +36,13 @@ tenon_status WriteOperand(const tenon_graph* graph, size_t node,
 
 }  // namespace
 
-extern "C" tenon_status tenon_graph_create(const tenon_context* context, tenon_graph** graph) {
+extern "C" TENON_API tenon_status tenon_graph_create(const tenon_context* context,
+                                                     tenon_graph** graph) {
   return CallCreating(graph, [&] { return ContextOf(context); });
 }
 
-extern "C" tenon_status tenon_graph_load(const tenon_context* context, const char* path,
-                                         tenon_graph** graph) {
+extern "C" TENON_API tenon_status tenon_graph_load(const tenon_context* context, const char* path,
+                                                   tenon_graph** graph) {
   return CallCreating(graph, [&]() -> absl::StatusOr<tenon_graph> {
     TENON_REQUIRE(path);
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
@@ -58,11 +59,11 @@ extern "C" tenon_status tenon_graph_load(const tenon_context* context, const cha
   });
 }
 
-extern "C" void tenon_graph_release(tenon_graph* graph) { delete graph; }
+extern "C" TENON_API void tenon_graph_release(tenon_graph* graph) { delete graph; }
 
-extern "C" tenon_status tenon_graph_add_input(tenon_graph* graph, const char* name,
-                                              tenon_dtype dtype, int32_t rank,
-                                              const int64_t* shape) {
+extern "C" TENON_API tenon_status tenon_graph_add_input(tenon_graph* graph, const char* name,
+                                                        tenon_dtype dtype, int32_t rank,
+                                                        const int64_t* shape) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(graph);
     TENON_REQUIRE(name);
@@ -75,8 +76,8 @@ extern "C" tenon_status tenon_graph_add_input(tenon_graph* graph, const char* na
   });
 }
 
-extern "C" tenon_status tenon_graph_add_constant(tenon_graph* graph, const char* name,
-                                                 const tenon_view* view) {
+extern "C" TENON_API tenon_status tenon_graph_add_constant(tenon_graph* graph, const char* name,
+                                                           const tenon_view* view) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(graph);
     TENON_REQUIRE(name);
@@ -86,11 +87,10 @@ extern "C" tenon_status tenon_graph_add_constant(tenon_graph* graph, const char*
   });
 }
 
-extern "C" tenon_status tenon_graph_add_node(tenon_graph* graph, const char* op,
-                                             const tenon_attribute* attributes,
-                                             size_t attribute_count, const char* const* inputs,
-                                             size_t input_count, const char* const* outputs,
-                                             size_t output_count) {
+extern "C" TENON_API tenon_status
+tenon_graph_add_node(tenon_graph* graph, const char* op, const tenon_attribute* attributes,
+                     size_t attribute_count, const char* const* inputs, size_t input_count,
+                     const char* const* outputs, size_t output_count) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(graph);
     TENON_ASSIGN_OR_RETURN(Operator read,
@@ -101,7 +101,7 @@ extern "C" tenon_status tenon_graph_add_node(tenon_graph* graph, const char* op,
   });
 }
 
-extern "C" tenon_status tenon_graph_add_output(tenon_graph* graph, const char* name) {
+extern "C" TENON_API tenon_status tenon_graph_add_output(tenon_graph* graph, const char* name) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(graph);
     TENON_REQUIRE(name);
@@ -109,7 +109,8 @@ extern "C" tenon_status tenon_graph_add_output(tenon_graph* graph, const char* n
   });
 }
 
-extern "C" tenon_status tenon_graph_describe(const tenon_graph* graph, tenon_graph_info* info) {
+extern "C" TENON_API tenon_status tenon_graph_describe(const tenon_graph* graph,
+                                                       tenon_graph_info* info) {
   return CallOn(graph, [&](const Graph& draft) {
     tenon_graph_info ours{.input_count = draft.inputs.size(),
                           .output_count = draft.outputs.size(),
@@ -121,24 +122,24 @@ extern "C" tenon_status tenon_graph_describe(const tenon_graph* graph, tenon_gra
   });
 }
 
-extern "C" tenon_status tenon_graph_input(const tenon_graph* graph, size_t index,
-                                          tenon_port_info* info) {
+extern "C" TENON_API tenon_status tenon_graph_input(const tenon_graph* graph, size_t index,
+                                                    tenon_port_info* info) {
   return CallOn(graph, [&](const Graph& draft) { return WritePort(draft.inputs, index, info); });
 }
 
-extern "C" tenon_status tenon_graph_output(const tenon_graph* graph, size_t index,
-                                           tenon_port_info* info) {
+extern "C" TENON_API tenon_status tenon_graph_output(const tenon_graph* graph, size_t index,
+                                                     tenon_port_info* info) {
   return CallOn(graph, [&](const Graph& draft) { return WritePort(draft.outputs, index, info); });
 }
 
-extern "C" tenon_status tenon_graph_overridable(const tenon_graph* graph, size_t index,
-                                                tenon_port_info* info) {
+extern "C" TENON_API tenon_status tenon_graph_overridable(const tenon_graph* graph, size_t index,
+                                                          tenon_port_info* info) {
   return CallOn(graph,
                 [&](const Graph& draft) { return WritePort(draft.overridable, index, info); });
 }
 
-extern "C" tenon_status tenon_graph_node(const tenon_graph* graph, size_t index,
-                                         tenon_node_info* info) {
+extern "C" TENON_API tenon_status tenon_graph_node(const tenon_graph* graph, size_t index,
+                                                   tenon_node_info* info) {
   return CallOn(graph, [&](const Graph& draft) -> absl::Status {
     TENON_RETURN_IF_ERROR(CheckIndex("node", index, draft.nodes.size()));
     const Node& node = draft.nodes[index];
@@ -151,18 +152,18 @@ extern "C" tenon_status tenon_graph_node(const tenon_graph* graph, size_t index,
   });
 }
 
-extern "C" tenon_status tenon_graph_node_input(const tenon_graph* graph, size_t node, size_t index,
-                                               const char** name) {
+extern "C" TENON_API tenon_status tenon_graph_node_input(const tenon_graph* graph, size_t node,
+                                                         size_t index, const char** name) {
   return WriteOperand(graph, node, &Node::inputs, index, name);
 }
 
-extern "C" tenon_status tenon_graph_node_output(const tenon_graph* graph, size_t node, size_t index,
-                                                const char** name) {
+extern "C" TENON_API tenon_status tenon_graph_node_output(const tenon_graph* graph, size_t node,
+                                                          size_t index, const char** name) {
   return WriteOperand(graph, node, &Node::outputs, index, name);
 }
 
-extern "C" tenon_status tenon_graph_unsupported(const tenon_graph* graph, size_t index,
-                                                const char** message) {
+extern "C" TENON_API tenon_status tenon_graph_unsupported(const tenon_graph* graph, size_t index,
+                                                          const char** message) {
   return CallOn(graph, [&](const Graph& draft) -> absl::Status {
     TENON_REQUIRE(message);
     TENON_RETURN_IF_ERROR(CheckIndex("index", index, draft.unsupported.size()));

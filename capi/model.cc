@@ -65,8 +65,9 @@ absl::StatusOr<tenon_model> CreateModel(
 
 }  // namespace
 
-extern "C" tenon_status tenon_model_load(const tenon_context* context, const char* path,
-                                         const tenon_model_options* options, tenon_model** model) {
+extern "C" TENON_API tenon_status tenon_model_load(const tenon_context* context, const char* path,
+                                                   const tenon_model_options* options,
+                                                   tenon_model** model) {
   return CallCreating(model, [&]() -> absl::StatusOr<tenon_model> {
     TENON_REQUIRE(path);
     return CreateModel(ContextOf(context), options, [&](const auto& allocator, const auto& how) {
@@ -75,9 +76,10 @@ extern "C" tenon_status tenon_model_load(const tenon_context* context, const cha
   });
 }
 
-extern "C" tenon_status tenon_model_from_bytes(const tenon_context* context, const void* bytes,
-                                               size_t size, const tenon_model_options* options,
-                                               tenon_model** model) {
+extern "C" TENON_API tenon_status tenon_model_from_bytes(const tenon_context* context,
+                                                         const void* bytes, size_t size,
+                                                         const tenon_model_options* options,
+                                                         tenon_model** model) {
   return CallCreating(model, [&]() -> absl::StatusOr<tenon_model> {
     TENON_ASSIGN_OR_RETURN(const auto array, Array("bytes", static_cast<const char*>(bytes), size));
     return CreateModel(ContextOf(context), options, [&](const auto& allocator, const auto& how) {
@@ -86,9 +88,9 @@ extern "C" tenon_status tenon_model_from_bytes(const tenon_context* context, con
   });
 }
 
-extern "C" tenon_status tenon_model_from_graph(const tenon_graph* graph,
-                                               const tenon_model_options* options,
-                                               tenon_model** model) {
+extern "C" TENON_API tenon_status tenon_model_from_graph(const tenon_graph* graph,
+                                                         const tenon_model_options* options,
+                                                         tenon_model** model) {
   return CallCreating(model, [&]() -> absl::StatusOr<tenon_model> {
     TENON_REQUIRE(graph);
     return CreateModel(graph->context, options, [&](const auto& /*allocator*/, const auto& how) {
@@ -98,9 +100,10 @@ extern "C" tenon_status tenon_model_from_graph(const tenon_graph* graph,
   });
 }
 
-extern "C" void tenon_model_release(tenon_model* model) { delete model; }
+extern "C" TENON_API void tenon_model_release(tenon_model* model) { delete model; }
 
-extern "C" tenon_status tenon_model_describe(const tenon_model* model, tenon_model_info* info) {
+extern "C" TENON_API tenon_status tenon_model_describe(const tenon_model* model,
+                                                       tenon_model_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(model);
     const onnx::Metadata& metadata = model->metadata;
@@ -120,32 +123,32 @@ extern "C" tenon_status tenon_model_describe(const tenon_model* model, tenon_mod
   });
 }
 
-extern "C" tenon_status tenon_model_input(const tenon_model* model, size_t index,
-                                          tenon_port_info* info) {
+extern "C" TENON_API tenon_status tenon_model_input(const tenon_model* model, size_t index,
+                                                    tenon_port_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(model);
     return WritePort(model->model->inputs(), index, info);
   });
 }
 
-extern "C" tenon_status tenon_model_output(const tenon_model* model, size_t index,
-                                           tenon_port_info* info) {
+extern "C" TENON_API tenon_status tenon_model_output(const tenon_model* model, size_t index,
+                                                     tenon_port_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(model);
     return WritePort(model->model->outputs(), index, info);
   });
 }
 
-extern "C" tenon_status tenon_model_overridable(const tenon_model* model, size_t index,
-                                                tenon_port_info* info) {
+extern "C" TENON_API tenon_status tenon_model_overridable(const tenon_model* model, size_t index,
+                                                          tenon_port_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(model);
     return WritePort(model->model->program().graph.overridable, index, info);
   });
 }
 
-extern "C" tenon_status tenon_model_metadata(const tenon_model* model, size_t index,
-                                             const char** key, const char** value) {
+extern "C" TENON_API tenon_status tenon_model_metadata(const tenon_model* model, size_t index,
+                                                       const char** key, const char** value) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(model);
     TENON_REQUIRE(key);

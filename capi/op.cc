@@ -33,9 +33,10 @@ absl::StatusOr<SingleOpOptions> ReadOptions(const tenon_op_options* given, const
 
 }  // namespace
 
-extern "C" tenon_status tenon_op_create(const tenon_context* context, const char* name,
-                                        const tenon_attribute* attributes, size_t attribute_count,
-                                        const tenon_op_options* options, tenon_op** op) {
+extern "C" TENON_API tenon_status tenon_op_create(const tenon_context* context, const char* name,
+                                                  const tenon_attribute* attributes,
+                                                  size_t attribute_count,
+                                                  const tenon_op_options* options, tenon_op** op) {
   return CallCreating(op, [&]() -> absl::StatusOr<std::unique_ptr<SingleOp>> {
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
     TENON_ASSIGN_OR_RETURN(Operator read, ReadOperator(name, attributes, attribute_count, *shared));
@@ -44,11 +45,11 @@ extern "C" tenon_status tenon_op_create(const tenon_context* context, const char
   });
 }
 
-extern "C" void tenon_op_release(tenon_op* op) { delete op; }
+extern "C" TENON_API void tenon_op_release(tenon_op* op) { delete op; }
 
-extern "C" tenon_status tenon_op_output_shapes(tenon_op* op, const tenon_view* inputs,
-                                               size_t input_count, tenon_view* outputs,
-                                               size_t output_count) {
+extern "C" TENON_API tenon_status tenon_op_output_shapes(tenon_op* op, const tenon_view* inputs,
+                                                         size_t input_count, tenon_view* outputs,
+                                                         size_t output_count) {
   return Call([&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(
         ReadOperands(op, inputs, input_count, Data::kOptional, nullptr, 0, Data::kOptional));
@@ -61,9 +62,9 @@ extern "C" tenon_status tenon_op_output_shapes(tenon_op* op, const tenon_view* i
   });
 }
 
-extern "C" tenon_status tenon_op_prepare(tenon_op* op, const tenon_view* inputs, size_t input_count,
-                                         const tenon_view* outputs, size_t output_count,
-                                         size_t* workspace_bytes) {
+extern "C" TENON_API tenon_status tenon_op_prepare(tenon_op* op, const tenon_view* inputs,
+                                                   size_t input_count, const tenon_view* outputs,
+                                                   size_t output_count, size_t* workspace_bytes) {
   return Call([&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(ReadOperands(op, inputs, input_count, Data::kOptional, outputs,
                                        output_count, Data::kOptional));
@@ -75,9 +76,10 @@ extern "C" tenon_status tenon_op_prepare(tenon_op* op, const tenon_view* inputs,
   });
 }
 
-extern "C" tenon_status tenon_op_run(tenon_op* op, const tenon_view* inputs, size_t input_count,
-                                     tenon_view* outputs, size_t output_count, void* workspace,
-                                     size_t workspace_bytes) {
+extern "C" TENON_API tenon_status tenon_op_run(tenon_op* op, const tenon_view* inputs,
+                                               size_t input_count, tenon_view* outputs,
+                                               size_t output_count, void* workspace,
+                                               size_t workspace_bytes) {
   return Call([&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(ReadOperands(op, inputs, input_count, Data::kRequired, outputs,
                                        output_count, Data::kRequired));
@@ -97,7 +99,7 @@ extern "C" tenon_status tenon_op_run(tenon_op* op, const tenon_view* inputs, siz
   });
 }
 
-extern "C" tenon_status tenon_op_step(const tenon_op* op, tenon_step_info* info) {
+extern "C" TENON_API tenon_status tenon_op_step(const tenon_op* op, tenon_step_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(op);
     if (IsComposite(DefOf(*op))) return WriteStep({"", DefOf(*op).name, "runtime"}, info);
@@ -106,9 +108,10 @@ extern "C" tenon_status tenon_op_step(const tenon_op* op, tenon_step_info* info)
   });
 }
 
-extern "C" tenon_status tenon_op_list_algorithms(tenon_op* op, const tenon_view* inputs,
-                                                 size_t input_count, const tenon_view* outputs,
-                                                 size_t output_count, size_t* count) {
+extern "C" TENON_API tenon_status tenon_op_list_algorithms(tenon_op* op, const tenon_view* inputs,
+                                                           size_t input_count,
+                                                           const tenon_view* outputs,
+                                                           size_t output_count, size_t* count) {
   return Call([&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(ReadOperands(op, inputs, input_count, Data::kOptional, outputs,
                                        output_count, Data::kOptional));
@@ -119,8 +122,8 @@ extern "C" tenon_status tenon_op_list_algorithms(tenon_op* op, const tenon_view*
   });
 }
 
-extern "C" tenon_status tenon_op_algorithm(const tenon_op* op, size_t index,
-                                           tenon_algorithm_info* info) {
+extern "C" TENON_API tenon_status tenon_op_algorithm(const tenon_op* op, size_t index,
+                                                     tenon_algorithm_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(op);
     TENON_RETURN_IF_ERROR(CheckIndex("algorithm", index, op->algorithms.size()));

@@ -47,8 +47,9 @@ absl::Status CopyChecked(const tenon_context* context, const View& from, const V
 
 }  // namespace
 
-extern "C" tenon_status tenon_view_slice(const tenon_view* view, int32_t axis, int64_t begin,
-                                         int64_t end, int64_t step, tenon_view* result) {
+extern "C" TENON_API tenon_status tenon_view_slice(const tenon_view* view, int32_t axis,
+                                                   int64_t begin, int64_t end, int64_t step,
+                                                   tenon_view* result) {
   return Rearrange(view, result, [&](Layout layout) -> absl::StatusOr<Placement> {
     if (axis < 0 || axis >= layout.rank()) return InvalidError(layout, " has no axis ", axis);
     if (step == 0) return InvalidError("the step is 0");
@@ -63,8 +64,8 @@ extern "C" tenon_status tenon_view_slice(const tenon_view* view, int32_t axis, i
   });
 }
 
-extern "C" tenon_status tenon_view_reshape(const tenon_view* view, int32_t rank,
-                                           const int64_t* shape, tenon_view* result) {
+extern "C" TENON_API tenon_status tenon_view_reshape(const tenon_view* view, int32_t rank,
+                                                     const int64_t* shape, tenon_view* result) {
   return Rearrange(view, result, [&](const Layout& layout) -> absl::StatusOr<Placement> {
     TENON_ASSIGN_OR_RETURN(const Dims dims, ReadDims(rank, shape));
     TENON_RETURN_IF_ERROR(CheckShape(dims));
@@ -75,8 +76,8 @@ extern "C" tenon_status tenon_view_reshape(const tenon_view* view, int32_t rank,
   });
 }
 
-extern "C" tenon_status tenon_view_permute(const tenon_view* view, const int32_t* axes,
-                                           tenon_view* result) {
+extern "C" TENON_API tenon_status tenon_view_permute(const tenon_view* view, const int32_t* axes,
+                                                     tenon_view* result) {
   return Rearrange(view, result, [&](const Layout& layout) -> absl::StatusOr<Placement> {
     TENON_ASSIGN_OR_RETURN(const auto array, Array("axes", axes, layout.rank()));
     Dims order;
@@ -89,8 +90,9 @@ extern "C" tenon_status tenon_view_permute(const tenon_view* view, const int32_t
   });
 }
 
-extern "C" tenon_status tenon_view_copy(const tenon_context* context, const tenon_view* source,
-                                        const tenon_view* destination) {
+extern "C" TENON_API tenon_status tenon_view_copy(const tenon_context* context,
+                                                  const tenon_view* source,
+                                                  const tenon_view* destination) {
   return Call([&]() -> absl::Status {
     TENON_ASSIGN_OR_RETURN(const View from, ReadPresentView(source));
     TENON_ASSIGN_OR_RETURN(const View to, ReadPresentView(destination));
@@ -98,8 +100,9 @@ extern "C" tenon_status tenon_view_copy(const tenon_context* context, const teno
   });
 }
 
-extern "C" tenon_status tenon_view_fill(const tenon_context* context, const tenon_view* destination,
-                                        const tenon_view* value) {
+extern "C" TENON_API tenon_status tenon_view_fill(const tenon_context* context,
+                                                  const tenon_view* destination,
+                                                  const tenon_view* value) {
   return Call([&]() -> absl::Status {
     TENON_ASSIGN_OR_RETURN(const View to, ReadPresentView(destination));
     TENON_ASSIGN_OR_RETURN(const View one, ReadPresentView(value));
@@ -113,9 +116,9 @@ extern "C" tenon_status tenon_view_fill(const tenon_context* context, const teno
   });
 }
 
-extern "C" tenon_status tenon_tensor_concat(const tenon_context* context, const tenon_view* views,
-                                            size_t view_count, int32_t axis,
-                                            tenon_tensor** tensor) {
+extern "C" TENON_API tenon_status tenon_tensor_concat(const tenon_context* context,
+                                                      const tenon_view* views, size_t view_count,
+                                                      int32_t axis, tenon_tensor** tensor) {
   return CallCreating(tensor, [&]() -> absl::StatusOr<Tensor> {
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
     std::vector<View> parts;

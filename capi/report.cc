@@ -30,17 +30,17 @@ tenon_status CallWriting(char** text, absl::FunctionRef<absl::StatusOr<std::stri
 }  // namespace
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the text is the caller's to give up.
-extern "C" void tenon_text_release(char* text) { delete[] text; }
+extern "C" TENON_API void tenon_text_release(char* text) { delete[] text; }
 
-extern "C" tenon_status tenon_model_graphviz(const tenon_model* model, char** text) {
+extern "C" TENON_API tenon_status tenon_model_graphviz(const tenon_model* model, char** text) {
   return CallWriting(text, [&]() -> absl::StatusOr<std::string> {
     TENON_REQUIRE(model);
     return report::Graphviz(*model->model);
   });
 }
 
-extern "C" tenon_status tenon_runner_profile(const tenon_runner* runner,
-                                             tenon_profile_format format, char** text) {
+extern "C" TENON_API tenon_status tenon_runner_profile(const tenon_runner* runner,
+                                                       tenon_profile_format format, char** text) {
   return CallWriting(text, [&]() -> absl::StatusOr<std::string> {
     TENON_REQUIRE(runner);
     if (format == TENON_PROFILE_TABLE) return report::ProfileTable(*runner->runner);
@@ -49,10 +49,11 @@ extern "C" tenon_status tenon_runner_profile(const tenon_runner* runner,
   });
 }
 
-extern "C" tenon_status tenon_runner_run_observed(tenon_runner* runner,
-                                                  const tenon_named_view* inputs,
-                                                  size_t input_count, tenon_step_callback callback,
-                                                  void* user_data) {
+extern "C" TENON_API tenon_status tenon_runner_run_observed(tenon_runner* runner,
+                                                            const tenon_named_view* inputs,
+                                                            size_t input_count,
+                                                            tenon_step_callback callback,
+                                                            void* user_data) {
   return Call([&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(BeginRun(runner, inputs, input_count));
     TENON_REQUIRE(callback);
@@ -69,8 +70,9 @@ extern "C" tenon_status tenon_runner_run_observed(tenon_runner* runner,
   });
 }
 
-extern "C" tenon_status tenon_runner_dump(tenon_runner* runner, const tenon_named_view* inputs,
-                                          size_t input_count, const char* folder) {
+extern "C" TENON_API tenon_status tenon_runner_dump(tenon_runner* runner,
+                                                    const tenon_named_view* inputs,
+                                                    size_t input_count, const char* folder) {
   return Call([&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(BeginRun(runner, inputs, input_count));
     TENON_REQUIRE(folder);

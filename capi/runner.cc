@@ -9,9 +9,9 @@
 
 namespace tenon::capi {
 
-extern "C" tenon_status tenon_runner_create(const tenon_model* model,
-                                            const tenon_runner_options* options,
-                                            tenon_runner** runner) {
+extern "C" TENON_API tenon_status tenon_runner_create(const tenon_model* model,
+                                                      const tenon_runner_options* options,
+                                                      tenon_runner** runner) {
   return CallCreating(runner, [&]() -> absl::StatusOr<std::unique_ptr<Runner>> {
     TENON_REQUIRE(model);
     TENON_ASSIGN_OR_RETURN(const tenon_runner_options read, ReadSized(options));
@@ -19,16 +19,19 @@ extern "C" tenon_status tenon_runner_create(const tenon_model* model,
   });
 }
 
-extern "C" void tenon_runner_release(tenon_runner* runner) { delete runner; }
+extern "C" TENON_API void tenon_runner_release(tenon_runner* runner) { delete runner; }
 
-extern "C" tenon_status tenon_runner_run(tenon_runner* runner, const tenon_named_view* inputs,
-                                         size_t input_count) {
+extern "C" TENON_API tenon_status tenon_runner_run(tenon_runner* runner,
+                                                   const tenon_named_view* inputs,
+                                                   size_t input_count) {
   return tenon_runner_run_into(runner, inputs, input_count, nullptr, 0);
 }
 
-extern "C" tenon_status tenon_runner_run_into(tenon_runner* runner, const tenon_named_view* inputs,
-                                              size_t input_count, const tenon_named_view* outputs,
-                                              size_t output_count) {
+extern "C" TENON_API tenon_status tenon_runner_run_into(tenon_runner* runner,
+                                                        const tenon_named_view* inputs,
+                                                        size_t input_count,
+                                                        const tenon_named_view* outputs,
+                                                        size_t output_count) {
   return Call([&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(BeginRun(runner, inputs, input_count));
     TENON_RETURN_IF_ERROR(ReadNamedViews("output", outputs, output_count, runner->outputs));
@@ -36,8 +39,8 @@ extern "C" tenon_status tenon_runner_run_into(tenon_runner* runner, const tenon_
   });
 }
 
-extern "C" tenon_status tenon_runner_output(const tenon_runner* runner, const char* name,
-                                            tenon_view* view) {
+extern "C" TENON_API tenon_status tenon_runner_output(const tenon_runner* runner, const char* name,
+                                                      tenon_view* view) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
     TENON_REQUIRE(name);
@@ -48,8 +51,8 @@ extern "C" tenon_status tenon_runner_output(const tenon_runner* runner, const ch
   });
 }
 
-extern "C" tenon_status tenon_runner_take_output(tenon_runner* runner, const char* name,
-                                                 tenon_tensor** tensor) {
+extern "C" TENON_API tenon_status tenon_runner_take_output(tenon_runner* runner, const char* name,
+                                                           tenon_tensor** tensor) {
   return CallCreating(tensor, [&]() -> absl::StatusOr<Tensor> {
     TENON_REQUIRE(runner);
     TENON_REQUIRE(name);
@@ -57,9 +60,9 @@ extern "C" tenon_status tenon_runner_take_output(tenon_runner* runner, const cha
   });
 }
 
-extern "C" tenon_status tenon_runner_input_buffer(tenon_runner* runner, const char* name,
-                                                  int32_t rank, const int64_t* shape,
-                                                  tenon_view* view) {
+extern "C" TENON_API tenon_status tenon_runner_input_buffer(tenon_runner* runner, const char* name,
+                                                            int32_t rank, const int64_t* shape,
+                                                            tenon_view* view) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
     TENON_REQUIRE(name);
@@ -71,8 +74,9 @@ extern "C" tenon_status tenon_runner_input_buffer(tenon_runner* runner, const ch
   });
 }
 
-extern "C" tenon_status tenon_runner_warm(tenon_runner* runner, const tenon_input_shape* shapes,
-                                          size_t shape_count) {
+extern "C" TENON_API tenon_status tenon_runner_warm(tenon_runner* runner,
+                                                    const tenon_input_shape* shapes,
+                                                    size_t shape_count) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
     TENON_ASSIGN_OR_RETURN(const auto read, ReadShapes(shapes, shape_count));
@@ -80,8 +84,9 @@ extern "C" tenon_status tenon_runner_warm(tenon_runner* runner, const tenon_inpu
   });
 }
 
-extern "C" tenon_status tenon_runner_plan(tenon_runner* runner, const tenon_input_shape* shapes,
-                                          size_t shape_count, tenon_memory_plan* plan) {
+extern "C" TENON_API tenon_status tenon_runner_plan(tenon_runner* runner,
+                                                    const tenon_input_shape* shapes,
+                                                    size_t shape_count, tenon_memory_plan* plan) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
     TENON_REQUIRE(plan);
@@ -94,7 +99,7 @@ extern "C" tenon_status tenon_runner_plan(tenon_runner* runner, const tenon_inpu
   });
 }
 
-extern "C" tenon_status tenon_runner_trim(tenon_runner* runner) {
+extern "C" TENON_API tenon_status tenon_runner_trim(tenon_runner* runner) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
     runner->runner->Trim();
@@ -102,7 +107,8 @@ extern "C" tenon_status tenon_runner_trim(tenon_runner* runner) {
   });
 }
 
-extern "C" tenon_status tenon_runner_describe(const tenon_runner* runner, tenon_runner_info* info) {
+extern "C" TENON_API tenon_status tenon_runner_describe(const tenon_runner* runner,
+                                                        tenon_runner_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
     return WriteSized<tenon_runner_info>(
@@ -113,8 +119,8 @@ extern "C" tenon_status tenon_runner_describe(const tenon_runner* runner, tenon_
   });
 }
 
-extern "C" tenon_status tenon_runner_step(const tenon_runner* runner, size_t index,
-                                          tenon_step_info* info) {
+extern "C" TENON_API tenon_status tenon_runner_step(const tenon_runner* runner, size_t index,
+                                                    tenon_step_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
     TENON_RETURN_IF_ERROR(CheckIndex("step", index, runner->runner->step_count()));
@@ -122,8 +128,8 @@ extern "C" tenon_status tenon_runner_step(const tenon_runner* runner, size_t ind
   });
 }
 
-extern "C" tenon_status tenon_runner_profile_step(const tenon_runner* runner, size_t index,
-                                                  tenon_step_info* info) {
+extern "C" TENON_API tenon_status tenon_runner_profile_step(const tenon_runner* runner,
+                                                            size_t index, tenon_step_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
     const StepLog& log = runner->runner->log();

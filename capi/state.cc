@@ -22,8 +22,8 @@ int64_t Saturated(size_t count) {
 
 }  // namespace
 
-extern "C" tenon_status tenon_runner_keep_state(tenon_runner* runner,
-                                                const tenon_state_options* options) {
+extern "C" TENON_API tenon_status tenon_runner_keep_state(tenon_runner* runner,
+                                                          const tenon_state_options* options) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
     TENON_ASSIGN_OR_RETURN(const tenon_state_options read, ReadSized(options));
@@ -38,7 +38,7 @@ extern "C" tenon_status tenon_runner_keep_state(tenon_runner* runner,
   });
 }
 
-extern "C" tenon_status tenon_runner_reset_state(tenon_runner* runner) {
+extern "C" TENON_API tenon_status tenon_runner_reset_state(tenon_runner* runner) {
   return Call([&]() -> absl::Status {
     TENON_ASSIGN_OR_RETURN(CarriedState* const state, StateOf(runner));
     state->Reset();
@@ -46,15 +46,15 @@ extern "C" tenon_status tenon_runner_reset_state(tenon_runner* runner) {
   });
 }
 
-extern "C" tenon_status tenon_runner_truncate_state(tenon_runner* runner, size_t length) {
+extern "C" TENON_API tenon_status tenon_runner_truncate_state(tenon_runner* runner, size_t length) {
   return Call([&]() -> absl::Status {
     TENON_ASSIGN_OR_RETURN(CarriedState* const state, StateOf(runner));
     return state->Truncate(Saturated(length));
   });
 }
 
-extern "C" tenon_status tenon_runner_describe_state(const tenon_runner* runner,
-                                                    tenon_state_info* info) {
+extern "C" TENON_API tenon_status tenon_runner_describe_state(const tenon_runner* runner,
+                                                              tenon_state_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(runner);
     const CarriedState* state = runner->runner->state();
@@ -66,8 +66,8 @@ extern "C" tenon_status tenon_runner_describe_state(const tenon_runner* runner,
   });
 }
 
-extern "C" tenon_status tenon_runner_state_pair(const tenon_runner* runner, size_t index,
-                                                tenon_state_pair* pair) {
+extern "C" TENON_API tenon_status tenon_runner_state_pair(const tenon_runner* runner, size_t index,
+                                                          tenon_state_pair* pair) {
   return Call([&]() -> absl::Status {
     TENON_ASSIGN_OR_RETURN(const CarriedState* state, StateOf(runner));
     TENON_REQUIRE(pair);
@@ -79,8 +79,8 @@ extern "C" tenon_status tenon_runner_state_pair(const tenon_runner* runner, size
   });
 }
 
-extern "C" tenon_status tenon_runner_get_state(const tenon_runner* runner, const char* name,
-                                               tenon_view* view) {
+extern "C" TENON_API tenon_status tenon_runner_get_state(const tenon_runner* runner,
+                                                         const char* name, tenon_view* view) {
   return Call([&]() -> absl::Status {
     TENON_ASSIGN_OR_RETURN(const CarriedState* state, StateOf(runner));
     TENON_REQUIRE(name);
@@ -91,8 +91,8 @@ extern "C" tenon_status tenon_runner_get_state(const tenon_runner* runner, const
   });
 }
 
-extern "C" tenon_status tenon_runner_set_state(tenon_runner* runner, const char* name,
-                                               const tenon_view* view) {
+extern "C" TENON_API tenon_status tenon_runner_set_state(tenon_runner* runner, const char* name,
+                                                         const tenon_view* view) {
   return Call([&]() -> absl::Status {
     TENON_ASSIGN_OR_RETURN(CarriedState* const state, StateOf(runner));
     TENON_REQUIRE(name);

@@ -10,9 +10,9 @@
 
 namespace tenon::capi {
 
-extern "C" tenon_status tenon_tensor_create(const tenon_context* context, tenon_dtype dtype,
-                                            int32_t rank, const int64_t* shape,
-                                            tenon_tensor** tensor) {
+extern "C" TENON_API tenon_status tenon_tensor_create(const tenon_context* context,
+                                                      tenon_dtype dtype, int32_t rank,
+                                                      const int64_t* shape, tenon_tensor** tensor) {
   return CallCreating(tensor, [&]() -> absl::StatusOr<Tensor> {
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
     TENON_ASSIGN_OR_RETURN(const Dims dims, ReadDims(rank, shape));
@@ -24,8 +24,9 @@ extern "C" tenon_status tenon_tensor_create(const tenon_context* context, tenon_
   });
 }
 
-extern "C" tenon_status tenon_tensor_from_view(const tenon_context* context, const tenon_view* view,
-                                               tenon_tensor** tensor) {
+extern "C" TENON_API tenon_status tenon_tensor_from_view(const tenon_context* context,
+                                                         const tenon_view* view,
+                                                         tenon_tensor** tensor) {
   return CallCreating(tensor, [&]() -> absl::StatusOr<Tensor> {
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
     TENON_ASSIGN_OR_RETURN(const View source, ReadPresentView(view));
@@ -37,8 +38,9 @@ extern "C" tenon_status tenon_tensor_from_view(const tenon_context* context, con
   });
 }
 
-extern "C" tenon_status tenon_tensor_from_onnx(const tenon_context* context, const void* bytes,
-                                               size_t size, tenon_tensor** tensor) {
+extern "C" TENON_API tenon_status tenon_tensor_from_onnx(const tenon_context* context,
+                                                         const void* bytes, size_t size,
+                                                         tenon_tensor** tensor) {
   return CallCreating(tensor, [&]() -> absl::StatusOr<Tensor> {
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
     TENON_ASSIGN_OR_RETURN(const auto array, Array("bytes", static_cast<const char*>(bytes), size));
@@ -46,7 +48,7 @@ extern "C" tenon_status tenon_tensor_from_onnx(const tenon_context* context, con
   });
 }
 
-extern "C" tenon_status tenon_tensor_view(const tenon_tensor* tensor, tenon_view* view) {
+extern "C" TENON_API tenon_status tenon_tensor_view(const tenon_tensor* tensor, tenon_view* view) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(tensor);
     TENON_REQUIRE(view);
@@ -55,6 +57,6 @@ extern "C" tenon_status tenon_tensor_view(const tenon_tensor* tensor, tenon_view
   });
 }
 
-extern "C" void tenon_tensor_release(tenon_tensor* tensor) { delete tensor; }
+extern "C" TENON_API void tenon_tensor_release(tenon_tensor* tensor) { delete tensor; }
 
 }  // namespace tenon::capi

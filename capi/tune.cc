@@ -27,9 +27,10 @@ struct Reporter {
 
 }  // namespace
 
-extern "C" tenon_status tenon_op_tune(tenon_op* op, const tenon_view* inputs, size_t input_count,
-                                      const tenon_view* outputs, size_t output_count,
-                                      const tenon_tune_options* options) {
+extern "C" TENON_API tenon_status tenon_op_tune(tenon_op* op, const tenon_view* inputs,
+                                                size_t input_count, const tenon_view* outputs,
+                                                size_t output_count,
+                                                const tenon_tune_options* options) {
   return Call([&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(ReadOperands(op, inputs, input_count, Data::kRequired, outputs,
                                        output_count, Data::kOptional));
@@ -38,8 +39,10 @@ extern "C" tenon_status tenon_op_tune(tenon_op* op, const tenon_view* inputs, si
   });
 }
 
-extern "C" tenon_status tenon_runner_tune(tenon_runner* runner, const tenon_named_view* inputs,
-                                          size_t input_count, const tenon_tune_options* options) {
+extern "C" TENON_API tenon_status tenon_runner_tune(tenon_runner* runner,
+                                                    const tenon_named_view* inputs,
+                                                    size_t input_count,
+                                                    const tenon_tune_options* options) {
   return Call([&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(BeginRun(runner, inputs, input_count));
     TENON_ASSIGN_OR_RETURN(const tenon_tune_options read, ReadSized(options));

@@ -127,8 +127,8 @@ class CallbackOp : public UserOp {
 
 }  // namespace
 
-extern "C" tenon_status tenon_context_add_op(const tenon_context* context,
-                                             const tenon_user_op* op) {
+extern "C" TENON_API tenon_status tenon_context_add_op(const tenon_context* context,
+                                                       const tenon_user_op* op) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(op);
     tenon_user_op given{};

@@ -34,8 +34,8 @@ absl::StatusOr<SequencePtr> WithDenseElements(const Sequence& source,
 
 }  // namespace
 
-extern "C" tenon_status tenon_value_create(const tenon_context* context, const tenon_view* view,
-                                           tenon_value** value) {
+extern "C" TENON_API tenon_status tenon_value_create(const tenon_context* context,
+                                                     const tenon_view* view, tenon_value** value) {
   return CallCreating(value, [&]() -> absl::StatusOr<Tensor> {
     if (view == nullptr) return Tensor();
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
@@ -44,9 +44,10 @@ extern "C" tenon_status tenon_value_create(const tenon_context* context, const t
   });
 }
 
-extern "C" tenon_status tenon_value_create_sequence(const tenon_context* context, tenon_dtype dtype,
-                                                    const tenon_view* elements, size_t count,
-                                                    tenon_value** value) {
+extern "C" TENON_API tenon_status tenon_value_create_sequence(const tenon_context* context,
+                                                              tenon_dtype dtype,
+                                                              const tenon_view* elements,
+                                                              size_t count, tenon_value** value) {
   return CallCreating(value, [&]() -> absl::StatusOr<tenon_value> {
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
     Sequence sequence;
@@ -69,9 +70,10 @@ extern "C" tenon_status tenon_value_create_sequence(const tenon_context* context
   });
 }
 
-extern "C" void tenon_value_release(tenon_value* value) { delete value; }
+extern "C" TENON_API void tenon_value_release(tenon_value* value) { delete value; }
 
-extern "C" tenon_status tenon_value_describe(const tenon_value* value, tenon_value_info* info) {
+extern "C" TENON_API tenon_status tenon_value_describe(const tenon_value* value,
+                                                       tenon_value_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(value);
     const bool sequence = value->sequence != nullptr;
@@ -86,8 +88,8 @@ extern "C" tenon_status tenon_value_describe(const tenon_value* value, tenon_val
   });
 }
 
-extern "C" tenon_status tenon_value_tensor(const tenon_value* value, size_t index,
-                                           tenon_view* view) {
+extern "C" TENON_API tenon_status tenon_value_tensor(const tenon_value* value, size_t index,
+                                                     tenon_view* view) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(value);
     TENON_REQUIRE(view);
@@ -99,9 +101,11 @@ extern "C" tenon_status tenon_value_tensor(const tenon_value* value, size_t inde
   });
 }
 
-extern "C" tenon_status tenon_runner_run_values(tenon_runner* runner, const tenon_named_view* views,
-                                                size_t view_count, const tenon_named_value* values,
-                                                size_t value_count) {
+extern "C" TENON_API tenon_status tenon_runner_run_values(tenon_runner* runner,
+                                                          const tenon_named_view* views,
+                                                          size_t view_count,
+                                                          const tenon_named_value* values,
+                                                          size_t value_count) {
   return Call([&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(BeginRun(runner, views, view_count));
     TENON_ASSIGN_OR_RETURN(const auto array, Array("values", values, value_count));
@@ -114,8 +118,8 @@ extern "C" tenon_status tenon_runner_run_values(tenon_runner* runner, const teno
   });
 }
 
-extern "C" tenon_status tenon_runner_take_value(tenon_runner* runner, const char* name,
-                                                tenon_value** value) {
+extern "C" TENON_API tenon_status tenon_runner_take_value(tenon_runner* runner, const char* name,
+                                                          tenon_value** value) {
   return CallCreating(value, [&]() -> absl::StatusOr<tenon_value> {
     TENON_REQUIRE(runner);
     TENON_REQUIRE(name);

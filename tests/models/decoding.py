@@ -34,7 +34,8 @@ class TenonDecoder:
     def feed(self, tokens: Array) -> Array:
         """The logits, as (batch, positions, vocabulary)."""
         inputs = token_inputs(self._names, tokens, self.runner.state_length())
-        return self.runner.run_list({**inputs, **self._others})[0]
+        logits: Array = self.runner.run_list({**inputs, **self._others})[0]
+        return logits
 
 
 class OnnxRuntimeDecoder:
