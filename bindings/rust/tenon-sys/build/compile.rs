@@ -18,6 +18,8 @@ pub fn library() -> Result<PathBuf> {
         fs::remove_dir_all(&scratch)?;
     }
     fs::create_dir_all(&scratch)?;
+    // A compiler that is probed may leave a file, as Zig's does.
+    env::set_current_dir(&out)?;
     keep_results_exact()?;
     let mut common = base_build(&scratch)?;
     require_cxx20(&common, &scratch)?;
