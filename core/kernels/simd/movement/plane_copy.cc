@@ -69,6 +69,13 @@ void CopyPlane(const std::byte* from, std::byte* to, PlaneAxis down, PlaneAxis a
            (axis.from_stride == size || axis.from_stride == 0);
   };
   if (is_dense(down) || (down.length > across.length && !is_dense(across))) std::swap(down, across);
+  // For rows as short as a panel's, calling memcpy takes longer than the copy.
+  constexpr int64_t kLine = 64;
+  if (across.from_stride == size && across.to_stride == size && across.length * size == kLine) {
+    for (int64_t i = 0; i < down.length; ++i)
+      std::memcpy(to + i * down.to_stride, from + i * down.from_stride, kLine);
+    return;
+  }
   for (int64_t i = 0; i < down.length; ++i) {
     CopyRun(from + i * down.from_stride, across.from_stride, to + i * down.to_stride,
             across.to_stride, across.length, size);
