@@ -29,13 +29,16 @@ class Foreign:
     """Another library's tensor."""
 
     def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        self._array = array
+
+    def __dlpack__(self, **options):
+        return self._array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self._array.__dlpack_device__()
 
 
-class OldForeign:
-    def __init__(self, array):
-        self._array, self.__dlpack_device__ = array, array.__dlpack_device__
-
+class OldForeign(Foreign):
     def __dlpack__(self, stream=None):
         return self._array.__dlpack__()
 
