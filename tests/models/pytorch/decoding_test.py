@@ -80,7 +80,9 @@ def test_a_token_has_the_same_bits_in_a_prompt_in_a_chunk_and_alone(file):
     path, tokens = SMOLLM2[file](), prose(205)
     whole = TenonDecoder(Model(path, Context(threads=1, reproducible=True)), 205).feed(tokens)
     decoder = TenonDecoder(Model(path, Context(reproducible=True)), 205)
-    pieces = [decoder.feed(piece) for piece in np.split(tokens, [1, 90, 91, 94, 192, 193, 204], 1)]
+    # The mask in genai's f16 file allows only single tokens after the first run, in any engine.
+    cuts = range(190, 205) if file == "genai f16" else [1, 90, 91, 94, 192, 193, 204]
+    pieces = [decoder.feed(piece) for piece in np.split(tokens, cuts, 1)]
     np.testing.assert_array_equal(np.concatenate(pieces, axis=1), whole)
     assert_runs_fast_kernels(decoder)
 
