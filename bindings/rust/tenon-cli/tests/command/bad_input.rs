@@ -8,7 +8,8 @@ fn a_bad_model_file_is_named_with_its_fault() {
     scratch.write("half.onnx", &model[..model.len() / 2]);
     scratch.write("page.onnx", "<!DOCTYPE html><title>Sign in</title>");
     for command in ["run", "bench", "verify", "inspect"] {
-        scratch.fails(&format!("{command} absent.onnx"), &["absent.onnx", "No such file"]);
+        let reason = if cfg!(windows) { "not found" } else { "No such file" };
+        scratch.fails(&format!("{command} absent.onnx"), &["absent.onnx", reason]);
         scratch.fails(&format!("{command} zero.onnx"), &["zero.onnx", "empty"]);
         scratch.fails(&format!("{command} half.onnx"), &["half.onnx", "cut"]);
         scratch.fails(&format!("{command} page.onnx"), &["page.onnx", "ONNX"]);
