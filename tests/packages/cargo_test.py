@@ -67,7 +67,8 @@ def test_a_program_keeps_its_own_abseil_and_xnnpack(user):
 
     ours = symbols(user.archive)
     assert "tenon_own_xnn_initialize" in ours
-    assert [s for s in ours if not re.search(r"tenon|std::|__gnu_cxx|^DW\.ref\.", s)] == []
+    compilers_own = r"std::|__gnu_cxx|^DW\.ref\.|^typeinfo name for void"
+    assert [s for s in ours if not re.search(f"tenon|{compilers_own}", s)] == []
     assert [s for s in ours & symbols(*own_archives()) if re.search("absl|xnn", s)] == []
     assert_both_copies_work(user, user.archive, "-lstdc++", "-lm", "-pthread")
 

@@ -8,6 +8,26 @@ use crate::sources::Sources;
 
 /// Abseil's is the inline namespace of its release.
 const NAMESPACES: [&str; 4] = ["hwy", "lts_20240722", "protozero", "xnnpack"];
+/// The global names that lack their library's prefix.
+const STRAYS: [&str; 17] = [
+    "AbslInternalGetFileMappingHint",
+    "copy_bias",
+    "create_average_pooling2d_nhwc",
+    "create_batch_matrix_multiply_nc",
+    "create_deconvolution2d_nhwc_qs8_qc8w",
+    "create_depth_to_space_nchw2nhwc",
+    "create_fully_connected_nc_f32",
+    "create_resize_bilinear2d_nchw",
+    "murmur_hash3",
+    "pack_qs8_conv_kgo_w",
+    "pack_qs8_deconv_goki_w",
+    "pack_weights_and_biases",
+    "pthreadpool",
+    "reshape_depth_to_space_nchw2nhwc",
+    "run_constant_pad_nd",
+    "run_transpose_nd",
+    "setup_depth_to_space_nchw2nhwc",
+];
 const C_PREFIXES: [&str; 2] = ["pthreadpool_", "xnn_"];
 
 /// The C names in the sources that are compiled.
@@ -40,7 +60,7 @@ impl Names {
 
     /// A header that comes ahead of every unit.
     pub fn renaming_header(&self) -> String {
-        let names = NAMESPACES.into_iter().chain(self.all.iter().map(String::as_str));
+        let names = NAMESPACES.into_iter().chain(STRAYS).chain(self.all.iter().map(String::as_str));
         names.map(|name| format!("#define {name} tenon_own_{name}\n")).collect()
     }
 
