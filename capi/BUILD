@@ -41,7 +41,7 @@ tenon_cc_library(
         ":headers",
         "//core/base",
         "//core/check",
-        "//core/formats/onnx",
+        "//core/formats",
         "//core/graph",
         "//core/kernels:algorithm",
         "//core/ops",

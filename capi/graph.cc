@@ -9,7 +9,7 @@
 #include "capi/internal/handles.h"
 #include "capi/internal/structs.h"
 #include "capi/internal/views.h"
-#include "core/formats/onnx/reader.h"
+#include "core/formats/reader.h"
 #include "core/graph/ir/footprint.h"
 
 namespace tenon::capi {
@@ -50,7 +50,7 @@ extern "C" TENON_API tenon_status tenon_graph_load(const tenon_context* context,
     TENON_RETURN_IF_ERROR(WithAllocator(shared->allocator(), [&]() -> absl::Status {
       TENON_ASSIGN_OR_RETURN(
           Graph read,
-          onnx::ReadModelFile(path, shared->allocator(), {&shared->operators(), &loaded.metadata}));
+          ReadModelFile(path, shared->allocator(), {&shared->operators(), &loaded.metadata}));
       TENON_RETURN_IF_ERROR(loaded.memory.Add(shared->allocator(), Footprint(read)));
       loaded.builder = GraphBuilder(std::move(read));
       return absl::OkStatus();

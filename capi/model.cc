@@ -6,13 +6,13 @@
 #include "capi/internal/handles.h"
 #include "capi/internal/structs.h"
 #include "capi/internal/views.h"
-#include "core/formats/onnx/reader.h"
+#include "core/formats/reader.h"
 #include "core/select/supervised.h"
 
 namespace tenon::capi {
 namespace {
 
-absl::StatusOr<ModelOptions> ReadOptions(const tenon_model_options& read) {
+absl::StatusOr<ModelOptions> ReadModelOptions(const tenon_model_options& read) {
   ModelOptions options{.passes = read.disable_passes == 0, .keep_weights = read.keep_weights != 0};
   TENON_ASSIGN_OR_RETURN(options.policy, ReadPolicy(read.policy));
   TENON_ASSIGN_OR_RETURN(options.shapes, ReadShapes(read.shapes, read.shape_count));
@@ -26,7 +26,7 @@ absl::StatusOr<ModelOptions> ReadOptions(const tenon_model_options& read) {
   return options;
 }
 
-onnx::Resolver ResolverOf(const tenon_model_options& read) {
+Resolver ResolverOf(const tenon_model_options& read) {
   if (read.resolver == nullptr) return {};
   return [&read](const std::string& location) -> absl::StatusOr<std::string_view> {
     const void* data = nullptr;
@@ -42,11 +42,11 @@ onnx::Resolver ResolverOf(const tenon_model_options& read) {
 
 absl::StatusOr<tenon_model> CreateModel(
     const absl::StatusOr<ContextPtr>& context, const tenon_model_options* given,
-    absl::FunctionRef<absl::StatusOr<Graph>(const AllocatorPtr&, const onnx::ReadOptions&)>
+    absl::FunctionRef<absl::StatusOr<Graph>(const AllocatorPtr&, const ReadOptions&)>
         make_graph) {
   TENON_RETURN_IF_ERROR(context.status());
   TENON_ASSIGN_OR_RETURN(const tenon_model_options read, ReadSized(given));
-  TENON_ASSIGN_OR_RETURN(const ModelOptions options, ReadOptions(read));
+  TENON_ASSIGN_OR_RETURN(const ModelOptions options, ReadModelOptions(read));
   Interrupt interrupt{"load"};
   if (read.canceller != nullptr) interrupt.cancelled = read.canceller->raised;
   if (read.time_limit != 0) interrupt.deadline = DeadlineAfter(read.time_limit);
@@ -55,8 +55,12 @@ absl::StatusOr<tenon_model> CreateModel(
   tenon_model model;
   TENON_RETURN_IF_ERROR(Supervised(allocator, [&]() -> absl::Status {
     TENON_RETURN_IF_ERROR(CheckInterrupt());
-    TENON_ASSIGN_OR_RETURN(Graph graph, make_graph(allocator, {&(*context)->operators(),
-                                                               &model.metadata, ResolverOf(read)}));
+    ReadOptions how = {.operators = &(*context)->operators(),
+                       .metadata = &model.metadata,
+                       .resolver = ResolverOf(read),
+                       .extra_outputs = options.extra_outputs};
+    if (read.data_folder != nullptr) how.data_folder = read.data_folder;
+    TENON_ASSIGN_OR_RETURN(Graph graph, make_graph(allocator, how));
     TENON_ASSIGN_OR_RETURN(model.model, Model::Create(*context, std::move(graph), options));
     return absl::OkStatus();
   }));
@@ -71,7 +75,7 @@ extern "C" TENON_API tenon_status tenon_model_load(const tenon_context* context,
   return CallCreating(model, [&]() -> absl::StatusOr<tenon_model> {
     TENON_REQUIRE(path);
     return CreateModel(ContextOf(context), options, [&](const auto& allocator, const auto& how) {
-      return onnx::ReadModelFile(path, allocator, how);
+      return ReadModelFile(path, allocator, how);
     });
   });
 }
@@ -83,7 +87,7 @@ extern "C" TENON_API tenon_status tenon_model_from_bytes(const tenon_context* co
   return CallCreating(model, [&]() -> absl::StatusOr<tenon_model> {
     TENON_ASSIGN_OR_RETURN(const auto array, Array("bytes", static_cast<const char*>(bytes), size));
     return CreateModel(ContextOf(context), options, [&](const auto& allocator, const auto& how) {
-      return onnx::ReadModelBytes({array.data(), array.size()}, allocator, how);
+      return ReadModelBytes({array.data(), array.size()}, allocator, how);
     });
   });
 }
@@ -106,10 +110,10 @@ extern "C" TENON_API tenon_status tenon_model_describe(const tenon_model* model,
                                                        tenon_model_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(model);
-    const onnx::Metadata& metadata = model->metadata;
+    const Metadata& metadata = model->metadata;
     const size_t overridable = model->model->program().graph.overridable.size();
-    return WriteSized<tenon_model_info>({.input_count = model->model->inputs().size(),
-                                         .output_count = model->model->outputs().size(),
+    return WriteSized<tenon_model_info>({.input_count = model->model->visible_inputs().size(),
+                                         .output_count = model->model->visible_outputs().size(),
                                          .producer = metadata.producer.c_str(),
                                          .producer_version = metadata.producer_version.c_str(),
                                          .description = metadata.description.c_str(),
@@ -118,7 +122,8 @@ extern "C" TENON_API tenon_status tenon_model_describe(const tenon_model* model,
                                          .overridable_count = overridable,
                                          .domain = metadata.domain.c_str(),
                                          .graph_name = metadata.graph_name.c_str(),
-                                         .graph_description = metadata.graph_description.c_str()},
+                                         .graph_description = metadata.graph_description.c_str(),
+.variable_count = model->model->variable_count()},
                                         info);
   });
 }
@@ -127,7 +132,7 @@ extern "C" TENON_API tenon_status tenon_model_input(const tenon_model* model, si
                                                     tenon_port_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(model);
-    return WritePort(model->model->inputs(), index, info);
+    return WritePort(model->model->visible_inputs(), index, info);
   });
 }
 
@@ -135,7 +140,7 @@ extern "C" TENON_API tenon_status tenon_model_output(const tenon_model* model, s
                                                      tenon_port_info* info) {
   return Call([&]() -> absl::Status {
     TENON_REQUIRE(model);
-    return WritePort(model->model->outputs(), index, info);
+    return WritePort(model->model->visible_outputs(), index, info);
   });
 }
 

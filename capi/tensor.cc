@@ -5,7 +5,7 @@
 #include "capi/internal/boundary.h"
 #include "capi/internal/handles.h"
 #include "capi/internal/views.h"
-#include "core/formats/onnx/reader.h"
+#include "core/formats/reader.h"
 #include "core/select/copy.h"
 
 namespace tenon::capi {
@@ -44,7 +44,7 @@ extern "C" TENON_API tenon_status tenon_tensor_from_onnx(const tenon_context* co
   return CallCreating(tensor, [&]() -> absl::StatusOr<Tensor> {
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
     TENON_ASSIGN_OR_RETURN(const auto array, Array("bytes", static_cast<const char*>(bytes), size));
-    return onnx::ReadTensor({array.data(), array.size()}, shared->allocator());
+    return ReadOnnxTensor({array.data(), array.size()}, shared->allocator());
   });
 }
 

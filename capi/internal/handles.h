@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/formats/metadata.h"
+#include "core/formats/common/metadata.h"
 #include "core/graph/ir/builder.h"
 #include "core/runtime/composite_op.h"
 #include "core/runtime/runner.h"
@@ -40,13 +40,13 @@ struct tenon_op {
 struct tenon_graph {
   tenon::ContextPtr context;
   tenon::GraphBuilder builder;
-  tenon::onnx::Metadata metadata;
+  tenon::Metadata metadata;
   tenon::Reservation memory;  // For what came from a file.
 };
 
 struct tenon_model {
   tenon::ModelPtr model;
-  tenon::onnx::Metadata metadata;
+  tenon::Metadata metadata;
 };
 
 struct tenon_runner {

@@ -119,7 +119,8 @@ absl::StatusOr<VerifyReport> Verify(Runner& runner, std::span<const NamedView> i
   if (!runner.model().keeps_weights()) {
     return InvalidError("verifying needs the weights, which were dropped; load with keep_weights");
   }
-  if (runner.state() != nullptr)
+  // A run leaves the old values of the variables intact, and the reference takes those as inputs.
+  if (runner.state() != nullptr && runner.state()->routes().routes.size() > runner.model().variable_count())
     return InvalidError("verifying needs a Runner that keeps no state; give the cache as inputs");
   const ScopedFloatMode mode(FloatMode::Standard());
   // The reference runs stop with the Runner.

@@ -20,8 +20,8 @@ constexpr double kJitterMargin = 4;
 
 absl::StatusOr<Outputs> CopyOutputs(const Runner& runner) {
   Outputs outputs;
-  for (const Port& port : runner.model().outputs()) {
-    TENON_ASSIGN_OR_RETURN(const Datum datum, runner.OutputDatum(port.name));
+  for (size_t i = 0; i < runner.model().outputs().size(); ++i) {
+    const Datum datum = runner.BodyOutput(i);
     std::vector<Tensor>& tensors = outputs.emplace_back();
     if (datum.sequence != nullptr) {
       tensors.assign(datum.sequence->elements.begin(), datum.sequence->elements.end());

@@ -1,7 +1,17 @@
-# What the readers of all formats share.
-cc_library(
+load("//tools/cc:rules.bzl", "tenon_cc_library")
+
+tenon_cc_library(
     name = "formats",
-    hdrs = glob(["*.h"]),
-    visibility = ["//core:graph_users"],
-    deps = ["//core/base"],
+    srcs = ["reader.cc"],
+    hdrs = ["reader.h"],
+    cold = True,
+    implementation_deps = [
+        "//core/formats/onnx",
+        "//core/formats/tflite",
+    ],
+    visibility = ["//core:runtime_users"],
+    deps = [
+        "//core/formats/common",
+        "//core/graph/ir",
+    ],
 )

@@ -20,26 +20,24 @@ absl::Status CheckAsDeclared(const Port& port, View view) {
 
 }  // namespace
 
-CarriedState::CarriedState(const Program& program, std::span<const StatePair> pairs,
+CarriedState::CarriedState(const Model& model, std::span<const StatePair> pairs,
                            int64_t capacity)
-    : program_(program),
-      allocator_(program.context->allocator()),
-      routes_(program, pairs),
+    : model_(model),
+      program_(model.program()),
+      allocator_(model.context()->allocator()),
+      routes_(program_, pairs),
       capacity_(capacity),
-      is_input_(program.graph.inputs.size()),
-      is_output_(program.graph.outputs.size()),
+      is_input_(program_.graph.inputs.size()),
+      is_output_(program_.graph.outputs.size()),
       held_(pairs.size()) {
   for (const StatePair& pair : pairs) is_input_[pair.input] = is_output_[pair.output] = true;
 }
 
-absl::StatusOr<std::unique_ptr<CarriedState>> CarriedState::Create(const Program& program,
-                                                                   const StateOptions& options) {
-  if (options.capacity < 0 || options.capacity > INT32_MAX)
-    return InvalidError("the capacity must be from 0 to ", INT32_MAX, ", got ", options.capacity);
-  TENON_ASSIGN_OR_RETURN(const std::vector<StatePair> pairs,
-                         FindStatePairs(program.graph, options.pairs));
-  std::unique_ptr<CarriedState> state(new CarriedState(program, pairs, options.capacity));
-  for (size_t i = 0; options.capacity == 0 && i < pairs.size(); ++i) {
+absl::StatusOr<std::unique_ptr<CarriedState>> CarriedState::Create(const Model& model, std::span<const StatePair> pairs, int64_t capacity) {
+  if (capacity < 0 || capacity > INT32_MAX)
+    return InvalidError("the capacity must be from 0 to ", INT32_MAX, ", got ", capacity);
+  std::unique_ptr<CarriedState> state(new CarriedState(model, pairs, capacity));
+  for (size_t i = 0; capacity == 0 && i < pairs.size(); ++i) {
     if (state->TakesCapacity(i))
       return InvalidError("state '", state->InputOf(i).name,
                           "' is a cache, so it needs a capacity");
@@ -164,7 +162,7 @@ int64_t CarriedState::BatchFor(const Port& port, size_t axis, std::span<const Vi
   return first.value_or(1);
 }
 
-// Zeros. The first free dimension is the batch if it is one of the first two, and the rest are 0.
+// A variable has its first value, and the rest zeros. The first free dimension is the batch if it is one of the first two, and the rest are 0.
 absl::Status CarriedState::Initialize(size_t index, std::span<const View> inputs) {
   const StateRoute& route = routes_.routes[index];
   const Port& port = InputOf(index);
@@ -183,8 +181,13 @@ absl::Status CarriedState::Initialize(size_t index, std::span<const View> inputs
   const Layout layout = Layout::Dense(route.dtype, shape);
   Held& held = held_[index];
   TENON_RETURN_IF_ERROR(held.current.Reserve(allocator_, layout.bytes()));
-  TENON_RETURN_IF_ERROR(ZeroBytes(held.current.data(), layout.bytes()));
-  held.view = {layout, held.current.data(), kSpareBytes};
+  const View view = {layout, held.current.data(), kSpareBytes};
+  if (route.input >= model_.visible_inputs().size() && !view.empty()) {
+    TENON_RETURN_IF_ERROR(CopyOnce(model_.default_input(route.input), view, allocator_));
+  } else {
+    TENON_RETURN_IF_ERROR(ZeroBytes(held.current.data(), layout.bytes()));
+  }
+  held.view = view;
   held.is_tentative = true;
   return absl::OkStatus();
 }

@@ -25,8 +25,7 @@ struct StateOptions {
 
 class CarriedState {
  public:
-  static absl::StatusOr<std::unique_ptr<CarriedState>> Create(const Program& program,
-                                                              const StateOptions& options);
+  static absl::StatusOr<std::unique_ptr<CarriedState>> Create(const Model& model, std::span<const StatePair> pairs, int64_t capacity);
 
   const StateRoutes& routes() const { return routes_; }
   bool CarriesInput(size_t index) const { return is_input_[index]; }
@@ -59,7 +58,7 @@ class CarriedState {
     std::optional<int64_t> next_length;  // Of a sliding cache, whose shape does not tell.
   };
 
-  CarriedState(const Program& program, std::span<const StatePair> pairs, int64_t capacity);
+  CarriedState(const Model& model, std::span<const StatePair> pairs, int64_t capacity);
 
   const Port& InputOf(size_t route) const {
     return program_.graph.inputs[routes_.routes[route].input];
@@ -73,6 +72,7 @@ class CarriedState {
   int64_t BatchFor(const Port& port, size_t axis, std::span<const View> inputs) const;
   absl::Status SaveRows(size_t route, const Problem& problem, std::span<const View> inputs);
 
+  const Model& model_;
   const Program& program_;
   const AllocatorPtr& allocator_;
   StateRoutes routes_;

@@ -33,6 +33,10 @@ class Model {
   const Program& program() const { return *program_; }
   std::span<const Port> inputs() const { return program_->graph.inputs; }
   std::span<const Port> outputs() const { return program_->graph.outputs; }
+  // The last so many of both are the model's variables, which a caller does not see.
+  size_t variable_count() const { return variable_count_; }
+  std::span<const Port> visible_inputs() const { return Visible(inputs()); }
+  std::span<const Port> visible_outputs() const { return Visible(outputs()); }
   // What a run takes if it is not given that input. Absent for most. Not for a subgraph.
   const View& default_input(size_t index) const { return defaults_[index].view(); }
   // Whether program().graph still has every constant, those of replaced nodes too.
@@ -42,6 +46,9 @@ class Model {
   Model(ContextPtr context, Policy policy, bool keeps_weights)
       : context_(std::move(context)), policy_(std::move(policy)), keeps_weights_(keeps_weights) {}
 
+  std::span<const Port> Visible(std::span<const Port> ports) const {
+    return ports.first(ports.size() - variable_count_);
+  }
   // Does what is done once for a graph with all its subgraphs, and then compiles it.
   absl::Status Load(Graph graph, const ModelOptions& options);
   // `outermost` is this, unless it is a subgraph. Without a budget, no pass runs.
@@ -53,6 +60,7 @@ class Model {
   bool keeps_weights_;
   Reservation memory_;  // For the graph and the steps, those of subgraphs too.
   std::vector<Tensor> defaults_;
+  size_t variable_count_ = 0;
   std::optional<Graph> unoptimized_;
   std::unique_ptr<const Program> program_;
 };

@@ -57,6 +57,13 @@ absl::StatusOr<std::vector<Tensor>> ApplyOptions(const ModelOptions& options, Gr
   for (const InputShape& shape : options.shapes) TENON_RETURN_IF_ERROR(OverrideShape(graph, shape));
   for (const std::string& name : options.extra_outputs)
     TENON_RETURN_IF_ERROR(AddOutput(graph, name));
+  for (Variable& variable : std::exchange(graph.variables, {})) {
+    Port& output = graph.outputs.emplace_back(variable.input);
+    output.name += " (next)";
+    output.value = variable.next;
+    graph.inputs.push_back(std::move(variable.input));
+    defaults.push_back(std::move(variable.initial));
+  }
   return defaults;
 }
 

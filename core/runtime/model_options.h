@@ -28,7 +28,7 @@ struct ModelOptions {
 };
 
 // Refuses a graph with anything unsupported, and lists it all. Returns the default of each input,
-// which is absent unless it was an initializer.
+// which is absent unless it was an initializer or a variable.
 absl::StatusOr<std::vector<Tensor>> ApplyOptions(const ModelOptions& options, Graph& graph);
 
 }  // namespace tenon

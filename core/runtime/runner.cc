@@ -63,6 +63,8 @@ absl::StatusOr<std::unique_ptr<Runner>> Runner::Create(ModelPtr model,
   std::unique_ptr<Runner> runner(
       new Runner(std::move(model), threads, StepLog(options.time_steps, size.steps)));
   runner->memory_ = std::move(memory);
+  if (const std::vector<StatePair> pairs = VariablePairs(runner->model()); !pairs.empty())
+    TENON_RETURN_IF_ERROR(runner->CarryPairs(pairs, 0));
   return runner;
 }
 

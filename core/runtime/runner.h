@@ -125,6 +125,7 @@ class Runner {
   Runner(ModelPtr model, Threads threads, StepLog log);
 
   std::vector<PlannedStep> NewSteps() const;
+  absl::Status CarryPairs(std::span<const StatePair> pairs, int64_t capacity);
   absl::StatusOr<StandIns> MakeStandIns(std::span<const InputShape> shapes) const;
   absl::Status Supervise(absl::FunctionRef<absl::Status()> work);
   void PlaceOperands();

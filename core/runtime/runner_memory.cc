@@ -39,8 +39,13 @@ absl::StatusOr<View> Runner::OwnInput(std::string_view name, const Dims& shape) 
 }
 
 absl::Status Runner::KeepState(const StateOptions& options) {
+  TENON_ASSIGN_OR_RETURN(const std::vector<StatePair> pairs, FindStatePairs(*model_, options.pairs));
+  return CarryPairs(pairs, options.capacity);
+}
+
+absl::Status Runner::CarryPairs(std::span<const StatePair> pairs, int64_t capacity) {
   TENON_ASSIGN_OR_RETURN(std::unique_ptr<CarriedState> state,
-                         CarriedState::Create(program_, options));
+                         CarriedState::Create(*model_, pairs, capacity));
   Trim();
   state_ = std::move(state);
   scope_.state = state_.get();

@@ -35,14 +35,14 @@ constexpr Convention kConventions[] = {
     {"", "", "0", "n"},
 };
 
-std::vector<StatePair> ByConvention(const Graph& graph) {
+std::vector<StatePair> ByConvention(std::span<const Port> inputs, std::span<const Port> outputs) {
   std::unordered_map<std::string_view, size_t> unpaired;
-  for (size_t i = 0; i < graph.outputs.size(); ++i) unpaired.emplace(graph.outputs[i].name, i);
+  for (size_t i = 0; i < outputs.size(); ++i) unpaired.emplace(outputs[i].name, i);
   std::vector<StatePair> pairs;
-  std::vector<bool> is_paired(graph.inputs.size());
+  std::vector<bool> is_paired(inputs.size());
   for (const Convention& convention : kConventions) {
-    for (size_t input = 0; input < graph.inputs.size(); ++input) {
-      std::string_view stem = graph.inputs[input].name;
+    for (size_t input = 0; input < inputs.size(); ++input) {
+      std::string_view stem = inputs[input].name;
       if (is_paired[input] || !absl::ConsumePrefix(&stem, convention.input_prefix) ||
           !absl::ConsumeSuffix(&stem, convention.input_suffix))
         continue;
@@ -68,9 +68,20 @@ absl::Status CheckPair(const Port& input, const Port& output) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<StatePair>> FindStatePairs(const Graph& graph,
+std::vector<StatePair> VariablePairs(const Model& model) {
+  std::vector<StatePair> pairs(model.variable_count());
+  for (size_t i = 0; i < pairs.size(); ++i)
+    pairs[i] = {model.visible_inputs().size() + i, model.visible_outputs().size() + i};
+  return pairs;
+}
+
+absl::StatusOr<std::vector<StatePair>> FindStatePairs(const Model& model,
                                                       std::span<const StateNames> given) {
-  std::vector<StatePair> pairs = given.empty() ? ByConvention(graph) : std::vector<StatePair>();
+  const Graph& graph = model.program().graph;
+  const std::vector<StatePair> variables = VariablePairs(model);
+  std::vector<StatePair> pairs;
+  if (given.empty()) pairs = ByConvention(model.visible_inputs(), model.visible_outputs());
+  pairs.insert(pairs.end(), variables.begin(), variables.end());
   for (const StateNames& names : given) {
     TENON_ASSIGN_OR_RETURN(const size_t input, FindInput(graph, names.input));
     TENON_ASSIGN_OR_RETURN(const size_t output, FindPort(graph.outputs, "output", names.output));

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/graph/ir/graph.h"
+#include "core/runtime/model.h"
 
 namespace tenon {
 
@@ -22,8 +22,11 @@ struct StatePair {
   size_t output = 0;
 };
 
-// Without any that are given, it goes by the names that exporters use.
-absl::StatusOr<std::vector<StatePair>> FindStatePairs(const Graph& graph,
+// Those that every Runner of the model carries.
+std::vector<StatePair> VariablePairs(const Model& model);
+
+// The variables are among them. Without any that are given, it goes by the names that exporters use.
+absl::StatusOr<std::vector<StatePair>> FindStatePairs(const Model& model,
                                                       std::span<const StateNames> given);
 
 }  // namespace tenon

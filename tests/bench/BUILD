@@ -38,6 +38,16 @@ tenon_py_binary(
 )
 
 tenon_py_binary(
+    name = "tflite",
+    data = [
+        "tflite.py",
+        ":comparison",
+        "//tests/tflite:modules",
+    ],
+    module = "tests.bench.tflite",
+)
+
+tenon_py_binary(
     name = "web",
     data = [
         "report.py",

@@ -6,13 +6,12 @@ The first run installs PyTorch and exports them.
 import argparse
 import contextlib
 import re
-from statistics import geometric_mean
 
 from tests.bench import speed, steps
 from tests.bench.answers import Detections, Reference, Speech
 from tests.bench.contest import Bench, introduce
 from tests.bench.engines import GENERAL_PEERS
-from tests.bench.report import judged, positive, threads_label
+from tests.bench.report import positive
 from tests.models.architectures import ARCHITECTURES, Output
 
 TARGET, MEAN_TARGET = 1.0, 1.25
@@ -50,22 +49,6 @@ def reference(name: str) -> Reference:
     return REFERENCES[model.output](model.path(), model.inputs(), twin)
 
 
-def compare(bench: Bench, names: list[str]) -> None:
-    times = {}
-    for name in names:
-        expected = reference(name)
-        times[name] = {
-            threads: speed.measure(bench, name, expected, threads, bench.engines)
-            for threads in bench.threads
-        }
-    speed.report(times, lambda _: TARGET)
-    print()
-    for threads in bench.threads:
-        ratios = [ratio for row in times.values() if (ratio := speed.speedup(row[threads]))]
-        mean = judged(geometric_mean(ratios) if ratios else None, least=MEAN_TARGET)
-        print(f"- Geometric mean of {len(ratios)} speed-ups, {threads_label(threads)}: {mean}")
-
-
 def main() -> None:
     arguments = parse()
     if arguments.export:
@@ -79,7 +62,8 @@ def main() -> None:
     else:
         introduce(GENERAL_PEERS)
         with contextlib.closing(Bench(GENERAL_PEERS, arguments.threads, arguments.rounds)) as bench:
-            compare(bench, arguments.models)
+            references = ((name, reference(name)) for name in arguments.models)
+            speed.compare_all(bench, references, TARGET, MEAN_TARGET)
         bench.report_faults()
 
 

@@ -184,13 +184,33 @@ class Ncnn:
         return Bound(run, lambda: [np.array(run())[None]])
 
 
+class LiteRT:
+    """For .tflite files, with its XNNPACK delegate."""
+
+    def __init__(self) -> None:
+        self._api = importlib.import_module("tests.tflite.litert")
+
+    def load(self, setup: Setup) -> list[Stream]:
+        def stream() -> Stream:
+            peer = self._api.LiteRT(setup.path, self._api.WITH_XNNPACK, setup.threads)
+            return functools.partial(self._bind, peer)
+
+        return [stream() for _ in range(setup.streams)]
+
+    @staticmethod
+    def _bind(peer: Any, inputs: Inputs) -> Bound:
+        peer.feed(inputs)
+        return Bound(peer.interpreter.invoke, lambda: peer.run(inputs))
+
+
 TENON = "Tenon"
 REPRODUCIBLE = "Tenon reproducible"
 ONNX_RUNTIME = "ONNX Runtime"
 OPENVINO = "OpenVINO"
 NCNN = "ncnn"
+LITERT = "LiteRT"
 # With their packages' names.
-PEERS = {ONNX_RUNTIME: "onnxruntime", OPENVINO: "openvino", NCNN: "ncnn"}
+PEERS = {ONNX_RUNTIME: "onnxruntime", OPENVINO: "openvino", NCNN: "ncnn", LITERT: "ai-edge-litert"}
 GENERAL_PEERS = (ONNX_RUNTIME, OPENVINO)  # Those that are given every model.
 ENGINES: dict[str, Callable[[], Engine]] = {
     TENON: Tenon,
@@ -198,4 +218,5 @@ ENGINES: dict[str, Callable[[], Engine]] = {
     ONNX_RUNTIME: OnnxRuntime,
     OPENVINO: OpenVino,
     NCNN: Ncnn,
+    LITERT: LiteRT,
 }

@@ -1,8 +1,8 @@
 """The time of a run: against the faster peer, and in reproducible mode."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from statistics import median
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from statistics import geometric_mean, median
 from typing import TypeAlias
 
 from tests.bench.answers import Reference
@@ -80,6 +80,21 @@ def report(times: Times, target: Callable[[str], float] = target) -> None:
         "The speed-up is the fastest peer's time over Tenon's."
     )
     print_section("Speed", caption, rows)
+
+
+def compare_all(
+    bench: Bench, models: Iterable[tuple[str, Reference]], each_target: float, mean_target: float
+) -> None:
+    times = {
+        name: {n: measure(bench, name, reference, n, bench.engines) for n in bench.threads}
+        for name, reference in models
+    }
+    report(times, lambda _: each_target)
+    print()
+    for threads in bench.threads:
+        ratios = [ratio for row in times.values() if (ratio := speedup(row[threads]))]
+        mean = judged(geometric_mean(ratios) if ratios else None, least=mean_target)
+        print(f"- Geometric mean of {len(ratios)} speed-ups, {threads_label(threads)}: {mean}")
 
 
 def report_reproducible(times: Times) -> None:

@@ -7,7 +7,7 @@ tenon_cc_binary(
     visibility = ["//tests/platforms:__pkg__"],
     deps = [
         "//core/check",
-        "//core/formats/onnx",
+        "//core/formats",
         "//core/runtime",
         "//tests/fuzz:operator_text",
     ],

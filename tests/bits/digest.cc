@@ -20,7 +20,7 @@
 #include "core/base/random.h"
 #include "core/check/checker.h"
 #include "core/check/verify.h"
-#include "core/formats/onnx/reader.h"
+#include "core/formats/reader.h"
 #include "core/runtime/runner.h"
 #include "core/select/single_op.h"
 #include "core/tensor/element.h"
@@ -110,7 +110,7 @@ absl::StatusOr<std::string> RunModel(std::string_view text, const ContextPtr& co
                            ParseTensorText(line.substr(space), context->allocator()));
     inputs.push_back({line.substr(0, space), tensors.back().view()});
   }
-  TENON_ASSIGN_OR_RETURN(Graph graph, onnx::ReadModelFile(lines[0], context->allocator()));
+  TENON_ASSIGN_OR_RETURN(Graph graph, ReadModelFile(lines[0], context->allocator()));
   TENON_ASSIGN_OR_RETURN(const ModelPtr model,
                          Model::Create(context, std::move(graph), {.keep_weights = check}));
   TENON_ASSIGN_OR_RETURN(const auto runner, Runner::Create(model));

@@ -33,7 +33,7 @@ tenon_test_library(
     ],
     deps = [
         ":operator_text",
-        "//core/formats/onnx",
+        "//core/formats",
         "//core/report",
         "//core/runtime",
         "//tests/core/graph:test_graph",
@@ -58,6 +58,7 @@ tenon_test_library(
         "cache",
         "model",
         "operator",
+        "tflite",
     ]
 ]
 

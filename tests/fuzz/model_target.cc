@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/formats/onnx/reader.h"
+#include "core/formats/reader.h"
 #include "core/report/graphviz.h"
 #include "core/runtime/runner.h"
 #include "core/tensor/element.h"
@@ -13,7 +13,7 @@ namespace tenon::test {
 namespace {
 
 absl::Status PlanAndRun(Runner& runner, int64_t free_length) {
-  for (const Port& port : runner.model().inputs()) {
+  for (const Port& port : runner.model().visible_inputs()) {
     if (port.kind != Port::Kind::kTensor) continue;
     Dims shape = port.shape.value_or(Dims{Port::kFree});
     std::ranges::replace(shape, Port::kFree, free_length);
@@ -31,12 +31,12 @@ absl::Status PlanAndRun(Runner& runner, int64_t free_length) {
 }  // namespace
 
 absl::Status FuzzModel(std::string_view bytes) {
-  // The length picks the options, which leaves the input a plain ONNX file.
+  // The length picks the options, which leaves the input a plain file.
   constexpr Backend kBackends[] = {Backend::kAuto, Backend::kAuto, Backend::kXnnpack,
                                    Backend::kNaive};
   const Backend backend = kBackends[bytes.size() % 4];
   return InSmallContext(backend, [&](const ContextPtr& context) -> absl::Status {
-    TENON_ASSIGN_OR_RETURN(Graph graph, onnx::ReadModelBytes(bytes, context->allocator()));
+    TENON_ASSIGN_OR_RETURN(Graph graph, ReadModelBytes(bytes, context->allocator()));
     TENON_ASSIGN_OR_RETURN(
         const ModelPtr model,
         Model::Create(context, std::move(graph), {.passes = backend != Backend::kNaive}));

@@ -7,7 +7,7 @@ tenon_test_library(
     hdrs = ["long_models.h"],
     visibility = ["//tests/bench:__pkg__"],
     deps = [
-        "//core/formats/onnx",
+        "//core/formats",
         "//core/runtime",
         "//tests/core/onnx:writer",
     ],
@@ -48,7 +48,7 @@ tenon_cc_test(
         "manual",
     ],
     deps = [
-        "//core/formats/onnx",
+        "//core/formats",
         "//core/runtime",
         "//tests/core/onnx:writer",
     ],

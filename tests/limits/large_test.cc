@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "core/formats/onnx/reader.h"
+#include "core/formats/reader.h"
 #include "core/ops/catalog.h"
 #include "core/runtime/runner.h"
 #include "core/select/single_op.h"
@@ -118,7 +118,7 @@ void WriteWithHole(const std::string& path, const std::string& head, int64_t tai
 void ExpectProduct(const std::string& path) {
   const ContextPtr context = Must(Context::Default());
   const auto runner = Must(Runner::Create(
-      Must(Model::Create(context, Must(onnx::ReadModelFile(path, context->allocator()))))));
+      Must(Model::Create(context, Must(ReadModelFile(path, context->allocator()))))));
   std::filesystem::remove_all(std::filesystem::path(path).parent_path());
   const Tensor x = Random({1, kDepth}, 2, 2);
   const NamedView input = {"x", x.view()};

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "core/formats/onnx/reader.h"
+#include "core/formats/reader.h"
 #include "core/runtime/runner.h"
 #include "tests/core/onnx/writer.h"
 
@@ -112,7 +112,7 @@ std::span<const LongModel> LongModels() { return kModels; }
 
 absl::StatusOr<ModelPtr> Load(std::string_view bytes) {
   TENON_ASSIGN_OR_RETURN(const ContextPtr context, Context::Create({.threads = 1}));
-  TENON_ASSIGN_OR_RETURN(Graph graph, onnx::ReadModelBytes(bytes, context->allocator()));
+  TENON_ASSIGN_OR_RETURN(Graph graph, ReadModelBytes(bytes, context->allocator()));
   return Model::Create(context, std::move(graph));
 }
 

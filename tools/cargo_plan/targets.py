@@ -51,7 +51,7 @@ def _path(label: str) -> str:
 
 def _without_prelude(flags: list[str]) -> list[str]:
     """Units share their headers, and need no precompiled one."""
-    return flags[:-2] if flags[-1:] == ["library_prelude.h"] else flags
+    return flags[:-2] if flags and flags[-1].endswith("_prelude.h") else flags
 
 
 @dataclass(frozen=True)

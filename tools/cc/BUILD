@@ -1,5 +1,5 @@
 load(":precompiled_header.bzl", "precompiled_header")
-load(":rules.bzl", "LIBRARY_COPTS", "TEST_COPTS")
+load(":rules.bzl", "COLD_COPTS", "LIBRARY_COPTS", "TEST_COPTS")
 
 package(default_visibility = ["//:__subpackages__"])
 
@@ -37,6 +37,13 @@ ABSEIL = [
 precompiled_header(
     name = "library_prelude",
     copts = LIBRARY_COPTS,
+    includes = COMMON_HEADERS,
+    deps = ABSEIL,
+)
+
+precompiled_header(
+    name = "cold_prelude",
+    copts = COLD_COPTS,
     includes = COMMON_HEADERS,
     deps = ABSEIL,
 )

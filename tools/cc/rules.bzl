@@ -12,10 +12,13 @@ LIBRARY_COPTS = [
     "-fno-stack-protector",
 ]
 
+COLD_COPTS = LIBRARY_COPTS + ["-Os"]
+
 # Test code is cheap to run and slow to optimise.
 TEST_COPTS = LIBRARY_COPTS + ["-O0", "-U_FORTIFY_SOURCE"]
 
 _LIBRARY_PRELUDE = Label("//tools/cc:library_prelude")
+_COLD_PRELUDE = Label("//tools/cc:cold_prelude")
 _TEST_PRELUDE = Label("//tools/cc:test_prelude")
 
 def _including(prelude):
@@ -25,12 +28,14 @@ def _including(prelude):
         "//conditions:default": ["-include", prelude.name + ".h"],
     })
 
-def tenon_cc_library(name, **kwargs):
+def tenon_cc_library(name, cold = False, **kwargs):
+    """Code that is `cold` has no inner loop of a run, and is compiled for size."""
+    prelude = _COLD_PRELUDE if cold else _LIBRARY_PRELUDE
     native.cc_library(
         name = name,
-        copts = LIBRARY_COPTS + _including(_LIBRARY_PRELUDE),
-        additional_compiler_inputs = [_LIBRARY_PRELUDE],
-        implementation_deps = [_LIBRARY_PRELUDE] + kwargs.pop("implementation_deps", []),
+        copts = (COLD_COPTS if cold else LIBRARY_COPTS) + _including(prelude),
+        additional_compiler_inputs = [prelude],
+        implementation_deps = [prelude] + kwargs.pop("implementation_deps", []),
         linkstatic = True,
         **kwargs
     )

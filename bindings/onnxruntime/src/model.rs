@@ -46,7 +46,12 @@ impl Model {
             canceller: canceller.map_or(ptr::null(), |canceller| canceller.raw()),
         );
         // SAFETY: all that the options point to is above.
-        Ok(Self { handle: unsafe { source.load(context, options) }?, idle: Mutex::default() })
+        let model = Self { handle: unsafe { source.load(context, options) }?, idle: Mutex::default() };
+        // Runs take whichever Runner is idle, so they could not go on from each other.
+        if model.describe()?.variable_count != 0 {
+            return Err(Error::invalid("a session cannot run a model that has variables"));
+        }
+        Ok(model)
     }
 
     pub fn describe(&self) -> Result<sys::tenon_model_info> {

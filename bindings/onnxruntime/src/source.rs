@@ -37,6 +37,10 @@ fn absolute(path: &Path) -> Result<PathBuf> {
     std::path::absolute(path).map_err(|error| Error::invalid(format!("{path:?}: {error}")))
 }
 
+fn c_path(path: &Path) -> CString {
+    CString::new(path.as_os_str().as_encoded_bytes()).unwrap_or_default()
+}
+
 impl Source<'_> {
     /// The same, independent of the caller's memory and working folder.
     pub fn retained(&self) -> Result<Source<'static>> {
@@ -62,12 +66,15 @@ impl Source<'_> {
             // SAFETY: the caller's promise.
             return unsafe { identity.load(context, &options) };
         }
-        let mut resolver = Resolver { source: self, file: Vec::new(), failure: None };
-        let is_plain_file = matches!(self.origin, Origin::File(_)) && self.files.is_empty();
-        if !is_plain_file || self.folder.is_some() {
-            options.resolver = Some(Resolver::call);
-            options.resolver_user_data = (&raw mut resolver).cast();
-        }
+        let folder = match (&self.folder, &self.origin) {
+            (Some(folder), _) => Some(c_path(folder)),
+            (None, Origin::File(path)) => path.parent().map(c_path),
+            (None, Origin::Memory(_)) => None,
+        };
+        options.data_folder = folder.as_ref().map_or(std::ptr::null(), |path| path.as_ptr());
+        let mut resolver = Resolver { source: self, has_missed: false };
+        options.resolver = Some(Resolver::call);
+        options.resolver_user_data = (&raw mut resolver).cast();
         let context = context.raw();
         let mut status = sys::TENON_OK;
         // SAFETY: the caller's promise, and the resolver outlives the load.
@@ -75,13 +82,7 @@ impl Source<'_> {
             Owned::new(sys::tenon_model_release, |out| {
                 status = match &self.origin {
                     Origin::File(path) => {
-                        let path = CString::new(path.as_os_str().as_encoded_bytes());
-                        sys::tenon_model_load(
-                            context,
-                            path.unwrap_or_default().as_ptr(),
-                            &options,
-                            out,
-                        )
+                        sys::tenon_model_load(context, c_path(path).as_ptr(), &options, out)
                     }
                     Origin::Memory(bytes) => {
                         let (data, size) = (bytes.as_ptr().cast(), bytes.len());
@@ -98,16 +99,18 @@ impl Source<'_> {
                 sys::TENON_CANCELLED => ORT_MODEL_LOAD_CANCELED,
                 _ => error.code,
             };
-            let reason = resolver.failure.map(|reason| format!(": {reason}")).unwrap_or_default();
-            Error::new(code, format!("{}{reason}", error.message.to_string_lossy()))
+            let mut message = error.message.to_string_lossy().into_owned();
+            if resolver.has_missed && folder.is_none() {
+                message += &format!(": give it from memory, or set the entry {FOLDER_ENTRY:?}");
+            }
+            Error::new(code, message)
         })
     }
 }
 
 struct Resolver<'a> {
     source: &'a Source<'a>,
-    file: Vec<u8>,
-    failure: Option<String>,
+    has_missed: bool,
 }
 
 fn plain(path: &Path) -> impl Iterator<Item = Component<'_>> {
@@ -115,26 +118,6 @@ fn plain(path: &Path) -> impl Iterator<Item = Component<'_>> {
 }
 
 impl Resolver<'_> {
-    fn resolve(&mut self, location: &Path) -> std::result::Result<&[u8], String> {
-        let source = self.source;
-        if let Some(found) = source.files.iter().rfind(|file| plain(&file.0).eq(plain(location))) {
-            return Ok(&found.1);
-        }
-        let folder = match (&source.folder, &source.origin) {
-            (Some(folder), _) => folder,
-            (None, Origin::File(path)) => path.parent().unwrap_or(path),
-            _ => return Err(format!("give it from memory, or set the entry {FOLDER_ENTRY:?}")),
-        };
-        let path = folder.join(location);
-        // Reading a device or a pipe might never end.
-        if path.exists() && !path.is_file() {
-            return Err(format!("{path:?} is not a regular file"));
-        }
-        self.file = Vec::new();
-        self.file = std::fs::read(&path).map_err(|error| format!("{path:?}: {error}"))?;
-        Ok(&self.file)
-    }
-
     unsafe extern "C" fn call(
         this: *mut c_void,
         location: *const c_char,
@@ -144,13 +127,13 @@ impl Resolver<'_> {
         // SAFETY: `load` gave this pointer, and Tenon's are valid during the call.
         unsafe {
             let this = &mut *this.cast::<Self>();
-            match this.resolve(Path::new(&*CStr::from_ptr(location).to_string_lossy())) {
-                Ok(bytes) => (*data, *size) = (bytes.as_ptr().cast(), bytes.len()),
-                Err(reason) => {
-                    this.failure = Some(reason);
-                    return sys::TENON_NOT_FOUND;
-                }
-            }
+            let location = CStr::from_ptr(location).to_string_lossy();
+            let is_it = |name: &Path| plain(name).eq(plain(Path::new(&*location)));
+            let Some((_, bytes)) = this.source.files.iter().rfind(|file| is_it(&file.0)) else {
+                this.has_missed = true;
+                return sys::TENON_NOT_FOUND;
+            };
+            (*data, *size) = (bytes.as_ptr().cast(), bytes.len());
         }
         sys::TENON_OK
     }

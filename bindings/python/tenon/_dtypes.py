@@ -38,7 +38,7 @@ _OF_ML_DTYPES = {
     28: "float6_e3m2fn",
 }
 NAMES = _OF_NUMPY | _OF_ML_DTYPES
-_NUMBERS = {name: number for number, name in NAMES.items()}
+NUMBERS = {name: number for number, name in NAMES.items()}
 # NumPy gives each element of these a byte, where Tenon packs it into so many bits.
 PACKED_BITS = {21: 4, 22: 4, 23: 4, 25: 2, 26: 2, 27: 6, 28: 6}
 
@@ -57,6 +57,6 @@ def dtype_of(number: int) -> np.dtype[Any]:
 
 @functools.cache
 def number_of(dtype: np.dtype[Any]) -> int:
-    if dtype.name not in _NUMBERS:
+    if dtype.name not in NUMBERS:
         raise TenonError(Status.UNSUPPORTED, f"Tenon has no dtype for NumPy's {dtype}")
-    return _NUMBERS[dtype.name]
+    return NUMBERS[dtype.name]

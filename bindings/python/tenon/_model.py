@@ -17,7 +17,7 @@ class Model:
     `shapes` replace those that inputs declare, with -1 for a free length. `overridable` names
     initializers that a run may feed, and `extra_outputs` inner tensors. Verifying and tuning need
     `keep_weights`. `last_logits` gives the output "logits" only its last position. `time_limit`
-    is in seconds.
+    is in seconds. `data_folder` holds the external data, in place of the model's own folder.
     """
 
     def __init__(
@@ -32,6 +32,7 @@ class Model:
         overridable: Sequence[str] = (),
         last_logits: bool = False,
         assume_newest_opset: bool = False,
+        data_folder: FilePath | None = None,
         canceller: Canceller | None = None,
         time_limit: float | None = None,
     ) -> None:
@@ -47,6 +48,7 @@ class Model:
             assume_newest_opset=assume_newest_opset,
             time_limit=0 if time_limit is None else max(1, nanoseconds(time_limit)),
             last_logits=last_logits,
+            data_folder=None if data_folder is None else encode_path(data_folder),
         )
         self._as_parameter_ = _load(source, checked(context), options, canceller)
         info = fill(_structs.ModelInfo(), "tenon_model_describe", self)
@@ -57,6 +59,7 @@ class Model:
         self.producer, self.description = decode(info.producer), decode(info.description)
         self.metadata = dict(map(self._entry, range(info.metadata_count)))
         self._idle: list[Runner] = []
+        self._stream = Runner(self) if info.variable_count else None
 
     def _entry(self, index: int) -> tuple[str, str]:
         key, value = ctypes.c_char_p(), ctypes.c_char_p()
@@ -64,7 +67,12 @@ class Model:
         return decode(key.value or b""), decode(value.value or b"")
 
     def run(self, inputs: Mapping[str, Input]) -> dict[str, Any]:
-        """As Runner.run, on a Runner that no other thread is using."""
+        """As Runner.run, on a Runner that no other thread is using.
+
+        A model with variables has only one, so that each run goes on from the last.
+        """
+        if self._stream is not None:
+            return self._stream.run(inputs)
         try:
             runner = self._idle.pop()
         except IndexError:

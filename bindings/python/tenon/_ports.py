@@ -9,7 +9,7 @@ import numpy as np
 
 from tenon import _structs
 from tenon._arrays import Borrowed, Datum, Input, array_over, copy_of, listed, view_of
-from tenon._dtypes import NAMES, dtype_of, number_of
+from tenon._dtypes import NAMES, NUMBERS, dtype_of, number_of
 from tenon._errors import Status, TenonError
 from tenon._library import Handle, array_of, decode, encode, fail, fill, integer, library
 from tenon._structs import NamedView
@@ -25,6 +25,9 @@ class Port:
     shape: tuple[int | str | None, ...] | None  # A string names a free dimension.
     is_sequence: bool
     is_optional: bool
+    # Of one that the file marks as quantised: real = (code - zero_point) * scale.
+    scale: float | None = None
+    zero_point: int = 0
 
 
 def ports_of(function: str, model: object, count: int) -> list[tuple[str, Port]]:
@@ -34,7 +37,8 @@ def ports_of(function: str, model: object, count: int) -> list[tuple[str, Port]]
         axes = list(zip(info.shape, info.symbols, strict=True))[: max(info.rank, 0)]
         shape = tuple(length if length >= 0 else decode(name) or None for length, name in axes)
         known = shape if info.rank >= 0 else None
-        port = Port(NAMES.get(info.dtype), known, info.kind == _SEQUENCE, bool(info.optional))
+        kind = (info.kind == _SEQUENCE, bool(info.optional))
+        port = Port(NAMES.get(info.dtype), known, *kind, info.scale or None, info.zero_point)
         ports.append((decode(info.name), port))
     return ports
 
@@ -49,16 +53,12 @@ def shapes_of(shapes: Mapping[str, Sequence[int]]) -> "ctypes.Array[_structs.Inp
     return array_of(_structs.InputShape, given)
 
 
-def _declared_number(port: Port) -> int:
-    return next((number for number, name in NAMES.items() if name == port.dtype), 0)
-
-
 def _view_for(port: Port | None, value: Any) -> Borrowed:
     """Python's own numbers have no dtype, so they take the port's if they fit it."""
     if type(value) in (bool, int, float, list, tuple) and port and port.dtype:
         given = np.asarray(value)
         number_of(given.dtype)
-        value = given.astype(dtype_of(_declared_number(port)))
+        value = given.astype(dtype_of(NUMBERS[port.dtype]))
         if value.dtype.kind in "biu" and not np.array_equal(value, given):
             raise TenonError(Status.INVALID, f"its numbers do not fit {port.dtype}")
     return view_of(value)
@@ -68,7 +68,7 @@ def _value_for(port: Port | None, elements: Any) -> Handle:
     if elements is None or port is None:
         return Handle.made_by("value", "tenon_value_create", None, None)
     views = listed([_view_for(port, element) for element in elements])
-    dtype = _declared_number(port)
+    dtype = NUMBERS[port.dtype] if port.dtype else 0
     return Handle.made_by("value", "tenon_value_create_sequence", None, dtype, views, len(views))
 
 

@@ -115,6 +115,7 @@ class ModelOptions(Sized):
         ("canceller", c_void_p),
         ("time_limit", c_uint64),
         ("last_logits", c_int64),
+        ("data_folder", c_char_p),
     )
 
 
@@ -153,6 +154,11 @@ class ModelInfo(Sized):
         ("description", c_char_p),
         ("version", c_int64),
         ("metadata_count", c_size_t),
+        ("overridable_count", c_size_t),
+        ("domain", c_char_p),
+        ("graph_name", c_char_p),
+        ("graph_description", c_char_p),
+        ("variable_count", c_size_t),
     )
 
 
@@ -165,6 +171,8 @@ class PortInfo(Sized):
         ("symbols", c_char_p * MAX_RANK),
         ("kind", c_int32),
         ("optional", c_int32),
+        ("scale", c_float),
+        ("zero_point", c_int32),
     )
 
 

@@ -1,4 +1,4 @@
-// A graph of operators, read from an ONNX file or built by hand. Values are known by name, and
+// A graph of operators, read from a file or built by hand. Values are known by name, and
 // nodes can be added in any order; tenon_model_from_graph checks the whole. Strings that a graph
 // hands out are valid until it is changed or released.
 #ifndef TENON_GRAPH_H_
@@ -15,7 +15,7 @@ typedef struct tenon_graph tenon_graph;
 
 TENON_API tenon_status tenon_graph_create(const tenon_context* context, tenon_graph** graph);
 
-// Reads an ONNX file. What Tenon does not support is listed, not refused.
+// Reads an ONNX or TensorFlow Lite file. What Tenon does not support is listed, not refused.
 TENON_API tenon_status tenon_graph_load(const tenon_context* context, const char* path,
                                         tenon_graph** graph);
 
@@ -63,6 +63,9 @@ typedef struct tenon_port_info {
   const char* symbols[TENON_MAX_RANK];  // The name of a free dimension, or "".
   tenon_value_kind kind;                // A sequence's dtype and shape are those of its elements.
   int32_t optional;                     // Nonzero if it may be absent.
+  // Of one that the file marks as quantised: real = (code - zero_point) * scale. Otherwise 0.
+  float scale;
+  int32_t zero_point;
 } tenon_port_info;
 
 TENON_API tenon_status tenon_graph_input(const tenon_graph* graph, size_t index,

@@ -54,14 +54,17 @@ typedef struct tenon_model_options {
   // Nonzero gives the output "logits" only its last position, and spares the work on the others.
   // It is 64 bits wide so that the struct ends in no padding.
   int64_t last_logits;
+  // The folder of the external data, in place of the model's. With a resolver too, it has the
+  // locations for which that gives TENON_NOT_FOUND.
+  const char* data_folder;
 } tenon_model_options;
 
-// Reads an ONNX file, and its external data from the same folder. If anything is unsupported, the
-// error lists it all.
+// Reads an ONNX or TensorFlow Lite file, told apart by content, and any external data from the same
+// folder. If anything is unsupported, the error lists it all.
 TENON_API tenon_status tenon_model_load(const tenon_context* context, const char* path,
                                         const tenon_model_options* options, tenon_model** model);
 
-// Reads an ONNX model from memory. External data needs a resolver.
+// Reads such a model from memory. External data needs a data folder or a resolver.
 TENON_API tenon_status tenon_model_from_bytes(const tenon_context* context, const void* bytes,
                                               size_t size, const tenon_model_options* options,
                                               tenon_model** model);
@@ -87,6 +90,7 @@ typedef struct tenon_model_info {
   const char* domain;  // The model's own, such as "com.example".
   const char* graph_name;
   const char* graph_description;
+  size_t variable_count;  // Tensors that each Runner keeps from run to run, as its state.
 } tenon_model_info;
 
 TENON_API tenon_status tenon_model_describe(const tenon_model* model, tenon_model_info* info);

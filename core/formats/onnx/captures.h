@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "core/formats/onnx/budget.h"
+#include "core/formats/common/budget.h"
 #include "core/formats/onnx/messages.h"
 
 namespace tenon::onnx {

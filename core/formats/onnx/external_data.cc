@@ -6,10 +6,10 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "core/base/os/path.h"
-#include "core/formats/onnx/other_formats.h"
+#include "core/formats/common/other_formats.h"
 #include "core/formats/onnx/owned_path.h"
-#include "core/formats/onnx/pieces.h"
-#include "core/formats/onnx/text.h"
+#include "core/formats/common/pieces.h"
+#include "core/formats/common/text.h"
 
 namespace tenon::onnx {
 namespace {
@@ -45,23 +45,30 @@ absl::StatusOr<uint64_t> ParseCount(std::string_view key, const std::optional<st
 absl::Status ExternalData::Open(const std::string& location) {
   if (!location_.empty() && location == location_) return absl::OkStatus();
   location_.clear();
-  if (model_path_.empty() && !resolver_) {
+  file_.reset();
+  if (model_path_.empty() && !resolver_ && !data_folder_) {
     return InvalidError(
         "bytes in memory have no folder to find it in; load the model by its path, or give a "
-        "resolver");
+        "data folder or a resolver");
   }
   TENON_RETURN_IF_ERROR(CheckLocation(location));
   if (resolver_) {
-    TENON_ASSIGN_OR_RETURN(resolved_, resolver_(location));
-    location_ = location;
-    return absl::OkStatus();
+    const absl::StatusOr<std::string_view> bytes = resolver_(location);
+    if (!data_folder_ || !absl::IsNotFound(bytes.status())) {
+      TENON_ASSIGN_OR_RETURN(resolved_, bytes);
+      location_ = location;
+      return absl::OkStatus();
+    }
   }
-  const std::string path = FolderOf(model_path_) + location;
+  std::string folder = data_folder_.value_or(FolderOf(model_path_));
+  if (folder.empty()) folder = ".";
+  if (!folder.ends_with('/')) folder += '/';
+  const std::string path = folder + location;
   // If there is no real path, opening fails below and gives the reason.
   if (const std::string real_path = OwnedPath(path); !real_path.empty()) {
     if (!IsRegularFile(real_path)) return InvalidError("it is not a regular file");
-    const std::string real_model = OwnedPath(model_path_);
-    if (!IsUnder(real_path, FolderOf(model_path_)) &&
+    const std::string real_model = model_path_.empty() ? "" : OwnedPath(model_path_);
+    if (!IsUnder(real_path, folder) &&
         (real_model.empty() || !IsUnder(real_path, FolderOf(real_model)))) {
       return InvalidError("it is a link that leaves the model's folder");
     }

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "core/formats/onnx/text.h"
+#include "core/formats/common/text.h"
 
 namespace tenon::onnx {
 
@@ -41,7 +41,7 @@ std::string Fields::Text() {
 }
 
 Fields Fields::Message() {
-  source_.CountMessage();
+  source_.CountMessages(1);
   return {source_, Payload()};
 }
 

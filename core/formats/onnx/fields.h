@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/formats/onnx/source.h"
+#include "core/formats/common/source.h"
 #include "protozero/pbf_reader.hpp"
 
 namespace tenon::onnx {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_set>
 
-#include "core/formats/onnx/budget.h"
+#include "core/formats/common/budget.h"
 #include "core/formats/onnx/messages.h"
 
 namespace tenon::onnx {

@@ -15,7 +15,7 @@
 #include "core/formats/onnx/node_editor.h"
 #include "core/formats/onnx/opsets.h"
 #include "core/formats/onnx/ports.h"
-#include "core/formats/onnx/text.h"
+#include "core/formats/common/text.h"
 #include "core/formats/onnx/upgrade.h"
 #include "core/graph/ir/builder.h"
 #include "core/ops/catalog.h"

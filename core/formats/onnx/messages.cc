@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/formats/onnx/fields.h"
-#include "core/formats/onnx/text.h"
+#include "core/formats/common/text.h"
 #include "core/graph/ir/graph.h"
 
 // The field numbers are those of onnx.proto.

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/formats/metadata.h"
-#include "core/formats/onnx/source.h"
+#include "core/formats/common/metadata.h"
+#include "core/formats/common/source.h"
 
 namespace tenon::onnx {
 

@@ -3,17 +3,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
-#include <new>
-#include <type_traits>
 
 #include "core/formats/onnx/functions.h"
 #include "core/formats/onnx/import.h"
 #include "core/formats/onnx/messages.h"
 #include "core/formats/onnx/opsets.h"
-#include "core/formats/onnx/other_formats.h"
-#include "core/formats/onnx/source.h"
+#include "core/formats/common/other_formats.h"
+#include "core/formats/common/source.h"
 #include "core/formats/onnx/tensor_reader.h"
-#include "core/formats/onnx/text.h"
 #include "core/formats/onnx/upgrade_control_flow.h"
 #include "protozero/exception.hpp"
 
@@ -23,21 +20,8 @@ namespace {
 // protozero cuts lengths to 32 bits.
 constexpr size_t kMaxBytes = std::numeric_limits<uint32_t>::max();
 
-template <typename Read>
-auto Catching(std::string_view subject, const AllocatorPtr& allocator, const Read& read)
-    -> std::invoke_result_t<Read, Budget&> {
-  try {
-    Budget budget(allocator);
-    return read(budget);
-  } catch (const Stopped& stopped) {
-    return Within(subject, stopped.status);
-  } catch (const protozero::exception&) {
-    return InvalidError(subject, " is cut off or damaged: it is not a valid protobuf message");
-  } catch (const PastLimit& limit) {
-    return LimitError(subject, " ", limit.what());
-  } catch (const std::bad_alloc&) {
-    return OutOfMemoryError("out of memory while reading ", subject);
-  }
+absl::Status NoProtobuf(std::string_view subject) {
+  return InvalidError(subject, " is cut off or damaged: it is not a valid protobuf message");
 }
 
 absl::Status CheckSize(const Source& source, std::string_view subject) {
@@ -51,14 +35,13 @@ absl::Status CheckSize(const Source& source, std::string_view subject) {
 // Parses the bytes, or says what they are if not a whole model.
 absl::StatusOr<ModelMessage> ParseWholeModel(Source& source, std::string_view subject) {
   const std::string_view start = source.bytes().substr(0, kSignatureBytes);
-  source.Load(start);
   // Writers put field 1, the IR version, first.
   const bool starts_like_model = start.starts_with('\x08');
   const absl::Status failure = CheckSize(source, subject);
   std::string_view fault;
   try {
     ModelMessage model = failure.ok() ? ParseModel(source) : ModelMessage();
-    if (model.graph && !model.opsets.empty() && source.status().ok()) return model;
+    if (model.graph && !model.opsets.empty()) return model;
     fault = model.graph ? "is cut off or incomplete: it has no opset"
                         : "is cut off or is not an ONNX model: it has no graph";
   } catch (const protozero::end_of_buffer_exception&) {
@@ -66,7 +49,6 @@ absl::StatusOr<ModelMessage> ParseWholeModel(Source& source, std::string_view su
   } catch (const protozero::exception&) {
     fault = "is damaged: it is not a valid protobuf message";
   }
-  TENON_RETURN_IF_ERROR(source.status());
   if (const std::string_view other = DescribeOtherFormat(start); !other.empty()) {
     return InvalidError(subject, " is not an ONNX model: it is ", other);
   }
@@ -75,8 +57,10 @@ absl::StatusOr<ModelMessage> ParseWholeModel(Source& source, std::string_view su
   return InvalidError(subject, " (", source.bytes().size(), " bytes) ", fault);
 }
 
+}  // namespace
+
 absl::StatusOr<Graph> ReadModel(Source& source, const std::string& path, std::string_view subject,
-                                const AllocatorPtr& allocator, const ReadOptions& options) {
+                                const AllocatorPtr& allocator, const ReadOptions& options) try {
   TENON_ASSIGN_OR_RETURN(ModelMessage model, ParseWholeModel(source, subject));
   AssignOpsets(model);
   TENON_RETURN_IF_ERROR(Within(subject, InlineFunctions(model, source.budget())));
@@ -84,7 +68,7 @@ absl::StatusOr<Graph> ReadModel(Source& source, const std::string& path, std::st
   if (!absl::IsUnimplemented(opsets)) TENON_RETURN_IF_ERROR(Within(subject, opsets));
   UpgradeControlFlow(*model.graph, source.budget());
   if (options.metadata != nullptr) *options.metadata = std::move(model.metadata);
-  TensorReader tensors(source, path, allocator, options.resolver);
+  TensorReader tensors(source, path, allocator, options);
   const OperatorSet catalog;
   absl::StatusOr<Graph> graph =
       ImportGraph(*model.graph, tensors,
@@ -100,40 +84,18 @@ absl::StatusOr<Graph> ReadModel(Source& source, const std::string& path, std::st
     graph->unsupported.insert(graph->unsupported.begin(), graph->later_opset);
   }
   return graph;
+} catch (const protozero::exception&) {
+  return NoProtobuf(subject);
 }
 
-}  // namespace
-
-absl::StatusOr<Graph> ReadModelFile(const std::string& path, const AllocatorPtr& allocator,
-                                    const ReadOptions& options) {
-  const std::string subject = absl::StrCat("'", path, "'");
-  absl::StatusOr<Graph> graph =
-      Catching(subject, allocator, [&](Budget& budget) -> absl::StatusOr<Graph> {
-        TENON_ASSIGN_OR_RETURN(Source source, Source::Open(path, budget));
-        return ReadModel(source, path, subject, allocator, options);
-      });
-  if (graph.ok()) return graph;
-  return absl::Status(graph.status().code(), Printable(graph.status().message()));
-}
-
-absl::StatusOr<Graph> ReadModelBytes(std::string_view bytes, const AllocatorPtr& allocator,
-                                     const ReadOptions& options) {
-  constexpr std::string_view kSubject = "the model in memory";
-  return Catching(kSubject, allocator, [&](Budget& budget) {
-    Source source(bytes, budget);
-    return ReadModel(source, "", kSubject, allocator, options);
-  });
-}
-
-absl::StatusOr<Tensor> ReadTensor(std::string_view bytes, const AllocatorPtr& allocator) {
-  constexpr std::string_view kSubject = "the ONNX tensor";
-  return Catching(kSubject, allocator, [&](Budget& budget) -> absl::StatusOr<Tensor> {
-    Source source(bytes, budget);
-    TENON_RETURN_IF_ERROR(CheckSize(source, kSubject));
-    absl::StatusOr<Tensor> tensor = TensorReader(source, "", allocator).Read(ParseTensor(source));
-    TENON_RETURN_IF_ERROR(Within(kSubject, tensor.status()));
-    return tensor;
-  });
+absl::StatusOr<Tensor> ReadTensor(Source& source, std::string_view subject,
+                                  const AllocatorPtr& allocator) try {
+  TENON_RETURN_IF_ERROR(CheckSize(source, subject));
+  absl::StatusOr<Tensor> tensor = TensorReader(source, "", allocator, {}).Read(ParseTensor(source));
+  TENON_RETURN_IF_ERROR(Within(subject, tensor.status()));
+  return tensor;
+} catch (const protozero::exception&) {
+  return NoProtobuf(subject);
 }
 
 }  // namespace tenon::onnx

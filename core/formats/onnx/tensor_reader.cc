@@ -7,7 +7,7 @@
 #include <span>
 
 #include "core/base/interrupt.h"
-#include "core/formats/onnx/pieces.h"
+#include "core/formats/common/pieces.h"
 #include "core/tensor/packing.h"
 #include "protozero/varint.hpp"
 

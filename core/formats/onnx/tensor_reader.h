@@ -22,9 +22,9 @@ class TensorReader {
  public:
   // `model_path` is empty for bytes in memory.
   TensorReader(const Source& source, std::string model_path, AllocatorPtr allocator,
-               Resolver resolver = {})
+               const ReadOptions& options)
       : source_(source),
-        external_(std::move(model_path), std::move(resolver)),
+        external_(std::move(model_path), options),
         allocator_(std::move(allocator)) {}
 
   absl::StatusOr<Tensor> Read(const TensorMessage& message);

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <vector>
 
-#include "core/formats/onnx/pieces.h"
+#include "core/formats/common/pieces.h"
 #include "core/formats/onnx/tensor_reader.h"
 
 namespace tenon::onnx {
@@ -11,7 +11,6 @@ namespace {
 
 // A few bytes of a sparse tensor can ask for any size. This is what a file could hold as dense
 // ones.
-constexpr size_t kMaxSparseBytes = size_t{1} << 31;
 
 absl::Status CheckSparseIndices(const View& indices, int64_t count, const Layout& dense) {
   if (kIntegers.contains(indices.dtype) &&
@@ -50,10 +49,7 @@ absl::StatusOr<Tensor> TensorReader::Read(const SparseTensorMessage& message) {
   TENON_ASSIGN_OR_RETURN(const Layout layout, ReadLayout(message.values.dtype, message.dims));
   if (kPacked.contains(layout.dtype))
     return UnsupportedError("sparse tensors of ", layout.dtype, " are not supported");
-  sparse_bytes_ += layout.bytes();
-  if (sparse_bytes_ > kMaxSparseBytes) {
-    return LimitError("with ", layout, ", sparse tensors expand to more than the limit of 2 GiB");
-  }
+  TENON_RETURN_IF_ERROR(CountSparseBytes(layout, sparse_bytes_));
   TENON_ASSIGN_OR_RETURN(const Tensor values, Read(message.values));
   const int64_t count = values.view().count();
   Tensor indices;

@@ -3,7 +3,7 @@
 #ifndef TENON_CORE_FORMATS_ONNX_UPGRADE_CONTROL_FLOW_H_
 #define TENON_CORE_FORMATS_ONNX_UPGRADE_CONTROL_FLOW_H_
 
-#include "core/formats/onnx/budget.h"
+#include "core/formats/common/budget.h"
 #include "core/formats/onnx/messages.h"
 
 namespace tenon::onnx {

@@ -66,6 +66,16 @@ struct Port {
   std::vector<std::string> symbols;  // The name of each free dimension; may be shorter.
   Kind kind = Kind::kTensor;         // A sequence's dtype and shape are those of its elements.
   bool optional = false;
+  // Of one that holds codes: real = (code - zero_point) * scale. Otherwise 0.
+  float scale = 0;
+  int32_t zero_point = 0;
+};
+
+// A tensor that a model keeps from run to run by itself.
+struct Variable {
+  Port input;  // Its value as a run starts.
+  ValueId next = kNoValue;
+  Tensor initial;
 };
 
 struct Graph {
@@ -82,6 +92,8 @@ struct Graph {
   // graph as it was read relies on their values, so a caller may still make real inputs of them.
   // Each has a dtype, and its constant fits it.
   std::vector<Port> overridable;
+  // Loading turns these into the last inputs and the last outputs.
+  std::vector<Variable> variables;
 };
 
 }  // namespace tenon

@@ -21,6 +21,7 @@ constexpr Pass kPasses[] = {
     {pattern::ExpandBlockWeights},
     {SimplifyReshapes},
     {MergeShapeLists},
+    {pattern::FoldPadding},
     {pattern::FoldIntoConv},
     {pattern::FuseLayerNormalization},
     {pattern::FuseRmsNormalization, /*needs_own_kernels=*/true},

@@ -42,6 +42,9 @@ absl::Status DropFallbacks(Rewriter& rewriter);
 // The fusions, each of which is a pattern and its result.
 namespace pattern {
 
+// A Pad with zeros into the convolution after it.
+absl::Status FoldPadding(Rewriter& rewriter);
+
 // BatchNormalization, and Mul and Add by channel, into the weights of the Conv before them.
 absl::Status FoldIntoConv(Rewriter& rewriter);
 

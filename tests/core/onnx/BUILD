@@ -16,6 +16,6 @@ tenon_cc_test(
     srcs = glob(["*_test.cc"]),
     deps = [
         ":writer",
-        "//core/formats/onnx",
+        "//core/formats",
     ],
 )

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/base/interrupt.h"
-#include "core/formats/onnx/reader.h"
+#include "core/formats/reader.h"
 #include "gmock/gmock.h"
 #include "tests/core/onnx/writer.h"
 
@@ -67,10 +67,10 @@ std::vector<std::string> LargeModels() {
 TEST(Reading, KeepsToTheMemoryLimit) {
   for (const std::string& model : LargeModels()) {
     const auto allocator = std::make_shared<Allocator>(Allocator::Hooks{}, 4 * kMebibyte);
-    ExpectError(onnx::ReadModelBytes(model, allocator).status(),
+    ExpectError(ReadModelBytes(model, allocator).status(),
                 absl::StatusCode::kResourceExhausted, "limit");
     EXPECT_EQ(allocator->bytes_in_use(), 0U);
-    Must(onnx::ReadModelBytes(model, Heap()));
+    Must(ReadModelBytes(model, Heap()));
   }
 }
 
@@ -98,7 +98,7 @@ TEST(Reading, StopsSoonAfterACancel) {
         Allocator::Hooks{Tripwire::Allocate, Tripwire::Deallocate, &wire}, 0);
     const Interrupt interrupt{.work = "load", .cancelled = wire.cancelled};
     const ScopedInterrupt scope(&interrupt);
-    const absl::Status status = onnx::ReadModelBytes(model, allocator).status();
+    const absl::Status status = ReadModelBytes(model, allocator).status();
     ExpectError(status, absl::StatusCode::kCancelled, "cancelled");
     EXPECT_LT(wire.bytes_after, kMebibyte / 4);
     // A tensor's own loops saw it, and not only what comes after them.

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "core/base/os/file.h"
-#include "core/formats/onnx/reader.h"
+#include "core/formats/reader.h"
 #include "gmock/gmock.h"
 #include "tests/core/onnx/writer.h"
 
@@ -38,7 +38,7 @@ class ExternalData : public testing::Test {
   }
 
   absl::StatusOr<Doubles> Load(const char* model) {
-    TENON_ASSIGN_OR_RETURN(const Graph graph, onnx::ReadModelFile(root + model, Heap()));
+    TENON_ASSIGN_OR_RETURN(const Graph graph, ReadModelFile(root + model, Heap()));
     return ToDoubles(graph.values[0].constant.view());
   }
 
@@ -64,7 +64,7 @@ TEST_F(ExternalData, MustAllBeThere) {
   ExpectInvalid(Read("data", Entry("offset", "-1")).status(), "got '-1'");
   ExpectInvalid(Read("data", Entry("length", "12")).status(), "length of 8 bytes, got 12");
   ExpectInvalid(Read("").status(), "no location");
-  ExpectInvalid(onnx::ReadModelBytes(ModelWith("data"), Heap()).status(), "by its path");
+  ExpectInvalid(ReadModelBytes(ModelWith("data"), Heap()).status(), "by its path");
 }
 
 TEST_F(ExternalData, StaysInTheModelsFolder) {
@@ -78,6 +78,25 @@ TEST_F(ExternalData, StaysInTheModelsFolder) {
   ExpectInvalid(Read("file_link").status(), "a link that leaves");
   ExpectInvalid(Read("folder_link/data").status(), "a link that leaves");
   EXPECT_EQ(Must(Read("inner_link")), (Doubles{1, 2}));
+}
+
+TEST_F(ExternalData, StaysInAFolderThatTheCallerNames) {
+  Link("../model/data", "model_other/link");
+  const std::string in_memory = RawBytes<float>({7, 8});
+  const auto read = [&](const char* location) -> absl::StatusOr<Doubles> {
+    const auto resolve = [&](const std::string& wanted) -> absl::StatusOr<std::string_view> {
+      if (wanted == "held") return in_memory;
+      return NotFoundError("it is not held");
+    };
+    TENON_ASSIGN_OR_RETURN(
+        const Graph graph,
+        ReadModelBytes(ModelWith(location), Heap(),
+                       {.resolver = resolve, .data_folder = root + "model_other"}));
+    return ToDoubles(graph.values[0].constant.view());
+  };
+  EXPECT_EQ(Must(read("data")), (Doubles{1, 2}));
+  EXPECT_EQ(Must(read("held")), (Doubles{7, 8}));
+  ExpectInvalid(read("link").status(), "a link that leaves");
 }
 
 TEST_F(ExternalData, IsARegularFile) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/base/os/file.h"
-#include "core/formats/onnx/reader.h"
+#include "core/formats/reader.h"
 #include "gmock/gmock.h"
 #include "tests/core/onnx/writer.h"
 
@@ -17,7 +17,7 @@ class ModelFile : public testing::Test {
  protected:
   absl::StatusOr<Graph> Read(const std::string& bytes) {
     Must(ReplaceFile(path, bytes));
-    return onnx::ReadModelFile(path, Heap());
+    return ReadModelFile(path, Heap());
   }
 
   std::string path = NewFolder() + "model.onnx";
@@ -32,8 +32,8 @@ class ModelFile : public testing::Test {
 };
 
 TEST_F(ModelFile, SaysWhyItCannotBeRead) {
-  ExpectError(onnx::ReadModelFile(path, Heap()).status(), absl::StatusCode::kNotFound, path);
-  ExpectInvalid(onnx::ReadModelFile(NewFolder(), Heap()).status(), "is a folder");
+  ExpectError(ReadModelFile(path, Heap()).status(), absl::StatusCode::kNotFound, path);
+  ExpectInvalid(ReadModelFile(NewFolder(), Heap()).status(), "is a folder");
   ExpectInvalid(Read("").status(), path + "' is empty");
   ExpectInvalid(Read("Dear reader,\n").status(), path + "' is not an ONNX model");
   ExpectInvalid(Read(model.substr(0, 40)).status(), path + "' (40 bytes) is cut off");
@@ -49,7 +49,7 @@ TEST_F(ModelFile, NamesOtherFormats) {
   for (const auto& [bytes, name] : {
            std::pair{"version https://git-lfs.github.com/spec/v1\noid sha256:00\n"s,
                      "Git LFS pointer"},
-           {"\x1c\0\0\0TFL3\x14\0"s, ".tflite"},
+           {"\0\0PK\3\4\x14\0"s, "MediaPipe .task bundle"},
            {"\x08\0\0\0\0\0\0\0{\"a\":{}}"s, ".safetensors"},
            {"PK\3\4\0\0\x08\x08"s, "PyTorch checkpoint"},
            {"\x80\2\x8a\nl"s, "pickle"},
@@ -64,7 +64,7 @@ TEST_F(ModelFile, IsRefusedWhereverItIsCut) {
     SCOPED_TRACE(size);
     ExpectInvalid(Read(model.substr(0, size)).status(), "cut off");
     const std::vector<char> exact(model.data(), model.data() + size);
-    ExpectInvalid(onnx::ReadModelBytes({exact.data(), size}, Heap()).status(), "cut off");
+    ExpectInvalid(ReadModelBytes({exact.data(), size}, Heap()).status(), "cut off");
   }
 }
 
@@ -73,7 +73,7 @@ TEST_F(ModelFile, LoadsOrGivesAReasonWhicheverBitIsFlipped) {
   for (size_t bit = 0; bit < 8 * model.size(); ++bit) {
     std::string damaged = model;
     damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << (bit % 8)));
-    const absl::Status status = onnx::ReadModelBytes(damaged, Heap()).status();
+    const absl::Status status = ReadModelBytes(damaged, Heap()).status();
     if (status.ok()) continue;
     ++refused;
     EXPECT_TRUE(status.message().starts_with("the model in memory")) << status;
@@ -109,7 +109,7 @@ TEST_F(ModelFile, ReadsTensorsOfEverySizeAndWhatLiesBetweenThem) {
 
 TEST_F(ModelFile, KeepsToTheMemoryLimit) {
   const auto allocator = std::make_shared<Allocator>(Allocator::Hooks{}, 100);
-  const absl::Status status = onnx::ReadModelBytes(model, allocator).status();
+  const absl::Status status = ReadModelBytes(model, allocator).status();
   EXPECT_THAT(std::string(status.message()), testing::HasSubstr("limit"));
   EXPECT_EQ(allocator->bytes_in_use(), 0U);
 }

@@ -2,7 +2,7 @@
 #include <string>
 #include <utility>
 
-#include "core/formats/onnx/reader.h"
+#include "core/formats/reader.h"
 #include "gmock/gmock.h"
 #include "tests/core/onnx/writer.h"
 
@@ -12,7 +12,7 @@ namespace {
 using testing::ElementsAre;
 
 absl::StatusOr<Graph> Read(const std::string& graph, int64_t opset = 21, int64_t ir_version = 10) {
-  return onnx::ReadModelBytes(ModelBytes(graph, opset, ir_version), Heap());
+  return ReadModelBytes(ModelBytes(graph, opset, ir_version), Heap());
 }
 
 std::string ReluGraph(const std::string& more = "") {

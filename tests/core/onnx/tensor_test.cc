@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "core/formats/onnx/reader.h"
+#include "core/formats/reader.h"
 #include "gmock/gmock.h"
 #include "tests/core/onnx/writer.h"
 
@@ -10,7 +10,7 @@ namespace tenon::test {
 namespace {
 
 absl::StatusOr<Tensor> Read(DType dtype, const Ints& dims, const std::string& data) {
-  return onnx::ReadTensor(TensorHead("t", dtype, dims) + data, Heap());
+  return ReadOnnxTensor(TensorHead("t", dtype, dims) + data, Heap());
 }
 
 Doubles Pair(DType dtype, const std::string& data) {
@@ -63,7 +63,7 @@ TEST(ReadTensor, RefusesDataThatDoesNotMatch) {
   ExpectInvalid(Read(DType::kF32, {1}, IntField(4, 1)).status(), "but has 0");
   ExpectInvalid(Read(DType::kF32, {-1}, "").status(), "[-1]");
   EXPECT_FALSE(Read(DType::kF32, {1LL << 32, 1LL << 32}, "").ok());
-  ExpectInvalid(onnx::ReadTensor("", Heap()).status(), "is empty");
+  ExpectInvalid(ReadOnnxTensor("", Heap()).status(), "is empty");
 }
 
 TEST(ReadTensor, TellsUnsupportedFromInvalid) {
@@ -80,7 +80,7 @@ absl::StatusOr<Graph> ReadSparse(const Ints& index_dims, const Ints& indices, co
       BytesField(1, FloatTensor("s", {2}, {5, 7})) +
       BytesField(2, TensorHead("", DType::kI64, index_dims) + PackedField(7, indices)) +
       PackedField(3, dims);
-  return onnx::ReadModelBytes(ModelBytes(BytesField(15, sparse) + OutputField("s")), Heap());
+  return ReadModelBytes(ModelBytes(BytesField(15, sparse) + OutputField("s")), Heap());
 }
 
 TEST(SparseInitializer, BecomesDense) {

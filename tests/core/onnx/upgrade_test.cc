@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/formats/onnx/reader.h"
+#include "core/formats/reader.h"
 #include "gmock/gmock.h"
 #include "tests/core/onnx/writer.h"
 
@@ -32,7 +32,7 @@ struct OldNode {
       fields += OutputField(output_names.back());
     }
     fields += NodeField(op, input_names, output_names, attributes);
-    return onnx::ReadModelBytes(ModelBytes(fields, opset), Heap());
+    return ReadModelBytes(ModelBytes(fields, opset), Heap());
   }
 
   // Of the last output, which has the dtype of the first input.

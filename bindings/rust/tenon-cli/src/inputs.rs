@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use image::DynamicImage;
-use tenon::{DType, Dim, Graph, Model, ModelBuilder, Port, Tensor, View, ops};
+use tenon::{DType, Dim, Graph, Model, ModelBuilder, Port, Quantization, Tensor, View, ops};
 
 use crate::files::{self, Data};
 use crate::options::BadUsage;
@@ -15,7 +15,7 @@ use crate::print;
 
 #[derive(clap::Args)]
 pub struct ModelArgs {
-    /// An ONNX file
+    /// An ONNX or TensorFlow Lite file
     pub model: PathBuf,
     /// A .npy, ONNX .pb, JPEG or PNG file; NAME= may be left out for a model with one input
     #[arg(long = "input", value_name = "NAME=FILE")]
@@ -70,7 +70,7 @@ impl ModelArgs {
             }
             let tensor = match (files::read(path)?, self.preset) {
                 (Data::Tensor(tensor), _) => narrow(*tensor, port)?,
-                (Data::Picture(picture), Some(preset)) => convert(preset.apply(picture)?, port)?,
+                (Data::Picture(picture), Some(preset)) => fit_prepared(preset.apply(picture)?, port)?,
                 (Data::Picture(picture), None) => fit_picture(picture, port)?,
             };
             inputs.push((port.name.clone(), tensor));
@@ -143,6 +143,23 @@ fn convert(tensor: Tensor, port: &Port) -> Result<Tensor> {
     }
 }
 
+/// A preset gives real values with the channels first.
+fn fit_prepared(mut image: Tensor, port: &Port) -> Result<Tensor> {
+    if let Some([_, height, _, Dim::Fixed(3)]) = port.shape.as_deref()
+        && *height != Dim::Fixed(3)
+    {
+        image = Tensor::from_view(image.view().permuted([0, 2, 3, 1])?)?;
+    }
+    let Some((Quantization { scale, zero_point }, dtype)) = port.quantization.zip(port.dtype) else {
+        return convert(image, port);
+    };
+    for value in image.as_mut_slice::<f32>()? {
+        *value = (*value / scale).round() + zero_point as f32;
+    }
+    // The cast saturates.
+    Ok(ops::cast(&image, dtype)?)
+}
+
 /// Lays pixels out as the input's shape suggests. Floats run from 0 to 1.
 fn fit_picture(picture: DynamicImage, port: &Port) -> Result<Tensor> {
     let name = &port.name;
@@ -158,10 +175,11 @@ fn fit_picture(picture: DynamicImage, port: &Port) -> Result<Tensor> {
     })?;
     let dtype = port.dtype.unwrap_or(DType::U8);
     let deep = files::is_deep(&picture);
-    if deep && dtype == DType::U8 {
+    let has_bytes = matches!(dtype, DType::U8 | DType::I8);
+    if deep && has_bytes {
         note!("note: rounded {name} from 16 bits to 8");
     }
-    let deep = dtype == DType::U16 || (deep && dtype != DType::U8);
+    let deep = dtype == DType::U16 || (deep && !has_bytes);
     let pixels = files::picture_to_tensor(&match (count, deep) {
         (1, false) => picture.into_luma8().into(),
         (3, false) => picture.into_rgb8().into(),
@@ -174,6 +192,11 @@ fn fit_picture(picture: DynamicImage, port: &Port) -> Result<Tensor> {
     let pixels = Tensor::from_view(pixels.view().permuted(axes)?)?;
     if dtype == pixels.dtype() {
         return Ok(pixels);
+    }
+    if dtype == DType::I8 && port.quantization.is_some() {
+        note!("note: spread the pixels of {name} over its codes, from -128 to 127");
+        let codes = Vec::from_iter(pixels.as_bytes().iter().map(|pixel| pixel ^ 0x80));
+        return Ok(Tensor::from_bytes(dtype, pixels.shape(), &codes)?);
     }
     ensure!(dtype.is_float(), "an image gives u8, u16 or floats, but input {name:?} takes {dtype}");
     note!("note: scaled {name} to 0..1; --preset also resizes and normalises");

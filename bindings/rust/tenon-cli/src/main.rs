@@ -25,7 +25,7 @@ use clap::Parser;
 use crate::commands::{bench, inspect, op, ops, run, tune, verify};
 use crate::options::Common;
 
-/// Runs, times, tunes and verifies ONNX models and single operators on the CPU.
+/// Runs, times, tunes and verifies ONNX and TensorFlow Lite models and single operators on the CPU.
 #[derive(Parser)]
 #[command(name = "tenon", version)]
 struct Cli {

@@ -50,7 +50,8 @@ impl Graph {
         .map(Self)
     }
 
-    /// Reads an ONNX file. What Tenon does not support is [listed](Self::unsupported), not refused.
+    /// Reads an ONNX or TensorFlow Lite file. What Tenon does not support is
+    /// [listed](Self::unsupported), not refused.
     pub fn load(context: &Context, path: impl AsRef<Path>) -> Result<Self> {
         let path = ffi::c_path(path.as_ref())?;
         // SAFETY: the path ends in NUL, and the call makes a graph.

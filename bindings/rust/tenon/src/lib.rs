@@ -1,4 +1,4 @@
-//! Tensor operators, image warps and ONNX models on the CPU.
+//! Tensor operators, image warps, and ONNX and TensorFlow Lite models on the CPU.
 //!
 //! ```no_run
 //! use tenon::View;
@@ -80,7 +80,7 @@ pub use op_builder::OpBuilder;
 pub use outputs::Outputs;
 pub use policy::{Backend, Policy, Precision};
 pub use pool::{PendingRun, RunnerPool};
-pub use port::{Dim, Port};
+pub use port::{Dim, Port, Quantization};
 pub use runner::{Runner, RunnerOptions};
 pub use runner_memory::MemoryPlan;
 pub use shape::{MAX_RANK, Shape};

@@ -39,12 +39,13 @@ impl Model {
         Ok(Self(Arc::new(Shared { handle, inputs, outputs, overridable })))
     }
 
-    /// Reads an ONNX file and its external data. The error lists all that is unsupported.
+    /// Reads an ONNX or TensorFlow Lite file, and any external data. The error lists
+    /// all that is unsupported.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::builder().load(path)
     }
 
-    /// Reads an ONNX model from memory. External data needs [`ModelBuilder::load_bytes_with`].
+    /// Reads such a model from memory. External data needs [`ModelBuilder::load_bytes_with`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::builder().load_bytes(bytes)
     }

@@ -1,7 +1,7 @@
 //! The options of a load.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::ptr;
 use std::time::Duration;
 
@@ -25,6 +25,7 @@ pub struct ModelBuilder {
     overridable_inputs: Vec<String>,
     assume_newest_opset: bool,
     last_logits: bool,
+    data_folder: Option<PathBuf>,
     canceller: Option<Canceller>,
     time_limit: Option<Duration>,
 }
@@ -79,6 +80,11 @@ impl ModelBuilder {
     /// Gives the output `logits` only its last position, and spares the work on the others.
     pub fn last_logits(self, last_logits: bool) -> Self {
         Self { last_logits, ..self }
+    }
+
+    /// Reads external data from this folder, in place of the model's own.
+    pub fn data_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { data_folder: Some(folder.into()), ..self }
     }
 
     /// Once it is raised, loads fail as [`Cancelled`](crate::ErrorKind::Cancelled). The model's runs
@@ -149,6 +155,7 @@ impl ModelBuilder {
         let extra_outputs = ffi::pointers(&names);
         let overridable_names = ffi::c_strings(&self.overridable_inputs)?;
         let overridable_inputs = ffi::pointers(&overridable_names);
+        let data_folder = self.data_folder.as_deref().map(ffi::c_path).transpose()?;
         // In C, 0 means no limit.
         let nanoseconds = |limit: Duration| limit.as_nanos().max(1).try_into().unwrap_or(u64::MAX);
         let handle = policy::with_raw(self.policy.as_ref(), |policy| {
@@ -166,6 +173,7 @@ impl ModelBuilder {
                 canceller: self.canceller.as_ref().map_or(ptr::null(), Canceller::raw),
                 time_limit: self.time_limit.map_or(0, nanoseconds),
                 last_logits: self.last_logits.into(),
+                data_folder: data_folder.as_ref().map_or(ptr::null(), |path| path.as_ptr()),
             });
             // SAFETY: each caller's function makes a model, and the options outlive it.
             unsafe { Handle::create(sys::tenon_model_release, |out| create(&options, out)) }

@@ -25,6 +25,15 @@ impl fmt::Display for Dim {
     }
 }
 
+/// What a tensor's integer codes stand for: `(code - zero_point) * scale`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Quantization {
+    /// The step from one code to the next.
+    pub scale: f32,
+    /// The code of 0.
+    pub zero_point: i32,
+}
+
 /// An input or output as it is declared. An output's declaration is only a hint.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -39,6 +48,8 @@ pub struct Port {
     pub kind: ValueKind,
     /// It may be absent.
     pub optional: bool,
+    /// `None` unless the file marks it as quantised.
+    pub quantization: Option<Quantization>,
 }
 
 impl Port {
@@ -64,6 +75,8 @@ impl Port {
                 shape: usize::try_from(info.rank).ok().map(|rank| dims.take(rank).collect()),
                 kind: ValueKind::from_raw(info.kind)?,
                 optional: info.optional != 0,
+                quantization: (info.scale != 0.0)
+                    .then_some(Quantization { scale: info.scale, zero_point: info.zero_point }),
             })
         };
         (0..count).map(read).collect()

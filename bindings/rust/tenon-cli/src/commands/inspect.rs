@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use tenon::{Graph, Port, ValueKind};
+use tenon::{Graph, Port, Quantization, ValueKind};
 
 use crate::options::Common;
 use crate::print;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An ONNX file
+    /// An ONNX or TensorFlow Lite file
     model: PathBuf,
     /// Print the optimised graph in Graphviz's DOT language instead
     #[arg(long)]
@@ -63,7 +63,10 @@ fn print_ports(heading: &str, ports: Vec<Port>) -> Result<()> {
     let rows = ports.into_iter().map(|port| {
         let optional = if port.optional { "optional " } else { "" };
         let sequence = if port.kind == ValueKind::Sequence { "sequence of " } else { "" };
-        let dtype = [optional, sequence, port.dtype.map_or("?", tenon::DType::name)].concat();
+        let mut dtype = [optional, sequence, port.dtype.map_or("?", tenon::DType::name)].concat();
+        if let Some(Quantization { scale, zero_point }) = port.quantization {
+            dtype += &format!(" (scale {scale}, zero point {zero_point})");
+        }
         let dims = port.shape.map(|dims| Vec::from_iter(dims.iter().map(ToString::to_string)));
         [port.name, dtype, dims.map_or("?".into(), |dims| format!("[{}]", dims.join(", ")))]
     });

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
-use tenon::{DType, Graph, Node, Outputs, Tensor, catalog, ops};
+use tenon::{DType, Graph, Node, Outputs, Quantization, Tensor, catalog, ops};
 
 #[derive(Clone, Copy)]
 pub enum Activation {
@@ -22,6 +22,8 @@ pub struct Head {
     pub activation: Activation,
     /// The names of the scale and any zero point, if the output is quantised.
     pub quantization: Vec<String>,
+    /// In their place, what the file says of the output.
+    declared: Option<Quantization>,
 }
 
 /// These leave a score meaning what it meant. A mean of probabilities is one too.
@@ -72,17 +74,18 @@ impl Head {
         };
         let codes = chain.iter().take_while(|node| kind(node) != "DequantizeLinear");
         let quantization = codes.map(|node| quantization(node)).find(|names| !names.is_empty());
-        let quantization = quantization.unwrap_or_default();
-        Ok(Self { output, output_count: ports.len(), activation, quantization })
+        let declared = ports[0].quantization;
+        let quantization = quantization.filter(|_| declared.is_none()).unwrap_or_default();
+        Ok(Self { output, output_count: ports.len(), activation, quantization, declared })
     }
 
     /// `outputs` must also hold the values that `quantization` names.
     pub fn scores(&self, outputs: &Outputs) -> Result<Tensor> {
         let output = outputs.get(&self.output)?;
-        if self.quantization.is_empty() {
+        if self.quantization.is_empty() && self.declared.is_none() {
             return Ok(Tensor::from_view(output.view())?);
         }
-        let mut numbers = [1.0, 0.0];
+        let mut numbers = self.declared.map_or([1.0, 0.0], |q| [q.scale.into(), q.zero_point.into()]);
         for (number, name) in numbers.iter_mut().zip(&self.quantization) {
             let values = ops::cast(outputs.get(name)?, DType::F64)?;
             let values = values.as_slice::<f64>()?;

@@ -1,10 +1,10 @@
-#include "core/formats/onnx/pieces.h"
+#include "core/formats/common/pieces.h"
 
 #include <algorithm>
 
 #include "core/base/interrupt.h"
 
-namespace tenon::onnx {
+namespace tenon {
 
 absl::Status InPieces(size_t size, absl::FunctionRef<absl::Status(size_t start, size_t size)> work,
                       size_t piece) {
@@ -22,4 +22,4 @@ absl::Status CopyInPieces(std::string_view bytes, void* destination) {
   });
 }
 
-}  // namespace tenon::onnx
+}  // namespace tenon

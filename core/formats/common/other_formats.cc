@@ -1,8 +1,8 @@
-#include "core/formats/onnx/other_formats.h"
+#include "core/formats/common/other_formats.h"
 
 #include <array>
 
-namespace tenon::onnx {
+namespace tenon {
 namespace {
 
 using std::string_view_literals::operator""sv;
@@ -14,16 +14,18 @@ struct Signature {
 };
 
 constexpr std::string_view kPickle = "a Python pickle, as older PyTorch saves; export it to ONNX";
+constexpr std::string_view kZip =
+    "a zip archive; unpack a MediaPipe .task bundle, or export a PyTorch checkpoint to ONNX";
 constexpr std::string_view kWebPage = "a web page; download the file itself";
 
 constexpr auto kSignatures = std::to_array<Signature>({
     {0, kLfsSignature, "a Git LFS pointer; fetch the real file with `git lfs pull`"},
-    {4, "TFL3", "a TensorFlow Lite (.tflite) model; convert it to ONNX"},
     {4, "ORTM", "in ONNX Runtime's own (.ort) format; use the .onnx file that it was made from"},
     // The top half of the header's length, and the start of the header.
     {4, "\0\0\0\0{"sv,
      "a .safetensors file, which has weights but no graph; export the model to ONNX"},
-    {0, "PK\3\4", "a zip archive, such as a PyTorch checkpoint; export that to ONNX, or unpack it"},
+    {0, "PK\3\4", kZip},
+    {2, "PK\3\4", kZip},  // MediaPipe aligns the files in a bundle.
     {0, "\x80\2", kPickle},
     {0, "\x80\3", kPickle},
     {0, "\x80\4", kPickle},
@@ -45,4 +47,4 @@ std::string_view DescribeOtherFormat(std::string_view start) {
   return "";
 }
 
-}  // namespace tenon::onnx
+}  // namespace tenon

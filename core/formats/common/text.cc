@@ -1,4 +1,4 @@
-#include "core/formats/onnx/text.h"
+#include "core/formats/common/text.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 
-namespace tenon::onnx {
+namespace tenon {
 namespace {
 
 // The length of the character at the start, or 0 if there is no valid one.
@@ -49,4 +49,4 @@ std::string Printable(std::string_view bytes) {
   return text;
 }
 
-}  // namespace tenon::onnx
+}  // namespace tenon

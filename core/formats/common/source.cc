@@ -1,12 +1,12 @@
-#include "core/formats/onnx/source.h"
+#include "core/formats/common/source.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "core/base/os/pages.h"
-#include "core/formats/onnx/pieces.h"
+#include "core/formats/common/pieces.h"
 
-namespace tenon::onnx {
+namespace tenon {
 namespace {
 
 // The least that is worth a system call.
@@ -30,6 +30,7 @@ absl::StatusOr<Source> Source::Open(const std::string& path, Budget& budget) {
   char* const text = reinterpret_cast<char*>(pages);
   Source source(std::string_view(text, size), budget);
   source.memory_ = {text, [=](char* /*text*/) { UnmapPages(pages, size); }};
+  source.loaded_.resize(size / kBlockBytes + 1);
   source.file_.emplace(std::move(file));
   return source;
 }
@@ -37,23 +38,25 @@ absl::StatusOr<Source> Source::Open(const std::string& path, Budget& budget) {
 void Source::Load(std::string_view part) {
   if (!file_ || part.empty()) return;
   const size_t offset = part.data() - bytes_.data();
-  if (offset + part.size() <= loaded_end_) return;
-  const size_t begin = std::max(offset, loaded_end_);
-  loaded_end_ = std::min(bytes_.size(), std::max(offset + part.size(), begin + kBlockBytes));
-  budget_->Spend(loaded_end_ - begin);
-  status_.Update(file_->ReadAt(begin, loaded_end_ - begin, memory_.get() + begin));
+  const size_t last = (offset + part.size() - 1) / kBlockBytes;
+  for (size_t block = offset / kBlockBytes; block <= last; ++block) {
+    const size_t begin = block * kBlockBytes;
+    if (loaded_[block]) continue;
+    for (; block <= last && !loaded_[block]; ++block) loaded_[block] = true;
+    const size_t size = std::min(block * kBlockBytes, bytes_.size()) - begin;
+    budget_->Spend(size);
+    OrStop(file_->ReadAt(begin, size, memory_.get() + begin));
+  }
 }
 
 void Source::Defer(std::string_view part) {
   if (part.size() <= kBlockBytes) Load(part);
 }
 
-void Source::CountMessage() {
+void Source::CountMessages(size_t count) {
   constexpr size_t kMaxMessages = 4'000'000;
-  // About the size of a node, an attribute or a tensor.
-  constexpr size_t kMessageBytes = 256;
-  budget_->Spend(kMessageBytes);
-  if (++messages_ <= kMaxMessages) return;
+  messages_ += count;
+  if (messages_ <= kMaxMessages) return budget_->Spend(count * kMessageBytes);
   throw PastLimit(absl::StrCat("has more than the limit of ", kMaxMessages,
                                " nodes, attributes, tensors and other messages"));
 }
@@ -65,4 +68,4 @@ absl::Status Source::Copy(std::string_view part, void* destination) const {
   return CopyInPieces(part, destination);
 }
 
-}  // namespace tenon::onnx
+}  // namespace tenon

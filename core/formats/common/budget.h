@@ -1,7 +1,7 @@
 // What a read may cost. A few bytes of a file can stand for much memory and time, so whatever grows
 // with the file is counted against the allocator's limit, and looks for a cancel as it goes.
-#ifndef TENON_CORE_FORMATS_ONNX_BUDGET_H_
-#define TENON_CORE_FORMATS_ONNX_BUDGET_H_
+#ifndef TENON_CORE_FORMATS_COMMON_BUDGET_H_
+#define TENON_CORE_FORMATS_COMMON_BUDGET_H_
 
 #include <cstddef>
 #include <exception>
@@ -10,19 +10,33 @@
 
 #include "core/base/counted.h"
 #include "core/base/interrupt.h"
+#include "core/tensor/layout.h"
 
-namespace tenon::onnx {
+namespace tenon {
 
 // Thrown at one of the reader's own limits. The text follows the model's name.
 struct PastLimit : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Thrown when the allocator refuses, or the load is cancelled.
+// Thrown where no status can be returned, as when the allocator refuses or the load is cancelled.
 struct Stopped : std::exception {
   explicit Stopped(absl::Status cause) : status(std::move(cause)) {}
   absl::Status status;
 };
+
+inline void OrStop(absl::Status status) {
+  if (!status.ok()) throw Stopped(std::move(status));
+}
+
+template <typename T>
+T OrStop(absl::StatusOr<T> result) {
+  OrStop(result.status());
+  return *std::move(result);
+}
+
+// Adds a sparse tensor's size when it is dense to the total of its model, which has a limit.
+absl::Status CountSparseBytes(const Layout& dense, size_t& total);
 
 class Budget {
  public:
@@ -41,6 +55,6 @@ class Budget {
   InterruptPoller poller_;
 };
 
-}  // namespace tenon::onnx
+}  // namespace tenon
 
-#endif  // TENON_CORE_FORMATS_ONNX_BUDGET_H_
+#endif  // TENON_CORE_FORMATS_COMMON_BUDGET_H_

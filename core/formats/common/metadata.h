@@ -1,13 +1,13 @@
 // What a model says about itself. None of it affects a run.
-#ifndef TENON_CORE_FORMATS_METADATA_H_
-#define TENON_CORE_FORMATS_METADATA_H_
+#ifndef TENON_CORE_FORMATS_COMMON_METADATA_H_
+#define TENON_CORE_FORMATS_COMMON_METADATA_H_
 
 #include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
 
-namespace tenon::onnx {
+namespace tenon {
 
 struct Metadata {
   std::string producer;
@@ -20,6 +20,6 @@ struct Metadata {
   std::vector<std::pair<std::string, std::string>> entries;  // In the file's order.
 };
 
-}  // namespace tenon::onnx
+}  // namespace tenon
 
-#endif  // TENON_CORE_FORMATS_METADATA_H_
+#endif  // TENON_CORE_FORMATS_COMMON_METADATA_H_
