@@ -25,6 +25,13 @@ absl::StatusOr<int64_t> CheckPointwise(const Problem& problem, size_t weights, i
   return shape[0];
 }
 
+bool ReadsOperands(const ElementwiseProgram& program) {
+  for (int value = 0; value < program.size(); ++value) {
+    if (program[value].reads_input() && program[value].input != 0) return true;
+  }
+  return false;
+}
+
 absl::Status InferBottleneck(Problem& problem) {
   const Operator& op = *problem.op;
   TENON_RETURN_IF_ERROR(CheckRank(problem, 0, 4));
@@ -45,9 +52,14 @@ absl::Status InferBottleneck(Problem& problem) {
                          ResolveWindow(op, x.shape.slice(2), filters.slice(2)));
   const BottleneckParams params = {{x.shape[0], wide, wide, wide, window, Activation::Of(op)},
                                    Activation::Of(op, "expand_"),
+                                   Activation::Of(op, "filter_"),
                                    {x.shape[0], narrow, window.output[0], window.output[1]}};
   TENON_RETURN_IF_ERROR(CheckShape({x.shape[0], wide, x.shape[2], x.shape[3]}));
-  TENON_RETURN_IF_ERROR(CheckActivation(problem, params.expand_activation));
+  for (const Activation& inner : {params.expand_activation, params.filter_activation}) {
+    TENON_RETURN_IF_ERROR(CheckActivation(problem, inner));
+    if (!inner.IsClamp() && ReadsOperands(inner.program))
+      return InvalidError("only the last activation may have operands");
+  }
   problem.SetOutputLike(0, x.dtype, params.product, x);
   SetParams(problem, params);
   return BroadcastWithEpilogue(problem);
@@ -60,11 +72,13 @@ constexpr OpDef kBottleneckOps[] = {
     {"FusedBottleneck", "Pointwise, depthwise and pointwise Conv.",
      {{"X", {DType::kF32}}, {"W", kFloats, kWeight | kLikeFirst}, {"B", kFloats, kOptionalWeight},
       kResidual, {"expand_W", kFloats, kOptionalWeight}, {"expand_B", kFloats, kOptionalWeight},
-      {"project_W", kFloats, kOptionalWeight}, {"project_B", kFloats, kOptionalWeight}},
+      {"project_W", kFloats, kOptionalWeight}, {"project_B", kFloats, kOptionalWeight},
+      kActivationOperands},
      {{"Y"}},
      {kAutoPadAttribute, {"dilations", kInts}, {"group", kInt, "1"}, {"pads", kInts},
       {"strides", kInts}, kActivationMin, kActivationMax, kActivationProgram,
-      {"expand_min", kFloat, "-inf"}, {"expand_max", kFloat, "inf"}, {"expand_program", kInts}},
+      {"expand_min", kFloat, "-inf"}, {"expand_max", kFloat, "inf"}, {"expand_program", kInts},
+      {"filter_min", kFloat, "-inf"}, {"filter_max", kFloat, "inf"}, {"filter_program", kInts}},
      InferBottleneck, nullptr, kPrivate | kSumsProducts},
 };
 // clang-format on

@@ -24,6 +24,18 @@ class BlockFusion : public testing::Test {
   std::string x = g.Input(Random({2, 4, 4, 4}));
 };
 
+TEST_F(BlockFusion, OnlyZerosAroundAnImageBecomePadding) {
+  const auto padded = [&](std::initializer_list<double> pads, double value, const char* mode) {
+    return Depthwise(g.Op("Pad", {x, g.Constant(Values({8}, pads, DType::kI64)), g.Scalar(value)},
+                          {{"mode", std::string(mode)}}));
+  };
+  g.Expect({padded({0, 0, 1, 0, 0, 0, 2, 3}, 0, "constant")}, "Pad+Conv");
+  g.Expect({padded({0, 0, 1, 0, 0, 0, 2, 3}, 1, "constant")}, "Pad Conv");
+  g.Expect({padded({0, 0, 1, 0, 0, 0, 2, 3}, 0, "edge")}, "Pad Conv");
+  g.Expect({padded({0, 0, -1, 0, 0, 0, 2, 3}, 0, "constant")}, "Pad Conv");
+  g.Expect({padded({1, 0, 1, 0, 0, 0, 2, 3}, 0, "constant")}, "Pad Conv");
+}
+
 TEST_F(BlockFusion, AResidualMayBroadcastEitherWay) {
   for (const Dims& shape : {Dims{2, 4, 4, 4}, Dims{4, 1}, Dims{3, 1, 1, 1, 4}}) {
     g.Expect({g.Op("Relu", {g.Op("Add", {g.Input(Random(shape)), Pointwise(x)})})},
@@ -86,7 +98,9 @@ TEST_F(BlockFusion, ABottleneckTakesWhatNobodyElseReads) {
   g.Expect({sum}, "Conv+HardSwish+Conv+Relu+Conv+Add");
   g.Expect({sum, wide}, "{Conv+HardSwish} Conv+Relu+Conv+Add");
   g.Expect({sum, filtered}, "Conv+HardSwish+Conv+Relu Conv+Add");
-  g.Expect({g.Op("Relu", {sum})}, "Conv+HardSwish+Conv+Relu Conv+Add+Relu");
+  g.Expect({g.Op("Relu", {sum})}, "Conv+HardSwish+Conv+Relu+Conv+Add+Relu");
+  g.Expect({g.Op("PRelu", {sum, g.Constant(Random({4, 1, 1}))})},
+           "{Conv+HardSwish+Conv+Relu+Conv+Add+PRelu}");
   g.Expect({g.Op("Add", {Pointwise(filtered), wide})}, "{Conv+HardSwish} Conv+Relu+Conv+Add");
 }
 

@@ -42,6 +42,13 @@ TEST(GemmTest, PacksARunTimeOperandOfEitherOrder) {
       {.op = Op("Gemm"), .inputs = {F32({401, 300}), F32({300, 70}), F32({401, 70})}});
 }
 
+TEST(GemmTest, ReadsTheMatrixOfOneRowInEitherOrder) {
+  for (const Dims& order : {Dims{0, 1, 2}, Dims{0, 2, 1}}) {
+    const CheckInput b = {Layout::InOrder(DType::kF32, {2, 203, 1061}, order)};
+    ExpectMatchesNaive("simd.batch_matmul", {.op = Op("MatMul"), .inputs = {F32({2, 1, 203}), b}});
+  }
+}
+
 TEST(ConvKernelTest, UnfoldsBlocksThatStartInsideATap) {
   for (const int64_t dilation : {1, 2}) {
     ExpectMatchesNaive("simd.conv",

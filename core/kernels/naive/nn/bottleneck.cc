@@ -45,7 +45,9 @@ absl::Status RunBottleneck(const KernelArgs& args) {
   const Activator first(
       args.inputs[kExpandWeights].present() ? params.expand_activation : Activation(), args.inputs,
       expanded.view().shape);
-  const Activator second(params.depthwise.activation, args.inputs, filtered.view().shape);
+  const Activator second(
+      args.inputs[kProjectWeights].present() ? params.filter_activation : Activation(), args.inputs,
+      filtered.view().shape);
   ForEachIndex(args.threads, expanded.view().shape, [&](const Dims& index) {
     expanded.Set(index, first(index, Pointwise(args, kExpandWeights, args.inputs[0], index)));
   });
@@ -61,7 +63,7 @@ absl::Status RunBottleneck(const KernelArgs& args) {
                         [&](const Dims& tap) { sum += 0 * w.Get({index[1], 0, tap[2], tap[3]}); });
     filtered.Set(index, second(index, sum));
   });
-  StoreProduct(args, {}, params.product, [&](const Dims& index) {
+  StoreProduct(args, params.depthwise.activation, params.product, [&](const Dims& index) {
     return Pointwise(args, kProjectWeights, filtered.view(), index);
   });
   return absl::OkStatus();

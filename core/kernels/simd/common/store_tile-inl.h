@@ -51,19 +51,23 @@ class LastVector {
 #endif
 };
 
-HWY_NOINLINE inline void StoreRagged(ConstRows sums, const TileTarget& target, int64_t rows,
+HWY_NOINLINE inline void StoreRagged(ConstRows sums, const TileTarget& given, int64_t rows,
                                      int64_t columns) {
-  for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t j = 0; j < columns; j += kLanes) {
-      Floats sum = Load(sums.At(row, j).data);
-      for (const ConstRows& addend : {target.start, target.residual}) {
+  const TileTarget target = given;  // Stores could change the original.
+  const auto store_column = [&](int64_t j, int64_t count) HWY_ATTR {
+    for (int64_t row = 0; row < rows; ++row) {
+      Floats sum = Load(sums.data + row * sums.stride + j);
+      const auto add = [&](ConstRows addend) HWY_ATTR {
         if (addend.data != nullptr)
-          sum = hn::Add(sum, LoadUpTo(addend.At(row, j).data, columns - j));
-      }
-      StoreUpTo(Between(sum, Splat(target.min), Splat(target.max)), target.to.At(row, j).data,
-                columns - j);
+          sum = hn::Add(sum, LoadUpTo(addend.data + row * addend.stride + j, count));
+      };
+      add(target.start);
+      add(target.residual);
+      StoreUpTo(Between(sum, Splat(target.min), Splat(target.max)),
+                target.to.data + row * target.to.stride + j, count);
     }
-  }
+  };
+  for (int64_t j = 0; j < columns; j += kLanes) store_column(j, columns - j);
 }
 
 template <int kRows, int kVectors>

@@ -45,12 +45,12 @@ bool AcceptsBottleneck(const Constants& constants) {
   const auto is_sound = [&](size_t input) {
     const View& w = constants.inputs[input];
     const View& bias = constants.inputs[input + 1];
+    if (constants.IsVariable(input) || constants.IsVariable(input + 1)) return false;
     return !w.present() ||
            (w.dtype == DType::kF32 && w.rank() == 4 && !w.empty() &&
             (!bias.present() || (bias.dtype == DType::kF32 && bias.shape == Dims{w.shape[0]})));
   };
-  return HasDepthwiseFilters(constants) && constants.variable >> kExpandWeights == 0 &&
-         is_sound(kExpandWeights) && is_sound(kProjectWeights);
+  return HasDepthwiseFilters(constants) && is_sound(kExpandWeights) && is_sound(kProjectWeights);
 }
 
 absl::StatusOr<PackedWeightsPtr> Pack(const Constants& constants, const AllocatorPtr& allocator) {
@@ -80,7 +80,7 @@ constexpr Packer kBottleneckPacker = {AcceptsBottleneck, Pack};
 
 BottleneckParams ParamsOf(const Problem& problem) {
   const auto* alone = std::any_cast<ConvParams>(&problem.resolved);
-  return alone != nullptr ? BottleneckParams{*alone, {}, alone->ProductShape()}
+  return alone != nullptr ? BottleneckParams{*alone, {}, {}, alone->ProductShape()}
                           : problem.params<BottleneckParams>();
 }
 
@@ -125,11 +125,9 @@ class DepthwiseKernel : public ProductKernel {
     if (packed_.projection)
       block_ = layout_.Add<float>(sweep_.block_lines() * window.output[1] * block_stride_);
     expanded_ = PrepareActivation(params_.expand_activation, programs_[0]);
-    if (packed_.projection)
-      filtered_ = PrepareActivation(params_.depthwise.activation, programs_[1]);
+    if (packed_.projection) filtered_ = PrepareActivation(params_.filter_activation, programs_[1]);
     return {Layout::ChannelsLast(DType::kF32, params_.product), params_.product[1],
-            packed_.projection ? Activation() : params_.depthwise.activation,
-            threads_ * layout_.bytes()};
+            params_.depthwise.activation, threads_ * layout_.bytes()};
   }
 
   void RunProduct(const KernelArgs& args, const Destination& destination) override {

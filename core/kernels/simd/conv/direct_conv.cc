@@ -61,7 +61,9 @@ bool Pays(const Constants& constants) {
   const bool is_small =
       !constants.sample_shape.empty() &&
       constants.sample_shape.slice(std::min(2, constants.sample_shape.size())).product() < 64;
-  return shape[0] <= 12 && shape.slice(2).product() > 1 && !is_small;
+  // With strides, each input that is copied into a sheet serves few outputs.
+  const int64_t most_outputs = Dims(constants.op.Ints("strides")).product() > 1 ? 7 : 12;
+  return shape[0] <= most_outputs && shape.slice(2).product() > 1 && !is_small;
 }
 
 constexpr Packer kPacker = {Accepts, Pack, Pays};

@@ -20,18 +20,24 @@
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
 
-// One row of an operand. An element that serves the whole row is spread into a vector in memory
-// and read with a step of 0, so one loop serves every way to broadcast.
+// The rows of an operand in turn. An element that serves the whole row is spread into a vector in
+// memory and read with a step of 0, so one loop serves every way to broadcast.
 template <typename D>
 class Cursor {
  public:
   using T = hn::TFromD<D>;
 
-  HWY_INLINE Cursor(const Operand& operand, int64_t row, std::byte* spread)
-      : at_(operand.data + row * operand.row_stride), stride_(operand.stride) {
+  HWY_INLINE Cursor(const Operand& operand, std::byte* spread)
+      : next_(operand.data),
+        row_stride_(operand.row_stride),
+        stride_(operand.stride),
+        spread_(spread) {}
+
+  HWY_INLINE void StartRow() {
+    at_ = std::exchange(next_, next_ + row_stride_);
     if (stride_ != 0) return;
-    hn::StoreU(hn::Set(D(), *reinterpret_cast<const T*>(at_)), D(), reinterpret_cast<T*>(spread));
-    at_ = spread;
+    hn::StoreU(hn::Set(D(), *reinterpret_cast<const T*>(at_)), D(), reinterpret_cast<T*>(spread_));
+    at_ = spread_;
   }
 
   HWY_INLINE hn::Vec<D> Load(int64_t column) const {
@@ -39,20 +45,27 @@ class Cursor {
   }
 
  private:
-  const std::byte* at_;
+  const std::byte* at_ = nullptr;
+  const std::byte* next_;
+  int64_t row_stride_;
   int64_t stride_;
+  std::byte* spread_;
 };
 
 // The last vector overlaps the one before it, so a tail needs no mask and no other arithmetic. It
 // is computed first, as the output may be an input.
 template <typename D, typename Formula, typename... Cursors>
-HWY_INLINE void MapRow(const Formula& formula, hn::TFromD<D>* to, int64_t columns,
-                       Cursors... from) {
+HWY_INLINE void MapRows(const Formula& formula, Operand output, int64_t rows, int64_t columns,
+                        Cursors... from) {
   constexpr int64_t kStep = hn::MaxLanes(D());
   const int64_t last = columns - kStep;
-  const auto tail = formula(from.Load(last)...);
-  for (int64_t i = 0; i < last; i += kStep) hn::StoreU(formula(from.Load(i)...), D(), to + i);
-  hn::StoreU(tail, D(), to + last);
+  for (; rows > 0; --rows, output.data += output.row_stride) {
+    (from.StartRow(), ...);
+    auto* to = reinterpret_cast<hn::TFromD<D>*>(output.data);
+    const auto tail = formula(from.Load(last)...);
+    for (int64_t i = 0; i < last; i += kStep) hn::StoreU(formula(from.Load(i)...), D(), to + i);
+    hn::StoreU(tail, D(), to + last);
+  }
 }
 
 // Every type has as many lanes as `Widest`.
@@ -75,10 +88,8 @@ struct Mapping {
   static HWY_INLINE void RunRows(const Block& block, const Formula& formula,
                                  std::index_sequence<kInput...> /*inputs*/) {
     HWY_ALIGN std::byte spread[sizeof...(In)][HWY_MAX_BYTES];
-    for (int64_t row = 0; row < block.rows; ++row) {
-      MapRow<Tag<Out>>(formula, reinterpret_cast<Out*>(block.output.At(row, 0).data), block.columns,
-                       Cursor<Tag<In>>(block.inputs[kInput], row, spread[kInput])...);
-    }
+    MapRows<Tag<Out>>(formula, block.output, block.rows, block.columns,
+                      Cursor<Tag<In>>(block.inputs[kInput], spread[kInput])...);
   }
 };
 

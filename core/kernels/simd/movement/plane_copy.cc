@@ -30,6 +30,19 @@ void FillRun(const std::byte* value, int64_t size, std::byte* to, int64_t bytes)
   }
 }
 
+constexpr int64_t kPieceBytes = 16;
+
+// A row's last piece overlaps the one before. With a step of 0, one piece fills all.
+void CopyShortRows(const std::byte* from, int64_t step, std::byte* to, PlaneAxis down,
+                   int64_t bytes) {
+  const int64_t last = bytes - kPieceBytes;
+  for (int64_t row = 0; row < down.length; ++row, from += down.from_stride, to += down.to_stride) {
+    for (int64_t i = 0; i < last; i += kPieceBytes)
+      std::memcpy(to + i, from + i * step, kPieceBytes);
+    std::memcpy(to + last, from + last * step, kPieceBytes);
+  }
+}
+
 }  // namespace
 
 void CopyRun(const std::byte* from, int64_t from_stride, std::byte* to, int64_t to_stride,
@@ -64,18 +77,20 @@ void CopyPlane(const std::byte* from, std::byte* to, PlaneAxis down, PlaneAxis a
         std::min(down.length, across.length) * size >= kTransposedBytes)
       return Transpose(from, to, down, across, size);
   }
+  if (const int64_t bytes = across.length * size;
+      across.to_stride == size && bytes >= kPieceBytes && bytes <= kShortRowBytes) {
+    if (across.from_stride == size) return CopyShortRows(from, 1, to, down, bytes);
+    if (across.from_stride == 0 && down.from_stride == 0 && kPieceBytes % size == 0) {
+      std::byte piece[kPieceBytes];
+      CopyRun(from, 0, piece, size, kPieceBytes / size, size);
+      return CopyShortRows(piece, 0, to, down, bytes);
+    }
+  }
   const auto is_dense = [&](const PlaneAxis& axis) {
     return axis.length >= 16 && axis.to_stride == size &&
            (axis.from_stride == size || axis.from_stride == 0);
   };
   if (is_dense(down) || (down.length > across.length && !is_dense(across))) std::swap(down, across);
-  // For rows as short as a panel's, calling memcpy takes longer than the copy.
-  constexpr int64_t kLine = 64;
-  if (across.from_stride == size && across.to_stride == size && across.length * size == kLine) {
-    for (int64_t i = 0; i < down.length; ++i)
-      std::memcpy(to + i * down.to_stride, from + i * down.from_stride, kLine);
-    return;
-  }
   for (int64_t i = 0; i < down.length; ++i) {
     CopyRun(from + i * down.from_stride, across.from_stride, to + i * down.to_stride,
             across.to_stride, across.length, size);

@@ -13,6 +13,9 @@ namespace tenon::simd {
 void CopyRun(const std::byte* from, int64_t from_stride, std::byte* to, int64_t to_stride,
              int64_t count, int64_t size);
 
+// Up to here, calling memcpy for each row takes longer than the copy.
+inline constexpr int64_t kShortRowBytes = 256;
+
 struct PlaneAxis {
   int64_t length;
   int64_t from_stride;

@@ -45,7 +45,9 @@ void StridedCopy::ChooseTileAxis() {
     const int64_t stride = std::abs(loop_.strides[axis][kFrom]);
     if (stride != 0 && stride < std::abs(loop_.strides[tile_axis_][kFrom])) tile_axis_ = axis;
   }
-  if (tile_axis_ == last ? shape[last] >= 8 : shape[tile_axis_] * shape[last] >= 128) return;
+  const bool has_short_rows = shape[last] < 8 || (loop_.inner_strides()[kTo] == size_ &&
+                                                  shape[last] * size_ <= kShortRowBytes);
+  if (tile_axis_ == last ? !has_short_rows : shape[tile_axis_] * shape[last] >= 128) return;
   for (int axis = last - 1; axis >= 0; --axis) {
     if (shape[axis] < 16) continue;
     tile_axis_ = axis;

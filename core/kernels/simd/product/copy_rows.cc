@@ -57,11 +57,33 @@ void CopyCodes(RowsOf<const uint8_t> from, bool flips, RowsOf<uint8_t> to, int64
                 : CopyCodesBy<CopyRows::kCodeOverrun>(from, flips, to, rows, columns);
 }
 
+void CopyQuads(RowsOf<const uint8_t> from, RowsOf<uint8_t> to, int64_t rows, int64_t columns) {
+  const hn::Full128<uint8_t> tag;
+  for (; rows > 0; --rows, from.data += 4 * from.stride, to.data += to.stride) {
+    for (int64_t i = 0; i < columns; i += hn::MaxLanes(tag)) {
+      const auto row = [&](int k)
+                           HWY_ATTR { return hn::LoadU(tag, from.data + k * from.stride + i); };
+      hn::StoreInterleaved4(row(0), row(1), row(2), row(3), tag, to.data + 4 * i);
+    }
+  }
+}
+
+void SplitPairs(uint16_t* pairs, uint16_t* seconds, int64_t count) {
+  const hn::ScalableTag<uint16_t> tag;
+  const auto first = hn::Set(tag, 0x00FF);
+  for (int64_t i = 0; i < count; i += hn::MaxLanes(tag)) {
+    const auto both = hn::LoadU(tag, pairs + i);
+    hn::StoreU(hn::AndNot(first, both), tag, seconds + i);
+    hn::StoreU(hn::And(first, both), tag, pairs + i);
+  }
+}
+
 }  // namespace
 
 const CopyRows* FindCopyRows() {
   static_assert(kLanes <= CopyRows::kOverrun);
-  static constexpr CopyRows kFunctions = {CopyFloats, CopyPicked, CopyScaled, CopyCodes};
+  static constexpr CopyRows kFunctions = {CopyFloats, CopyPicked, CopyScaled,
+                                          CopyCodes,  CopyQuads,  SplitPairs};
   return &kFunctions;
 }
 

@@ -21,6 +21,10 @@ struct CopyRows {
   // A flip of the top bit turns u8 into the i8 that is 128 less, and back.
   void (*codes)(RowsOf<const uint8_t> from, bool flips, RowsOf<uint8_t> to, int64_t rows,
                 int64_t columns);
+  // Makes each row of a panel from four rows of codes.
+  void (*quads)(RowsOf<const uint8_t> from, RowsOf<uint8_t> to, int64_t rows, int64_t columns);
+  // Moves the second code of each pair to the same place in `seconds`, and leaves zeros.
+  void (*split_pairs)(uint16_t* pairs, uint16_t* seconds, int64_t count);
 };
 
 // For the best instruction set that is allowed.

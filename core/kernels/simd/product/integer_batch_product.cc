@@ -63,7 +63,8 @@ class BatchProductKernel : public Kernel {
     layout_ = {};
     codes_ = layout_.Add<uint8_t>((grid_.block_rows() + 1) * stride_);
     panel_ = layout_.Add<std::byte>(padded_depth_ * kWidth + CopyRows::kCodeOverrun);
-    extra_ = layout_.Add<std::byte>(microkernel_.saturates ? padded_depth_ * kWidth : 0);
+    extra_ = layout_.Add<std::byte>(
+        microkernel_.saturates ? padded_depth_ * kWidth + CopyRows::kCodeOverrun : 0);
     row_sums_ = layout_.Add<int32_t>(grid_.block_rows());
     sums_ = layout_.Add<int32_t>((grid_.block_rows() + 1) * kWidth);
     return threads_ * layout_.bytes();
@@ -132,25 +133,26 @@ class BatchProductKernel : public Kernel {
     std::byte* panel = panel_.In(scratch);
     // Unsigned codes move down by 128, and the padding with them.
     const bool flips = b.dtype == DType::kU8;
-    if (columns < width || padded_depth_ != b_.rows())
-      std::fill_n(panel, bytes, flips ? std::byte{0x80} : std::byte{0});
-    int64_t k = 0;
+    auto* codes = reinterpret_cast<uint8_t*>(panel);
+    const bool interleaves = across == 1 && step == 4;
+    int64_t k = from.stride == 1 || interleaves ? b_.rows() / step * step : 0;
     if (from.stride == 1) {
-      k = b_.rows() / step * step;
       CopyPlane(from.data, panel, {k / step, step, step * width}, {columns, across, step}, step);
+    } else if (interleaves) {
+      BestCopyRows().quads({reinterpret_cast<const uint8_t*>(from.data), from.stride},
+                           {codes, step * width}, k / step, columns);
     }
+    // The sums of columns past the last are never read, so only the depth needs padding.
+    std::fill(codes + k * width, codes + bytes, flips ? 0x80 : 0);
     for (; k < b_.rows(); k += step) {
       CopyPlane(from.At(k, 0).data, panel + k * width, {columns, across, step},
                 {std::min(step, b_.rows() - k), from.stride, 1}, 1);
     }
-    auto* codes = reinterpret_cast<uint8_t*>(panel);
     if (flips) BestCopyRows().codes({codes}, true, {codes}, 1, bytes);
     // A pair cannot saturate once its second weight is in an extra row.
-    auto* pairs = reinterpret_cast<uint16_t*>(panel);
-    auto* seconds = reinterpret_cast<uint16_t*>(extra_.In(scratch));
-    for (int64_t i = 0, count = microkernel_.saturates ? bytes / 2 : 0; i < count; ++i) {
-      seconds[i] = pairs[i] & 0xFF00;
-      pairs[i] &= 0x00FF;
+    if (microkernel_.saturates) {
+      BestCopyRows().split_pairs(reinterpret_cast<uint16_t*>(panel),
+                                 reinterpret_cast<uint16_t*>(extra_.In(scratch)), bytes / 2);
     }
     return panel;
   }

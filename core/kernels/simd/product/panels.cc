@@ -85,15 +85,21 @@ int64_t Panels::ColumnBytes(int64_t depth) const {
   after_widening_->multiply(wide);
 }
 
-void Panels::MultiplyBlock(const GemmBlock& operands, int64_t k, int64_t begin, int64_t end,
-                           FinishStrip finish) const {
-  const Microkernel& microkernel = *microkernel_;
-  const bool last = k + block_depth_ >= depth_;
-  GemmBlock block = last ? operands : GemmBlock{.rows = operands.rows, .a = operands.a};
+GemmBlock Panels::BlockAt(const GemmBlock& operands, int64_t k) const {
+  GemmBlock block =
+      k + block_depth_ >= depth_ ? operands : GemmBlock{.rows = operands.rows, .a = operands.a};
   block.depth = DepthAt(k);
   block.groups = groups_;
   block.c = operands.c;
   block.start = k == 0 ? operands.start : ConstRows{block.c.data, block.c.stride};
+  return block;
+}
+
+void Panels::MultiplyBlock(const GemmBlock& operands, int64_t k, int64_t begin, int64_t end,
+                           FinishStrip finish) const {
+  const Microkernel& microkernel = *microkernel_;
+  const bool last = k + block_depth_ >= depth_;
+  GemmBlock block = BlockAt(operands, k);
   const int64_t column_bytes = ColumnBytes(block.depth);
   const int64_t panel_bytes = column_bytes * microkernel.panel_width;
   block.b = Panel(k, begin);

@@ -53,9 +53,12 @@ class Panels {
     return data_ + (OffsetOf(k, column) - origin_);
   }
 
+  // The operands of the block at depth `k`. Only the first has the start, and only the last the
+  // residual and the clamp.
+  GemmBlock BlockAt(const GemmBlock& operands, int64_t k) const;
   // Adds one block to the columns [begin, end). `operands` has the rows, `a` from depth `k` on, and
-  // the rest from column `begin` on. The first block adds `start`. The last one adds the residual,
-  // clamps, and calls `finish`. Each strip of codes reuses the same `sums`.
+  // the rest from column `begin` on. The last block calls `finish`.
+  // Each strip of codes reuses the same `sums`.
   void MultiplyBlock(const GemmBlock& operands, int64_t k, int64_t begin, int64_t end,
                      FinishStrip finish) const;
   // All blocks.

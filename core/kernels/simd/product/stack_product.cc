@@ -5,6 +5,7 @@
 
 #include "core/base/interrupt.h"
 #include "core/kernels/simd/movement/plane_copy.h"
+#include "core/kernels/simd/product/line_rows.h"
 #include "core/kernels/simd/product/wide_rows.h"
 
 namespace tenon::simd {
@@ -67,8 +68,34 @@ void StackProduct::ForEachPanel(const void* b, std::byte* workspace, const Threa
   });
 }
 
+void StackProduct::RunLines(const Operands& operands, const Destination& to,
+                            const Threads& threads) const {
+  const int64_t step = b_.column_stride();
+  // A few transposed rows at a time are read to their ends, which the CPU can prefetch.
+  const int64_t width = step == 1 ? kMostLineColumns : 16;
+  grid_.ForEach(threads, [&](const ProductGrid::Cell& cell) {
+    const ConstRows a = a_.At<float>(operands.a, cell.matrix);
+    const ConstRows b = b_.At<float>(operands.b, cell.matrix);
+    const ConstRows addend = addend_.At<float>(operands.addend, cell.matrix);
+    InterruptPoller poller;
+    for (int64_t column = cell.begin; column < cell.end; column += width) {
+      const Destination part = to.At(cell.matrix, column);
+      const int64_t columns = std::min(width, cell.end - column);
+      for (int64_t k = 0; k < panels_.depth(); k += panels_.block_depth()) {
+        if (poller.Interrupted(columns * panels_.block_depth())) return;
+        GemmBlock block = panels_.BlockAt(part.Operands(a.At(0, k), 1, addend.At(0, column)), k);
+        block.columns = columns;
+        MultiplyLine(block, {b.At(k, column * step).data, step == 1 ? b.stride : step}, step != 1);
+      }
+      part.Finish(1, columns);
+    }
+  });
+}
+
 void StackProduct::Run(const Operands& operands, const Destination& to, std::byte* workspace,
                        const Threads& threads) const {
+  if (a_.rows() == 1 && (b_.column_stride() == 1 || b_.layout.strides[b_.layout.rank() - 2] == 1))
+    return RunLines(operands, to, threads);
   ForEachPanel<float>(
       operands.b, workspace, threads,
       [&](const ProductGrid::Cell& cell, int64_t k, int64_t column, int64_t columns,

@@ -38,6 +38,8 @@ class StackProduct {
   template <typename T, typename Multiply>
   void ForEachPanel(const void* b, std::byte* workspace, const Threads& threads,
                     const Multiply& multiply) const;
+  // For matrices of one row.
+  void RunLines(const Operands& operands, const Destination& to, const Threads& threads) const;
   template <typename T>
   void RunWide(const Operands& operands, void* to, std::byte* workspace,
                const Threads& threads) const;

@@ -117,15 +117,23 @@ HWY_FLATTEN void Scan(const FiberTile& given_x, bool exclusive, void* given_tota
     }
     return;
   }
-  for (int64_t row = 0; row < x.rows; ++row) {
-    const T* from = x.Row<T>(row);
-    T* to = y.Row<T>(row);
+  // A total stays in its register for a few rows.
+  constexpr int64_t kRows = 4;
+  for (int64_t top = 0; top < x.rows; top += kRows) {
+    const int64_t rows = std::min(kRows, x.rows - top);
+    const T* from = x.Row<T>(top);
+    T* to = y.Row<T>(top);
     ForEachVector<Total>(x.columns, [=](int64_t i, int64_t left) HWY_ATTR {
-      const auto before = hn::LoadU(kTagOf<Total>, totals + i);
-      const auto value = LoadSome<Total>(from + i, left);
-      const auto after = kProduct ? hn::Mul(before, value) : hn::Add(before, value);
-      hn::StoreU(after, kTagOf<Total>, totals + i);
-      StoreSome(exclusive ? before : after, to + i, left);
+      auto total = hn::LoadU(kTagOf<Total>, totals + i);
+#pragma GCC unroll 4
+      for (int64_t row = 0; row < kRows; ++row) {
+        if (row == rows) break;
+        const auto value = LoadSome<Total>(from + row * x.stride + i, left);
+        const auto after = kProduct ? hn::Mul(total, value) : hn::Add(total, value);
+        StoreSome(exclusive ? total : after, to + row * y.stride + i, left);
+        total = after;
+      }
+      hn::StoreU(total, kTagOf<Total>, totals + i);
     });
   }
 }

@@ -122,7 +122,7 @@ void Draw::ActivationOperands(const Dims& shape) {
   for (int64_t count = Int(1, 3); count > 0; --count) {
     const size_t input = spec_.inputs.size();
     if (shape.size() > 1 && OneIn(2)) {
-      const int axis = def_.name == "FusedConv" ? 1 : shape.size() - 1;
+      const int axis = def_.name == "FusedMatMul" ? shape.size() - 1 : 1;
       Exact({shape[axis]}, {}, dtype_);
       values.push_back(
           builder.Parameter(input, DType::kF32, values[0], Spelled(axis, shape.size())));

@@ -97,6 +97,8 @@ void DrawBottleneck(Draw& draw) {
   draw.Set("group", wide);
   draw.Set("expand_min", 0.0F);
   if (draw.OneIn(3)) draw.Set("expand_program", ActivationProgram(AnyCurve(draw)));
+  if (draw.OneIn(2)) draw.Set("filter_max", 0.75F);
+  if (draw.OneIn(3)) draw.Set("filter_program", ActivationProgram(AnyCurve(draw)));
   draw.Activation();
   draw.Residual();
 }
