@@ -4,6 +4,7 @@ exports_files([
     "LICENSE",
     "docs/adding-an-operator.md",
     "docs/operators.md",
+    "docs/tflite.md",
     "pyproject.toml",
 ])
 

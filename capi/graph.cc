@@ -48,9 +48,8 @@ extern "C" TENON_API tenon_status tenon_graph_load(const tenon_context* context,
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
     tenon_graph loaded{shared};
     TENON_RETURN_IF_ERROR(WithAllocator(shared->allocator(), [&]() -> absl::Status {
-      TENON_ASSIGN_OR_RETURN(
-          Graph read,
-          ReadModelFile(path, shared->allocator(), {&shared->operators(), &loaded.metadata}));
+      TENON_ASSIGN_OR_RETURN(Graph read, ReadModelFile(path, shared->allocator(),
+                                                       {&shared->operators(), &loaded.metadata}));
       TENON_RETURN_IF_ERROR(loaded.memory.Add(shared->allocator(), Footprint(read)));
       loaded.builder = GraphBuilder(std::move(read));
       return absl::OkStatus();

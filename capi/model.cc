@@ -42,8 +42,7 @@ Resolver ResolverOf(const tenon_model_options& read) {
 
 absl::StatusOr<tenon_model> CreateModel(
     const absl::StatusOr<ContextPtr>& context, const tenon_model_options* given,
-    absl::FunctionRef<absl::StatusOr<Graph>(const AllocatorPtr&, const ReadOptions&)>
-        make_graph) {
+    absl::FunctionRef<absl::StatusOr<Graph>(const AllocatorPtr&, const ReadOptions&)> make_graph) {
   TENON_RETURN_IF_ERROR(context.status());
   TENON_ASSIGN_OR_RETURN(const tenon_model_options read, ReadSized(given));
   TENON_ASSIGN_OR_RETURN(const ModelOptions options, ReadModelOptions(read));
@@ -123,7 +122,7 @@ extern "C" TENON_API tenon_status tenon_model_describe(const tenon_model* model,
                                          .domain = metadata.domain.c_str(),
                                          .graph_name = metadata.graph_name.c_str(),
                                          .graph_description = metadata.graph_description.c_str(),
-.variable_count = model->model->variable_count()},
+                                         .variable_count = model->model->variable_count()},
                                         info);
   });
 }

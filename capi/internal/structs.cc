@@ -63,8 +63,8 @@ absl::Status WritePort(std::span<const Port> ports, size_t index, tenon_port_inf
                        .rank = ranked ? port.shape->size() : -1,
                        .kind = static_cast<tenon_value_kind>(port.kind),
                        .optional = port.optional ? 1 : 0,
- .scale = port.scale,
- .zero_point = port.zero_point};
+                       .scale = port.scale,
+                       .zero_point = port.zero_point};
   for (int axis = 0; axis < kMaxRank; ++axis) {
     ours.shape[axis] = axis < ours.rank ? (*port.shape)[axis] : 0;
     const bool named = ours.shape[axis] == Port::kFree && axis < std::ssize(port.symbols);

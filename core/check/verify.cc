@@ -120,7 +120,8 @@ absl::StatusOr<VerifyReport> Verify(Runner& runner, std::span<const NamedView> i
     return InvalidError("verifying needs the weights, which were dropped; load with keep_weights");
   }
   // A run leaves the old values of the variables intact, and the reference takes those as inputs.
-  if (runner.state() != nullptr && runner.state()->routes().routes.size() > runner.model().variable_count())
+  if (runner.state() != nullptr &&
+      runner.state()->routes().routes.size() > runner.model().variable_count())
     return InvalidError("verifying needs a Runner that keeps no state; give the cache as inputs");
   const ScopedFloatMode mode(FloatMode::Standard());
   // The reference runs stop with the Runner.

@@ -20,8 +20,7 @@ absl::Status CheckAsDeclared(const Port& port, View view) {
 
 }  // namespace
 
-CarriedState::CarriedState(const Model& model, std::span<const StatePair> pairs,
-                           int64_t capacity)
+CarriedState::CarriedState(const Model& model, std::span<const StatePair> pairs, int64_t capacity)
     : model_(model),
       program_(model.program()),
       allocator_(model.context()->allocator()),
@@ -33,7 +32,9 @@ CarriedState::CarriedState(const Model& model, std::span<const StatePair> pairs,
   for (const StatePair& pair : pairs) is_input_[pair.input] = is_output_[pair.output] = true;
 }
 
-absl::StatusOr<std::unique_ptr<CarriedState>> CarriedState::Create(const Model& model, std::span<const StatePair> pairs, int64_t capacity) {
+absl::StatusOr<std::unique_ptr<CarriedState>> CarriedState::Create(const Model& model,
+                                                                   std::span<const StatePair> pairs,
+                                                                   int64_t capacity) {
   if (capacity < 0 || capacity > INT32_MAX)
     return InvalidError("the capacity must be from 0 to ", INT32_MAX, ", got ", capacity);
   std::unique_ptr<CarriedState> state(new CarriedState(model, pairs, capacity));
@@ -162,7 +163,8 @@ int64_t CarriedState::BatchFor(const Port& port, size_t axis, std::span<const Vi
   return first.value_or(1);
 }
 
-// A variable has its first value, and the rest zeros. The first free dimension is the batch if it is one of the first two, and the rest are 0.
+// A variable has its first value, and the rest zeros. The first free dimension is the batch if it
+// is one of the first two, and the rest are 0.
 absl::Status CarriedState::Initialize(size_t index, std::span<const View> inputs) {
   const StateRoute& route = routes_.routes[index];
   const Port& port = InputOf(index);

@@ -25,7 +25,9 @@ struct StateOptions {
 
 class CarriedState {
  public:
-  static absl::StatusOr<std::unique_ptr<CarriedState>> Create(const Model& model, std::span<const StatePair> pairs, int64_t capacity);
+  static absl::StatusOr<std::unique_ptr<CarriedState>> Create(const Model& model,
+                                                              std::span<const StatePair> pairs,
+                                                              int64_t capacity);
 
   const StateRoutes& routes() const { return routes_; }
   bool CarriesInput(size_t index) const { return is_input_[index]; }

@@ -68,7 +68,8 @@ absl::Status Model::Load(Graph graph, const ModelOptions& options) {
   TENON_RETURN_IF_ERROR(CheckInterrupt());
   TENON_RETURN_IF_ERROR(WidenHalves(graph, allocator, EvaluatorOn(context_, policy_.backend)));
   // Only now, as these are never absent, and need none of the care that such inputs get above.
-  for (size_t i = 0; i < defaults_.size() - variable_count_; ++i) graph.inputs[i].optional |= defaults_[i].present();
+  for (size_t i = 0; i < defaults_.size() - variable_count_; ++i)
+    graph.inputs[i].optional |= defaults_[i].present();
   if (keeps_weights_) unoptimized_ = graph;
   FoldingBudget budget(graph, HasFastProducts(policy_.backend));
   SharedPackings shared;

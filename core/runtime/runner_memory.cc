@@ -39,7 +39,8 @@ absl::StatusOr<View> Runner::OwnInput(std::string_view name, const Dims& shape) 
 }
 
 absl::Status Runner::KeepState(const StateOptions& options) {
-  TENON_ASSIGN_OR_RETURN(const std::vector<StatePair> pairs, FindStatePairs(*model_, options.pairs));
+  TENON_ASSIGN_OR_RETURN(const std::vector<StatePair> pairs,
+                         FindStatePairs(*model_, options.pairs));
   return CarryPairs(pairs, options.capacity);
 }
 

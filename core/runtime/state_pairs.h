@@ -25,7 +25,8 @@ struct StatePair {
 // Those that every Runner of the model carries.
 std::vector<StatePair> VariablePairs(const Model& model);
 
-// The variables are among them. Without any that are given, it goes by the names that exporters use.
+// The variables are among them. Without any that are given, it goes by the names that exporters
+// use.
 absl::StatusOr<std::vector<StatePair>> FindStatePairs(const Model& model,
                                                       std::span<const StateNames> given);
 

@@ -10,7 +10,7 @@ filegroup(
     visibility = ["//tests:__subpackages__"],
 )
 
-EXTRA_DATA = {"command_test.py": ["//tests/rust:cargo"]}
+EXTRA_DATA = {"command_test.py": ["//tests/rust:cargo"], "operators_test.py": ["//:docs/tflite.md"]}
 
 [
     tenon_py_test(

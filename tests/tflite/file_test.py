@@ -4,10 +4,10 @@ import threading
 
 import numpy as np
 import pytest
-import tenon
 from ai_edge_litert import schema_py_generated as schema
-from tenon import Status, TenonError
 
+import tenon
+from tenon import Status, TenonError
 from tests.tflite.cases.case import INT8, UINT8, drawn, reals
 from tests.tflite.cases.stateful import running_total
 from tests.tflite.litert import LiteRT, assert_agrees
@@ -44,8 +44,12 @@ def test_ports_keep_their_names_shapes_and_scales():
     graph.add("QUANTIZE", [x], [y := graph.tensor(UINT8, (-1, 5), "Identité")])
     model = tenon.Model(bytes(graph.give(y).file))
     scales = [float(np.float32(kind.scale)) for kind in (INT8, UINT8)]
-    assert model.inputs == {"serving_default_x:0": tenon.Port("int8", (None, 5), False, False, scales[0], -7)}
-    assert model.outputs == {"Identité": tenon.Port("uint8", (None, 5), False, False, scales[1], 119)}
+    assert model.inputs == {
+        "serving_default_x:0": tenon.Port("int8", (None, 5), False, False, scales[0], -7)
+    }
+    assert model.outputs == {
+        "Identité": tenon.Port("uint8", (None, 5), False, False, scales[1], 119)
+    }
     assert tenon.Model(bytes(convolution())).inputs["image"].scale is None
 
 
@@ -93,7 +97,9 @@ def test_data_may_follow_the_flatbuffer(tmp_path):
     addend = reals(9000)
     graph.give(graph.op("ADD", [graph.input("float32", (1,), "x"), graph.constant(addend)]))
     graph.file.model.buffers[1] = schema.BufferT(None, 4096, addend.nbytes)
-    (path := tmp_path / "large").write_bytes(bytes(graph.file).ljust(4096, b"\0") + addend.tobytes())
+    (path := tmp_path / "large").write_bytes(
+        bytes(graph.file).ljust(4096, b"\0") + addend.tobytes()
+    )
     (result,) = tenon.Model(path).run({"x": [1.0]}).values()
     np.testing.assert_array_equal(result, addend + 1)
 
@@ -134,7 +140,9 @@ def test_all_that_is_unsupported_is_listed_at_once():
     x = graph.op("TRANSPOSE", [x, graph.input("int32", (4,))])
     branch = Subgraph(graph.file)
     branch.give(branch.op("BUCKETIZE", [branch.input("float32")]))
-    x = graph.op("IF", [graph.constant(True), x], options("If", thenSubgraphIndex=1, elseSubgraphIndex=1))
+    x = graph.op(
+        "IF", [graph.constant(True), x], options("If", thenSubgraphIndex=1, elseSubgraphIndex=1)
+    )
     graph.input("string", (1,), "text")
     error = refusal(graph.give(x).file)
     assert error.status == Status.UNSUPPORTED
@@ -196,14 +204,19 @@ def test_a_fault_is_named(damage, message):
 def test_limits():
     graph = File().main
     condition = graph.input("bool")
-    assert "deeper than the limit of 64" in refusal(graph.give(graph.op("IF", [condition, condition], options("If"))).file).message
+    assert (
+        "deeper than the limit of 64"
+        in refusal(graph.give(graph.op("IF", [condition, condition], options("If"))).file).message
+    )
 
     # Each subgraph calls the next twice.
     graph = first = File().main
     for _ in range(40):
         x, inner = graph.input("float32"), Subgraph(graph.file)
         call = options("StableHLOComposite", name="twice", decompositionSubgraphIndex=inner.index)
-        graph.give(graph.op("STABLEHLO_COMPOSITE", [graph.op("STABLEHLO_COMPOSITE", [x], call)], call))
+        graph.give(
+            graph.op("STABLEHLO_COMPOSITE", [graph.op("STABLEHLO_COMPOSITE", [x], call)], call)
+        )
         graph = inner
     graph.give(graph.input("float32"))
     assert refusal(first.file).status == Status.LIMIT_EXCEEDED

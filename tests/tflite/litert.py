@@ -50,7 +50,9 @@ class LiteRT:
         return np.asarray(self.interpreter.get_tensor(index))
 
 
-def assert_agrees(got: Sequence[Array], expected: Sequence[Array], codes: int = 0, at_least: float = 0) -> None:
+def assert_agrees(
+    got: Sequence[Array], expected: Sequence[Array], codes: int = 0, at_least: float = 0
+) -> None:
     """Floats are within 1e-4 of the largest or else `at_least`, and integers within `codes`."""
     for ours, theirs in zip(got, expected, strict=True):
         assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)

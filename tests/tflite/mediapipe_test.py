@@ -4,9 +4,9 @@ import struct
 
 import numpy as np
 import pytest
-import tenon
 from flatbuffers import flexbuffers
 
+import tenon
 from tests.tflite.cases.case import reals
 from tests.tflite.litert import assert_agrees
 from tests.tflite.writer import File
@@ -16,7 +16,9 @@ def run(name, inputs, settings=b"", outputs=1):
     graph = File().main
     results = [graph.tensor("float32") for _ in range(outputs)]
     graph.add(name, [graph.input("float32", x.shape) for x in inputs], results, settings)
-    return list(tenon.Model(bytes(graph.give(*results).file)).run(graph.file.named(inputs)).values())
+    return list(
+        tenon.Model(bytes(graph.give(*results).file)).run(graph.file.named(inputs)).values()
+    )
 
 
 def turn(angle):
@@ -62,7 +64,9 @@ def test_transformed_image_is_zero_past_the_outer_centres():
             expected[0, row, column] = np.einsum("y,x,yxc", down, across, image[0])
     assert 0.2 < (expected == 0).mean() < 0.8
     packed = flexbuffers.Dumps({"output_height": 6, "output_width": 8})
-    assert_agrees(run("TransformTensorBilinear", [image, matrix_of(linear, shift)], packed), [expected])
+    assert_agrees(
+        run("TransformTensorBilinear", [image, matrix_of(linear, shift)], packed), [expected]
+    )
 
 
 def test_pool_indices_count_within_their_windows():

@@ -1,8 +1,12 @@
 """Each operator and option, in a small file, against LiteRT."""
 
-import pytest
-import tenon
+import re
+from pathlib import Path
 
+import pytest
+from ai_edge_litert import schema_py_generated as schema
+
+import tenon
 from tests.tflite.cases.catalog import CASES
 from tests.tflite.litert import LiteRT, assert_agrees
 
@@ -19,3 +23,13 @@ def test_agrees_with_litert(case):
         runner = tenon.Runner(model)
         for feed, outputs in zip(feeds, expected, strict=True):
             assert_agrees(runner.run_list(feed), outputs, case.codes)
+
+
+def test_the_manual_lists_the_operators_that_are_tested():
+    table = Path("docs/tflite.md").read_text().split("## Operators")[1].split("\n\n")[1]
+    names = {number: name for name, number in vars(schema.BuiltinOperator).items()}
+    codes = [code for case in CASES for code in case.file.model.operatorCodes]
+    tested = {code.customCode or names[code.builtinCode] for code in codes}
+    # LiteRT lacks these, so mediapipe_test.py has them.
+    tested |= {"Landmarks2TransformMatrix", "TransformLandmarks", "TransformTensorBilinear"}
+    assert set(re.findall(r"`(\w+)`", table)) == tested

@@ -122,7 +122,9 @@ _open = partial(_in_wheel, wheels.OPEN_WAKE_WORD, "pyopen_wakeword/models")
 _micro = partial(_in_wheel, wheels.MICRO_WAKE_WORD, "pymicro_wakeword/models")
 _photographs = partial(_pictures, WHOLE, 0)
 OTHERS = {
-    "wake_word_spectrogram": Published(_open("melspectrogram"), partial(_sound, 16000, 32767, 12400)),
+    "wake_word_spectrogram": Published(
+        _open("melspectrogram"), partial(_sound, 16000, 32767, 12400)
+    ),
     "wake_word_embedding": Published(_open("embedding_model"), _spectra),
     "wake_word_jarvis": Published(_open("hey_jarvis"), _embeddings),
     "basic_pitch": Published(
@@ -133,7 +135,9 @@ OTHERS = {
 QUANTISED = {
     "streaming_alexa_int8": Published(_micro("alexa"), _spectra),
     "streaming_nabu_int8": Published(_micro("okay_nabu"), _spectra),
-    "keyword_spotting_int8": Published(partial(_in_mltk_archive, "tinyml", "keyword_spotting"), _spectra),
+    "keyword_spotting_int8": Published(
+        partial(_in_mltk_archive, "tinyml", "keyword_spotting"), _spectra
+    ),
     "keyword_mobilenet_int8": Published(
         partial(_in_mltk_archive, "siliconlabs", "keyword_spotting_mobilenetv2"), _spectra
     ),

@@ -4,9 +4,9 @@ import copy
 
 import numpy as np
 import pytest
-import tenon
 from ai_edge_litert import schema_py_generated as schema
 
+import tenon
 from tests.tflite.litert import PLAIN, WITH_XNNPACK, LiteRT, assert_agrees
 from tests.tflite.published import FACE_WITH_ATTENTION, MEDIAPIPE, OTHERS, QUANTISED
 from tests.tflite.writer import packed
@@ -30,7 +30,9 @@ def test_no_step_is_naive_or_transposes(name):
     runner.run(model.feeds()[0])
     assert [step for step in runner.steps() if step.algorithm == "naive"] == []
     # An image leaves the model by a plain copy.
-    copies = {step.node for step in runner.steps() if step.op == "Transpose" and step.algorithm != "view"}
+    copies = {
+        step.node for step in runner.steps() if step.op == "Transpose" and step.algorithm != "view"
+    }
     assert copies <= tenon.Model(model.path()).outputs.keys()
     if name in QUANTISED:
         assert {step.algorithm for step in runner.steps() if "Conv" in step.op} <= {

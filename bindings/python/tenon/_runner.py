@@ -1,4 +1,5 @@
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from tenon._model import Model
 
 _NO_DEADLINE = 2**64 - 1
+_BRIEF_SECONDS = 0.002
 _TABLE, _TRACE = 0, 1
 
 
@@ -78,9 +80,19 @@ class Runner:
         sources = Feed(self._ports, inputs).tensors()
         work = prepared("tenon_runner_run_into", self, *sources, targets, len(targets))
 
+        is_brief, is_steady = False, None
+
         def run() -> None:
+            # Watching for Ctrl-C costs as much as a small model, and a brief run does not need it.
+            nonlocal is_brief, is_steady
             with self._lock:
-                interruptible(self._current_flag, work)
+                start = time.perf_counter()
+                if not is_brief or work():
+                    is_brief = False
+                    interruptible(self._current_flag, work)
+                if is_steady is None:  # A branch or a loop may take far longer on other values.
+                    is_steady = all(step.algorithm != "runtime" for step in self.steps())
+                is_brief = is_steady and time.perf_counter() - start < _BRIEF_SECONDS
 
         return run
 

@@ -7,9 +7,9 @@
 #include "absl/strings/str_split.h"
 #include "core/base/os/path.h"
 #include "core/formats/common/other_formats.h"
-#include "core/formats/onnx/owned_path.h"
 #include "core/formats/common/pieces.h"
 #include "core/formats/common/text.h"
+#include "core/formats/onnx/owned_path.h"
 
 namespace tenon::onnx {
 namespace {

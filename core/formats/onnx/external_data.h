@@ -15,14 +15,14 @@
 #include <utility>
 
 #include "core/base/os/file.h"
-#include "core/formats/onnx/messages.h"
 #include "core/formats/common/read_options.h"
+#include "core/formats/onnx/messages.h"
 
 namespace tenon::onnx {
 
 class ExternalData {
  public:
-  // An empty path is a model in memory. 
+  // An empty path is a model in memory.
   ExternalData(std::string model_path, const ReadOptions& options)
       : model_path_(std::move(model_path)),
         resolver_(options.resolver),

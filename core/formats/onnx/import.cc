@@ -10,12 +10,12 @@
 #include <utility>
 #include <vector>
 
+#include "core/formats/common/text.h"
 #include "core/formats/onnx/attributes.h"
 #include "core/formats/onnx/captures.h"
 #include "core/formats/onnx/node_editor.h"
 #include "core/formats/onnx/opsets.h"
 #include "core/formats/onnx/ports.h"
-#include "core/formats/common/text.h"
 #include "core/formats/onnx/upgrade.h"
 #include "core/graph/ir/builder.h"
 #include "core/ops/catalog.h"

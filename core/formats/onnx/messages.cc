@@ -5,8 +5,8 @@
 #include <functional>
 #include <utility>
 
-#include "core/formats/onnx/fields.h"
 #include "core/formats/common/text.h"
+#include "core/formats/onnx/fields.h"
 #include "core/graph/ir/graph.h"
 
 // The field numbers are those of onnx.proto.

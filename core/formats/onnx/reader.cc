@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <limits>
 
+#include "core/formats/common/other_formats.h"
+#include "core/formats/common/source.h"
 #include "core/formats/onnx/functions.h"
 #include "core/formats/onnx/import.h"
 #include "core/formats/onnx/messages.h"
 #include "core/formats/onnx/opsets.h"
-#include "core/formats/common/other_formats.h"
-#include "core/formats/common/source.h"
 #include "core/formats/onnx/tensor_reader.h"
 #include "core/formats/onnx/upgrade_control_flow.h"
 #include "protozero/exception.hpp"

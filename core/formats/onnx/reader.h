@@ -11,8 +11,8 @@
 
 namespace tenon::onnx {
 
-// Both start their errors with `subject`, and may throw Stopped and PastLimit. The path is empty for
-// bytes in memory.
+// Both start their errors with `subject`, and may throw Stopped and PastLimit. The path is empty
+// for bytes in memory.
 absl::StatusOr<Graph> ReadModel(Source& source, const std::string& path, std::string_view subject,
                                 const AllocatorPtr& allocator, const ReadOptions& options);
 absl::StatusOr<Tensor> ReadTensor(Source& source, std::string_view subject,

@@ -134,7 +134,8 @@ absl::StatusOr<Tensor> ConstantReader::ReadSparse(const TensorEntry& entry) {
   TENON_ASSIGN_OR_RETURN(Tensor dense, Tensor::Allocate(allocator_, layout));
   if (layout.empty()) return dense;
   TENON_ASSIGN_OR_RETURN(const std::vector<Level> levels, ReadLevels(entry.sparsity, layout));
-  const size_t count = entry.is_packed ? 2 * entry.data.size() : entry.data.size() / SizeOf(entry.dtype);
+  const size_t count =
+      entry.is_packed ? 2 * entry.data.size() : entry.data.size() / SizeOf(entry.dtype);
   TENON_ASSIGN_OR_RETURN(const Tensor stored, ReadElements(entry, {static_cast<int64_t>(count)}));
   TENON_RETURN_IF_ERROR(InPieces(layout.bytes(), [&](size_t start, size_t size) {
     std::memset(dense.view().as<std::byte>() + start, 0, size);
@@ -151,7 +152,8 @@ Tensor ConstantReader::Read(const TensorEntry& entry) {
   } else {
     tensor = entry.sparsity.present() ? ReadSparse(entry) : ReadElements(entry, entry.shape);
   }
-  if (!tensor.ok()) throw Stopped(Within(absl::StrCat("tensor '", entry.name, "'"), tensor.status()));
+  if (!tensor.ok())
+    throw Stopped(Within(absl::StrCat("tensor '", entry.name, "'"), tensor.status()));
   return *std::move(tensor);
 }
 

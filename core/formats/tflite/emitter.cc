@@ -45,7 +45,8 @@ std::vector<ValueId> Emitter::EmitMany(size_t outputs, std::string_view op, List
   std::vector<Attribute> attributes;
   for (const Setting& setting : settings)
     attributes.push_back({setting.name, std::visit(ToAttribute(), setting.value)});
-  Node node = {.op = OrStop(MakeOperator(op, attributes)), .inputs = {inputs.begin(), inputs.end()}};
+  Node node = {.op = OrStop(MakeOperator(op, attributes)),
+               .inputs = {inputs.begin(), inputs.end()}};
   while (!node.inputs.empty() && node.inputs.back() == kNoValue) node.inputs.pop_back();
   OrStop(node.op.CheckCounts(node.inputs.size(), outputs));
   for (size_t i = 0; i < outputs; ++i) node.outputs.push_back(NewValue());

@@ -1,4 +1,5 @@
-// Reads FlatBuffers' tables. Every offset is verified as it is followed, and a bad one throws Stopped.
+// Reads FlatBuffers' tables. Every offset is verified as it is followed, and a bad one throws
+// Stopped.
 #ifndef TENON_CORE_FORMATS_TFLITE_FLATBUFFER_H_
 #define TENON_CORE_FORMATS_TFLITE_FLATBUFFER_H_
 

@@ -99,7 +99,8 @@ ValueId Operand::Rearranged(Emitter& emitter, const Order& order) {
     }
     View view = tensor.view();
     static_cast<Layout&>(view) = Layout::Dense(view.dtype, shape).Permuted(order);
-    if (!view.IsDense()) return emitter.NewValue(OrStop(Tensor::CopyOf(emitter.reading().allocator, view)));
+    if (!view.IsDense())
+      return emitter.NewValue(OrStop(Tensor::CopyOf(emitter.reading().allocator, view)));
     view.strides = Layout::Dense(view.dtype, view.shape).strides;
     return emitter.NewValue(tensor.Alias(view));
   }

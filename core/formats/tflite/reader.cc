@@ -111,7 +111,8 @@ class Importer {
       if (Tensor initial = operand.Constant(reading_); initial.present()) {
         AddVariable(name, operand.entry(), std::move(initial));
       } else {
-        reading_.unsupported.push_back({"a computed first value is not supported", "variable", name});
+        reading_.unsupported.push_back(
+            {"a computed first value is not supported", "variable", name});
         variables_[name] = Operand(operand.entry(), emitter_.NewValue());
       }
     }
@@ -125,7 +126,8 @@ class Importer {
         if (!tensor.is_variable || !tensor.unsupported.empty()) continue;
         OrStop(Within(absl::StrCat("tensor '", tensor.name, "'"), CheckShape(tensor.shape)));
         const int64_t zero = tensor.quantization.present() ? tensor.quantization.zero_points[0] : 0;
-        const Tensor one = OrStop(Tensor::FromIntegers(reading_.allocator, tensor.dtype, {}, {&zero, 1}));
+        const Tensor one =
+            OrStop(Tensor::FromIntegers(reading_.allocator, tensor.dtype, {}, {&zero, 1}));
         const View all = {one.view().BroadcastTo(tensor.shape), one.view().data};
         AddVariable(VariableName(reading_, subgraph, i), tensor,
                     OrStop(Tensor::CopyOf(reading_.allocator, all)));

@@ -83,7 +83,8 @@ Quantization ParseQuantization(const Table& table, const TensorEntry& tensor) {
   Quantization result = {{scales.begin(), scales.end()}, table.List<int64_t>(kZeroPoints)};
   // Some writers give one zero point for all the scales, or none.
   if (result.zero_points.size() <= 1)
-    result.zero_points.resize(scales.size(), result.zero_points.empty() ? 0 : result.zero_points[0]);
+    result.zero_points.resize(scales.size(),
+                              result.zero_points.empty() ? 0 : result.zero_points[0]);
   // Older converters give a bias the axis of its weights.
   if (scales.size() > 1 && tensor.shape.size() > 1) result.axis = table.Int(kQuantizedAxis);
   const bool fits = result.axis >= 0 && result.axis < tensor.shape.size() &&

@@ -34,8 +34,8 @@ struct TensorEntry {
   bool is_variable = false;
   std::string unsupported;  // The reason, if it cannot be held.
 
-  // Inner tensors' lengths may be stale, since inputs can be resized. Their ranks hold, but an empty
-  // shape may also stand for an unknown rank.
+  // Inner tensors' lengths may be stale, since inputs can be resized. Their ranks hold, but an
+  // empty shape may also stand for an unknown rank.
   Dims shape;
   Dims signature;  // The shape with -1 where it is free.
 

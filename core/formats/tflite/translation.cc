@@ -26,8 +26,8 @@ Bounds CodeRange(DType dtype) {
 }  // namespace
 
 std::string VariableName(const Reading& reading, const SubgraphEntry& subgraph, int32_t tensor) {
-  return absl::StrCat(subgraph.tensors[tensor].name, "#", &subgraph - reading.model.subgraphs.data(),
-                      ".", tensor);
+  return absl::StrCat(subgraph.tensors[tensor].name, "#",
+                      &subgraph - reading.model.subgraphs.data(), ".", tensor);
 }
 
 ValueId Activate(Emitter& emitter, ValueId real, Activation activation, DType dtype) {
@@ -65,7 +65,8 @@ Operand& Translation::Input(size_t index) {
 
 Operand& Translation::ImaginaryInput(size_t index) {
   const auto found = scope_.imaginary.find(Has(index) ? entry_.inputs[index] : kNoTensor);
-  if (found == scope_.imaginary.end()) Invalid(absl::StrCat("its input ", index, " is not complex"));
+  if (found == scope_.imaginary.end())
+    Invalid(absl::StrCat("its input ", index, " is not complex"));
   return found->second;
 }
 

@@ -67,8 +67,8 @@ std::vector<std::string> LargeModels() {
 TEST(Reading, KeepsToTheMemoryLimit) {
   for (const std::string& model : LargeModels()) {
     const auto allocator = std::make_shared<Allocator>(Allocator::Hooks{}, 4 * kMebibyte);
-    ExpectError(ReadModelBytes(model, allocator).status(),
-                absl::StatusCode::kResourceExhausted, "limit");
+    ExpectError(ReadModelBytes(model, allocator).status(), absl::StatusCode::kResourceExhausted,
+                "limit");
     EXPECT_EQ(allocator->bytes_in_use(), 0U);
     Must(ReadModelBytes(model, Heap()));
   }

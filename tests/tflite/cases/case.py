@@ -91,7 +91,7 @@ def single(
 ) -> Iterator[Case]:
     """One operator, whose result by default has the dtype of its first input that is fed.
 
-    Images also come through a pool that changes nothing, after which Tenon has their channels first.
+    Images also come through a pool that changes nothing, and puts their channels first.
     """
     given = [operand for operand in operands if isinstance(operand, Fed)]
     values = [narrowed(operand.value) for operand in given]

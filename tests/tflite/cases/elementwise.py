@@ -92,9 +92,17 @@ def _conversions() -> Iterator[Case]:
     for kind in (INT8, UINT8, INT16):
         yield from single("QUANTIZE", [fed(*IMAGE)], results=kind)
         yield from single("DEQUANTIZE", [fed(*IMAGE, kind=kind)], results="float32")
-    yield from single("QUANTIZE", [fed(256, kind=INT8)], results=Codes("uint8", 0.031, 121), codes=0)
-    yield from single("QUANTIZE", [fed(255, kind=INT8)], results=OTHER_INT8, kernels=litert.REFERENCE)
-    yield from single("DEQUANTIZE", [Fed(drawn(INT8, 1, 3, 5), Codes("int8", [1, 2, 3], axis=1))], results="float32")
+    yield from single(
+        "QUANTIZE", [fed(256, kind=INT8)], results=Codes("uint8", 0.031, 121), codes=0
+    )
+    yield from single(
+        "QUANTIZE", [fed(255, kind=INT8)], results=OTHER_INT8, kernels=litert.REFERENCE
+    )
+    yield from single(
+        "DEQUANTIZE",
+        [Fed(drawn(INT8, 1, 3, 5), Codes("int8", [1, 2, 3], axis=1))],
+        results="float32",
+    )
     yield from single("DEQUANTIZE", [Fed(reals(7).astype(np.float16))], results="float32")
 
 

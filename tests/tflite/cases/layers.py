@@ -52,22 +52,37 @@ def _convolutions() -> Iterator[Case]:
         window = {"padding": padding, "strideH": down, "strideW": across}
         window |= {"dilationHFactor": dilation, "fusedActivationFunction": activation}
         image = fed(2, 8, 9, 4, kind=kind)
-        yield from single("CONV_2D", [image, *_weights(kind, (5, 3, 2, 4))], options("Conv2D", **window))
+        yield from single(
+            "CONV_2D", [image, *_weights(kind, (5, 3, 2, 4))], options("Conv2D", **window)
+        )
         settings = options("DepthwiseConv2D", depthMultiplier=down, **window)
-        yield from single("DEPTHWISE_CONV_2D", [image, *_weights(kind, (1, 3, 2, 4 * down), 3)], settings)
+        yield from single(
+            "DEPTHWISE_CONV_2D", [image, *_weights(kind, (1, 3, 2, 4 * down), 3)], settings
+        )
     plain = options("Conv2D", strideH=1, strideW=1)
     yield from single("CONV_2D", [fed(1, 5, 5, 6), *_weights("float32", (4, 3, 3, 3))], plain)
     yield from single("CONV_2D", [fed(1, 5, 5, 3), fed(4, 3, 3, 3), fed(4)], plain)
-    yield from single("CONV_2D", [fed(1, 5, 5, 3, kind=INT16), *_weights(INT16, (4, 3, 3, 3))], plain)
+    yield from single(
+        "CONV_2D", [fed(1, 5, 5, 3, kind=INT16), *_weights(INT16, (4, 3, 3, 3))], plain
+    )
     for padding in (SAME, VALID):
-        settings = options("Conv3D", padding=padding, strideD=2, strideH=1, strideW=3, dilationHFactor=2)
+        settings = options(
+            "Conv3D", padding=padding, strideD=2, strideH=1, strideW=3, dilationHFactor=2
+        )
         yield from single("CONV_3D", [fed(1, 4, 7, 6, 2), reals(2, 3, 1, 2, 4), reals(4)], settings)
 
 
 def _transposed_convolutions() -> Iterator[Case]:
     for kind, (padding, kernel, stride, length) in itertools.product(
         KINDS[:2],
-        ((SAME, 3, 2, 8), (SAME, 3, 2, 7), (SAME, 4, 2, 8), (SAME, 1, 2, 8), (VALID, 3, 2, 9), (VALID, 2, 3, 12)),
+        (
+            (SAME, 3, 2, 8),
+            (SAME, 3, 2, 7),
+            (SAME, 4, 2, 8),
+            (SAME, 1, 2, 8),
+            (VALID, 3, 2, 9),
+            (VALID, 2, 3, 12),
+        ),
     ):
         weights, bias = _weights(kind, (3, kernel, 2, 5))
         image, shape = fed(2, 4, 3, 5, kind=kind), [2, length, 3 + padding, 3]
@@ -79,10 +94,15 @@ def _transposed_convolutions() -> Iterator[Case]:
 
 def _products() -> Iterator[Case]:
     for kind, (shape, keeps) in itertools.product(
-        KINDS, (((3, 6), False), ((2, 2, 3), False), ((2, 3, 6), False), ((2, 3, 6), True), ((6,), True))
+        KINDS,
+        (((3, 6), False), ((2, 2, 3), False), ((2, 3, 6), False), ((2, 3, 6), True), ((6,), True)),
     ):
-        settings = options("FullyConnected", keepNumDims=keeps, fusedActivationFunction=RELU6 * keeps)
-        yield from single("FULLY_CONNECTED", [fed(*shape, kind=kind), *_weights(kind, (4, 6))], settings)
+        settings = options(
+            "FullyConnected", keepNumDims=keeps, fusedActivationFunction=RELU6 * keeps
+        )
+        yield from single(
+            "FULLY_CONNECTED", [fed(*shape, kind=kind), *_weights(kind, (4, 6))], settings
+        )
     yield from single("FULLY_CONNECTED", [fed(3, 6), fed(4, 6), None], options("FullyConnected"))
     for left, right in itertools.product((False, True), repeat=2):
         settings = options("BatchMatMul", adjX=left, adjY=right)
@@ -93,8 +113,12 @@ def _products() -> Iterator[Case]:
 
 
 def _images() -> Iterator[Case]:
-    for padding, (side, stride, activation) in itertools.product((SAME, VALID), ((2, 2, 0), (3, 1, RELU_N1_TO_1))):
-        settings = options("Pool2D", padding=padding, strideH=stride, strideW=2, filterHeight=side, filterWidth=2)
+    for padding, (side, stride, activation) in itertools.product(
+        (SAME, VALID), ((2, 2, 0), (3, 1, RELU_N1_TO_1))
+    ):
+        settings = options(
+            "Pool2D", padding=padding, strideH=stride, strideW=2, filterHeight=side, filterWidth=2
+        )
         settings.fusedActivationFunction = activation
         yield from single("L2_POOL_2D", [fed(2, 7, 5, 3)], settings)
         for name, kind in itertools.product(("MAX_POOL_2D", "AVERAGE_POOL_2D"), KINDS):
@@ -107,9 +131,21 @@ def _images() -> Iterator[Case]:
             image = fed(1, 14, 26, 2, kind=kind)
             # Without its delegate, LiteRT steps through codes with only 10 bits of the ratio.
             linear = options("ResizeBilinear", **modes)
-            yield from single("RESIZE_BILINEAR", [image, size], linear, shape=(1, *size, 2), kernels=litert.WITH_XNNPACK)
+            yield from single(
+                "RESIZE_BILINEAR",
+                [image, size],
+                linear,
+                shape=(1, *size, 2),
+                kernels=litert.WITH_XNNPACK,
+            )
             nearest = options("ResizeNearestNeighbor", **modes)
-            yield from single("RESIZE_NEAREST_NEIGHBOR", [image, Fed(size)], nearest, codes=0, kernels=litert.REFERENCE)
+            yield from single(
+                "RESIZE_NEAREST_NEIGHBOR",
+                [image, Fed(size)],
+                nearest,
+                codes=0,
+                kernels=litert.REFERENCE,
+            )
     settings = options("LocalResponseNormalization", radius=2, bias=1.5, alpha=0.1, beta=0.75)
     yield from single("LOCAL_RESPONSE_NORMALIZATION", [fed(1, 2, 3, 8)], settings)
     for kind in KINDS[:2]:
@@ -135,17 +171,25 @@ def _reductions() -> Iterator[Case]:
     yield from single("SUM", [fed(*shape, kind=INT8), [1]], options("Reducer"), Codes("int8", 0.1))
     for name, dtype in itertools.product(("ARG_MAX", "ARG_MIN"), ("int32", "int64")):
         settings = options(name.title().replace("_", ""), outputType=2 if dtype == "int32" else 4)
-        yield from single(name, [Fed(integers(*shape, low=0, high=2, dtype="float32")), -2], settings, dtype)
+        yield from single(
+            name, [Fed(integers(*shape, low=0, high=2, dtype="float32")), -2], settings, dtype
+        )
     for exclusive, reverse in itertools.product((False, True), repeat=2):
-        yield from single("CUMSUM", [fed(*shape), 1], options("Cumsum", exclusive=exclusive, reverse=reverse))
+        yield from single(
+            "CUMSUM", [fed(*shape), 1], options("Cumsum", exclusive=exclusive, reverse=reverse)
+        )
     for beta in (1, 0.4):
         settings = options("Softmax", beta=beta)
         yield from single("SOFTMAX", [fed(*shape)], settings)
-        yield from single("SOFTMAX", [fed(*shape, kind=INT8)], settings, Codes("int8", 1 / 256, -128))
+        yield from single(
+            "SOFTMAX", [fed(*shape, kind=INT8)], settings, Codes("int8", 1 / 256, -128)
+        )
     yield from single("LOG_SOFTMAX", [fed(*shape)])
     rows = np.concatenate([reals(3, 5), np.zeros((1, 5), np.float32)])
     yield from single("L2_NORMALIZATION", [Fed(rows)], options("L2Norm"))
-    yield from single("L2_NORMALIZATION", [fed(*shape, kind=INT8)], options("L2Norm"), Codes("int8", 1 / 128))
+    yield from single(
+        "L2_NORMALIZATION", [fed(*shape, kind=INT8)], options("L2Norm"), Codes("int8", 1 / 128)
+    )
 
 
 def cases() -> Iterator[Case]:

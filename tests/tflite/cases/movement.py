@@ -45,10 +45,16 @@ def _joins() -> Iterator[Case]:
         yield from single("CONCATENATION", parts, options("Concatenation", axis=axis))
         yield from single("PACK", parts, options("Pack", valuesCount=2, axis=axis))
         count = SHAPE[axis]
-        yield from single("UNPACK", parts[:1], options("Unpack", num=count, axis=axis), [kind] * count)
-        yield from single("SPLIT", [axis, parts[0]], options("Split", numSplits=count), [kind] * count)
+        yield from single(
+            "UNPACK", parts[:1], options("Unpack", num=count, axis=axis), [kind] * count
+        )
+        yield from single(
+            "SPLIT", [axis, parts[0]], options("Split", numSplits=count), [kind] * count
+        )
         for lengths in ([1, count - 1, 0], [1, -1, 1], Fed([-1, 1, 1])):
-            yield from single("SPLIT_V", [parts[0], lengths, axis], options("SplitV", numSplits=3), [kind] * 3)
+            yield from single(
+                "SPLIT_V", [parts[0], lengths, axis], options("SplitV", numSplits=3), [kind] * 3
+            )
     parts = [fed(*SHAPE, kind=kind) for kind in (UINT8, Codes("uint8", 0.02, 100))]
     yield from single("CONCATENATION", parts, options("Concatenation", axis=2), codes=1)
 
@@ -100,7 +106,9 @@ def _indexing() -> Iterator[Case]:
         yield from single("DYNAMIC_UPDATE_SLICE", [fed(4, 5), fed(2, 2), Fed(start)])
     for axis in (-1, 0, 1):
         indices = Fed([[0, 2, -1], [5, 1, 1]])
-        yield from single("ONE_HOT", [indices, 4, 2.0, -1.0], options("OneHot", axis=axis), "float32")
+        yield from single(
+            "ONE_HOT", [indices, 4, 2.0, -1.0], options("OneHot", axis=axis), "float32"
+        )
     yield from single("WHERE", [fed(3, 4, kind="bool")], results="int64")
     settings = options("ReverseSequence", seqDim=3, batchDim=1)
     yield from single("REVERSE_SEQUENCE", [x, Fed([5, 0, 3])], settings)

@@ -48,9 +48,15 @@ def _lstms() -> Iterator[Case]:
         graph = File().main
         shape = (BATCH, WIDTH) if time_major is None else _sequence(time_major)
         weights, states = _lstm_weights(graph, form)
-        scales = [graph.constant(reals(CELLS)) if form == "normalised" else ABSENT for _ in range(4)]
+        scales = [
+            graph.constant(reals(CELLS)) if form == "normalised" else ABSENT for _ in range(4)
+        ]
         clip = 0.6 * ("clipped" in form)
-        fields: dict[str, Any] = {"fusedActivationFunction": TANH, "cellClip": clip, "projClip": clip}
+        fields: dict[str, Any] = {
+            "fusedActivationFunction": TANH,
+            "cellClip": clip,
+            "projClip": clip,
+        }
         name, table = "LSTM", "LSTM"
         if time_major is not None:
             name, table = "UNIDIRECTIONAL_SEQUENCE_LSTM", "UnidirectionalSequenceLSTM"
@@ -68,7 +74,9 @@ def _integer_lstm() -> Case:
         draws = (integers(*shape, low=-127, high=127, dtype="int8") for _ in range(4))
         return [graph.constant(draw, Codes("int8", 0.004)) for draw in draws]
 
-    biases = [graph.constant(integers(CELLS, high=5000), Codes("int32", 0.004 * 0.02)) for _ in range(4)]
+    biases = [
+        graph.constant(integers(CELLS, high=5000), Codes("int32", 0.004 * 0.02)) for _ in range(4)
+    ]
     states = [graph.variable(kind, (BATCH, CELLS)) for kind in (hidden, Codes("int16", 2**-11))]
     inputs = [graph.input(given, _sequence(False)), *weights(CELLS, WIDTH), *weights(CELLS, CELLS)]
     inputs += [*[ABSENT] * 3, *biases, ABSENT, ABSENT, *states, *[ABSENT] * 4]
@@ -91,7 +99,9 @@ def _other_layers() -> Iterator[Case]:
         fields = {"timeMajor": time_major, "fusedActivationFunction": TANH if merges else RELU}
         graph = File().main
         inputs = [graph.input("float32", shape), *_rnn_weights(graph)]
-        graph.give(graph.op("UNIDIRECTIONAL_SEQUENCE_RNN", inputs, options("SequenceRNN", **fields)))
+        graph.give(
+            graph.op("UNIDIRECTIONAL_SEQUENCE_RNN", inputs, options("SequenceRNN", **fields))
+        )
         yield _streamed(label("UNIDIRECTIONAL_SEQUENCE_RNN", fields), graph, shape)
         for layer in ("RNN", "LSTM"):
             graph = File().main
@@ -111,19 +121,27 @@ def _other_layers() -> Iterator[Case]:
     yield _streamed("RNN", graph, (BATCH, WIDTH))
     graph = File().main
     weights = [graph.constant(reals(*shape)) for shape in ((6, WIDTH), (6, 2), (3,))]
-    inputs = [graph.input("float32", (BATCH, WIDTH)), *weights, graph.variable("float32", (BATCH, 12))]
+    inputs = [
+        graph.input("float32", (BATCH, WIDTH)),
+        *weights,
+        graph.variable("float32", (BATCH, 12)),
+    ]
     graph.give(graph.op("SVDF", inputs, options("SVDF", rank=2, fusedActivationFunction=RELU)))
     yield _streamed("SVDF", graph, (BATCH, WIDTH))
 
 
 def _handle(graph: Subgraph, name: str = "total") -> int:
-    return graph.op("VAR_HANDLE", [], options("VarHandle", container="", sharedName=name), "resource")
+    return graph.op(
+        "VAR_HANDLE", [], options("VarHandle", container="", sharedName=name), "resource"
+    )
 
 
 def _accumulate(graph: Subgraph, handle: int, addend: int) -> int:
     """Adds to the variable, and gives its old value."""
     old = graph.op("READ_VARIABLE", [handle], shape=(3,))
-    graph.add("ASSIGN_VARIABLE", [handle, graph.op("ADD", [old, addend], options("Add"), shape=(3,))], [])
+    graph.add(
+        "ASSIGN_VARIABLE", [handle, graph.op("ADD", [old, addend], options("Add"), shape=(3,))], []
+    )
     return old
 
 
@@ -194,7 +212,9 @@ def _control_flow() -> Iterator[Case]:
     graph = File().main
     inputs = [graph.input("float32", (3,)), graph.constant(reals(3))]
     definition = _branch(graph.file, "DIV", False)
-    settings = options("StableHLOComposite", name="a.quotient", decompositionSubgraphIndex=definition)
+    settings = options(
+        "StableHLOComposite", name="a.quotient", decompositionSubgraphIndex=definition
+    )
     settings.compositeAttributes = []
     graph.give(graph.op("STABLEHLO_COMPOSITE", inputs, settings, shape=(3,)))
     yield _streamed("STABLEHLO_COMPOSITE", graph, (3,))

@@ -30,7 +30,9 @@ def _level(length: int, rows: Array | None = None, width: str = "Int32") -> obje
         level.format = schema.DimensionType.SPARSE_CSR
         level.arraySegmentsType = getattr(schema.SparseIndexVector, f"{width}Vector")
         level.arrayIndicesType = level.arraySegmentsType
-        level.arraySegments, level.arrayIndices = (getattr(schema, f"{width}VectorT")() for _ in "ab")
+        level.arraySegments, level.arrayIndices = (
+            getattr(schema, f"{width}VectorT")() for _ in "ab"
+        )
         level.arraySegments.values = [0, *np.cumsum(rows.sum(axis=1)).tolist()]
         level.arrayIndices.values = np.nonzero(rows)[1].tolist()
     return level
@@ -44,7 +46,12 @@ def _sparse(dtype: str, block: int, width: str) -> Case:
     stored = graph.tensor(dtype, KERNEL)
     graph.set_data(stored, reals(kept.sum(), block).astype(dtype))
     graph.entry.tensors[stored].sparsity = sparsity = schema.SparsityParametersT()
-    sparsity.dimMetadata = [_level(count // block), _level(height), _level(across), _level(depth, kept, width)]
+    sparsity.dimMetadata = [
+        _level(count // block),
+        _level(height),
+        _level(across),
+        _level(depth, kept, width),
+    ]
     if block > 1:
         sparsity.blockMap = [0]
         sparsity.dimMetadata.append(_level(block))
@@ -70,7 +77,10 @@ def _dynamic_range(name: str, shape: Sequence[int], axis: int, settings: object)
     codes = integers(*shape, low=-127, high=127, dtype="int8")
     x = integers(*(1, 3, 3, shape[-1])[-len(shape) :], low=-127, high=127, dtype="float32")
     x.flat[:2] = -128 if len(shape) == 4 else -127, 127
-    inputs = [graph.input("float32", x.shape), graph.constant(codes, Codes("int8", scales, axis=axis))]
+    inputs = [
+        graph.input("float32", x.shape),
+        graph.constant(codes, Codes("int8", scales, axis=axis)),
+    ]
     if len(shape) == 2:
         x[:, 0] = 127
     graph.give(graph.op(name, [*inputs, graph.constant(reals(shape[axis]))], settings))
@@ -85,7 +95,11 @@ def cases() -> Iterator[Case]:
     graph = File().main
     codes = graph.constant(drawn(INT8, *KERNEL), Codes("int8", [1, 2, 3, 4], axis=3))
     yield _convolution("dequantised weights", graph, codes, ["DEQUANTIZE"])
-    for dtype, block, width in (("float32", 1, "Int32"), ("float16", 4, "Uint8"), ("float32", 2, "Uint16")):
+    for dtype, block, width in (
+        ("float32", 1, "Int32"),
+        ("float16", 4, "Uint8"),
+        ("float32", 2, "Uint16"),
+    ):
         yield _sparse(dtype, block, width)
     yield _four_bits()
     window = {"strideH": 1, "strideW": 1}

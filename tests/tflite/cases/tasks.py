@@ -9,7 +9,7 @@ from flatbuffers import flexbuffers
 
 from tests.tflite import litert
 from tests.tflite.cases.case import UINT8, Case, Fed, Fixed, drawn, fed, label, reals, single
-from tests.tflite.writer import Codes, File, options
+from tests.tflite.writer import Codes, File
 
 BOXES = 40
 
@@ -20,11 +20,15 @@ def _suppression() -> Iterator[Case]:
     for most, least in ((5, 0.1), (30, 0.5), (4, 9.0)):
         operands = [boxes, Fed(reals(BOXES, low=0, high=1)), most, 0.3, least]
         yield from single("NON_MAX_SUPPRESSION_V4", operands, results=["int32"] * 2)
-        yield from single("NON_MAX_SUPPRESSION_V5", [*operands, 0.0], results=["int32", "float32", "int32"])
+        yield from single(
+            "NON_MAX_SUPPRESSION_V5", [*operands, 0.0], results=["int32", "float32", "int32"]
+        )
 
 
 def _post_processing() -> Iterator[Case]:
-    anchors = np.concatenate([reals(BOXES, 2, low=0, high=1), reals(BOXES, 2, low=0.3, high=0.6)], axis=1)
+    anchors = np.concatenate(
+        [reals(BOXES, 2, low=0, high=1), reals(BOXES, 2, low=0.3, high=0.6)], axis=1
+    )
     settings = {"y_scale": 10.0, "x_scale": 9.0, "h_scale": 5.0, "w_scale": 4.0, "num_classes": 3}
     settings |= {"nms_iou_threshold": 0.4, "max_detections": 6, "detections_per_class": 3}
     floats = [fed(1, BOXES, 4), Fed(reals(1, BOXES, 4, low=0, high=1)), anchors]
@@ -41,13 +45,20 @@ def _post_processing() -> Iterator[Case]:
         packed = bytes(flexbuffers.Dumps(settings | chosen | {"nms_score_threshold": least}))
         yield from single("TFLite_Detection_PostProcess", operands, packed, ["float32"] * 4)
     chosen = {"max_classes_per_detection": 2, "nms_score_threshold": 0.1}
-    yield from single("TFLite_Detection_PostProcess", floats, bytes(flexbuffers.Dumps(settings | chosen)), ["float32"] * 4)
+    yield from single(
+        "TFLite_Detection_PostProcess",
+        floats,
+        bytes(flexbuffers.Dumps(settings | chosen)),
+        ["float32"] * 4,
+    )
 
 
 def _spectra() -> Iterator[Case]:
     for shape, lengths in (((3, 1, 16), [1, 16]), ((2, 1, 10), [1, 16]), ((5, 9), [4, 8])):
         graph = File().main
-        spectrum = graph.op("RFFT2D", [graph.input("float32", shape), graph.constant(lengths)], kind="complex64")
+        spectrum = graph.op(
+            "RFFT2D", [graph.input("float32", shape), graph.constant(lengths)], kind="complex64"
+        )
         flat = graph.op("RESHAPE", [spectrum, graph.constant([-1])], kind="complex64")
         graph.give(*(graph.op(name, [flat]) for name in ("REAL", "IMAG", "COMPLEX_ABS", "CAST")))
         yield Case(label("RFFT2D", shape, lengths), graph.file, [[reals(*shape)]])

@@ -382,6 +382,8 @@ pub struct tenon_port_info {
     pub symbols: [*const ::core::ffi::c_char; 8usize],
     pub kind: tenon_value_kind,
     pub optional: i32,
+    pub scale: f32,
+    pub zero_point: i32,
 }
 impl Default for tenon_port_info {
     fn default() -> Self {
@@ -514,6 +516,7 @@ pub struct tenon_model_options {
     pub canceller: *const tenon_canceller,
     pub time_limit: u64,
     pub last_logits: i64,
+    pub data_folder: *const ::core::ffi::c_char,
 }
 impl Default for tenon_model_options {
     fn default() -> Self {
@@ -566,6 +569,7 @@ pub struct tenon_model_info {
     pub domain: *const ::core::ffi::c_char,
     pub graph_name: *const ::core::ffi::c_char,
     pub graph_description: *const ::core::ffi::c_char,
+    pub variable_count: usize,
 }
 impl Default for tenon_model_info {
     fn default() -> Self {

@@ -1,5 +1,5 @@
-// If, While and variables. A variable is whatever was last assigned to it, so a branch gives each one
-// back after its results, and a loop carries them.
+// If, While and variables. A variable is whatever was last assigned to it, so a branch gives each
+// one back after its results, and a loop carries them.
 #include <utility>
 
 #include "core/formats/tflite/subgraph.h"

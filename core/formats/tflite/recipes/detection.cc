@@ -29,9 +29,9 @@ void Suppression(Translation& op) {
   // Here an overlap that equals the threshold suppresses.
   const ValueId overlap = op.Emit("Mul", {op.Stored(3), op.Scalar(std::nextafter(1.0F, 0.0F))});
   const ValueId most = op.List(2);
-  const ValueId selected =
-      op.Emit("NonMaxSuppression", {op.Unsqueeze(op.Stored(0), {0}),
-                                    op.Unsqueeze(op.Stored(1), {0, 1}), most, overlap, op.Stored(4)});
+  const ValueId selected = op.Emit(
+      "NonMaxSuppression", {op.Unsqueeze(op.Stored(0), {0}), op.Unsqueeze(op.Stored(1), {0, 1}),
+                            most, overlap, op.Stored(4)});
   const ValueId kept = Column(op, selected, 2);
   op.SetStored(0, op.Cast(FilledUp(op, kept, most), DType::kI32));
   if (gives_scores) op.SetStored(1, FilledUp(op, op.Gather(op.Stored(1), kept, 0), most));
@@ -72,10 +72,12 @@ class PostProcess {
     const ValueId scales = op_.Constant(DType::kF32, {4},
                                         {options_.Number("y_scale"), options_.Number("x_scale"),
                                          options_.Number("h_scale"), options_.Number("w_scale")});
-    const ValueId offsets = op_.Emit("Div", {op_.Slice(op_.Squeeze(op_.Real(0), {0}), 1, 0, 4), scales});
+    const ValueId offsets =
+        op_.Emit("Div", {op_.Slice(op_.Squeeze(op_.Real(0), {0}), 1, 0, 4), scales});
     const ValueId anchor_size = op_.Slice(op_.Real(2), 1, 2, 4);
-    const ValueId centre = op_.Emit("Add", {op_.Emit("Mul", {op_.Slice(offsets, 1, 0, 2), anchor_size}),
-                                            op_.Slice(op_.Real(2), 1, 0, 2)});
+    const ValueId centre =
+        op_.Emit("Add", {op_.Emit("Mul", {op_.Slice(offsets, 1, 0, 2), anchor_size}),
+                         op_.Slice(op_.Real(2), 1, 0, 2)});
     const ValueId reach = op_.Emit("Mul", {op_.Emit("Exp", {op_.Slice(offsets, 1, 2, 4)}),
                                            op_.Emit("Mul", {anchor_size, op_.Scalar(0.5)})});
     return op_.Concat({op_.Emit("Sub", {centre, reach}), op_.Emit("Add", {centre, reach})}, 1);
@@ -96,7 +98,8 @@ class PostProcess {
     constexpr int64_t kUsualPerClass = 100;
     const ValueId selected =
         Suppress(scores_, std::min(most_, options_.Int("detections_per_class", 1, kUsualPerClass)));
-    const ValueId scores = op_.Emit("GatherND", {scores_, op_.Gather(selected, op_.Ints({2, 1}), 1)});
+    const ValueId scores =
+        op_.Emit("GatherND", {scores_, op_.Gather(selected, op_.Ints({2, 1}), 1)});
     const ValueId count = op_.Emit("Min", {op_.Lengths(scores), op_.Int(most_)});
     const std::vector<ValueId> best = op_.EmitMany(2, "TopK", {scores, count});
     const ValueId kept = op_.Gather(selected, best[1], 0);
@@ -115,7 +118,8 @@ class PostProcess {
       const ValueId pads = op_.Ints({0, classes_per_box_ - listed});
       return op_.Reshape(op_.Emit("Pad", {rows, pads, kNoValue, op_.Ints({1})}), shape);
     };
-    return {spaced(boxes, {-1, 4}), spaced(best[1], {-1}), spaced(best[0], {-1}), op_.Lengths(kept)};
+    return {spaced(boxes, {-1, 4}), spaced(best[1], {-1}), spaced(best[0], {-1}),
+            op_.Lengths(kept)};
   }
 
   Translation& op_;

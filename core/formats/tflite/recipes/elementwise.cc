@@ -67,7 +67,8 @@ ValueId Atan2(Translation& op, Values yx) {
     return op.Emit("Or", {op.Emit("Less", {value, zero}),
                           op.Emit("Less", {op.Emit("Reciprocal", {value}), zero})});
   };
-  const ValueId slope = op.Emit("Where", {op.Emit("Equal", {yx[0], zero}), zero, op.Emit("Div", yx)});
+  const ValueId slope =
+      op.Emit("Where", {op.Emit("Equal", {yx[0], zero}), zero, op.Emit("Div", yx)});
   const ValueId angle = op.Emit("Atan", {slope});
   const ValueId half_turn = op.Emit(
       "Where", {is_negative(yx[0]), op.Number(-std::numbers::pi), op.Number(std::numbers::pi)});

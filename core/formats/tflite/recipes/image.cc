@@ -61,12 +61,11 @@ void ResizeBilinear(Translation& op) {
   const char* mode = op.options().Flag(2)   ? "align_corners"
                      : op.options().Flag(3) ? "half_pixel"
                                             : "asymmetric";
-  op.SetReal(0,
-             op.Emit("Resize", {op.Real(0, order), kNoValue, kNoValue, op.List(1)},
-                     {{"mode", "linear"},
-                      {"coordinate_transformation_mode", mode},
-                      {"axes", Dims{2, 3}}}),
-             order);
+  op.SetReal(
+      0,
+      op.Emit("Resize", {op.Real(0, order), kNoValue, kNoValue, op.List(1)},
+              {{"mode", "linear"}, {"coordinate_transformation_mode", mode}, {"axes", Dims{2, 3}}}),
+      order);
 }
 
 // TFLite picks its pixels in f32, which near a whole number gives others than exact arithmetic.
@@ -84,8 +83,8 @@ ValueId NearestPixels(Translation& op, ValueId from, ValueId to) {
   const ValueId centres = op.Emit(
       "Add", {op.Cast(op.Count(to), DType::kF32), op.Scalar(op.options().Flag(1) ? 0.5 : 0)});
   const ValueId places = op.Cast(op.Emit("Mul", {centres, step}), DType::kF64);
-  const ValueId rounded =
-      op.Cast(op.Emit("Add", {places, op.Scalar(aligns_corners ? 0.5 : 0, DType::kF64)}), DType::kI64);
+  const ValueId rounded = op.Cast(
+      op.Emit("Add", {places, op.Scalar(aligns_corners ? 0.5 : 0, DType::kF64)}), DType::kI64);
   return op.Emit("Min", {rounded, op.Cast(last, DType::kI64)});
 }
 

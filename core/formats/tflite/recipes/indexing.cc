@@ -59,7 +59,8 @@ void SegmentSum(Translation& op) {
 void SparseToDense(Translation& op) {
   const ValueId indices = op.Rank(0) == 2 ? op.Indices(0) : op.Reshape(op.Indices(0), {-1, 1});
   const ValueId values = op.Emit("Expand", {op.Stored(2), op.Lengths(indices, 0, 1)});
-  op.SetStored(0, op.Emit("ScatterND", {op.Emit("Expand", {op.Stored(3), op.List(1)}), indices, values}));
+  op.SetStored(
+      0, op.Emit("ScatterND", {op.Emit("Expand", {op.Stored(3), op.List(1)}), indices, values}));
 }
 
 // The start is moved so that the update fits.

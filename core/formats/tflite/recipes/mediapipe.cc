@@ -28,7 +28,8 @@ WindowOptions ReadWindow(Translation& op, size_t fields) {
 
 void TransposedConvWithBias(Translation& op) {
   const WindowOptions window = ReadWindow(op, 3);
-  const TransposedConv conv = {0, 2, {window.stride_height, window.stride_width}, window.padding == 1};
+  const TransposedConv conv = {
+      0, 2, {window.stride_height, window.stride_width}, window.padding == 1};
   if (op.Output().shape.size() != 4) Invalid("its output must have a shape of rank 4");
   op.SetReal(0, conv.ToKnownLengths(op, op.Output().shape.slice(1, 3)), ChannelsFirst(4));
 }
@@ -61,9 +62,9 @@ void Unpool(Translation& op) {
   const ValueId index = op.Unsqueeze(op.Cast(op.Stored(1, order), DType::kI64), {1});
   const ValueId windows = op.Emit("Where", {op.Emit("Equal", {index, places}),
                                             op.Unsqueeze(op.Real(0, order), {1}), op.Number(0)});
-  op.SetReal(0,
-             op.Emit("DepthToSpace", {op.Regroup(windows, 1, 3, op.Ints({-1}))}, {{"blocksize", side}}),
-             order);
+  op.SetReal(
+      0, op.Emit("DepthToSpace", {op.Regroup(windows, 1, 3, op.Ints({-1}))}, {{"blocksize", side}}),
+      order);
 }
 
 void RequireSecondVersion(Translation& op) {
@@ -76,32 +77,38 @@ void CropMatrix(Translation& op) {
   RequireSecondVersion(op);
   const FlexMap options(op.entry().custom_options);
   const ValueId points = op.Slice(op.Reshape(op.Real(0), {-1, 3}), 1, 0, 2);
-  const auto point = [&](const char* key) { return op.Gather(points, op.Ints({options.Int(key, 0)}), 0); };
+  const auto point = [&](const char* key) {
+    return op.Gather(points, op.Ints({options.Int(key, 0)}), 0);
+  };
   const auto pair = [&](double x, double y) { return op.Constant(DType::kF32, {2}, {x, y}); };
   const ValueId line = op.Emit("Sub", {point("right_rotation_idx"), point("left_rotation_idx")});
   const ValueId length = op.Reduce("ReduceL2", line, {1});
-  const ValueId direction = op.Emit(
-      "Where", {op.Emit("Equal", {length, op.Scalar(0)}), pair(1, 0), op.Emit("Div", {line, length})});
+  const ValueId direction = op.Emit("Where", {op.Emit("Equal", {length, op.Scalar(0)}), pair(1, 0),
+                                              op.Emit("Div", {line, length})});
   const double cos = std::cos(options.Number("target_rotation_radians", 0));
   const double sin = std::sin(options.Number("target_rotation_radians", 0));
   // Its columns are the crop's axes.
-  const ValueId turns = op.Constant(DType::kF32, {2, 4}, {cos, sin, -sin, cos, sin, -cos, cos, sin});
+  const ValueId turns =
+      op.Constant(DType::kF32, {2, 4}, {cos, sin, -sin, cos, sin, -cos, cos, sin});
   const ValueId axes = op.Reshape(op.Emit("MatMul", {direction, turns}), {2, 2});
 
   const std::vector<double> subset = options.Numbers("subset_idxs");
-  const ValueId spanned = op.Gather(points, op.Constant(DType::kI64, {std::ssize(subset)}, subset), 0);
+  const ValueId spanned =
+      op.Gather(points, op.Constant(DType::kI64, {std::ssize(subset)}, subset), 0);
   const ValueId turned = op.Emit("MatMul", {spanned, axes});
   const ValueId low = op.Reduce("ReduceMin", turned, {0});
   const ValueId high = op.Reduce("ReduceMax", turned, {0});
-  const ValueId size = op.Emit(
-      "Mul", {op.Emit("Sub", {high, low}), pair(options.Number("scale_x"), options.Number("scale_y"))});
+  const ValueId size = op.Emit("Mul", {op.Emit("Sub", {high, low}),
+                                       pair(options.Number("scale_x"), options.Number("scale_y"))});
   const ValueId corner =
       op.Emit("Mul", {op.Emit("Sub", {op.Emit("Add", {low, high}), size}), op.Scalar(0.5)});
-  const ValueId pixel = op.Emit("Div", {size, pair(static_cast<double>(options.Int("output_width", 1)),
-                                                   static_cast<double>(options.Int("output_height", 1)))});
-  const ValueId top = op.Concat({op.Emit("Mul", {axes, pixel}), op.Constant(DType::kF32, {2, 1}, {0, 0}),
-                                 op.Reduce("ReduceSum", op.Emit("Mul", {axes, corner}), {1})},
-                                1);
+  const ValueId pixel =
+      op.Emit("Div", {size, pair(static_cast<double>(options.Int("output_width", 1)),
+                                 static_cast<double>(options.Int("output_height", 1)))});
+  const ValueId top =
+      op.Concat({op.Emit("Mul", {axes, pixel}), op.Constant(DType::kF32, {2, 1}, {0, 0}),
+                 op.Reduce("ReduceSum", op.Emit("Mul", {axes, corner}), {1})},
+                1);
   const ValueId bottom = op.Constant(DType::kF32, {2, 4}, {0, 0, 1, 0, 0, 0, 0, 1});
   op.SetReal(0, op.Unsqueeze(op.Concat({top, bottom}, 0), {0}));
 }
@@ -127,17 +134,22 @@ void TransformImage(Translation& op) {
   const Dims size = {1, options.Int("output_height", 1), options.Int("output_width", 1), 1};
   const ValueId half = op.Scalar(0.5);
   const auto centres = [&](int axis) {
-    const ValueId places = op.Emit("Add", {op.Cast(op.Count(op.Int(size[axis])), DType::kF32), half});
-    return op.Emit("Expand", {op.Reshape(places, Dims{-1, 1, 1}.slice(0, 4 - axis)), op.Ints(size)});
+    const ValueId places =
+        op.Emit("Add", {op.Cast(op.Count(op.Int(size[axis])), DType::kF32), half});
+    return op.Emit("Expand",
+                   {op.Reshape(places, Dims{-1, 1, 1}.slice(0, 4 - axis)), op.Ints(size)});
   };
   const ValueId sources = Transformed(op, op.Concat({centres(2), centres(1)}, 3));
   const ValueId image = op.Real(0, order);
   const ValueId lengths = op.Cast(op.Reverse(op.Lengths(image, 2), {0}), DType::kF32);
-  const ValueId is_inside = op.Emit("And", {op.Emit("GreaterOrEqual", {sources, half}),
-                                            op.Emit("LessOrEqual", {sources, op.Emit("Sub", {lengths, half})})});
+  const ValueId is_inside =
+      op.Emit("And", {op.Emit("GreaterOrEqual", {sources, half}),
+                      op.Emit("LessOrEqual", {sources, op.Emit("Sub", {lengths, half})})});
   // GridSample's image spans -1 to 1.
-  const ValueId grid = op.Emit("Sub", {op.Emit("Div", {sources, op.Emit("Mul", {lengths, half})}), op.Scalar(1)});
-  op.SetReal(0, op.Emit("GridSample", {image, op.Emit("Where", {is_inside, grid, op.Scalar(-4)})}), order);
+  const ValueId grid =
+      op.Emit("Sub", {op.Emit("Div", {sources, op.Emit("Mul", {lengths, half})}), op.Scalar(1)});
+  op.SetReal(0, op.Emit("GridSample", {image, op.Emit("Where", {is_inside, grid, op.Scalar(-4)})}),
+             order);
 }
 
 constexpr Recipe kRecipes[] = {

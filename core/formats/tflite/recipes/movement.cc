@@ -63,8 +63,9 @@ void Unpack(Translation& op) {
 
 void SplitInput(Translation& op, size_t input, int64_t axis, ValueId lengths) {
   const Order order = op.Input(input).order();
-  const std::vector<ValueId> parts = op.EmitMany(
-      op.output_count(), "Split", {op.Stored(input, order), lengths}, {{"axis", AxisIn(order, axis)}});
+  const std::vector<ValueId> parts =
+      op.EmitMany(op.output_count(), "Split", {op.Stored(input, order), lengths},
+                  {{"axis", AxisIn(order, axis)}});
   for (size_t i = 0; i < parts.size(); ++i) op.SetStored(i, parts[i], order);
 }
 

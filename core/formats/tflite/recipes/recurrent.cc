@@ -89,8 +89,9 @@ class LstmCell {
     const ValueId hidden = step_.AddState(pass_.state);
     const ValueId cell = step_.AddState(pass_.state + 1);
     const ValueId addend = step_.AddInput();
-    const std::vector<ValueId> parts = step_.EmitMany(
-        kGates - first_gate_, "Split", {step_.Emit("Add", {FromHidden(hidden), addend})}, {{"axis", 1}});
+    const std::vector<ValueId> parts =
+        step_.EmitMany(kGates - first_gate_, "Split",
+                       {step_.Emit("Add", {FromHidden(hidden), addend})}, {{"axis", 1}});
     std::ranges::copy(parts, sums_.begin() + first_gate_);
 
     const ValueId forget = step_.Emit("Sigmoid", {Sum(kForget, cell)});

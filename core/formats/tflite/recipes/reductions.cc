@@ -26,7 +26,8 @@ void Reduce(Translation& op) {
 }
 
 void FindExtreme(Translation& op) {
-  const ValueId index = op.Emit(op.target(), {op.Stored(0)}, {{"axis", op.Axis(1)}, {"keepdims", 0}});
+  const ValueId index =
+      op.Emit(op.target(), {op.Stored(0)}, {{"axis", op.Axis(1)}, {"keepdims", 0}});
   op.SetStored(0, op.Cast(index, op.Output().dtype));
 }
 

@@ -7,9 +7,8 @@ namespace {
 void RealFourier2D(Translation& op) {
   const std::vector<int64_t> lengths = op.Required(1, "a length");
   if (lengths.size() != 2) Invalid(absl::StrCat("expected 2 lengths, got ", lengths.size()));
-  ValueId spectrum =
-      op.Emit("DFT", {op.Unsqueeze(op.Stored(0), {-1}), op.Int(lengths[1]), op.Int(-2)},
-              {{"onesided", 1}});
+  ValueId spectrum = op.Emit(
+      "DFT", {op.Unsqueeze(op.Stored(0), {-1}), op.Int(lengths[1]), op.Int(-2)}, {{"onesided", 1}});
   // A transform of one axis is written as one of a single row.
   spectrum = lengths[0] == 1 ? op.Slice(spectrum, -3, 0, 1)
                              : op.Emit("DFT", {spectrum, op.Int(lengths[0]), op.Int(-3)});
