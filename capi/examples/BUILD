@@ -3,7 +3,10 @@ load("//tools/cc:rules.bzl", "C99_COPTS")
 [
     cc_binary(
         name = source.removesuffix(".c"),
-        srcs = [source],
+        srcs = [
+            source,
+            "ppm.h",
+        ],
         copts = C99_COPTS,
         visibility = ["//tests:__subpackages__"],
         deps = ["//capi"],

@@ -7,44 +7,24 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "ppm.h"
 #include "tenon/tenon.h"
 
-enum { SIDE = 224, MOST_SIDE = 16384 };
+enum { SIDE = 224 };
 
 static float input[3][SIDE][SIDE];
 
-// A binary PPM of 8 bits, with its size on the second line. The caller frees the pixels.
-static uint8_t* read_ppm(const char* path, long* width, long* height) {
-  FILE* file = fopen(path, "rb");
-  if (file == NULL) return NULL;
-  char lines[3][32] = {{0}};
-  for (int i = 0; i < 3 && fgets(lines[i], sizeof lines[i], file) != NULL;) ++i;
-  char* rest = NULL;
-  *width = strtol(lines[1], &rest, 10);
-  *height = strtol(rest, NULL, 10);
-  const int is_ppm = lines[0][0] == 'P' && lines[0][1] == '6' && strtol(lines[2], NULL, 10) == 255;
-  const int fits = *width > 0 && *width <= MOST_SIDE && *height > 0 && *height <= MOST_SIDE;
-  const size_t size = is_ppm && fits ? (size_t)(*width * *height * 3) : 0;
-  uint8_t* pixels = size != 0 ? malloc(size) : NULL;
-  if (pixels != NULL && fread(pixels, 1, size, file) != size) {
-    free(pixels);
-    pixels = NULL;
-  }
-  fclose(file);
-  return pixels;
-}
-
 static int preprocess(tenon_view image, tenon_view* tensor) {
-  const tenon_attribute attributes[7] = {
-      tenon_string_attribute("from", "rgb"),
-      tenon_string_attribute("fit", "crop"),
-      tenon_float_attribute("crop_fraction", 0.875F),
-      tenon_int_attribute("antialias", 1),
-      tenon_ints_attribute("size", (int64_t[]){SIDE, SIDE}, 2),
-      tenon_floats_attribute("mean", (float[]){123.675F, 116.28F, 103.53F}, 3),
-      tenon_floats_attribute("scale", (float[]){0.0171248F, 0.017507F, 0.0174292F}, 3)};
+  const tenon_preprocess_options options = {.struct_size = sizeof options,
+                                            .width = SIDE,
+                                            .height = SIDE,
+                                            .fit = TENON_FIT_CROP,
+                                            .crop_fraction = 0.875F,
+                                            .antialias = 1,
+                                            .mean = {123.675F, 116.28F, 103.53F},
+                                            .scale = {0.0171248F, 0.017507F, 0.0174292F}};
   tenon_op* op = NULL;
-  const int failed = tenon_op_create(NULL, "Preprocess", attributes, 7, NULL, &op) ||
+  const int failed = tenon_preprocess_create(NULL, &options, NULL, &op) ||
                      tenon_op_run(op, &image, 1, tensor, 1, NULL, 0);
   tenon_op_release(op);
   return failed;

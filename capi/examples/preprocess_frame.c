@@ -35,16 +35,18 @@ static int make_lens_map(tenon_view* map) {
 
 // Once for each model.
 static tenon_status make_preprocess(tenon_op** op) {
-  const tenon_attribute attributes[5] = {tenon_string_attribute("from", "nv12"),
-                                         tenon_string_attribute("fit", "letterbox"),
-                                         tenon_ints_attribute("size", (int64_t[]){SIDE, SIDE}, 2),
-                                         tenon_floats_attribute("pad_value", (float[]){114}, 1),
-                                         tenon_floats_attribute("scale", (float[]){1.0F / 255}, 1)};
-  return tenon_op_create(NULL, "Preprocess", attributes, 5, NULL, op);
+  const tenon_preprocess_options options = {.struct_size = sizeof options,
+                                            .from_format = TENON_PIXELS_NV12,
+                                            .width = SIDE,
+                                            .height = SIDE,
+                                            .fit = TENON_FIT_LETTERBOX,
+                                            .pad_value = {114, 114, 114},
+                                            .scale = {1.0F / 255, 1.0F / 255, 1.0F / 255}};
+  return tenon_preprocess_create(NULL, &options, NULL, op);
 }
 
 // Stands in for the detector: finds the spot in the input, and maps it back onto the frame.
-static void detect(const float transform[6]) {
+static void detect(const tenon_transform* transform) {
   const int margin = (SIDE - SIDE * HEIGHT / WIDTH) / 2;
   double sum = 0;
   double x = 0;
@@ -57,10 +59,9 @@ static void detect(const float transform[6]) {
       y += red * (row + 0.5);
     }
   }
-  x /= sum;
-  y /= sum;
-  printf("the spot is at %.0f, %.0f of the input and %.0f, %.0f of the undistorted frame\n", x, y,
-         transform[0] * x + transform[2], transform[4] * y + transform[5]);
+  const tenon_point spot = {(float)(x / sum), (float)(y / sum)};
+  const tenon_point in_frame = tenon_transform_point(transform, spot);
+  printf("the spot is at %.0f, %.0f of the input and %.0f, %.0f of the undistorted frame\n", spot.x, spot.y, in_frame.x, in_frame.y);
 }
 
 int main(void) {
@@ -70,22 +71,20 @@ int main(void) {
 
   // Once for each frame. NV12 has no third plane, and without regions all of the frame is taken.
   capture();
-  const tenon_view inputs[5] = {
+  const tenon_view inputs[TENON_PREPROCESS_INPUTS] = {
       tenon_image_view(luma, TENON_U8, WIDTH, HEIGHT, 1, ROW_BYTES),
       tenon_image_view(chroma, TENON_U8, WIDTH / 2, HEIGHT / 2, 2, ROW_BYTES),
-      {0},
-      {0},
-      map};
-  float transform[6];
+      [TENON_PREPROCESS_MAP] = map};
+  tenon_transform transform;
   tenon_view outputs[2] = {tenon_dense_view(input, TENON_F32, 4, (int64_t[]){1, 3, SIDE, SIDE}),
-                           tenon_dense_view(transform, TENON_F32, 3, (int64_t[]){1, 2, 3})};
+                           tenon_transforms_view(&transform, 1)};
   tenon_step_info step = TENON_INIT(tenon_step_info);
-  failed = failed || tenon_op_run(preprocess, inputs, 5, outputs, 2, NULL, 0) ||
+  failed = failed || tenon_op_run(preprocess, inputs, TENON_PREPROCESS_INPUTS, outputs, 2, NULL, 0) ||
            tenon_op_step(preprocess, &step);
   if (failed) {
     fprintf(stderr, "error: %s\n", tenon_last_error());
   } else {
-    detect(transform);
+    detect(&transform);
     printf("the padding is %.3f, by %s\n", input[0][0][0], step.algorithm);
   }
   tenon_op_release(preprocess);

@@ -13,8 +13,11 @@
 #include "core/ops/fused/reductions.h"
 #include "core/ops/image/blur.h"
 #include "core/ops/image/color.h"
+#include "core/ops/image/components.h"
+#include "core/ops/image/geometry.h"
 #include "core/ops/image/grid_sample.h"
 #include "core/ops/image/maps.h"
+#include "core/ops/image/morphology.h"
 #include "core/ops/image/orientation.h"
 #include "core/ops/image/preprocess.h"
 #include "core/ops/image/remap.h"
@@ -66,6 +69,7 @@ std::span<const OpDef* const> AllOpDefs() {
              BlurOps(),
              BottleneckOps(),
              ColorOps(),
+             ComponentOps(),
              CompositeOps(),
              ControlOps(),
              ConvOps(),
@@ -75,12 +79,14 @@ std::span<const OpDef* const> AllOpDefs() {
              EinsumOps(),
              FusedElementwiseOps(),
              FusedReductionOps(),
+             GeometryOps(),
              GridSampleOps(),
              GroupQueryAttentionOps(),
              IndexingOps(),
              MapOps(),
              MatMulOps(),
              MicrosoftOps(),
+             MorphologyOps(),
              MovementOps(),
              NgramOps(),
              NormalizationOps(),

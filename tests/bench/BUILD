@@ -100,6 +100,7 @@ tenon_py_test(
     srcs = ["operators_test.py"],
     data = [
         "images.py",
+        "masks.py",
         "warps.py",
         ":operator_cases",
     ],
@@ -133,6 +134,17 @@ tenon_py_binary(
         "//tests/peers:frames",
     ],
     module = "tests.bench.images",
+)
+
+tenon_py_binary(
+    name = "masks",
+    data = [
+        "images.py",
+        "masks.py",
+        ":pairs",
+        "//tests/peers:frames",
+    ],
+    module = "tests.bench.masks",
 )
 
 tenon_cc_binary(

@@ -76,6 +76,58 @@ def convert(source: str, to: str, size: Size, threads: int) -> Pair:
     return checked(ours, partial(cv2.cvtColor, frame, code, ours[1][0].copy()))
 
 
+def to_i420(source: str, threads: int) -> Pair:
+    frame, planes = frames.encode(photograph(), source)
+    cv2.setNumThreads(threads)
+    op = tenon.Op("ConvertColor", {"from": source, "to": "i420"}, tenon.Context(threads=threads))
+    ours = op.run(*planes, output_count=3)
+    code = getattr(cv2, f"COLOR_{source.upper()}2YUV_I420")
+    target = cv2.cvtColor(frame, code)
+    return checked((op.bind(planes, ours), ours[0]), lambda: cv2.cvtColor(frame, code, target)[: len(frame)])
+
+
+def from_p010(threads: int) -> Pair:
+    """OpenCV has no such format, so it narrows the codes first."""
+    frame, planes = frames.encode(photograph(), "nv12")
+    ours = bound(threads, "ConvertColor", frames.deepened(planes, "nv12"), {"from": "p010", "to": "rgb"})
+    deep, narrow, target = frame * np.uint16(256), frame.copy(), ours[1][0].copy()
+    return checked(ours, lambda: cv2.cvtColor(cv2.convertScaleAbs(deep, narrow, 1 / 256), cv2.COLOR_YUV2RGB_NV12, target))
+
+
+def sobel(threads: int) -> Pair:
+    image, x, y = photograph(1), [-1.0, 0, 1], [1.0, 2, 1]
+    ours = bound(threads, "SeparableFilter", [image[None]], {"x_weights": x, "y_weights": y, "dtype": 1})
+    return checked(ours, partial(cv2.sepFilter2D, image, cv2.CV_32F, np.array(x), np.array(y), ours[1][0].copy()), 0)
+
+
+def faces(source: str, threads: int) -> Pair:
+    """Eight tilted crops of 112x112, as f32 planes."""
+    frame, planes = frames.encode(photograph(), source)
+    matrices = np.array([[[1.4, -0.5, 200 + 180 * i], [0.5, 1.4, 100 * i]] for i in range(8)], np.float32)
+    settings: frames.Settings = {"from": source, "size": [112, 112], "origin": "centres", "scale": 1 / 255}
+    ours = bound(threads, "Preprocess", [*planes, None, None, matrices], settings)
+    bgr, flags = photograph().copy(), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+
+    def chain() -> Array:
+        image = frame if source == "bgr" else cv2.cvtColor(frame, frames.conversion_code(source, "bgr"), bgr)
+        crops = [cv2.warpAffine(image, matrix, (112, 112), flags=flags) for matrix in matrices]
+        return cv2.dnn.blobFromImages(crops, 1 / 255, swapRB=True)
+
+    return checked(ours, chain, 2 / 255)
+
+
+def turned(threads: int) -> Pair:
+    frame, planes = frames.encode(photograph(), "nv12")
+    ours = bound(threads, "Preprocess", planes, {"from": "nv12", "size": [640, 360], "turns": 1})
+    rgb = photograph().copy()
+
+    def chain() -> Array:
+        small = cv2.resize(cv2.cvtColor(frame, cv2.COLOR_YUV2RGB_NV12, rgb), (640, 360))
+        return cv2.dnn.blobFromImage(cv2.rotate(small, cv2.ROTATE_90_CLOCKWISE))
+
+    return checked(ours, chain, 2)
+
+
 def blur(taps: int, source: Callable[[], Array], threads: int) -> Pair:
     image = source()
     ours = bound(threads, "GaussianBlur", [image[None]], {"kernel_shape": [taps]})
@@ -136,15 +188,18 @@ def cases() -> dict[str, Case]:
         "2048x1080 NV12 to 640x640 tensor": partial(letterbox, "nv12", (2048, 1080)),
         "BGR to 640x640 tensor": partial(letterbox, "bgr", FULL_HD),
         "NV12, undistorted, to 640x640 tensor": partial(letterbox, "nv12", FULL_HD, undistort=True),
+        "NV12, turned, to 360x640 tensor": turned,
+        "NV12 to 8 aligned faces": partial(faces, "nv12"),
+        "BGR to 8 aligned faces": partial(faces, "bgr"),
     }
-    for name, size in (("BILINEAR", (640, 360)), ("BILINEAR", (224, 224)), ("BICUBIC", (224, 224))):
+    for name, size in (("BILINEAR", (640, 360)), ("BILINEAR", (224, 224)), ("BICUBIC", (224, 224)), ("LANCZOS", (224, 224))):
         for passes in ("none", "pillow"):
             title = f"Antialiased {name.lower()} to {size[0]}x{size[1]}, round_passes={passes}"
             table[title] = partial(antialias, name, size, passes)
     for label, source in images.items():
         sizes = [(64, 48)] if label.startswith("160") else [(224, 224), (960, 540), (1280, 720)]
         resizes = [("linear", size) for size in sizes]
-        resizes += [(mode, sizes[-1]) for mode in ("nearest", "cubic", "area")]
+        resizes += [(mode, sizes[-1]) for mode in ("nearest", "cubic", "area", "lanczos4")]
         for mode, size in resizes + [("linear", (2560, 1440))] * (label == "u8 x3"):
             table[f"Resize {label}, {mode}, to {size[0]}x{size[1]}"] = partial(
                 resize, mode, source, size
@@ -157,6 +212,7 @@ def cases() -> dict[str, Case]:
         "nv12 rgb",
         "i420 bgra",
         "yuyv rgb",
+        "uyvy rgb",
         "bgr rgb",
         "rgba rgb",
         "rgb gray",
@@ -165,6 +221,9 @@ def cases() -> dict[str, Case]:
         old, new = pair.split()
         table[f"ConvertColor {old} to {new}"] = partial(convert, old, new, FULL_HD)
     table["ConvertColor 160x120 nv12 to rgb"] = partial(convert, "nv12", "rgb", SMALL)
+    table["ConvertColor p010 to rgb"] = from_p010
+    table["ConvertColor bgr to i420"] = partial(to_i420, "bgr")
+    table["SeparableFilter u8 x1 to f32, 3x3"] = sobel
     return table
 
 

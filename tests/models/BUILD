@@ -51,9 +51,11 @@ tenon_py_test(
     srcs = [
         "command_test.py",
         "pictures_test.py",
+        "vision_test.py",
     ],
     data = [
         ":zoo",
+        "//capi/examples:detect_faces",
         "//tests/rust:cargo",
     ],
 )

@@ -13,7 +13,10 @@ filegroup(
 tenon_py_test(
     name = "frames_test",
     srcs = [
+        "aligned_test.py",
         "color_test.py",
+        "geometry_test.py",
+        "mask_test.py",
         "preprocess_test.py",
         "resize_test.py",
     ],

@@ -11,6 +11,9 @@ from tests.models import samples
 
 Settings = Mapping[str, AttributeValue]
 
+PACKED = ["rgb", "bgr", "gray", "rgba", "bgra"]
+YUV = ["nv12", "nv21", "i420", "yuyv", "uyvy"]
+
 NEAREST_CENTRE: Settings = {"mode": "nearest", "nearest_mode": "round_prefer_ceil"}
 NEAREST_CORNER: Settings = {
     "mode": "nearest",
@@ -24,6 +27,7 @@ PILLOW: dict[str, Settings] = {
     "NEAREST": NEAREST_CENTRE,
     "BILINEAR": {**SMOOTH_LINEAR, "round_passes": "pillow"},
     "BICUBIC": {**SMOOTH_CUBIC, "round_passes": "pillow"},
+    "LANCZOS": {**SMOOTH_LINEAR, "mode": "lanczos3", "round_passes": "pillow"},
 }
 # By interpolation and antialias.
 TORCHVISION: dict[tuple[str, bool], Settings] = {
@@ -39,6 +43,7 @@ OPENCV: dict[str, Settings] = {
     "INTER_LINEAR": {"mode": "linear"},
     "INTER_CUBIC": {"mode": "cubic"},
     "INTER_AREA": {"mode": "area"},
+    "INTER_LANCZOS4": {"mode": "lanczos4"},
 }
 
 
@@ -46,14 +51,14 @@ def photograph(name: str) -> Array:
     return np.array(samples.photograph(name))
 
 
-def run(backend: Backend, name: str, inputs: list[Array | None], settings: Settings) -> list[Array]:
+def run(backend: Backend, name: str, inputs: list[Array | None], settings: Settings, outputs: int = 1) -> list[Array]:
     """Checks that the backend's own algorithm ran, and on the caller's memory."""
     op = tenon.Op(name, settings, tenon.Context(backend=backend))
-    outputs = op.run(*inputs, output_count=2 if name == "Preprocess" else 1)
+    results = op.run(*inputs, output_count=2 if name == "Preprocess" else outputs)
     step = op.step()
     if not step.algorithm.startswith(backend.name.lower()) or step.copied_bytes:
         raise AssertionError(step)
-    return outputs
+    return results
 
 
 def resize(backend: Backend, image: Array, size: tuple[int, int], settings: Settings) -> Array:
@@ -66,7 +71,7 @@ def encode(rgb: Array, pixel_format: str) -> tuple[Array, list[Array | None]]:
     """A frame of even sizes as OpenCV takes it, and the same memory as our three inputs."""
     height, width = rgb.shape[:2]
     if pixel_format not in ("nv12", "nv21", "i420"):
-        code = f"COLOR_RGB2{'YUV_YUYV' if pixel_format == 'yuyv' else pixel_format.upper()}"
+        code = f"COLOR_RGB2{'YUV_' * (pixel_format in YUV)}{pixel_format.upper()}"
         frame = rgb if pixel_format == "rgb" else cv2.cvtColor(rgb, getattr(cv2, code))
         return frame, [frame.reshape(1, height, width, -1), None, None]
     frame = cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420)
@@ -79,8 +84,14 @@ def encode(rgb: Array, pixel_format: str) -> tuple[Array, list[Array | None]]:
     return frame, [luma, chroma, None]
 
 
+def deepened(planes: list[Array | None], pixel_format: str) -> list[Array | None]:
+    """The same picture in 16 bits, if YUV has limited range."""
+    factor = np.uint16(256 if pixel_format in YUV else 257)
+    return [None if plane is None else plane * factor for plane in planes]
+
+
 def conversion_code(pixel_format: str, to: str) -> int:
-    if pixel_format in ("nv12", "nv21", "i420", "yuyv"):
+    if pixel_format in YUV:
         return int(getattr(cv2, f"COLOR_YUV2{to}_{pixel_format}".upper()))
     return int(getattr(cv2, f"COLOR_{pixel_format}2{to}".upper()))
 

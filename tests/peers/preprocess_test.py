@@ -15,7 +15,7 @@ from tests.peers import frames
 pytestmark = pytest.mark.parametrize(
     "backend", [Backend.NAIVE, Backend.SIMD], ids=["naive", "simd"]
 )
-FORMATS = ["rgb", "bgr", "gray", "rgba", "bgra", "nv12", "nv21", "i420", "yuyv"]
+FORMATS = frames.PACKED + frames.YUV
 # Kept clear of 0 and 255, where a chain clips before it resizes and Preprocess does so after.
 RGB = (frames.photograph("coffee.png") * 0.6 + 50).astype(np.uint8)
 MEAN = [123.675, 116.28, 103.53]
@@ -123,7 +123,7 @@ LUMA, CHROMA = np.zeros((1, 6, 10, 1), np.uint8), np.zeros((1, 3, 5, 2), np.uint
         ([LUMA, CHROMA, CHROMA], "'plane2' was given"),
         ([LUMA[0], CHROMA], r"must be \(N, height, width, channels\)"),
         ([LUMA[:, :0], CHROMA[:, :0]], "the source is empty"),
-        ([LUMA.astype(np.float32), CHROMA], "u8, got f32"),
+        ([LUMA.astype(np.float32), CHROMA], "u16, got f32"),
         ([LUMA, CHROMA, None, np.zeros(4, np.float32)], r"must be \(N, 4\)"),
         ([LUMA, CHROMA, None, np.array([[0, 0, 4, 4], [5, 0, 5, 4]], np.float32)], "region 1"),
         ([LUMA, CHROMA, None, np.array([[0, 0, np.nan, 4]], np.float32)], "region 0"),

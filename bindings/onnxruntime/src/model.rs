@@ -9,7 +9,7 @@ use tenon_sys as sys;
 use crate::flag::Canceller;
 use crate::pointers::lock;
 use crate::source::Source;
-use crate::status::Result;
+use crate::status::{Error, Result};
 use crate::tenon::{Context, Owned, check, copy_text, sized};
 use crate::types::{TensorType, Type};
 

@@ -3,7 +3,7 @@
 outputs = tenon.Model("resnet18.onnx").run({"input": pixels})
 """
 
-from tenon import catalog, image
+from tenon import catalog, geometry, image
 from tenon._arrays import Array, Datum, Input, Tensor
 from tenon._attributes import AttributeValue
 from tenon._cancel import Canceller
@@ -38,6 +38,7 @@ __all__ = [
     "VerifiedOutput",
     "VerifiedStep",
     "catalog",
+    "geometry",
     "image",
     "isa",
     "version",

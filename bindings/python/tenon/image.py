@@ -10,37 +10,25 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from tenon._arrays import Array, Tensor, array_over, view_of
+from tenon._arrays import Array, Tensor
 from tenon._attributes import AttributeValue
 from tenon._context import Context
-from tenon._errors import Status, TenonError
+from tenon._images import as_batch, image_array, with_rank
 from tenon._op import Op
+from tenon.geometry import Transform
 
 Size: TypeAlias = tuple[int, int]
 Numbers: TypeAlias = float | Sequence[float]
 Interpolation: TypeAlias = Literal["nearest", "linear", "cubic"]
-Filter: TypeAlias = Literal["nearest", "linear", "cubic", "area"]
+Filter: TypeAlias = Literal["nearest", "linear", "cubic", "area", "lanczos3", "lanczos4"]
 Border: TypeAlias = Literal["replicate", "constant", "reflect", "reflect_101", "wrap"]
 Pixels: TypeAlias = Literal["rgb", "bgr", "rgba", "bgra", "gray"]
-Format: TypeAlias = Literal[Pixels, "nv12", "nv21", "i420", "yuyv"]
+Format: TypeAlias = Literal[Pixels, "nv12", "nv21", "i420", "yuyv", "uyvy", "p010"]
+YuvMatrix: TypeAlias = Literal["bt601", "bt709", "bt2020"]
+YuvRange: TypeAlias = Literal["limited", "full"]
+Element: TypeAlias = Literal["rectangle", "ellipse", "cross"]
 # One image, or a tuple of planes.
 Frame: TypeAlias = Tensor | tuple[Tensor, ...]
-
-
-def _array(image: Tensor) -> Array:
-    view = view_of(image)
-    if not 2 <= view.rank <= 4:
-        raise TenonError(Status.INVALID, f"an image has 2 to 4 axes, not {view.rank}")
-    return array_over(view, view)
-
-
-def _batch(image: Array) -> Array:
-    return image[None, :, :, None] if image.ndim == 2 else image[(None,) * (4 - image.ndim)]
-
-
-def _with_rank(rank: int, values: ArrayLike) -> Array:
-    array = np.asarray(values, np.float32)
-    return array[(None,) * (rank - array.ndim)]
 
 
 def _apply(
@@ -50,13 +38,13 @@ def _apply(
     image: Tensor,
     *others: Array | None,
 ) -> Array:
-    source = _array(image)
-    (result,) = Op(name, attributes, context).run(_batch(source), *others)
+    source = image_array(image)
+    (result,) = Op(name, attributes, context).run(as_batch(source), *others)
     return result[0, :, :, 0] if source.ndim == 2 else result[0] if source.ndim == 3 else result
 
 
 def _planes(frame: Frame) -> list[Array]:
-    return list(map(_array, frame if isinstance(frame, tuple) else [frame]))
+    return list(map(image_array, frame if isinstance(frame, tuple) else [frame]))
 
 
 def resize(
@@ -90,12 +78,12 @@ def remap(
 ) -> Array:
     """`points` is (height, width, 2): where each output pixel reads the image."""
     attributes = {"interpolation": interpolation, "border": border, "border_value": border_value}
-    return _apply("Remap", attributes, context, image, _with_rank(4, points))
+    return _apply("Remap", attributes, context, image, with_rank(4, points))
 
 
 def warp(
     image: Tensor,
-    matrix: ArrayLike,
+    matrix: ArrayLike | Transform,
     size: Size,
     interpolation: Interpolation = "linear",
     *,
@@ -104,8 +92,11 @@ def warp(
     border_value: Numbers = 0,
     context: Context | None = None,
 ) -> Array:
-    """An affine 2x3 or perspective 3x3 matrix goes from output to source, unless `invert`."""
-    matrices = _with_rank(3, matrix)
+    """An affine 2x3 or perspective 3x3 matrix goes from output to source, unless `invert`.
+
+    A bare matrix counts from the pixels' centres, as OpenCV's do.
+    """
+    matrices = with_rank(3, matrix.matrix("centres") if isinstance(matrix, Transform) else matrix)
     name = "WarpPerspective" if matrices.shape[1] == 3 else "WarpAffine"
     attributes = {"interpolation": interpolation, "border": border, "border_value": border_value}
     return _apply(name, {**attributes, "size": size, "invert": invert}, context, image, matrices)
@@ -128,20 +119,43 @@ def undistort_map(
     return points.reshape(points.shape[1:])
 
 
+def _convert(
+    frame: Frame, attributes: Mapping[str, AttributeValue], count: int, context: Context | None
+) -> list[Array]:
+    planes = _planes(frame)
+    op = Op("ConvertColor", attributes, context)
+    results = op.run(*map(as_batch, planes), output_count=count)
+    return [each if planes[0].ndim == 4 else each.reshape(each.shape[1:]) for each in results]
+
+
 def convert_color(
     frame: Frame,
     source: Format,
     to: Pixels,
     *,
-    yuv_matrix: Literal["bt601", "bt709"] = "bt601",
-    yuv_range: Literal["limited", "full"] = "limited",
+    yuv_matrix: YuvMatrix = "bt601",
+    yuv_range: YuvRange = "limited",
+    bits: int = 0,
     context: Context | None = None,
 ) -> Array:
-    """The result always has an axis of channels."""
-    planes = _planes(frame)
+    """The result is u8, and always has an axis of channels."""
     attributes = {"from": source, "to": to, "yuv_matrix": yuv_matrix, "yuv_range": yuv_range}
-    (result,) = Op("ConvertColor", attributes, context).run(*map(_batch, planes))
-    return result if planes[0].ndim == 4 else result.reshape(result.shape[1:])
+    return _convert(frame, {**attributes, "bits": bits}, 1, context)[0]
+
+
+def convert_to_yuv(
+    frame: Frame,
+    source: Format,
+    to: Literal["nv12", "nv21", "i420"],
+    *,
+    yuv_matrix: YuvMatrix = "bt601",
+    yuv_range: YuvRange = "limited",
+    bits: int = 0,
+    context: Context | None = None,
+) -> tuple[Array, ...]:
+    """The planes, each with an axis of channels."""
+    attributes = {"from": source, "to": to, "yuv_matrix": yuv_matrix, "yuv_range": yuv_range}
+    return tuple(_convert(frame, {**attributes, "bits": bits}, 3 if to == "i420" else 2, context))
 
 
 def preprocess(
@@ -151,7 +165,10 @@ def preprocess(
     *,
     to: Literal["rgb", "bgr", "gray"] = "rgb",
     regions: ArrayLike | None = None,
+    transforms: Sequence[Transform] | None = None,
     points: ArrayLike | None = None,
+    turns: int = 0,
+    mirror: bool = False,
     fit: Literal["stretch", "letterbox", "crop"] = "stretch",
     crop_fraction: float = 1,
     interpolation: Filter = "linear",
@@ -161,13 +178,15 @@ def preprocess(
     scale: Numbers = 1,
     layout: Literal["nchw", "nhwc"] = "nchw",
     dtype: DTypeLike = np.float32,
-    yuv_matrix: Literal["bt601", "bt709"] = "bt601",
-    yuv_range: Literal["limited", "full"] = "limited",
+    yuv_matrix: YuvMatrix = "bt601",
+    yuv_range: YuvRange = "limited",
+    bits: int = 0,
     context: Context | None = None,
-) -> tuple[Array, Array]:
-    """A model's input batch, and the (N, 2, 3) matrices that take its points back to the frame.
+) -> tuple[Array, list[Transform]]:
+    """A model's input batch, and the way back from each sample to the upright frame.
 
-    `regions` are rows of x0, y0, x1, y1 at the pixels' edges. `points` are as for remap.
+    `regions` are rows of x0, y0, x1, y1 at the pixels' edges, and `transforms` place each sample or
+    region in the frame. `points` are as for remap.
     """
     attributes: dict[str, AttributeValue] = {
         "from": source,
@@ -184,15 +203,35 @@ def preprocess(
         "dtype": np.dtype(dtype),
         "yuv_matrix": yuv_matrix,
         "yuv_range": yuv_range,
+        "bits": bits,
+        "turns": turns,
+        "mirror": mirror,
+        "origin": "edges",
     }
-    inputs: list[Array | None] = list(map(_batch, _planes(frame)))
+    inputs: list[Array | None] = list(map(as_batch, _planes(frame)))
     inputs += [None] * (3 - len(inputs))
     if regions is not None and np.size(regions) == 0:
         regions = np.empty((0, 4))
-    inputs.append(None if regions is None else _with_rank(2, regions))
-    inputs.append(None if points is None else _with_rank(4, points))
-    batch, transforms = Op("Preprocess", attributes, context).run(*inputs, output_count=2)
-    return batch, transforms
+    inputs.append(None if regions is None else with_rank(2, regions))
+    inputs.append(None if points is None else with_rank(4, points))
+    if transforms is not None:
+        inputs.append(Transform.stack(transforms))
+    batch, back = Op("Preprocess", attributes, context).run(*inputs, output_count=2)
+    return batch, [Transform(matrix, origin="edges") for matrix in back]
+
+
+def to_raw_frame(
+    positions: ArrayLike,
+    frame_size: Size,
+    *,
+    points: ArrayLike | None = None,
+    turns: int = 0,
+    mirror: bool = False,
+    context: Context | None = None,
+) -> Array:
+    """Takes (N, 2) positions of preprocess's upright frame back through its turn and its lens."""
+    op = Op("ToRawFrame", {"size": frame_size, "turns": turns, "mirror": mirror}, context)
+    return op.run(with_rank(2, positions), None if points is None else with_rank(4, points))[0]
 
 
 def gaussian_blur(
@@ -206,6 +245,41 @@ def gaussian_blur(
     """Give `sigma`, `kernel_shape` or both. One that is 0 follows from the other."""
     attributes = {"sigma": sigma, "kernel_shape": kernel_shape, "border": border}
     return _apply("GaussianBlur", attributes, context, image)
+
+
+def separable_filter(
+    image: Tensor,
+    x_weights: Sequence[float],
+    y_weights: Sequence[float],
+    *,
+    border: Border = "reflect_101",
+    dtype: DTypeLike | None = None,
+    context: Context | None = None,
+) -> Array:
+    attributes: dict[str, AttributeValue] = {"x_weights": x_weights, "y_weights": y_weights}
+    if dtype is not None:
+        attributes["dtype"] = np.dtype(dtype)
+    return _apply("SeparableFilter", {**attributes, "border": border}, context, image)
+
+
+def threshold(
+    image: Tensor, above: float, *, value: int = 255, invert: bool = False, context: Context | None = None
+) -> Array:
+    """A u8 mask."""
+    attributes = {"threshold": above, "value": value, "invert": invert}
+    return _apply("Threshold", attributes, context, image)
+
+
+def dilate(
+    image: Tensor, kernel_shape: int | Size = 3, element: Element = "rectangle", *, context: Context | None = None
+) -> Array:
+    return _apply("Dilate", {"kernel_shape": kernel_shape, "element": element}, context, image)
+
+
+def erode(
+    image: Tensor, kernel_shape: int | Size = 3, element: Element = "rectangle", *, context: Context | None = None
+) -> Array:
+    return _apply("Erode", {"kernel_shape": kernel_shape, "element": element}, context, image)
 
 
 def flip(

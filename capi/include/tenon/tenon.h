@@ -27,6 +27,7 @@
 #include "tenon/graph.h"
 #include "tenon/model.h"
 #include "tenon/op.h"
+#include "tenon/preprocess.h"
 #include "tenon/rearrange.h"
 #include "tenon/report.h"
 #include "tenon/runner.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace tenon {
@@ -15,10 +16,27 @@ double Stretch(const AxisFilter& filter) {
   return filter.antialias ? std::max(filter.spacing, 1.0) : 1;
 }
 
+int Lobes(FilterKind kind) {
+  if (kind == FilterKind::kLanczos3) return 3;
+  if (kind == FilterKind::kLanczos4) return 4;
+  return kind == FilterKind::kCubic ? 2 : 1;
+}
+
+// sin(pi x) / (pi x), by Taylor's series, since the last place of a sine depends on the C library.
+double Sinc(double x) {
+  if (x == 0) return 1;
+  const double whole = std::round(x);
+  const double angle = std::numbers::pi * (x - whole);
+  double series = 1;
+  for (int power = 21; power > 1; power -= 2)
+    series = 1 - series * angle * angle / (power * (power - 1));
+  return (std::fmod(whole, 2) == 0 ? series : -series) * (x - whole) / x;
+}
+
 // Pixels this far from the position, or farther, have no weight.
 double Reach(const AxisFilter& filter) {
   if (filter.kind == FilterKind::kArea) return (filter.spacing + 1) / 2;
-  return Stretch(filter) * (filter.kind == FilterKind::kCubic ? 2 : 1);
+  return Stretch(filter) * Lobes(filter.kind);
 }
 
 double Weight(const AxisFilter& filter, double distance) {
@@ -27,7 +45,9 @@ double Weight(const AxisFilter& filter, double distance) {
   }
   distance /= Stretch(filter);
   if (filter.kind == FilterKind::kCubic) return CubicWeight(distance, filter.cubic_a);
-  return std::max(1 - distance, 0.0);
+  if (filter.kind == FilterKind::kLinear) return std::max(1 - distance, 0.0);
+  const int lobes = Lobes(filter.kind);
+  return distance < lobes ? Sinc(distance) * Sinc(distance / lobes) : 0;
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace tenon {
 
 // These two are in the order of their attributes' choices.
-enum class FilterKind { kNearest, kLinear, kCubic, kArea };
+enum class FilterKind { kNearest, kLinear, kCubic, kArea, kLanczos3, kLanczos4 };
 enum class NearestRule { kRoundPreferFloor, kRoundPreferCeil, kFloor, kCeil };
 
 // The weights of the pixels from `first` on. All of those are inside the source.

@@ -44,7 +44,19 @@ absl::StatusOr<CountedWhenLong<double>> Weights(int64_t size, double sigma, DTyp
   return weights;
 }
 
-absl::Status InferBlur(Problem& problem) {
+absl::StatusOr<CountedWhenLong<double>> GivenWeights(const Operator& op, std::string_view name) {
+  const std::span<const float> given = op.Floats(name);
+  if (given.empty()) return InvalidError(name, " must not be empty");
+  if (std::ssize(given) > kMaxKernel)
+    return LimitError("a kernel has at most ", kMaxKernel, " taps, got ", given.size());
+  for (const float weight : given) {
+    if (!std::isfinite(weight)) return InvalidError(name, " must be finite, got ", weight);
+  }
+  return CountedWhenLong<double>(given.begin(), given.end());
+}
+
+// All but the weights.
+absl::StatusOr<BlurParams> ResolveImage(const Problem& problem) {
   const Operator& op = *problem.op;
   const View& src = problem.inputs[0];
   BlurParams params;
@@ -54,7 +66,27 @@ absl::Status InferBlur(Problem& problem) {
   const ImageLayout image = ImageLayout::Of(src, params.format);
   if (image.height == 0 || image.width == 0)
     return InvalidError("the source is empty: ", src.shape);
+  return params;
+}
 
+absl::Status InferSeparableFilter(Problem& problem) {
+  const Operator& op = *problem.op;
+  const View& src = problem.inputs[0];
+  TENON_ASSIGN_OR_RETURN(BlurParams params, ResolveImage(problem));
+  TENON_ASSIGN_OR_RETURN(params.y_weights, GivenWeights(op, "y_weights"));
+  TENON_ASSIGN_OR_RETURN(params.x_weights, GivenWeights(op, "x_weights"));
+  const DType dtype = op.Has("dtype") ? op.Type("dtype") : src.dtype;
+  if (!kPixels.contains(dtype))
+    return UnsupportedError("dtype must be one of ", kPixels.ToString(), ", got ", dtype);
+  problem.SetOutputLike(0, dtype, src.shape, src);
+  SetParams(problem, std::move(params));
+  return absl::OkStatus();
+}
+
+absl::Status InferBlur(Problem& problem) {
+  const Operator& op = *problem.op;
+  const View& src = problem.inputs[0];
+  TENON_ASSIGN_OR_RETURN(BlurParams params, ResolveImage(problem));
   const std::span<const int64_t> size = op.Ints("kernel_shape");
   const std::span<const float> sigma = op.Floats("sigma");
   if (size.empty() || size.size() > 2 || sigma.empty() || sigma.size() > 2) {
@@ -68,6 +100,9 @@ absl::Status InferBlur(Problem& problem) {
   return absl::OkStatus();
 }
 
+constexpr AttributeSpec kBorder = {"border", AttributeType::kString, "reflect_101",
+                                   "replicate,constant,reflect,reflect_101,wrap"};
+
 constexpr OpDef kBlurOps[] = {
     {.name = "GaussianBlur",
      .summary = "Blurs an image with a Gaussian kernel.",
@@ -75,10 +110,19 @@ constexpr OpDef kBlurOps[] = {
      .outputs = {{"dst"}},
      .attributes = {{"kernel_shape", AttributeType::kInts, "0"},
                     {"sigma", AttributeType::kFloats, "0"},
-                    {"border", AttributeType::kString, "reflect_101",
-                     "replicate,constant,reflect,reflect_101,wrap"},
-                    {"format", AttributeType::kString, "nhwc", "nhwc,nchw"}},
+kBorder, kTwoFormatsSpec},
      .infer = InferBlur,
+     .traits = kSumsProducts | kRoundsToCodes},
+    {.name = "SeparableFilter",
+     .summary = "Correlates an image with one list of weights down it, and another across it.",
+     .inputs = {{"src", kPixels}},
+     .outputs = {{"dst"}},
+     .attributes = {{"y_weights", AttributeType::kFloats, "1"},
+                    {"x_weights", AttributeType::kFloats, "1"},
+                    kBorder,
+                    kTwoFormatsSpec,
+                    {"dtype", AttributeType::kDType}},
+     .infer = InferSeparableFilter,
      .traits = kSumsProducts | kRoundsToCodes},
 };
 

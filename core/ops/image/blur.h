@@ -1,4 +1,4 @@
-// GaussianBlur(src): a separable filter over an image's height and width.
+// SeparableFilter(src) and GaussianBlur(src): weights along an image's height, and along its width.
 #ifndef TENON_CORE_OPS_IMAGE_BLUR_H_
 #define TENON_CORE_OPS_IMAGE_BLUR_H_
 
@@ -10,7 +10,7 @@
 namespace tenon {
 
 struct BlurParams {
-  // Each has an odd length, and sums to 1.
+  // Weight i of n is for the pixel that lies i - n / 2 further on.
   CountedWhenLong<double> y_weights;
   CountedWhenLong<double> x_weights;
   Border border = Border::kReflect101;  // A constant one is 0.

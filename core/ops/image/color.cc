@@ -1,5 +1,6 @@
 #include "core/ops/image/color.h"
 
+#include <cmath>
 #include <utility>
 
 #include "core/base/arithmetic.h"
@@ -21,11 +22,14 @@ constexpr auto kFormats = std::to_array<FormatInfo>({
     {2, 1, {{kLuma, {1, 1, 2, 1, 1}, {1, 0, 2, 1, 1}}}},      // nv21
     {3, 1, {{kLuma, {1, 0, 1, 1, 1}, {2, 0, 1, 1, 1}}}},      // i420
     {1, 2, {{{0, 0, 2}, {0, 1, 4, 1, 0}, {0, 3, 4, 1, 0}}}},  // yuyv
+    {1, 2, {{{0, 1, 2}, {0, 0, 4, 1, 0}, {0, 2, 4, 1, 0}}}},  // uyvy
+    {2, 1, {{kLuma, {1, 0, 2, 1, 1}, {1, 1, 2, 1, 1}}}},      // p010
 });
 
 // The shares of red, green and blue in luma.
 ColorRow LumaRow(const Operator& op) {
   if (op.String("yuv_matrix") == "bt709") return {0.2126, 0.7152, 0.0722, 0};
+  if (op.String("yuv_matrix") == "bt2020") return {0.2627, 0.678, 0.0593, 0};
   return {0.299, 0.587, 0.114, 0};
 }
 
@@ -43,17 +47,60 @@ ColorMatrix YuvToRgb(const Operator& op, bool luma_only) {
   return matrix;
 }
 
-ColorMatrix MatrixFor(const Operator& op, PixelFormat from, PixelFormat to) {
+ColorMatrix RgbToYuv(const Operator& op) {
+  const auto [red, green, blue, unused] = LumaRow(op);
+  const bool full = op.String("yuv_range") == "full";
+  const double y = full ? 1 : 219.0 / 255;
+  const double u = (full ? 1 : 224.0 / 255) / (2 * (1 - blue));
+  const double v = (full ? 1 : 224.0 / 255) / (2 * (1 - red));
+  return {{{y * red, y * green, y * blue, full ? 0.0 : 16.0},
+           {-u * red, -u * green, u * (1 - blue), 128},
+           {v * (1 - red), -v * green, -v * blue, 128}}};
+}
+
+// Between 8-bit codes.
+ColorMatrix MatrixFor(const Operator& op, const ColorParams& params) {
   ColorMatrix matrix = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
-  if (FormatInfo::Of(from).IsYuv()) {
-    matrix = YuvToRgb(op, to == PixelFormat::kGray);
-  } else if (from == PixelFormat::kGray) {
+  if (params.target().IsYuv()) return params.source().IsYuv() ? matrix : RgbToYuv(op);
+  if (params.source().IsYuv()) {
+    matrix = YuvToRgb(op, params.to == PixelFormat::kGray);
+  } else if (params.from == PixelFormat::kGray) {
     matrix.fill({1, 0, 0, 0});
-  } else if (to == PixelFormat::kGray) {
+  } else if (params.to == PixelFormat::kGray) {
     matrix.fill(LumaRow(op));
   }
-  if (to == PixelFormat::kBgr || to == PixelFormat::kBgra) std::swap(matrix[0], matrix[2]);
+  if (params.to == PixelFormat::kBgr || params.to == PixelFormat::kBgra)
+    std::swap(matrix[0], matrix[2]);
   return matrix;
+}
+
+// Limited range gains its further bits at the bottom. Full range spans all of its codes.
+absl::Status ScaleForDepth(const Operator& op, ColorParams& params) {
+  const bool p010 = params.from == PixelFormat::kP010;
+  if (p010 && !params.IsDeep()) return InvalidError("p010 has samples of u16, got ", params.dtype);
+  const int64_t most = p010 ? 10 : BitsOf(params.dtype);
+  const int64_t least = p010 ? 10 : 8;
+  const int64_t bits = op.Int("bits") == 0 ? most : op.Int("bits");
+  if (bits < least || bits > most) {
+    return InvalidError("bits must be 0, or from ", least, " to ", most, " for ", op.String("from"),
+                        " of ", params.dtype, ", got ", bits);
+  }
+  const double step = p010 ? 64 : 1;  // Its bits are the highest.
+  const double codes = std::ldexp(1, static_cast<int>(bits));
+  const bool limited = params.source().IsYuv() && op.String("yuv_range") == "limited";
+  const double scale = (limited ? 256 / codes : 255 / (codes - 1)) / step;
+  const double chroma_shift = params.source().IsYuv() ? 128 - codes / 2 * step * scale : 0;
+  for (ColorRow& row : params.matrix) {
+    row[3] += (row[1] + row[2]) * chroma_shift;
+    for (size_t i = 0; i < 3; ++i) row[i] *= scale;
+  }
+  params.alpha_scale = scale;
+  return absl::OkStatus();
+}
+
+Dims ChromaShape(const ColorParams& params, const FormatInfo& format) {
+  return {params.batch, CeilDiv<int64_t>(params.height, 2), CeilDiv<int64_t>(params.width, 2),
+          format.components[1].step};
 }
 
 absl::Status CheckPlane(const Problem& problem, int index, const Dims& expected) {
@@ -72,23 +119,31 @@ absl::Status CheckPlane(const Problem& problem, int index, const Dims& expected)
 
 absl::Status InferConvertColor(Problem& problem) {
   TENON_ASSIGN_OR_RETURN(const ColorParams params, ResolveColor(problem));
+  const int planes = params.target().planes;
+  if (std::ssize(problem.outputs) != planes) {
+    return InvalidError(problem.op->String("to"), " has ", planes, " plane(s), one for each output, ",
+                        "but ", problem.outputs.size(), " were asked for");
+  }
   problem.SetOutput(0, DType::kU8, {params.batch, params.height, params.width, params.channels()});
+  for (int plane = 1; plane < planes; ++plane)
+    problem.SetOutput(plane, DType::kU8, ChromaShape(params, params.target()));
   SetParams(problem, params);
   return absl::OkStatus();
 }
 
 constexpr OpDef kColorOps[] = {
     {.name = "ConvertColor",
-     .summary = "Converts a frame's planes to RGB, BGR, RGBA, BGRA or gray.",
-     .inputs = {{"src", {DType::kU8}},
-                {"plane1", {DType::kU8}, kOptional},
-                {"plane2", {DType::kU8}, kOptional}},
-     .outputs = {{"dst"}},
+     .summary = "Converts a frame's planes to RGB, BGR, RGBA, BGRA, gray or 4:2:0 YUV.",
+     .inputs = {{"src", kFrameSamples},
+                {"plane1", kFrameSamples, kOptional | kLikeFirst},
+                {"plane2", kFrameSamples, kOptional | kLikeFirst}},
+     .outputs = {{"dst"}, {"dst1", kPlainDTypes, kOptional}, {"dst2", kPlainDTypes, kOptional}},
      .attributes = {kFromAttribute,
-                    {"to", AttributeType::kString, kRequired, "rgb,bgr,gray,rgba,bgra"},
+                    {"to", AttributeType::kString, kRequired, "rgb,bgr,gray,rgba,bgra,nv12,nv21,i420"},
                     kYuvMatrixAttribute,
                     kYuvRangeAttribute,
-                    kOddWidthAttribute},
+                    kOddWidthAttribute,
+ kBitsAttribute},
      .infer = InferConvertColor,
      .traits = kRoundsToCodes},
 };
@@ -106,30 +161,30 @@ absl::StatusOr<ColorParams> ResolveColor(const Problem& problem) {
     return InvalidError("input 'src' must be (N, height, width, channels), got ", shape);
   }
   ColorParams params = {op.Choice<PixelFormat>("from"), op.Choice<PixelFormat>("to"), shape[0],
-                        shape[1], shape[2]};
+                        shape[1], shape[2], problem.inputs[0].dtype};
   const FormatInfo& format = params.source();
   TENON_RETURN_IF_ERROR(CheckPlane(problem, 0, {shape[0], shape[1], shape[2], format.channels}));
   if (params.height == 0 || params.width == 0) return InvalidError("the source is empty: ", shape);
-  const Dims chroma = {params.batch, CeilDiv<int64_t>(params.height, 2),
-                       CeilDiv<int64_t>(params.width, 2), format.components[1].step};
   for (int plane = 1; plane < kMaxPlanes; ++plane) {
     if (plane < format.planes) {
-      TENON_RETURN_IF_ERROR(CheckPlane(problem, plane, chroma));
+      TENON_RETURN_IF_ERROR(CheckPlane(problem, plane, ChromaShape(params, format)));
     } else if (problem.inputs[plane].present()) {
       return InvalidError(op.String("from"), " has ", format.planes, " plane(s), but input '",
                           op.def().input(plane).name, "' was given");
     }
   }
-  if (params.from != PixelFormat::kYuyv && op.Flag("odd_width")) {
-    return InvalidError("odd_width is for yuyv; the planes of ", op.String("from"),
+  const bool in_pairs = format.IsYuv() && format.planes == 1;
+  if (!in_pairs && op.Flag("odd_width")) {
+    return InvalidError("odd_width is for yuyv and uyvy; the planes of ", op.String("from"),
                         " give their own width");
   }
-  if (params.from == PixelFormat::kYuyv && params.width % 2 != 0) {
-    return InvalidError("yuyv rows hold whole pairs of pixels: for a width of ", params.width,
+  if (in_pairs && params.width % 2 != 0) {
+    return InvalidError(op.String("from"), " rows hold whole pairs of pixels: for a width of ", params.width,
                         ", give a view of width ", params.width + 1, " and set odd_width");
   }
   if (op.Flag("odd_width")) --params.width;
-  params.matrix = MatrixFor(op, params.from, params.to);
+  params.matrix = MatrixFor(op, params);
+  TENON_RETURN_IF_ERROR(ScaleForDepth(op, params));
   return params;
 }
 

@@ -1,7 +1,10 @@
 #include "core/ops/image/maps.h"
 
+#include <algorithm>
+
+#include "core/ops/image/orientation.h"
 #include "core/ops/image/sampling.h"
-#include "core/ops/schema/problem.h"
+#include "core/ops/schema/validation.h"
 
 namespace tenon {
 namespace {
@@ -22,8 +25,11 @@ absl::Status InferUndistortMap(Problem& problem) {
   const Operator& op = *problem.op;
   for (const size_t i : {0, 2, 3}) {
     const View& matrix = problem.inputs[i];
-    if (!matrix.present() || matrix.shape == Dims{3, 3}) continue;
-    return InvalidError("input '", op.def().input(i).name, "' must be (3, 3), got ", matrix.shape);
+    // A projection's fourth column shifts points by their depth, which a map does not know.
+    const bool may_project = i == 2;
+    if (!matrix.present() || matrix.shape == Dims{3, 3} || (may_project && matrix.shape == Dims{3, 4}))
+      continue;
+    return InvalidError("input '", op.def().input(i).name, "' must be (3, 3)", may_project ? " or (3, 4)" : "", ", got ", matrix.shape);
   }
   TENON_RETURN_IF_ERROR(CheckCoefficients(problem.inputs[1], op.Choice<LensModel>("model")));
   TENON_ASSIGN_OR_RETURN(const ImageSize size, ResolveSize(op));
@@ -44,6 +50,34 @@ absl::Status InferJoinMap(Problem& problem) {
   return absl::OkStatus();
 }
 
+absl::Status InferToRawFrame(Problem& problem) {
+  const Dims& points = problem.inputs[0].shape;
+  if (points.size() != 2 || points[1] != 2)
+    return InvalidError("input 'points' must be (N, 2), got ", points);
+  const View& map = problem.inputs[1];
+  if (!map.present() && !problem.op->Has("size"))
+    return InvalidError("expected the input 'map' or the frame's 'size', got neither");
+  TENON_ASSIGN_OR_RETURN(const ImageSize size,
+                         map.present() ? ResolveLensMap(map) : ResolveSize(*problem.op));
+  problem.SetOutput(0, DType::kF32, points);
+  SetParams(problem, Orientation::OfSensor(*problem.op).ToSource(size));
+  return absl::OkStatus();
+}
+
+// Two neighbouring pixels, and a position's distance from the first.
+struct Neighbours {
+  Neighbours(float position, int64_t length)
+      : low(position > 0 ? std::min(static_cast<int64_t>(std::min(position, 0x1p62F)), std::max<int64_t>(length - 2, 0)) : 0),
+        high(std::min(low + 1, length - 1)),
+        share(position - static_cast<float>(low)) {}
+
+  float Mix(float a, float b) const { return a + (b - a) * share; }
+
+  int64_t low;
+  int64_t high;
+  float share;
+};
+
 constexpr DTypeSet kCalibration = {DType::kF32, DType::kF64};
 
 constexpr OpDef kMapOps[] = {
@@ -53,6 +87,12 @@ constexpr OpDef kMapOps[] = {
      .outputs = {{"map"}},
      .infer = InferJoinMap,
      .traits = kExact},
+    {.name = "ToRawFrame",
+     .summary = "Takes points of Preprocess's upright, undistorted image onto the sensor's frame.",
+     .inputs = {{"points", {DType::kF32}}, {"map", {DType::kF32}, kOptional}},
+     .outputs = {{"raw_points"}},
+     .attributes = {{"size", AttributeType::kInts}, kTurnsAttribute, kMirrorAttribute},
+     .infer = InferToRawFrame},
     {.name = "UndistortMap",
      .summary = "The map with which Remap undoes a calibrated lens's distortion.",
      .inputs = {{"camera_matrix", kCalibration},
@@ -65,6 +105,24 @@ constexpr OpDef kMapOps[] = {
 };
 
 }  // namespace
+
+absl::StatusOr<ImageSize> ResolveLensMap(const View& map) {
+  if (map.rank() != 4 || map.shape[0] != 1 || map.shape[3] != 2 || map.empty()) {
+    return InvalidError("input 'map' must be (1, height, width, 2) and not empty, got ", map.shape);
+  }
+  return ImageSize{map.shape[1], map.shape[2]};
+}
+
+std::array<float, 2> MapAt(const View& map, float x, float y) {
+  const Neighbours rows(y, map.shape[1]);
+  const Neighbours columns(x, map.shape[2]);
+  const auto along = [&](int64_t row, int64_t axis) {
+    const float* line = map.as<float>() + row * map.strides[1] + axis * map.strides[3];
+    return columns.Mix(line[columns.low * map.strides[2]], line[columns.high * map.strides[2]]);
+  };
+  return {rows.Mix(along(rows.low, 0), along(rows.high, 0)),
+          rows.Mix(along(rows.low, 1), along(rows.high, 1))};
+}
 
 std::span<const OpDef> MapOps() { return kMapOps; }
 

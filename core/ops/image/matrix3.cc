@@ -1,5 +1,6 @@
 #include "core/ops/image/matrix3.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -28,6 +29,23 @@ Matrix3 Matrix3::operator*(const Matrix3& other) const {
 
 std::array<double, 3> Matrix3::Apply(double x, double y) const {
   return {m[0] * x + m[1] * y + m[2], m[3] * x + m[4] * y + m[5], m[6] * x + m[7] * y + m[8]};
+}
+
+Matrix3 Matrix3::Recounted(Origin from, Origin to) const {
+  if (from == to) return *this;
+  const auto shift = [](double by) { return Matrix3{{1, 0, by, 0, 1, by, 0, 0, 1}}; };
+  const double half = to == Origin::kEdges ? 0.5 : -0.5;
+  return shift(half) * *this * shift(-half);
+}
+
+std::array<float, 9> Matrix3::ToFloats() const {
+  std::array<float, 9> floats{};
+  std::ranges::transform(m, floats.begin(), ConvertElement<float, double>);
+  return floats;
+}
+
+bool Matrix3::IsFinite() const {
+  return std::ranges::all_of(ToFloats(), [](float entry) { return std::isfinite(entry); });
 }
 
 std::optional<Matrix3> Matrix3::Inverse() const {

@@ -8,17 +8,11 @@
 namespace tenon {
 namespace {
 
-// The source's axes are reversed first, and swapped afterwards.
-struct Orientation {
-  bool reverse_rows = false;
-  bool reverse_columns = false;
-  bool swap = false;
-  int row_axis = 1;
-};
+int RowAxis(const Problem& problem) { return problem.op->String("format") == "nchw" ? 2 : 1; }
 
 std::optional<Alias> Reoriented(const Problem& problem, size_t /*output*/) {
   const auto& orientation = problem.params<Orientation>();
-  const int rows = orientation.row_axis;
+  const int rows = RowAxis(problem);
   Alias alias = {problem.inputs[0].layout()};
   Layout& layout = alias.layout;
   const auto reverse = [&](int axis) {
@@ -38,7 +32,7 @@ std::optional<Alias> Reoriented(const Problem& problem, size_t /*output*/) {
 absl::Status Infer(Problem& problem, Orientation orientation) {
   const View& src = problem.inputs[0];
   TENON_RETURN_IF_ERROR(CheckRank(problem, 0, 4));
-  const int rows = orientation.row_axis = problem.op->String("format") == "nchw" ? 2 : 1;
+  const int rows = RowAxis(problem);
   Dims shape = src.shape;
   if (shape[rows] == 0 || shape[rows + 1] == 0) return InvalidError("the source is empty: ", shape);
   if (orientation.swap) std::swap(shape[rows], shape[rows + 1]);
@@ -53,11 +47,8 @@ absl::Status InferFlip(Problem& problem) {
 }
 
 absl::Status InferQuarterTurn(Problem& problem) {
-  const int64_t turns = problem.op->Int("turns") & 3;
-  return Infer(problem, {turns == 1 || turns == 2, turns >= 2, turns % 2 == 1});
+  return Infer(problem, Orientation::Turned(problem.op->Int("turns")));
 }
-
-constexpr AttributeSpec kFormat = {"format", AttributeType::kString, "nhwc", "nhwc,nchw"};
 
 constexpr OpDef kOrientationOps[] = {
     {.name = "Flip",
@@ -65,7 +56,7 @@ constexpr OpDef kOrientationOps[] = {
      .inputs = {{"src"}},
      .outputs = {{"dst"}},
      .attributes = {{"direction", AttributeType::kString, "horizontal", "horizontal,vertical,both"},
-                    kFormat},
+                    kTwoFormatsSpec},
      .infer = InferFlip,
      .alias = Reoriented,
      .traits = kExact},
@@ -73,13 +64,34 @@ constexpr OpDef kOrientationOps[] = {
      .summary = "Turns an image clockwise by a multiple of 90 degrees.",
      .inputs = {{"src"}},
      .outputs = {{"dst"}},
-     .attributes = {{"turns", AttributeType::kInt, "1"}, kFormat},
+     .attributes = {{"turns", AttributeType::kInt, "1"}, kTwoFormatsSpec},
      .infer = InferQuarterTurn,
      .alias = Reoriented,
      .traits = kExact},
 };
 
 }  // namespace
+
+Orientation Orientation::Turned(int64_t clockwise) {
+  const int64_t turns = clockwise & 3;
+  return {turns == 1 || turns == 2, turns >= 2, turns % 2 == 1};
+}
+
+Orientation Orientation::OfSensor(const Operator& op) {
+  Orientation orientation = Turned(op.Int("turns"));
+  bool& sideways = orientation.swap ? orientation.reverse_rows : orientation.reverse_columns;
+  sideways = sideways != op.Flag("mirror");
+  return orientation;
+}
+
+Matrix3 Orientation::ToSource(ImageSize source) const {
+  const double x = reverse_columns ? 1 : 0;
+  const double y = reverse_rows ? 1 : 0;
+  const auto width = static_cast<double>(source.width);
+  const auto height = static_cast<double>(source.height);
+  const Matrix3 reversal = {{1 - 2 * x, 0, x * width, 0, 1 - 2 * y, y * height, 0, 0, 1}};
+  return swap ? reversal * Matrix3{{0, 1, 0, 1, 0, 0, 0, 0, 1}} : reversal;
+}
 
 std::span<const OpDef> OrientationOps() { return kOrientationOps; }
 

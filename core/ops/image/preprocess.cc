@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <optional>
 #include <utility>
 
+#include "absl/strings/str_join.h"
+#include "core/ops/image/maps.h"
 #include "core/ops/schema/validation.h"
 
 namespace tenon {
@@ -31,8 +35,9 @@ struct Region {
   Interval x;
 };
 
-// Spreads the interval over `count` outputs in the middle of an axis of `output_length`.
-PlacedAxis Place(const Operator& op, Interval interval, int64_t source_length, int64_t count,
+// Spreads the interval over `count` outputs in the middle of an axis of `output_length`. What a
+// matrix shows has no edges, and so no `source_length`.
+PlacedAxis Place(const Operator& op, Interval interval, std::optional<int64_t> source_length, int64_t count,
                  int64_t output_length) {
   const auto outputs = static_cast<double>(count);
   const double spacing = interval.length / outputs;
@@ -41,10 +46,10 @@ PlacedAxis Place(const Operator& op, Interval interval, int64_t source_length, i
     const double output = (static_cast<double>(edge) - interval.start) * outputs / interval.length;
     return static_cast<int64_t>(std::clamp(std::ceil(output - 0.5), 0.0, outputs));
   };
-  const int64_t first = first_from(0);
+  const int64_t first = source_length ? first_from(0) : 0;
   const int64_t margin = (output_length - count) / 2;
-  const AxisFilter filter = {.source_length = source_length,
-                             .length = first_from(source_length) - first,
+  const AxisFilter filter = {.source_length = source_length.value_or(0),
+                             .length = source_length ? first_from(*source_length) - first : count,
                              .step = interval.length,
                              .start = (static_cast<double>(first) + 0.5) * interval.length +
                                       (interval.start - 0.5) * outputs,
@@ -57,7 +62,7 @@ PlacedAxis Place(const Operator& op, Interval interval, int64_t source_length, i
   return {filter, margin + first, spacing, interval.start - static_cast<double>(margin) * spacing};
 }
 
-Placement Place(const Operator& op, Region region, ImageSize source, ImageSize output) {
+Placement Place(const Operator& op, Region region, std::optional<ImageSize> source, ImageSize output) {
   const double y_zoom = static_cast<double>(output.height) / region.y.length;
   const double x_zoom = static_cast<double>(output.width) / region.x.length;
   ImageSize content = output;
@@ -70,8 +75,8 @@ Placement Place(const Operator& op, Region region, ImageSize source, ImageSize o
     region = {region.y.Centre(static_cast<double>(output.height) / zoom),
               region.x.Centre(static_cast<double>(output.width) / zoom)};
   }
-  return {.y = Place(op, region.y, source.height, content.height, output.height),
-          .x = Place(op, region.x, source.width, content.width, output.width)};
+  return {.y = Place(op, region.y, source ? std::optional(source->height) : std::nullopt, content.height, output.height),
+          .x = Place(op, region.x, source ? std::optional(source->width) : std::nullopt, content.width, output.width)};
 }
 
 absl::StatusOr<Region> ReadRegion(const View& regions, int64_t index) {
@@ -85,40 +90,52 @@ absl::StatusOr<Region> ReadRegion(const View& regions, int64_t index) {
                       "within 2^24 of 0, got ", x0, ", ", y0, ", ", x1, ", ", y1);
 }
 
-absl::Status PlaceAll(const Problem& problem, ImageSize source, ImageSize output,
-                      PreprocessParams& params) {
+absl::Status CheckUseOfMatrices(const Problem& problem) {
+  const Operator& op = *problem.op;
+  const Dims& shape = problem.inputs[PreprocessParams::kMatrices].shape;
+  if (shape.size() != 3 || (shape[1] != 2 && shape[1] != 3) || shape[2] != 3) {
+    return InvalidError("input 'matrices' must be (N, 2, 3) or (N, 3, 3), got ", shape);
+  }
+  if (!op.Has("origin")) {
+    return InvalidError("matrices need the attribute 'origin': edges if they count as regions do, ",
+                        "or centres if as the warps and OpenCV do");
+  }
+  if (op.Choice<FilterKind>("interpolation") > FilterKind::kLinear || op.Flag("antialias")) {
+    return UnsupportedError("matrices are sampled nearest or linear, without antialias");
+  }
+  return CheckInputShape(problem, PreprocessParams::kRegions, {shape[0], 4});
+}
+
+absl::Status PlaceAll(const Problem& problem, ImageSize output, PreprocessParams& params) {
   const View& regions = problem.inputs[PreprocessParams::kRegions];
+  const View& matrices = problem.inputs[PreprocessParams::kMatrices];
   if (regions.present() && (regions.rank() != 2 || regions.shape[1] != 4)) {
     return InvalidError("input 'regions' must be (N, 4), got ", regions.shape);
   }
-  if (regions.present() && params.color.batch != 1) {
+  if (matrices.present()) TENON_RETURN_IF_ERROR(CheckUseOfMatrices(problem));
+  const View& listed = regions.present() ? regions : matrices;
+  if (listed.present() && params.color.batch != 1) {
     return InvalidError("regions need a single frame, got a batch of ", params.color.batch);
   }
-  const int64_t count = regions.present() ? regions.shape[0] : params.color.batch;
+  const int64_t count = listed.present() ? listed.shape[0] : params.color.batch;
   if (count > kMaxSamples)
     return LimitError("expected at most ", kMaxSamples, " samples, got ", count);
-  Region region = {{0, static_cast<double>(source.height)}, {0, static_cast<double>(source.width)}};
+  std::optional<ImageSize> source;
+  if (!matrices.present()) source = params.orientation.ResultSize(params.source);
+  const ImageSize whole = source.value_or(output);
+  Region region = {{0, static_cast<double>(whole.height)}, {0, static_cast<double>(whole.width)}};
   for (int64_t i = 0; i < count; ++i) {
     if (regions.present()) {
       TENON_ASSIGN_OR_RETURN(region, ReadRegion(regions, i));
     }
     params.placements.push_back(Place(*problem.op, region, source, output));
     Placement& placed = params.placements.back();
-    placed.frame = regions.present() ? 0 : i;
+    placed.frame = listed.present() ? 0 : i;
     for (const AxisFilter* filter : {&placed.x.filter, &placed.y.filter}) {
       if (filter->length != 0) TENON_RETURN_IF_ERROR(filter->CheckReach());
     }
   }
   return absl::OkStatus();
-}
-
-// The size of the image that regions are cut from.
-absl::StatusOr<ImageSize> SourceSize(const View& map, const ColorParams& color) {
-  if (!map.present()) return ImageSize{color.height, color.width};
-  if (map.rank() != 4 || map.shape[0] != 1 || map.shape[3] != 2 || map.empty()) {
-    return InvalidError("input 'map' must be (1, height, width, 2) and not empty, got ", map.shape);
-  }
-  return ImageSize{map.shape[1], map.shape[2]};
 }
 
 absl::StatusOr<std::array<float, 3>> PerChannel(const Operator& op, std::string_view name,
@@ -170,17 +187,23 @@ absl::Status InferPreprocess(Problem& problem) {
     if (value < 0 || value > 255) return InvalidError("pad_value must be 0 to 255, got ", value);
   }
   params.format = op.Choice<ImageFormat>("format");
-  TENON_ASSIGN_OR_RETURN(const ImageSize source,
-                         SourceSize(problem.inputs[PreprocessParams::kMap], params.color));
+  params.interpolation = op.Choice<FilterKind>("interpolation");
+  params.orientation = Orientation::OfSensor(op);
+  if (op.Has("origin")) params.origin = op.Choice<Origin>("origin");
+  params.source = {params.color.height, params.color.width};
+  if (const View& map = problem.inputs[PreprocessParams::kMap]; map.present()) {
+    TENON_ASSIGN_OR_RETURN(params.source, ResolveLensMap(map));
+  }
   const ImageSize output = {op.Ints("size")[0], op.Ints("size")[1]};
-  TENON_RETURN_IF_ERROR(PlaceAll(problem, source, output, params));
+  TENON_RETURN_IF_ERROR(PlaceAll(problem, output, params));
 
   const int64_t count = std::ssize(params.placements);
   problem.SetOutput(0, op.Type("dtype"),
                     params.format == ImageFormat::kNchw
                         ? Dims{count, channels, output.height, output.width}
                         : Dims{count, output.height, output.width, channels});
-  problem.SetOutput(1, DType::kF32, {count, 2, 3});
+  const View& matrices = problem.inputs[PreprocessParams::kMatrices];
+  problem.SetOutput(1, DType::kF32, matrices.present() ? matrices.shape : Dims{count, 2, 3});
   SetParams(problem, std::move(params));
   return absl::OkStatus();
 }
@@ -188,22 +211,27 @@ absl::Status InferPreprocess(Problem& problem) {
 constexpr OpDef kPreprocessOps[] = {
     {.name = "Preprocess",
      .summary = "Turns regions of a frame into a model's input batch, in one pass.",
-     .inputs = {{"src", {DType::kU8}},
-                {"plane1", {DType::kU8}, kOptional},
-                {"plane2", {DType::kU8}, kOptional},
+     .inputs = {{"src", kFrameSamples},
+                {"plane1", kFrameSamples, kOptional | kLikeFirst},
+                {"plane2", kFrameSamples, kOptional | kLikeFirst},
                 {"regions", {DType::kF32}, kOptional | kShaping},
-                {"map", {DType::kF32}, kOptional}},
+                {"map", {DType::kF32}, kOptional},
+ {"matrices", {DType::kF32}, kOptional}},
      .outputs = {{"batch"}, {"transforms", kPlainDTypes, kOptional}},
      .attributes = {kFromAttribute,
                     {"to", AttributeType::kString, "rgb", "rgb,bgr,gray"},
                     kYuvMatrixAttribute,
                     kYuvRangeAttribute,
                     kOddWidthAttribute,
+kBitsAttribute,
+kTurnsAttribute,
+kMirrorAttribute,
+{"origin", AttributeType::kString, "", "centres,edges"},
                     {"size", AttributeType::kInts, kRequired},
                     {"fit", AttributeType::kString, "stretch", "stretch,letterbox,crop"},
                     {"crop_fraction", AttributeType::kFloat, "1"},
                     {"interpolation", AttributeType::kString, "linear",
-                     "nearest,linear,cubic,area"},
+                     "nearest,linear,cubic,area,lanczos3,lanczos4"},
                     {"antialias", AttributeType::kInt, "0"},
                     {"cubic_coeff_a", AttributeType::kFloat, "-0.75"},
                     {"pad_value", AttributeType::kFloats, "0"},
@@ -217,15 +245,51 @@ constexpr OpDef kPreprocessOps[] = {
 
 }  // namespace
 
-void PreprocessParams::WriteTransforms(const View& transforms) const {
+absl::Status PreprocessParams::CheckMatrices(std::span<const View> inputs) const {
+  const View& matrices = inputs[kMatrices];
+  for (int64_t n = 0; matrices.present() && n < std::ssize(placements); ++n) {
+    const Matrix3 matrix = Matrix3::Read(matrices, n * matrices.strides[0]);
+    if (matrix.IsFinite()) continue;
+    return InvalidError("matrix ", n, " must be finite, got ",
+                        absl::StrJoin(std::span(matrix.m).first(3 * matrices.shape[1]), ", "));
+  }
+  return absl::OkStatus();
+}
+
+Matrix3 PreprocessParams::TransformOf(std::span<const View> inputs, int64_t sample) const {
+  const auto& [frame, y, x] = placements[sample];
+  const Matrix3 placed = {{x.scale, 0, x.offset, 0, y.scale, y.offset, 0, 0, 1}};
+  const View& matrices = inputs[kMatrices];
+  if (!matrices.present()) return placed;
+  const Matrix3 given = Matrix3::Read(matrices, sample * matrices.strides[0]);
+  return given.Recounted(origin, Origin::kEdges) * placed;
+}
+
+std::array<float, 9> PreprocessParams::WarpOf(std::span<const View> inputs, int64_t sample) const {
+  const Matrix3 whole = orientation.ToSource(source) * TransformOf(inputs, sample);
+  return whole.Recounted(Origin::kEdges, Origin::kCentres).ToFloats();
+}
+
+std::array<float, 2> PreprocessParams::PointInFrame(const View& map, float x, float y) const {
+  const auto is_within = [](float position, int64_t length) {
+    return position >= -0.5F && position <= static_cast<float>(length) - 0.5F;
+  };
+  if (interpolation == FilterKind::kNearest) {
+    x = std::floor(x + 0.5F);
+    y = std::floor(y + 0.5F);
+  }
+  if (!is_within(x, source.width) || !is_within(y, source.height))
+    return {std::numeric_limits<float>::quiet_NaN(), 0};
+  if (!map.present()) return {x, y};
+  return MapAt(map, std::clamp(x, 0.0F, static_cast<float>(source.width - 1)),
+               std::clamp(y, 0.0F, static_cast<float>(source.height - 1)));
+}
+
+void PreprocessParams::WriteTransforms(std::span<const View> inputs, const View& transforms) const {
   for (int64_t n = 0; n < std::ssize(placements); ++n) {
-    const PlacedAxis& x = placements[n].x;
-    const PlacedAxis& y = placements[n].y;
-    const std::array<double, 6> matrix = {x.scale, 0, x.offset, 0, y.scale, y.offset};
-    for (int64_t i = 0; i < std::ssize(matrix); ++i) {
-      transforms.as<float>()[transforms.OffsetOf({n, i / 3, i % 3})] =
-          static_cast<float>(matrix[i]);
-    }
+    const std::array matrix = TransformOf(inputs, n).Recounted(Origin::kEdges, origin).ToFloats();
+    for (int64_t i = 0; i < 3 * transforms.shape[1]; ++i)
+      transforms.as<float>()[transforms.OffsetOf({n, i / 3, i % 3})] = matrix[i];
   }
 }
 

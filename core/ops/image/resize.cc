@@ -238,7 +238,9 @@ absl::Status InferResize(Problem& problem) {
     shape[axes[i]] = target.length;
   }
   params.rows_first = op.String("round_passes") == "pillow" && LosesMostlyRows(x.shape, shape);
-  if (params.round_passes && SizeOf(x.dtype) == 1 && params.kind != FilterKind::kCubic) {
+  const bool has_negative_weights =
+      params.kind == FilterKind::kCubic || params.kind >= FilterKind::kLanczos3;
+  if (params.round_passes && SizeOf(x.dtype) == 1 && !has_negative_weights) {
     params.tie_breaker = 1 + 0x1p-19;
   }
   problem.SetOutputLike(0, x.dtype, shape, x);
@@ -264,7 +266,7 @@ constexpr OpDef kResizeOps[] = {
                     {"extrapolation_value", AttributeType::kFloat, "0"},
                     {"keep_aspect_ratio_policy", AttributeType::kString, "stretch",
                      "stretch,not_larger,not_smaller"},
-                    {"mode", AttributeType::kString, "nearest", "nearest,linear,cubic,area"},
+                    {"mode", AttributeType::kString, "nearest", "nearest,linear,cubic,area,lanczos3,lanczos4"},
                     {"nearest_mode", AttributeType::kString, "round_prefer_floor",
                      "round_prefer_floor,round_prefer_ceil,floor,ceil,opset_10"},
                     {"round_passes", AttributeType::kString, "none", "none,columns_first,pillow"}},

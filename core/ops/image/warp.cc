@@ -1,7 +1,5 @@
 #include "core/ops/image/warp.h"
 
-#include <algorithm>
-#include <cmath>
 #include <optional>
 
 #include "absl/strings/str_join.h"
@@ -44,16 +42,9 @@ Matrix3 GivenMatrix(const View& matrices, int64_t output) {
   return Matrix3::Read(matrices, matrices.shape[0] == 1 ? 0 : output * matrices.strides[0]);
 }
 
-std::array<float, 9> ToFloats(const Matrix3& matrix) {
-  std::array<float, 9> floats{};
-  std::ranges::transform(matrix.m, floats.begin(), ConvertElement<float, double>);
-  return floats;
-}
-
 bool IsInvertible(const Matrix3& matrix) {
   const std::optional<Matrix3> inverse = matrix.Inverse();
-  return inverse &&
-         std::ranges::all_of(ToFloats(*inverse), [](float x) { return std::isfinite(x); });
+  return inverse && inverse->IsFinite();
 }
 
 constexpr std::initializer_list<OperandSpec> kInputs = {
@@ -64,6 +55,7 @@ constexpr std::initializer_list<AttributeSpec> kAttributes = {kBorderSpec,
                                                               kFormatSpec,
                                                               kInterpolationSpec,
                                                               {"invert", AttributeType::kInt, "0"},
+    {"origin", AttributeType::kString, "centres", "centres,edges"},
                                                               kSizeSpec};
 
 constexpr OpDef kWarpOps[] = {
@@ -105,7 +97,8 @@ absl::Status CheckWarps(const Operator& op, std::span<const View> inputs) {
 Warp WarpOf(const Operator& op, std::span<const View> inputs, int64_t output) {
   Matrix3 matrix = GivenMatrix(inputs[kMatrices], output);
   if (op.Flag("invert")) matrix = matrix.Inverse().value_or(matrix);
-  return {.source = SourceOf(inputs[kIndex], output), .matrix = ToFloats(matrix)};
+  matrix = matrix.Recounted(op.Choice<Origin>("origin"), Origin::kCentres);
+  return {.source = SourceOf(inputs[kIndex], output), .matrix = matrix.ToFloats()};
 }
 
 std::span<const OpDef> WarpOps() { return kWarpOps; }

@@ -16,6 +16,7 @@ absl::Status InferSuppression(Problem& problem) {
   TENON_RETURN_IF_ERROR(CheckRank(problem, 1, 3));
   const Dims& scores = problem.inputs[1].shape;
   TENON_RETURN_IF_ERROR(CheckInputShape(problem, 0, {scores[0], scores[2], 4}));
+  TENON_RETURN_IF_ERROR(CheckInputShape(problem, 5, {scores[0], scores[2]}));
   // An empty scalar input counts as absent.
   for (size_t input = 2; input < 5; ++input) {
     if (!problem.inputs[input].empty()) TENON_RETURN_IF_ERROR(CheckOneElement(problem, input));
@@ -68,7 +69,8 @@ constexpr OpDef kDetectionOps[] = {
     {"NonMaxSuppression", "For each class, the best boxes that do not overlap a better one.",
      {{"boxes", kFloats}, {"scores", kFloats},
       {"max_output_boxes_per_class", kIndices, kOptional | kShaping},
-      {"iou_threshold", kFloats, kOptional}, {"score_threshold", kFloats, kOptional}},
+      {"iou_threshold", kFloats, kOptional}, {"score_threshold", kFloats, kOptional},
+      {"labels", kIndices, kOptional}},
      {{"selected_indices"}}, {{"center_point_box", kInt, "0"}}, InferSuppression, nullptr,
      kDataDependentShape},
     {"RoiAlign", "Pools each region of interest to one size, sampling between pixels.",

@@ -60,6 +60,7 @@ def _sampling() -> list[Case]:
     camera = literal([[500, 0, 320], [0, 500, 240], [0, 0, 1]], "f64")
     alone = [
         case("UndistortMap", camera, literal([-0.2, 0.05, 0, 0], "f64"), size=[480, 640]),
+        case("ToRawFrame", tensor(100, 2, within=(0, 128)), where, turns=1),
         case("RemapBackwardData", where, image, size=[128, 128]),
         case("RemapBackwardMap", image, where, image),
     ]

@@ -205,7 +205,7 @@ TEST(MapTest, MakesMaps) {
       {"UndistortMap", fisheye, {camera, {kF32, {5}}}, "4 for a fisheye"},
       {"UndistortMap",
        pinhole,
-       {camera, barrel, {kF32, {3, 4}}},
+       {camera, barrel, {kF32, {4, 3}}},
        "'new_camera_matrix' must be (3, 3)"},
       {"UndistortMap", pinhole, {camera, barrel, {kF32, {3, 3}}}, "singular"},
       {"UndistortMap", pinhole, {camera, {kF32, {4}, {kNaN}}}, "'coefficients' must be finite"},

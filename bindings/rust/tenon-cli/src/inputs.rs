@@ -70,7 +70,7 @@ impl ModelArgs {
             }
             let tensor = match (files::read(path)?, self.preset) {
                 (Data::Tensor(tensor), _) => narrow(*tensor, port)?,
-                (Data::Picture(picture), Some(preset)) => fit_prepared(preset.apply(picture)?, port)?,
+                (Data::Picture(picture), Some(preset)) => prepare(picture, preset, port)?,
                 (Data::Picture(picture), None) => fit_picture(picture, port)?,
             };
             inputs.push((port.name.clone(), tensor));
@@ -143,11 +143,15 @@ fn convert(tensor: Tensor, port: &Port) -> Result<Tensor> {
     }
 }
 
-/// A preset gives real values with the channels first.
-fn fit_prepared(mut image: Tensor, port: &Port) -> Result<Tensor> {
-    if let Some([_, height, _, Dim::Fixed(3)]) = port.shape.as_deref()
-        && *height != Dim::Fixed(3)
-    {
+fn prepare(picture: DynamicImage, preset: Preset, port: &Port) -> Result<Tensor> {
+    let fixed = |axis: usize| match port.shape.as_ref().and_then(|dims| dims.get(axis)) {
+        Some(Dim::Fixed(length)) => Some(*length),
+        _ => None,
+    };
+    let channels_last = fixed(3) == Some(3) && fixed(1) != Some(3);
+    // A preset gives real values with the channels first.
+    let mut image = preset.apply(picture, if channels_last { [2, 1] } else { [3, 2] }.map(fixed))?;
+    if channels_last {
         image = Tensor::from_view(image.view().permuted([0, 2, 3, 1])?)?;
     }
     let Some((Quantization { scale, zero_point }, dtype)) = port.quantization.zip(port.dtype) else {

@@ -1180,6 +1180,93 @@ unsafe extern "C" {
 unsafe extern "C" {
     pub fn tenon_dlpack_release(managed: *mut DLManagedTensorVersioned);
 }
+pub type tenon_pixel_format = i32;
+pub const TENON_PIXELS_RGB: tenon_pixel_format = 0;
+pub const TENON_PIXELS_BGR: tenon_pixel_format = 1;
+pub const TENON_PIXELS_GRAY: tenon_pixel_format = 2;
+pub const TENON_PIXELS_RGBA: tenon_pixel_format = 3;
+pub const TENON_PIXELS_BGRA: tenon_pixel_format = 4;
+pub const TENON_PIXELS_NV12: tenon_pixel_format = 5;
+pub const TENON_PIXELS_NV21: tenon_pixel_format = 6;
+pub const TENON_PIXELS_I420: tenon_pixel_format = 7;
+pub const TENON_PIXELS_YUYV: tenon_pixel_format = 8;
+pub const TENON_PIXELS_UYVY: tenon_pixel_format = 9;
+pub const TENON_PIXELS_P010: tenon_pixel_format = 10;
+pub type tenon_yuv_matrix = i32;
+pub const TENON_YUV_BT601: tenon_yuv_matrix = 0;
+pub const TENON_YUV_BT709: tenon_yuv_matrix = 1;
+pub const TENON_YUV_BT2020: tenon_yuv_matrix = 2;
+pub type tenon_fit = i32;
+pub const TENON_FIT_STRETCH: tenon_fit = 0;
+pub const TENON_FIT_LETTERBOX: tenon_fit = 1;
+pub const TENON_FIT_CROP: tenon_fit = 2;
+pub type tenon_filter = i32;
+pub const TENON_FILTER_LINEAR: tenon_filter = 0;
+pub const TENON_FILTER_NEAREST: tenon_filter = 1;
+pub const TENON_FILTER_CUBIC: tenon_filter = 2;
+pub const TENON_FILTER_AREA: tenon_filter = 3;
+pub const TENON_FILTER_LANCZOS3: tenon_filter = 4;
+pub const TENON_FILTER_LANCZOS4: tenon_filter = 5;
+pub type tenon_origin = i32;
+pub const TENON_ORIGIN_UNSTATED: tenon_origin = 0;
+pub const TENON_ORIGIN_CENTRES: tenon_origin = 1;
+pub const TENON_ORIGIN_EDGES: tenon_origin = 2;
+pub const TENON_PREPROCESS_REGIONS: tenon_origin = 3;
+pub const TENON_PREPROCESS_MAP: tenon_origin = 4;
+pub const TENON_PREPROCESS_MATRICES: tenon_origin = 5;
+pub const TENON_PREPROCESS_INPUTS: tenon_origin = 6;
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct tenon_preprocess_options {
+    pub struct_size: usize,
+    pub from_format: tenon_pixel_format,
+    pub yuv_matrix: tenon_yuv_matrix,
+    pub full_range: i32,
+    pub odd_width: i32,
+    pub bits: i32,
+    pub turns: i32,
+    pub mirror: i32,
+    pub width: i32,
+    pub height: i32,
+    pub to_format: tenon_pixel_format,
+    pub channels_last: i32,
+    pub dtype: tenon_dtype,
+    pub fit: tenon_fit,
+    pub crop_fraction: f32,
+    pub filter: tenon_filter,
+    pub antialias: i32,
+    pub cubic_coefficient: f32,
+    pub origin: tenon_origin,
+    pub pad_value: [f32; 3usize],
+    pub mean: [f32; 3usize],
+    pub scale: [f32; 3usize],
+    pub reserved: i32,
+}
+unsafe extern "C" {
+    pub fn tenon_preprocess_create(
+        context: *const tenon_context,
+        options: *const tenon_preprocess_options,
+        op_options: *const tenon_op_options,
+        op: *mut *mut tenon_op,
+    ) -> tenon_status;
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct tenon_point {
+    pub x: f32,
+    pub y: f32,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct tenon_rect {
+    pub top_left: tenon_point,
+    pub bottom_right: tenon_point,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct tenon_transform {
+    pub from_edges: [[f32; 3usize]; 2usize],
+}
 unsafe extern "C" {
     pub fn tenon_view_slice(
         view: *const tenon_view,

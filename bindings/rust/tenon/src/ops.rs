@@ -49,13 +49,16 @@ macro_rules! options {
 
 mod blur;
 mod color;
+mod components;
 mod conv;
 mod copy;
 mod elementwise;
+mod geometry;
 mod grid_sample;
 mod image;
 mod maps;
 mod matmul;
+mod morphology;
 mod orientation;
 mod pool;
 mod preprocess;
@@ -64,11 +67,18 @@ mod reduce;
 mod region;
 mod resize;
 mod size;
+mod suppression;
+mod transform;
 mod warp;
 mod window;
 
-pub use self::blur::{BlurOptions, gaussian_blur, gaussian_blur_into};
-pub use self::color::{convert_color, convert_color_into};
+pub use self::blur::{BlurOptions, FilterOptions, gaussian_blur, gaussian_blur_into, separable_filter, separable_filter_into};
+pub use self::color::{convert_color, convert_color_into, convert_to_yuv, convert_to_yuv_into};
+pub use self::components::{Component, Connectivity, Contour, Contours, connected_components, find_contours, label_components};
+pub use self::geometry::{convex_hull, fit_affine, fit_perspective, fit_similarity, min_area_rect};
+pub use self::morphology::{StructuringElement, MorphologyOptions, ThresholdOptions, dilate, dilate_into, erode, erode_into, threshold, threshold_into};
+pub use self::suppression::{Detection, Suppression, non_max_suppression};
+pub use self::transform::{EdgeMatrix, Transform};
 pub use self::conv::{ConvOptions, conv};
 pub use self::copy::{cast, relayout};
 pub use self::elementwise::{AddUpdateOptions, Binary, Unary, add_update, binary, clip, unary};
@@ -83,7 +93,7 @@ pub use self::pool::{PoolOptions, average_pool, global_average_pool, max_pool};
 pub use self::preprocess::Preprocess;
 pub use self::preprocess_options::{Fit, PreprocessOptions};
 pub use self::reduce::{Reduce, ReduceOptions, reduce, softmax};
-pub use self::region::{Point, Rect, Transform};
+pub use self::region::{Point, Rect, RotatedRect};
 pub use self::resize::{Filter, ResizeOptions, resize, resize_into};
 pub use self::size::Size;
 pub use self::warp::{
@@ -91,9 +101,13 @@ pub use self::warp::{
     warp_perspective_into,
 };
 pub use self::window::Padding;
-use crate::{Attributes, Op, Result, Tensor, View};
+use crate::{Attributes, Op, Result, Tensor, View, ViewMut};
 
 fn call(op: &str, attributes: impl Into<Attributes>, inputs: &mut [View<'_>]) -> Result<Tensor> {
     let builder = Op::builder(op).attributes(attributes).output_count(1).take_weights(inputs)?;
     Ok(builder.build()?.run(inputs)?.remove(0))
+}
+
+fn call_into(op: &str, attributes: impl Into<Attributes>, inputs: &[View<'_>], output: ViewMut<'_>) -> Result<()> {
+    Op::builder(op).attributes(attributes).output_count(1).build()?.run_into(inputs, &mut [output])
 }

@@ -8,7 +8,7 @@
 namespace tenon::naive {
 namespace {
 
-absl::Status RunGaussianBlur(const KernelArgs& args) {
+absl::Status RunFilter(const KernelArgs& args) {
   const auto& params = args.problem.params<BlurParams>();
   const View& src = args.inputs[0];
   const View& dst = args.outputs[0];
@@ -36,9 +36,9 @@ absl::Status RunGaussianBlur(const KernelArgs& args) {
 
 constexpr Algorithm kBlurAlgorithms[] = {
     {.name = kName,
-     .operators = {"GaussianBlur"},
+     .operators = {"GaussianBlur", "SeparableFilter"},
      .attributes = kAttributes,
-     .run = RunGaussianBlur},
+     .run = RunFilter},
 };
 
 }  // namespace

@@ -19,10 +19,11 @@ Color ColorAt(const ColorParams& params, std::span<const View> planes, int64_t f
   for (size_t i = 0; i < 3; ++i) {
     const Component& component = params.source().components[i];
     const View& plane = planes[component.plane];
-    const int64_t byte = (x >> component.x_shift) * component.step + component.offset;
+    const int64_t element = (x >> component.x_shift) * component.step + component.offset;
     const int64_t channels = plane.shape[3];
-    const uint8_t sample = plane.as<uint8_t>()[plane.OffsetOf(
-        {frame, y >> component.y_shift, byte / channels, byte % channels})];
+    const int64_t offset =
+        plane.OffsetOf({frame, y >> component.y_shift, element / channels, element % channels});
+    const double sample = params.IsDeep() ? plane.as<uint16_t>()[offset] : plane.as<uint8_t>()[offset];
     for (size_t c = 0; c < 3; ++c) color[c] += params.matrix[c][i] * sample;
   }
   return color;

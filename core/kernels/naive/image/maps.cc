@@ -108,7 +108,27 @@ absl::Status RunJoinMap(const KernelArgs& args) {
   return absl::OkStatus();
 }
 
+absl::Status RunToRawFrame(const KernelArgs& args) {
+  const Reals points(args.inputs[0]);
+  const Reals raw(args.outputs[0]);
+  const View& map = args.inputs[1];
+  ForEachIndex(points.view().shape.slice(0, 1), [&](const Dims& i) {
+    auto [x, y, one] =
+        args.problem.params<Matrix3>().Apply(points.Get({i[0], 0}), points.Get({i[0], 1}));
+    if (map.present()) {
+      // A map counts from the pixels' centres.
+      const std::array seen = MapAt(map, ConvertElement<float>(x - 0.5), ConvertElement<float>(y - 0.5));
+      x = seen[0] + 0.5;
+      y = seen[1] + 0.5;
+    }
+    raw.Set({i[0], 0}, x);
+    raw.Set({i[0], 1}, y);
+  });
+  return absl::OkStatus();
+}
+
 constexpr Algorithm kMapAlgorithms[] = {
+    {.name = kName, .operators = {"ToRawFrame"}, .attributes = kAttributes, .run = RunToRawFrame},
     {.name = kName, .operators = {"JoinMap"}, .attributes = kAttributes, .run = RunJoinMap},
     {.name = kName,
      .operators = {"UndistortMap"},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/kernels/naive/common/families.h"
 #include "core/kernels/naive/common/stopping.h"
@@ -14,11 +15,14 @@ void AddTo(Color& sum, double weight, const Color& color) {
   for (size_t c = 0; c < sum.size(); ++c) sum[c] += weight * color[c];
 }
 
-// One frame, as it looks through the map if there is one.
+// One frame, as it looks through the map if there is one, and upright.
 struct Source {
   Color Padding() const { return {params.pad_value[0], params.pad_value[1], params.pad_value[2]}; }
 
   Color At(int64_t y, int64_t x) const {
+    if (params.orientation.swap) std::swap(y, x);
+    if (params.orientation.reverse_rows) y = params.source.height - 1 - y;
+    if (params.orientation.reverse_columns) x = params.source.width - 1 - x;
     const View& map = inputs[PreprocessParams::kMap];
     if (!map.present()) return ColorAt(params.color, inputs, frame, y, x);
     return Between(map.as<float>()[map.OffsetOf({0, y, x, 1})],
@@ -40,8 +44,19 @@ struct Source {
     return sum;
   }
 
+  // In f32, because the warps' definition says where each rounding happens.
+  Color Warped(int64_t y, int64_t x) const {
+    const auto row_sum = [&](size_t row) {
+      const float* m = &warp[3 * row];
+      return (m[0] * static_cast<float>(x) + m[1] * static_cast<float>(y)) + m[2];
+    };
+    const auto [frame_x, frame_y] = params.PointInFrame(inputs[PreprocessParams::kMap], row_sum(0) / row_sum(2), row_sum(1) / row_sum(2));
+    return Between(frame_y, frame_x);
+  }
+
   Color Resampled(const Placement& placement, int64_t y, int64_t x) {
     if (!placement.y.Covers(y) || !placement.x.Covers(x)) return Padding();
+    if (inputs[PreprocessParams::kMatrices].present()) return Warped(y, x);
     placement.y.filter.TapsOf(y - placement.y.begin, rows);
     placement.x.filter.TapsOf(x - placement.x.begin, columns);
     Color sum = {};
@@ -57,17 +72,19 @@ struct Source {
   const PreprocessParams& params;
   std::span<const View> inputs;
   int64_t frame;
+  std::array<float, 9> warp;
   FilterTaps rows{};
   FilterTaps columns{};
 };
 
 absl::Status RunPreprocess(const KernelArgs& args) {
   const auto& params = args.problem.params<PreprocessParams>();
+  TENON_RETURN_IF_ERROR(params.CheckMatrices(args.inputs));
   const View& batch = args.outputs[0];
   const ImageLayout image = ImageLayout::Of(batch, params.format);
   for (int64_t n = 0; n < image.batch; ++n) {
     const Placement& placement = params.placements[n];
-    Source source{params, args.inputs, placement.frame};
+    Source source{params, args.inputs, placement.frame, params.WarpOf(args.inputs, n)};
     for (int64_t y = 0; y < image.height; ++y) {
       for (int64_t x = 0; x < image.width; ++x) {
         if (ShouldStop()) return absl::OkStatus();
@@ -82,7 +99,7 @@ absl::Status RunPreprocess(const KernelArgs& args) {
       }
     }
   }
-  if (args.outputs.size() > 1) params.WriteTransforms(args.outputs[1]);
+  if (args.outputs.size() > 1) params.WriteTransforms(args.inputs, args.outputs[1]);
   return absl::OkStatus();
 }
 

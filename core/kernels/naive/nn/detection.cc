@@ -55,6 +55,7 @@ absl::Status RunSuppression(const KernelArgs& args) {
   };
   const double most_overlap = threshold(3, 0);
   const double least_score = threshold(4, -std::numeric_limits<double>::infinity());
+  const Integers labels(args.inputs[5]);
   auto* const candidates = reinterpret_cast<int64_t*>(args.workspace);
   auto* const selected = args.outputs[0].as<int64_t>();
   if (most == 0) return absl::OkStatus();
@@ -76,8 +77,9 @@ absl::Status RunSuppression(const KernelArgs& args) {
       const Box box = ReadBox(boxes, group[0], *next, centred);
       bool suppressed = false;
       for (int64_t row = first_row; row < rows && !suppressed; ++row) {
-        suppressed = IntersectionOverUnion(box, ReadBox(boxes, group[0], selected[3 * row + 2],
-                                                        centred)) > most_overlap;
+        const int64_t kept = selected[3 * row + 2];
+        suppressed = labels.GetOr({group[0], kept}, 0) == labels.GetOr({group[0], *next}, 0) &&
+            IntersectionOverUnion(box, ReadBox(boxes, group[0], kept, centred)) > most_overlap;
       }
       if (!suppressed) std::ranges::copy(Dims{group[0], group[1], *next}, selected + 3 * rows++);
     }

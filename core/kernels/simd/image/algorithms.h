@@ -17,11 +17,17 @@ extern const Algorithm kWarpAffine;
 extern const Algorithm kWarpPerspective;
 extern const Algorithm kGridSample;
 extern const Algorithm kResizeVolume;
+extern const Algorithm kRecolor;
+extern const Algorithm kSeparableFilter;
+extern const Algorithm kThreshold;
+extern const Algorithm kMorphology;
+extern const Algorithm kComponents;
+extern const Algorithm kContours;
 
 inline constexpr const Algorithm* kImageAlgorithms[] = {
     &kConvertColor,    &kGaussianBlur,  &kOrientation,  &kPreprocess,
     &kResize,          &kResizeNearest, &kRemap,        &kWarpAffine,
-    &kWarpPerspective, &kGridSample,    &kResizeVolume,
+    &kWarpPerspective, &kGridSample,    &kResizeVolume, &kRecolor, &kSeparableFilter, &kThreshold, &kMorphology, &kComponents, &kContours,
 };
 
 }  // namespace tenon::simd

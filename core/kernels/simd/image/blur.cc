@@ -1,8 +1,9 @@
-// GaussianBlur as two blends for each row: of the source's rows, and then of shifted copies of the
+// A separable filter as two blends for each row: of the source's rows, and then of shifted copies of the
 // result, which has the border's pixels at both ends.
 #include "core/ops/image/blur.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "core/base/counted.h"
@@ -25,19 +26,15 @@ int64_t BorderIndex(int64_t position, int64_t length, Border border) {
 CountedVector<float> Narrowed(std::span<const double> weights) {
   CountedVector<float> narrow(weights.size());
   std::ranges::transform(weights, narrow.begin(), [](double weight) {
-    return weight == 0 ? 0 : std::max(static_cast<float>(weight), 0x1p-60F);
+    return weight == 0 ? 0 : static_cast<float>(std::copysign(std::max(std::abs(weight), 0x1p-60), weight));
   });
   return narrow;
 }
 
-int RowAxis(const Problem& problem) {
-  return problem.params<BlurParams>().format == ImageFormat::kNchw ? 2 : 1;
-}
-
-bool Applies(const Problem& problem) { return kBlendDTypes.contains(problem.inputs[0].dtype); }
+bool Applies(const Problem& problem) { return kBlendDTypes.contains(problem.inputs[0].dtype) && kBlendDTypes.contains(problem.outputs[0].dtype); }
 
 void Arrange(Problem& problem) {
-  const int rows = RowAxis(problem);
+  const int rows = RowAxis(problem.params<BlurParams>().format);
   PlaneStack::Arrange(problem.inputs[0], problem.outputs[0], rows, rows + 1, false);
 }
 
@@ -48,7 +45,7 @@ class BlurKernel : public Kernel {
   absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<BlurParams>();
     const Layout& image = problem.inputs[0];
-    const int rows = RowAxis(problem);
+    const int rows = RowAxis(params.format);
     stack_ =
         PlaneStack::Of(image, problem.outputs[0], rows, rows + 1, false).value_or(PlaneStack());
     y_weights_ = Narrowed(params.y_weights);
@@ -58,7 +55,7 @@ class BlurKernel : public Kernel {
     height_ = image.shape[stack_.rows];
     width_ = image.shape[stack_.columns];
     to_floats_ = BlendToFloats(image.dtype);
-    from_floats_ = BlendFromFloats(image.dtype);
+    from_floats_ = BlendFromFloats(problem.outputs[0].dtype);
     scratch_ = {};
     margin_ =
         RoundUp<int64_t>(std::ssize(x_weights_) / 2 * stack_.channels, kAlignment / sizeof(float));
@@ -134,6 +131,13 @@ class BlurKernel : public Kernel {
 
 constexpr Algorithm kGaussianBlur = {.name = "simd.gaussian_blur",
                                      .operators = {"GaussianBlur"},
+                                     .attributes = kReproducible,
+                                     .applies = Applies,
+                                     .arrange = Arrange,
+                                     .create = Create<BlurKernel>};
+
+constexpr Algorithm kSeparableFilter = {.name = "simd.separable_filter",
+                                     .operators = {"SeparableFilter"},
                                      .attributes = kReproducible,
                                      .applies = Applies,
                                      .arrange = Arrange,

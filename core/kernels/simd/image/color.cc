@@ -21,6 +21,11 @@ PixelShuffle ChannelShuffle(const FormatInfo& from, const FormatInfo& to) {
   return PixelShuffle::Of(from.channels, to.channels, order, false);
 }
 
+bool IsBytesToPixels(const Problem& problem) {
+  const auto& params = problem.params<ColorParams>();
+  return !params.IsDeep() && !params.target().IsYuv();
+}
+
 class ColorKernel : public Kernel {
  public:
   explicit ColorKernel(const KernelResources& /*resources*/) {}
@@ -77,7 +82,8 @@ class ColorKernel : public Kernel {
 constexpr Algorithm kConvertColor = {.name = "simd.convert_color",
                                      .operators = {"ConvertColor"},
                                      .attributes = kReproducible,
-                                     .arrange = Arrange,
+.applies = IsBytesToPixels,
+ .arrange = Arrange,
                                      .create = Create<ColorKernel>};
 
 }  // namespace tenon::simd

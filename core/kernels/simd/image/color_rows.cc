@@ -61,7 +61,7 @@ struct Weights {
 constexpr std::array<int64_t, kMaxPlanes> PairBytes(Packing packing) {
   if (packing == Packing::kSemiPlanar) return {2, 2, 0};
   if (packing == Packing::kPlanar) return {2, 1, 1};
-  if (packing == Packing::kYuyv) return {4, 0, 0};
+  if (packing == Packing::kYuyv || packing == Packing::kUyvy) return {4, 0, 0};
   return {packing == Packing::kThreeChannels ? 6 : 8, 0, 0};
 }
 
@@ -70,6 +70,9 @@ template <Packing kPacking>
 HWY_INLINE Channels LoadYuv(const PlaneRows& rows) {
   if constexpr (kPacking == Packing::kYuyv) {
     return LoadPixels<2>(rows[0]);
+  } else if constexpr (kPacking == Packing::kUyvy) {
+    const Channels pairs = LoadPixels<2>(rows[0]);
+    return {pairs.of[1], pairs.of[0]};
   } else if constexpr (kPacking == Packing::kSemiPlanar) {
     return {hn::LoadU(Bytes(), rows[0]), hn::LoadU(Bytes(), rows[1])};
   } else {
@@ -132,7 +135,7 @@ void Convert(const FrameFormat& format, const PlaneRows& given, int64_t width, u
   uint8_t in[kMaxPlanes][kPair[0] * kBytes / 2] = {};
   uint8_t result[kChannels * kBytes];
   for (int plane = 0; plane < kMaxPlanes; ++plane) {
-    const bool paired = plane > 0 || kPacking == Packing::kYuyv;
+    const bool paired = plane > 0 || kPair[0] == 4;
     std::memcpy(in[plane], rows[plane], (paired ? width + width % 2 : width) * kPair[plane] / 2);
   }
   ConvertBlock<kPacking, kChannels>(weights, {in[0], in[1], in[2]}, result);
@@ -149,6 +152,7 @@ ConvertPixels ChooseConversion(Packing packing, int channels) {
   if (packing == Packing::kSemiPlanar) return FromYuv<Packing::kSemiPlanar>(channels);
   if (packing == Packing::kPlanar) return FromYuv<Packing::kPlanar>(channels);
   if (packing == Packing::kYuyv) return FromYuv<Packing::kYuyv>(channels);
+  if (packing == Packing::kUyvy) return FromYuv<Packing::kUyvy>(channels);
   if (channels != 1 || packing == Packing::kGray) return nullptr;
   return packing == Packing::kThreeChannels ? Convert<Packing::kThreeChannels, 1>
                                             : Convert<Packing::kFourChannels, 1>;

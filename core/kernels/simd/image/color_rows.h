@@ -1,4 +1,4 @@
-// The colour conversions that need arithmetic: from YUV, and to gray.
+// The colour conversions of bytes that need arithmetic: from YUV, and to gray.
 #ifndef TENON_CORE_KERNELS_SIMD_IMAGE_COLOR_ROWS_H_
 #define TENON_CORE_KERNELS_SIMD_IMAGE_COLOR_ROWS_H_
 

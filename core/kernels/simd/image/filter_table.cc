@@ -8,14 +8,18 @@
 
 namespace tenon::simd {
 
-FilterTable FilterTable::Of(const AxisFilter& filter, int shift) {
+FilterTable FilterTable::Of(const AxisFilter& filter, int shift, bool reversed) {
   FilterTable table;
   table.entries.reserve(filter.length);
   table.begin = filter.length > 0 ? std::numeric_limits<int32_t>::max() : 0;
   FilterTaps taps;
   InterruptPoller poller;
   for (int64_t output = 0; output < filter.length; ++output) {
-    filter.TapsOf(output, taps);
+    filter.TapsOf(reversed ? filter.length - 1 - output : output, taps);
+    if (reversed) {
+      taps.first = filter.source_length - taps.first - std::ssize(taps.weights);
+      std::ranges::reverse(taps.weights);
+    }
     // A position on a pixel's centre gives its neighbours no weight.
     int64_t low = 0;
     int64_t high = std::ssize(taps.weights) - 1;

@@ -21,8 +21,9 @@ struct FilterTable {
     size_t weights = 0;  // Where they start.
   };
 
-  // With a shift of 1, for a plane that has one sample for every two pixels.
-  static FilterTable Of(const AxisFilter& filter, int shift = 0);
+  // With a shift of 1, for a plane that has one sample for every two pixels. A reversed table
+  // counts both the source's pixels and the outputs from their other ends.
+  static FilterTable Of(const AxisFilter& filter, int shift = 0, bool reversed = false);
 
   int64_t length() const { return std::ssize(entries); }
   bool IsCopy() const;

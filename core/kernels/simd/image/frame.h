@@ -11,14 +11,16 @@
 
 namespace tenon::simd {
 
-// Formats that differ only in the order of their components share one.
-enum class Packing { kGray, kThreeChannels, kFourChannels, kSemiPlanar, kPlanar, kYuyv };
+// Formats that differ only in the order of their components share one, as do all of u16.
+enum class Packing { kGray, kThreeChannels, kFourChannels, kSemiPlanar, kPlanar, kYuyv, kUyvy, kDeep };
 
 struct FrameFormat {
   static FrameFormat Of(const ColorParams& params);
 
   Packing packing = Packing::kGray;
-  // ColorParams' matrix, for the components in the order in which they lie in memory.
+  // Luma first, and otherwise in the order in which they lie in memory.
+  std::array<Component, 3> components{};
+  // ColorParams' matrix, for the components in that order.
   std::array<std::array<float, 4>, 3> matrix{};
 };
 
@@ -29,7 +31,7 @@ struct Frame {
 
   // An absent plane repeats the first.
   std::array<const uint8_t*, kMaxPlanes> data{};
-  std::array<int64_t, kMaxPlanes> pitch{};
+  std::array<int64_t, kMaxPlanes> pitch{};  // In bytes.
 };
 
 // An `arrange` for the planes.

@@ -53,16 +53,16 @@ void PlaneStack::ForEachBand(const KernelArgs& args, int64_t row_cost,
                              absl::FunctionRef<void(const Band& band)> task) const {
   const View& in = args.inputs[0];
   const View& out = args.outputs[0];
-  const auto size = static_cast<int64_t>(SizeOf(in.dtype));
+  const auto size = [](const View& view) { return static_cast<int64_t>(SizeOf(view.dtype)); };
   const int64_t height = rows == kNone ? 1 : out.shape[rows];
   const auto pitch = [&](const View& view) {
-    return rows == kNone || view.shape[rows] == 1 ? 0 : view.strides[rows] * size;
+    return rows == kNone || view.shape[rows] == 1 ? 0 : view.strides[rows] * size(view);
   };
   const auto bands = [&](int64_t begin, int64_t end, int thread) {
     Dims plane = IndexAt(planes, begin / height);
     for (int64_t top = begin - begin % height; top < end; top += height) {
-      task({in.as<uint8_t>() + in.OffsetOf(plane) * size,
-            out.as<uint8_t>() + out.OffsetOf(plane) * size, pitch(in), pitch(out),
+      task({in.as<uint8_t>() + in.OffsetOf(plane) * size(in),
+            out.as<uint8_t>() + out.OffsetOf(plane) * size(out), pitch(in), pitch(out),
             std::max<int64_t>(begin - top, 0), std::min(end - top, height), thread});
       NextIndex(planes, plane);
     }

@@ -1,5 +1,5 @@
 // An input and an output of any rank, seen as stacks of planes whose rows are packed pixels. That
-// is the same work for NCHW, NHWC and padded rows, and serves Resize and GaussianBlur.
+// is the same work for NCHW, NHWC and padded rows, and serves Resize and the filters.
 #ifndef TENON_CORE_KERNELS_SIMD_IMAGE_PLANE_STACK_H_
 #define TENON_CORE_KERNELS_SIMD_IMAGE_PLANE_STACK_H_
 
@@ -9,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "core/kernels/algorithm.h"
+#include "core/ops/image/image.h"
 
 namespace tenon::simd {
 
@@ -45,6 +46,9 @@ struct PlaneStack {
   int64_t channels = 1;
   Dims planes;  // The shape, with 1 for each axis within a plane.
 };
+
+// That of the height, in NHWC or NCHW.
+inline int RowAxis(ImageFormat format) { return format == ImageFormat::kNchw ? 2 : 1; }
 
 // The fewest rows that are worth a thread.
 int64_t RowGrain(int64_t row_cost);

@@ -55,9 +55,12 @@ void FinishPixels(const Finish finish, const std::array<const float*, 3> compone
   const D d;
   for (int64_t x = 0; x < count; x += kLanes) {
     V v[3];
-    const V a = hn::LoadU(d, components[0] + x);
-    const V b = hn::LoadU(d, components[1] + x);
-    const V c = hn::LoadU(d, components[2] + x);
+    const auto load = [&](const float* row) HWY_ATTR {
+      return finish.mirrored ? hn::Reverse(d, hn::LoadU(d, row + count - x - kLanes)) : hn::LoadU(d, row + x);
+    };
+    const V a = load(components[0]);
+    const V b = load(components[1]);
+    const V c = load(components[2]);
 #pragma GCC unroll 3
     for (int i = 0; i < kChannels; ++i) {
       const V color = hn::Clamp(Mix(finish.matrix[i], a, b, c), hn::Zero(d), hn::Set(d, 255));
@@ -91,6 +94,8 @@ struct Between {
   Ints low, high;
   V share;  // Of `high`.
 };
+
+HWY_INLINE V Lerp(V a, V b, V share) { return hn::MulAdd(hn::Sub(b, a), share, a); }
 
 // The four taps of a plane, each in the low bytes of a word.
 template <int kStep, int kXShift, int kYShift>
@@ -134,11 +139,30 @@ class Square {
     const Ints shifted = hn::BitCast(DI(), hn::ShiftRight<8 * kByte>(word));
     return hn::ConvertTo(D(), hn::And(shifted, hn::Set(DI(), 0xff)));
   }
-  static HWY_INLINE V Lerp(V a, V b, V share) { return hn::MulAdd(hn::Sub(b, a), share, a); }
 
   Words taps_[2][2];
   V y_share_, x_share_;
 };
+
+// One component of a frame of u16. A sample at the end of a row is the high half of its word.
+V DeepSample(const Lens& lens, const Frame& frame, size_t index, const Between& y, const Between& x) {
+  const DI di;
+  const hn::RebindToUnsigned<D> du;
+  const Component& component = lens.format.components[index];
+  const int32_t length = (((lens.width - 1) >> component.x_shift) + 1) * component.step;
+  const auto* base = reinterpret_cast<const uint32_t*>(frame.data[component.plane]);
+  const Ints pitch = hn::Set(di, static_cast<int32_t>(frame.pitch[component.plane]));
+  const auto tap = [&](Ints row, Ints column) HWY_ATTR {
+    const Ints place = hn::Add(hn::Mul(hn::ShiftRightSame(column, component.x_shift), hn::Set(di, component.step)),
+                               hn::Set(di, component.offset));
+    const Ints word = hn::Min(place, hn::Set(di, length - 2));
+    const Ints offset = hn::Add(hn::Mul(hn::ShiftRightSame(row, component.y_shift), pitch), hn::Add(word, word));
+    const Words bits = hn::Shr(hn::GatherOffset(du, base, offset), hn::BitCast(du, hn::ShiftLeft<4>(hn::Sub(place, word))));
+    return hn::ConvertTo(D(), hn::And(hn::BitCast(di, bits), hn::Set(di, 0xffff)));
+  };
+  return Lerp(Lerp(tap(y.low, x.low), tap(y.low, x.high), x.share),
+              Lerp(tap(y.high, x.low), tap(y.high, x.high), x.share), y.share);
+}
 
 struct Components {
   V a, b, c;
@@ -153,6 +177,11 @@ HWY_INLINE Components SampleAt(const Lens& lens, const Frame& frame, const Betwe
   } else if constexpr (kPacking == Packing::kYuyv) {
     const Square<4, 1, 0> chroma(lens, frame, 0, y, x);
     return {Square<2, 0, 0>(lens, frame, 0, y, x).Blend<0>(), chroma.Blend<1>(), chroma.Blend<3>()};
+  } else if constexpr (kPacking == Packing::kUyvy) {
+    const Square<4, 1, 0> chroma(lens, frame, 0, y, x);
+    return {Square<2, 0, 0>(lens, frame, 0, y, x).Blend<1>(), chroma.Blend<0>(), chroma.Blend<2>()};
+  } else if constexpr (kPacking == Packing::kDeep) {
+    return {DeepSample(lens, frame, 0, y, x), DeepSample(lens, frame, 1, y, x), DeepSample(lens, frame, 2, y, x)};
   } else {
     const V luma = Square<1, 0, 0>(lens, frame, 0, y, x).Blend<0>();
     if constexpr (kPacking == Packing::kSemiPlanar) {
@@ -168,8 +197,8 @@ HWY_INLINE Components SampleAt(const Lens& lens, const Frame& frame, const Betwe
 }
 
 template <Packing kPacking>
-void SamplePoints(const Lens& given, const Frame& frame, const float* points, int64_t count,
-                  float* out) {
+void SamplePoints(const Lens& given, const Frame& frame, const float* xs, const float* ys, int64_t count,
+                  float* out, int64_t pitch) {
   const D d;
   const Lens lens = given;
   const auto within = [&](V position, int32_t length) HWY_ATTR {
@@ -177,9 +206,8 @@ void SamplePoints(const Lens& given, const Frame& frame, const float* points, in
                    hn::Le(position, hn::Set(d, static_cast<float>(length) - 0.5F)));
   };
   for (int64_t i = 0; i < count; i += kLanes) {
-    V x;
-    V y;
-    hn::LoadInterleaved2(d, points + 2 * i, x, y);
+    const V x = hn::LoadU(d, xs + i);
+    const V y = hn::LoadU(d, ys + i);
     const auto inside = hn::And(within(x, lens.width), within(y, lens.height));
     const Components sample =
         SampleAt<kPacking>(lens, frame, {hn::IfThenElseZero(inside, y), lens.height},
@@ -188,16 +216,22 @@ void SamplePoints(const Lens& given, const Frame& frame, const float* points, in
       return hn::IfThenElse(inside, Mix(lens.format.matrix[c], sample.a, sample.b, sample.c),
                             hn::Set(d, lens.pad_value[c]));
     };
-    hn::StoreInterleaved3(channel(0), channel(1), channel(2), d, out + 3 * i);
+    const V colors[3] = {channel(0), channel(1), channel(2)};
+    if (pitch == 0) {
+      hn::StoreInterleaved3(colors[0], colors[1], colors[2], d, out + 3 * i);
+    } else {
+#pragma GCC unroll 3
+      for (int c = 0; c < 3; ++c) hn::StoreU(colors[c], d, out + c * pitch + i);
+    }
   }
 }
 
-void Sample(const Lens& lens, const Frame& frame, const float* points, int64_t count, float* out) {
+void Sample(const Lens& lens, const Frame& frame, const float* xs, const float* ys, int64_t count, float* out, int64_t pitch) {
   static constexpr std::array kByPacking = {
       SamplePoints<Packing::kGray>,         SamplePoints<Packing::kThreeChannels>,
       SamplePoints<Packing::kFourChannels>, SamplePoints<Packing::kSemiPlanar>,
-      SamplePoints<Packing::kPlanar>,       SamplePoints<Packing::kYuyv>};
-  kByPacking[static_cast<size_t>(lens.format.packing)](lens, frame, points, count, out);
+      SamplePoints<Packing::kPlanar>,       SamplePoints<Packing::kYuyv>, SamplePoints<Packing::kUyvy>, SamplePoints<Packing::kDeep>};
+  kByPacking[static_cast<size_t>(lens.format.packing)](lens, frame, xs, ys, count, out, pitch);
 }
 
 }  // namespace

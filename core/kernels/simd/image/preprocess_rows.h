@@ -19,6 +19,7 @@ struct Finish {
   std::array<float, 3> scale{};
   int channels = 0;
   bool interleaved = false;
+  bool mirrored = false;  // It then reads up to kRowSlack before the components instead.
 };
 
 struct Lens {
@@ -39,9 +40,9 @@ struct PreprocessRows {
   // Unless they are interleaved, the results' rows lie `pitch` floats apart.
   void (*finish)(const Finish& finish, const std::array<const float*, 3>& components, int64_t count,
                  float* out, int64_t pitch);
-  // The frame's three interleaved result channels at each x, y of `points`.
-  void (*sample)(const Lens& lens, const Frame& frame, const float* points, int64_t count,
-                 float* out);
+  // The frame's three result channels at each point. A `pitch` of 0 interleaves them.
+  void (*sample)(const Lens& lens, const Frame& frame, const float* xs, const float* ys,
+                 int64_t count, float* out, int64_t pitch);
 };
 
 }  // namespace tenon::simd

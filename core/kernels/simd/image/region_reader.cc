@@ -1,23 +1,30 @@
 #include "core/kernels/simd/image/region_reader.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 namespace tenon::simd {
 
-RegionReader::RegionReader(const ColorParams& color, const Placement& placement, const Lens* lens,
+RegionReader::RegionReader(const PreprocessParams& params, const Placement& placement, const Lens* lens,
                            ScratchLayout& scratch)
-    : lens_(lens), width_(placement.x.filter.length), pitch_(RoundUp(width_, kRowSlack)) {
-  const AxisFilter& y = placement.y.filter;
-  const AxisFilter& x = placement.x.filter;
+    : lens_(lens),
+      width_((params.orientation.swap ? placement.y : placement.x).filter.length),
+      pitch_(RoundUp(width_, kRowSlack)) {
+  const ColorParams& color = params.color;
+  const Orientation& turn = params.orientation;
+  const auto down = [&](int shift) {
+    return FilterTable::Of((turn.swap ? placement.x : placement.y).filter, shift, turn.reverse_rows);
+  };
+  const auto across = [&](int shift) {
+    return FilterTable::Of((turn.swap ? placement.y : placement.x).filter, shift, turn.reverse_columns);
+  };
   if (lens != nullptr) {
-    FilterTable columns = FilterTable::Of(x);
+    FilterTable columns = across(0);
     map_columns_ = columns.Compact();
-    points_ = scratch.Add<float>(2 * (columns.end + kRowSlack));
+    for (ScratchSlot<float>& axis : points_) axis = scratch.Add<float>(columns.end + kRowSlack);
     samples_ = scratch.Add<float>(3 * (columns.end + kRowSlack));
     AddPart(0, 3,
-            {FilterTable::Of(y), columns, 3, DType::kF32, Resampler::Order::kColumnsFirst, scratch},
+            {down(0), columns, 3, DType::kF32, Resampler::Order::kColumnsFirst, scratch},
             scratch);
     places_ = {{{0, 0}, {0, 1}, {0, 2}}};
     return;
@@ -29,8 +36,8 @@ RegionReader::RegionReader(const ColorParams& color, const Placement& placement,
     if (i == 0 || component.plane != parts_.back().plane ||
         component.step != parts_.back().channels) {
       AddPart(component.plane, component.step,
-              {FilterTable::Of(y, component.y_shift), FilterTable::Of(x, component.x_shift),
-               component.step, DType::kU8, Resampler::Order::kCheapest, scratch},
+              {down(component.y_shift), across(component.x_shift),
+               component.step, color.dtype, Resampler::Order::kCheapest, scratch},
               scratch);
     }
     places_[i] = {parts_.size() - 1, component.offset};
@@ -44,20 +51,21 @@ void RegionReader::AddPart(int plane, int channels, Resampler resampler, Scratch
 
 void RegionReader::Start(std::byte* scratch) const {
   for (const Part& part : parts_) part.resampler.Start(scratch);
-  if (lens_ != nullptr)
-    std::fill_n(points_.In(scratch) + 2 * map_columns_.size(), 2 * kRowSlack, 0);
+  if (lens_ == nullptr) return;
+  for (const ScratchSlot<float>& axis : points_)
+    std::fill_n(axis.In(scratch) + map_columns_.size(), kRowSlack, 0);
 }
 
 const uint8_t* RegionReader::SampleRow(const Frame& frame, const View& map, int64_t y,
                                        std::byte* scratch) const {
   const float* row = map.as<float>() + y * map.strides[1];
-  float* point = points_.In(scratch);
-  for (const int64_t column : map_columns_) {
-    std::memcpy(point, row + 2 * column, 2 * sizeof(float));
-    point += 2;
+  float* xs = points_[0].In(scratch);
+  float* ys = points_[1].In(scratch);
+  for (size_t i = 0; i < map_columns_.size(); ++i) {
+    xs[i] = row[2 * int64_t{map_columns_[i]}];
+    ys[i] = row[2 * int64_t{map_columns_[i]} + 1];
   }
-  PreprocessRows::Get().sample(*lens_, frame, points_.In(scratch), std::ssize(map_columns_),
-                               samples_.In(scratch));
+  PreprocessRows::Get().sample(*lens_, frame, xs, ys, std::ssize(map_columns_), samples_.In(scratch), 0);
   return reinterpret_cast<const uint8_t*>(samples_.In(scratch));
 }
 

@@ -1,4 +1,5 @@
-// Gives one region of a frame at its new size, a row at a time, as three f32 components.
+// Gives one region of a frame at its new size, a row at a time, as three f32 components. Rows and
+// columns are the frame's own, before any turn.
 //
 // Without a map each plane is resampled as it is, chroma at its own size, and colours are converted
 // afterwards on the few pixels that remain. With one, only the points that the filter reads are
@@ -22,7 +23,7 @@ namespace tenon::simd {
 class RegionReader {
  public:
   // `lens` is null without a map. Adds what it needs to `scratch`.
-  RegionReader(const ColorParams& color, const Placement& placement, const Lens* lens,
+  RegionReader(const PreprocessParams& params, const Placement& placement, const Lens* lens,
                ScratchLayout& scratch);
 
   void Start(std::byte* scratch) const;
@@ -53,7 +54,7 @@ class RegionReader {
   std::vector<Part> parts_;
   std::array<Place, 3> places_{};
   CountedVector<int32_t> map_columns_;
-  ScratchSlot<float> points_;
+  std::array<ScratchSlot<float>, 2> points_;  // Their x, and their y.
   ScratchSlot<float> samples_;
 };
 

@@ -2,7 +2,8 @@
 // tests each against vectors of those that it has kept. The tasks' rows are then closed up.
 //
 // Detectors keep their classes apart by shifting each one's boxes. So many boxes are first cut into
-// clusters, with gaps between them on one axis, and each meets only those of its own.
+// clusters, with gaps between them on one axis, and each meets only those of its own. Labels cut
+// them likewise.
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -22,6 +23,7 @@
 namespace tenon::simd {
 namespace {
 
+constexpr size_t kLabels = 5;
 constexpr int64_t kRowLength = 3;  // Image, class and box.
 
 bool HasOnlyF32(const Problem& problem) {
@@ -65,8 +67,9 @@ class SuppressionKernel : public Kernel {
     centred_ = problem.op->Flag("center_point_box");
     scratch_ = {};
     candidates_ = scratch_.Add<Ranked>(2 * boxes_);
-    const bool clusters = most_ > kMostUnclustered;
-    const int64_t lists = clusters ? boxes_ / kLeastCluster + 1 : 1;
+    const bool has_labels = problem.inputs[kLabels].present();
+    const bool clusters = has_labels || most_ > kMostUnclustered;
+    const int64_t lists = clusters ? boxes_ / (has_labels ? 1 : kLeastCluster) + 1 : 1;
     edges_ = scratch_.Add<double>(clusters ? boxes_ : 0);
     by_edge_ = scratch_.Add<Ranked>(clusters ? 2 * boxes_ : 0);
     list_of_ = scratch_.Add<int64_t>(clusters ? boxes_ : 0);
@@ -143,6 +146,27 @@ class SuppressionKernel : public Kernel {
     return list_of;
   }
 
+  // The same, with a list for each label.
+  const int64_t* Group(std::span<const Ranked> candidates, const View& labels, int64_t image,
+                       std::byte* scratch) const {
+    const std::span by_label(by_edge_.In(scratch), candidates.size());
+    std::ranges::copy(candidates, by_label.begin());
+    const std::byte* first = labels.as<std::byte>() + image * boxes_ * SizeOf(labels.dtype);
+    KeyReader::For(labels.dtype).read({first, 1, false}, by_label);
+    SortByKey(by_label, by_label.data() + boxes_);
+    int64_t* list_of = list_of_.In(scratch);
+    double* unused = kept_.In(scratch);
+    for (int64_t begin = 0, list = 0; begin < std::ssize(by_label); ++list) {
+      int64_t end = begin;
+      for (; end < std::ssize(by_label) && by_label[end].key == by_label[begin].key; ++end)
+        list_of[by_label[end].index] = list;
+      lists_.In(scratch)[list] = {unused, RoundUp(end - begin, BoxList::kPadding)};
+      unused += BoxList::kMembers * lists_.In(scratch)[list].capacity;
+      begin = end;
+    }
+    return list_of;
+  }
+
   // Writes to the task's own share of the output, and gives the number of rows.
   int64_t Select(const KernelArgs& args, int64_t task, std::byte* scratch,
                  InterruptPoller& poller) const {
@@ -154,7 +178,9 @@ class SuppressionKernel : public Kernel {
     int64_t* row = args.outputs[0].as<int64_t>() + task * most_ * kRowLength;
     const std::span<Ranked> candidates = Candidates(scores, least_score, candidates_.In(scratch));
     if (Interrupted()) return 0;
-    const int64_t* list_of = Cluster(candidates, boxes, most_overlap, scratch);
+    const View& labels = args.inputs[kLabels];
+    const int64_t* list_of = labels.present() ? Group(candidates, labels, image, scratch) : Cluster(candidates, boxes, most_overlap, scratch);
+    if (Interrupted()) return 0;
     int64_t count = 0;
     for (const Ranked& candidate : candidates) {
       BoxList& kept = lists_.In(scratch)[list_of != nullptr ? list_of[candidate.index] : 0];

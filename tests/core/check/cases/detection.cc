@@ -12,7 +12,12 @@ void DrawSuppression(Draw& draw) {
   draw.Data({batch, draw.Int(1, 3), boxes}, Generator::Uniform(0, 1));
   draw.List(Dims{draw.Int(0, 10)});
   draw.Exact({}, Generator::Uniform(0, 1), DType::kF32);
-  if (draw.OneIn(2)) draw.Exact({1}, Generator::Uniform(0, 1), DType::kF32);
+  if (draw.OneIn(2)) {
+    draw.Exact({1}, Generator::Uniform(0, 1), DType::kF32);
+  } else {
+    draw.Absent();
+  }
+  if (draw.OneIn(2)) draw.Exact({batch, boxes}, Generator::Uniform(-1, 2), draw.DTypeFor(5));
   draw.Flag("center_point_box");
 }
 

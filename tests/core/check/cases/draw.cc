@@ -167,7 +167,7 @@ void Draw::Residual() {
 absl::StatusOr<CheckCase> Draw::Finish() {
   // A packed tensor cannot be cut into samples.
   const auto is_packed = [](const Attribute& attribute) {
-    return attribute.name == "to" &&
+    return attribute.name == "to" && std::holds_alternative<int64_t>(attribute.value) &&
            kPacked.contains(static_cast<DType>(std::get<int64_t>(attribute.value)));
   };
   if (std::ranges::any_of(attributes_, is_packed) ||

@@ -62,6 +62,19 @@ void DrawRemap(Draw& draw) {
   DrawBorder(draw, output);
 }
 
+CheckInput& DrawMatrices(Draw& draw, int64_t count, int64_t rows) {
+  std::vector<double> entries;
+  for (int64_t i = 0; i < std::max<int64_t>(count, 1); ++i) {
+    const double angle = draw.OneIn(2) ? draw.Uniform(-0.3, 0.3) : draw.Uniform(-3, 3);
+    const double cosine = draw.Uniform(0.5, 1.5) * std::cos(angle);
+    entries.insert(entries.end(), {cosine, -std::sin(angle), draw.Uniform(-2, 5), std::sin(angle),
+                                   cosine, draw.Uniform(-2, 5)});
+    if (rows == 3)
+      entries.insert(entries.end(), {draw.Uniform(-0.02, 0.02), draw.Uniform(-0.02, 0.02), 1});
+  }
+  return draw.Exact({count, rows, 3}, Generator::Values(entries), DType::kF32);
+}
+
 void DrawWarp(Draw& draw) {
   const Image source = DrawSize(draw, draw.Choice("format"));
   const Image output = DrawOutput(draw, source);
@@ -71,17 +84,7 @@ void DrawWarp(Draw& draw) {
   draw.Data(source.Shape()).batched = !indexed;
   const int64_t rows = draw.Is("WarpAffine") ? 2 : 3;
   const int64_t count = indexed || draw.OneIn(2) ? source.batch : 1;
-  std::vector<double> entries;
-  for (int64_t i = 0; i < count; ++i) {
-    const double angle = draw.OneIn(2) ? draw.Uniform(-0.3, 0.3) : draw.Uniform(-3, 3);
-    const double cosine = draw.Uniform(0.5, 1.5) * std::cos(angle);
-    entries.insert(entries.end(), {cosine, -std::sin(angle), draw.Uniform(-2, 5), std::sin(angle),
-                                   cosine, draw.Uniform(-2, 5)});
-    if (rows == 3)
-      entries.insert(entries.end(), {draw.Uniform(-0.02, 0.02), draw.Uniform(-0.02, 0.02), 1});
-  }
-  draw.Exact({count, rows, 3}, Generator::Values(entries), DType::kF32).batched =
-      count == source.batch;
+  DrawMatrices(draw, count, rows).batched = count == source.batch;
   if (indexed) {
     draw.Exact({count}, Generator::Uniform(0, source.batch - 1), draw.DTypeFor(2)).batched = true;
   } else {
@@ -123,12 +126,23 @@ void DrawGridSample(Draw& draw) {
   draw.Flag("align_corners");
 }
 
+void DrawSensorPose(Draw& draw) {
+  draw.Set("turns", draw.Int(-1, 3));
+  draw.Flag("mirror");
+}
+
 void DrawMap(Draw& draw) {
   const Dims size = {draw.Length(9), draw.Length(35)};
   if (draw.Is("JoinMap")) {
     draw.Data(size);
     draw.Data(size);
     return;
+  }
+  if (draw.Is("ToRawFrame")) {
+    draw.Data({draw.Int(0, 9), 2}, Generator::Uniform(-3, 40));
+    if (draw.OneIn(2)) draw.Data({1, size[0], size[1], 2});
+    DrawSensorPose(draw);
+    return draw.SetInts("size", size);
   }
   draw.SetInts("size", size);
   draw.Exact({3, 3}, Generator::Values({30, 0, 17, 0, 28, 4, 0, 0, 1}), draw.dtype());
@@ -141,6 +155,60 @@ void DrawBlur(Draw& draw) {
   draw.SetInts("kernel_shape", Dims{2 * draw.Int(0, 5) + 1, 2 * draw.Int(0, 5) + 1});
   if (draw.OneIn(2))
     draw.Set("sigma", std::vector<float>{static_cast<float>(draw.Uniform(0.3, 3))});
+}
+
+void DrawSeparableFilter(Draw& draw) {
+  draw.Data(DrawSize(draw, draw.Choice("format")).Shape()).batched = true;
+  for (const char* name : {"y_weights", "x_weights"}) {
+    std::vector<float> weights(draw.Int(1, 8));
+    for (float& weight : weights) weight = static_cast<float>(draw.Uniform(-0.3, 0.6));
+    draw.Set(name, weights);
+  }
+  if (draw.OneIn(3)) draw.Set("dtype", static_cast<int64_t>(DType::kF32));
+}
+
+void DrawMorphology(Draw& draw) {
+  draw.Data(DrawSize(draw, draw.Choice("format")).Shape()).batched = true;
+  if (draw.Is("Threshold")) {
+    draw.Set("threshold", draw.Pick({-1.0F, 0.0F, 0.3F, 100.0F, 127.5F, 300.0F}));
+    draw.Set("value", draw.Int(0, 255));
+    draw.Flag("invert");
+  } else {
+    draw.SetInts("kernel_shape", Dims{draw.Int(1, 11), draw.Int(1, 11)});
+  }
+}
+
+void DrawMask(Draw& draw) {
+  const Dims shape = Image{draw.Choice("format"), 1, 1, draw.Length(40), draw.Length(140)}.Shape();
+  // Sparse masks have islands, and dense ones holes.
+  const double share = draw.Uniform(0, 1);
+  std::vector<double> pixels(shape.product());
+  for (double& pixel : pixels) pixel = draw.Uniform(0, 1) < share ? 1 : 0;
+  draw.Exact(shape, Generator::Values(pixels), draw.dtype());
+  if (draw.Is("FindContours")) {
+    draw.Flag("simplify");
+    return draw.Outputs(draw.Int(2, 3));
+  }
+  if (draw.OneIn(2)) draw.Data(shape, Generator::Uniform(0, 1), DType::kF32);
+  draw.Set("connectivity", draw.Pick<int64_t>({4, 8}));
+  draw.Outputs(draw.Int(1, 2));
+}
+
+void DrawPoints(Draw& draw) {
+  const Generator places = Generator::Uniform(-50, 50);
+  if (draw.Is("FitTransform")) {
+    const Dims shape = {draw.Int(1, 3), 4, 2};
+    draw.Exact(shape, places, DType::kF32).batched = true;
+    draw.Exact(shape, places, DType::kF32).batched = true;
+    return;
+  }
+  const Dims lengths = {draw.Int(1, 40), draw.Int(1, 4)};
+  // Given as values, since their number must stay the sum of the lengths.
+  std::vector<double> numbers(2 * (lengths[0] + lengths[1]));
+  for (double& number : numbers) number = draw.Uniform(-50, 50);
+  draw.Exact({lengths[0] + lengths[1], 2}, Generator::Values(numbers), DType::kF32);
+  if (draw.OneIn(2)) draw.List(lengths, draw.DTypeFor(1));
+  if (draw.Is("ConvexHull")) draw.Outputs(draw.Int(1, 2));
 }
 
 void DrawOrientation(Draw& draw) {
@@ -188,14 +256,20 @@ void DrawResize(Draw& draw) {
   draw.Set("keep_aspect_ratio_policy", "stretch");
 }
 
+int ChromaPlanes(const std::string& format) {
+  if (format == "i420") return 2;
+  return format.starts_with("nv") || format == "p010" ? 1 : 0;
+}
+
 // The three inputs that hold a frame's planes.
 Image DrawFrame(Draw& draw, bool batched) {
   const std::string from = draw.Choice("from");
   Image frame = DrawSize(draw, "nhwc");
-  const int chroma_planes = from == "i420" ? 2 : (from.starts_with("nv") ? 1 : 0);
+  const int chroma_planes = ChromaPlanes(from);
+  if (draw.dtype() == DType::kU16 && from != "p010") draw.Set("bits", draw.Pick<int64_t>({0, 0, 15}));
   frame.channels = chroma_planes > 0 || from == "gray" ? 1 : std::ssize(from);
   if (!batched) frame.batch = 1;
-  if (from == "yuyv") {
+  if (from == "yuyv" || from == "uyvy") {
     frame.channels = 2;
     frame.width += frame.width % 2;
     draw.Flag("odd_width");
@@ -212,26 +286,39 @@ Image DrawFrame(Draw& draw, bool batched) {
   return frame;
 }
 
-void DrawConvertColor(Draw& draw) { DrawFrame(draw, true); }
+void DrawConvertColor(Draw& draw) {
+  DrawFrame(draw, true);
+  draw.Outputs(1 + ChromaPlanes(draw.Choice("to")));
+}
 
 void DrawPreprocess(Draw& draw) {
   const bool has_regions = draw.OneIn(3);
-  const Image frame = DrawFrame(draw, !has_regions);
+  const bool has_matrices = draw.OneIn(3);
+  const int64_t count = draw.Int(1, 2);
+  const Image frame = DrawFrame(draw, !has_regions && !has_matrices);
   const auto width = static_cast<double>(frame.width);
   const auto height = static_cast<double>(frame.height);
   if (has_regions) {
     const std::vector<double> boxes = {-1.5, -1, width / 2, height + 2, 0.25, 0, width, height};
-    draw.Exact({draw.Int(1, 2), 4}, Generator::Values(boxes), DType::kF32);
+    draw.Exact({count, 4}, Generator::Values(boxes), DType::kF32);
   } else {
     draw.Absent();
   }
   if (draw.OneIn(4)) {
     draw.Exact({1, frame.height, frame.width, 2}, Generator::Uniform(-2, std::max(width, height)),
                DType::kF32);
+  } else {
+    draw.Absent();
   }
+  if (has_matrices) {
+    DrawMatrices(draw, count, draw.Int(2, 3));
+    draw.Set("interpolation", draw.Pick({"nearest", "linear"}));
+  } else {
+    draw.Flag("antialias");
+  }
+  if (draw.OneIn(2)) DrawSensorPose(draw);
   const Image output = DrawSize(draw, "nhwc");
   draw.SetInts("size", Dims{output.height, output.width});
-  draw.Flag("antialias");
   if (draw.Choice("fit") == "crop") draw.Set("crop_fraction", draw.Pick({1.0F, 0.875F, 0.1F}));
   draw.Set("mean", std::vector<float>{draw.Pick({0.0F, 117.3F})});
   draw.Set("scale", std::vector<float>{draw.Pick({1.0F, 0.017F})});
@@ -249,7 +336,11 @@ CaseGenerators ImageCases() {
           {{"GaussianBlur"}, DrawBlur},
           {{"Preprocess"}, DrawPreprocess},
           {{"GridSample"}, DrawGridSample},
-          {{"JoinMap", "UndistortMap"}, DrawMap},
+          {{"JoinMap", "ToRawFrame", "UndistortMap"}, DrawMap},
+          {{"SeparableFilter"}, DrawSeparableFilter},
+          {{"Dilate", "Erode", "Threshold"}, DrawMorphology},
+          {{"ConnectedComponents", "FindContours"}, DrawMask},
+          {{"ConvexHull", "FitTransform", "MinAreaRect"}, DrawPoints},
           {{"Remap"}, DrawRemap},
           {{"RemapBackwardData", "RemapBackwardMap"}, DrawRemapGradient},
           {{"WarpAffine", "WarpPerspective"}, DrawWarp},

@@ -74,6 +74,20 @@ fn sixteen_bits_reach_a_model() {
 }
 
 #[test]
+fn the_letterbox_preset_takes_the_inputs_size_and_order() {
+    let scratch = Scratch::new();
+    scratch.save("wide.png", ImageBuffer::from_pixel(8, 4, Luma([255u8])));
+    for (shape, planes, row) in [([1, 3, 4, 4], 3, 4), ([1, 4, 4, 3], 1, 12)] {
+        let graph = onnx::Graph::default().input("x", onnx::F32, &shape);
+        scratch.write("m.onnx", graph.node("Identity", &["x"], "y").output("y").encode());
+        scratch.exits(0, "run m.onnx --input wide.png --preset letterbox --output-dir .");
+        let codes = scratch.read_npy::<f32>("y.npy").1.into_iter().map(|y| (255.0 * y).round());
+        let plane = [114.0, 255.0, 255.0, 114.0].map(|code| vec![code; row]).concat();
+        assert_eq!(Vec::from_iter(codes), plane.repeat(planes));
+    }
+}
+
+#[test]
 fn literals_have_a_shape_and_a_dtype() {
     let scratch = Scratch::new();
     scratch.exits(0, "op Identity 5 --output y.npy");

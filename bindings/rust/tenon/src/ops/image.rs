@@ -1,7 +1,7 @@
 //! Image warps. [`View::image`] makes their operands from rows of pixels.
 
-use super::call;
-use crate::{Op, Result, Tensor, View, ViewMut};
+use super::{call, call_into};
+use crate::{Result, Tensor, View, ViewMut};
 
 /// How a position between pixels is sampled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,6 +122,5 @@ pub fn remap_into<'a>(
     destination: impl Into<ViewMut<'a>>,
     options: RemapOptions,
 ) -> Result<()> {
-    let mut op = Op::builder("Remap").attributes(options).build()?;
-    op.run_into(&[source.into(), map.into()], &mut [destination.into()])
+    call_into("Remap", options, &[source.into(), map.into()], destination.into())
 }

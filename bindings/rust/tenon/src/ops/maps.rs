@@ -33,6 +33,11 @@ impl UndistortOptions {
         Self { new_camera_matrix: Some(matrix), ..self }
     }
 
+    /// The same from a projection, as OpenCV's `stereoRectify` gives it. Its last column has no part.
+    pub fn projection(self, matrix: [[f64; 4]; 3]) -> Self {
+        self.new_camera_matrix(matrix.map(|[a, b, c, _]| [a, b, c]))
+    }
+
     /// From the real camera's axes to the ideal one's.
     pub fn rotation(self, rotation: [[f64; 3]; 3]) -> Self {
         Self { rotation: Some(rotation), ..self }

@@ -1,7 +1,7 @@
 //! Flips and quarter turns.
 
-use super::{ImageFormat, call};
-use crate::{Attributes, Op, Result, Tensor, View, ViewMut};
+use super::{ImageFormat, call, call_into};
+use crate::{Attributes, Result, Tensor, View, ViewMut};
 
 /// What [`flip`] reverses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,8 +54,7 @@ pub fn flip_into<'a>(
     flip: Flip,
     format: ImageFormat,
 ) -> Result<()> {
-    let mut op = Op::builder("Flip").attributes(flip.attributes(format)).build()?;
-    op.run_into(&[source.into()], &mut [destination.into()])
+    call_into("Flip", flip.attributes(format), &[source.into()], destination.into())
 }
 
 /// Turns images in NHWC or NCHW.
@@ -74,6 +73,5 @@ pub fn quarter_turn_into<'a>(
     turn: Turn,
     format: ImageFormat,
 ) -> Result<()> {
-    let mut op = Op::builder("QuarterTurn").attributes(turn.attributes(format)).build()?;
-    op.run_into(&[source.into()], &mut [destination.into()])
+    call_into("QuarterTurn", turn.attributes(format), &[source.into()], destination.into())
 }

@@ -1,6 +1,8 @@
-//! Boxes in an image, and the way back from a model's input to its frame.
+//! Points and boxes in an image.
 //!
 //! Whole numbers lie at the pixels' edges, so an image spans 0 to its width and 0 to its height.
+
+use super::Transform;
 
 /// A position, with whole numbers at the pixels' edges.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -9,6 +11,16 @@ pub struct Point {
     pub x: f32,
     /// From the top edge.
     pub y: f32,
+}
+
+impl Point {
+    pub(super) fn flatten(points: &[Self]) -> Vec<f32> {
+        points.iter().flat_map(|point| [point.x, point.y]).collect()
+    }
+
+    pub(super) fn pair_up(numbers: &[f32]) -> Vec<Self> {
+        numbers.as_chunks().0.iter().map(|&[x, y]| Self { x, y }).collect()
+    }
 }
 
 /// An upright box, with whole numbers at the pixels' edges.
@@ -21,27 +33,42 @@ pub struct Rect {
     pub bottom: f32,
 }
 
-/// From one sample of [`Preprocess`](super::Preprocess) back to the frame that it was cut from.
-/// With a lens map, that is the undistorted frame.
+impl Rect {
+    /// Clockwise from the top left.
+    pub fn corners(&self) -> [Point; 4] {
+        let Self { left, top, right, bottom } = *self;
+        [(left, top), (right, top), (right, bottom), (left, bottom)].map(|(x, y)| Point { x, y })
+    }
+
+    pub(super) fn edges(&self) -> [f32; 4] {
+        [self.left, self.top, self.right, self.bottom]
+    }
+}
+
+/// A box that is turned about its centre.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Transform(pub(super) [[f32; 3]; 2]);
+#[allow(missing_docs, reason = "the names say it all")]
+pub struct RotatedRect {
+    pub centre: Point,
+    pub width: f32,
+    pub height: f32,
+    /// Clockwise, as the image is seen.
+    pub degrees: f32,
+}
 
-impl Transform {
-    /// Where a point of the sample lies on the frame.
-    pub fn point_to_frame(&self, point: Point) -> Point {
-        let [x, y] = self.0.map(|[a, b, c]| a * point.x + b * point.y + c);
-        Point { x, y }
+impl RotatedRect {
+    /// Clockwise from what was the top left before the turn.
+    pub fn corners(&self) -> [Point; 4] {
+        let (upright, turn) = self.parts();
+        upright.corners().map(|corner| turn.point_to_frame(corner))
     }
 
-    /// Where a box of the sample lies on the frame. What lay in the padding is not clipped.
-    pub fn rect_to_frame(&self, rect: Rect) -> Rect {
-        let first = self.point_to_frame(Point { x: rect.left, y: rect.top });
-        let last = self.point_to_frame(Point { x: rect.right, y: rect.bottom });
-        Rect { left: first.x, top: first.y, right: last.x, bottom: last.y }
-    }
-
-    /// The rows that give the frame's x and y from the sample's (x, y, 1).
-    pub fn matrix(&self) -> [[f32; 3]; 2] {
-        self.0
+    /// The box around 0, and what turns it and moves it into place.
+    pub(super) fn parts(&self) -> (Rect, Transform) {
+        let (right, bottom) = (self.width / 2.0, self.height / 2.0);
+        let (sine, cosine) = f64::from(self.degrees).to_radians().sin_cos();
+        let (sine, cosine) = (sine as f32, cosine as f32);
+        let turn = Transform([[cosine, -sine, self.centre.x], [sine, cosine, self.centre.y]]);
+        (Rect { left: -right, top: -bottom, right, bottom }, turn)
     }
 }

@@ -1,8 +1,8 @@
-//! Resizing images. ONNX's other axes and coordinate rules are reached by name, through [`Op`].
+//! Resizing images. ONNX's other axes and coordinate rules are reached by name, through [`Op`](crate::Op).
 
 use super::window::int;
-use super::{ImageFormat, Interpolation, Size, call};
-use crate::{Attributes, Error, Op, Result, Tensor, View, ViewMut};
+use super::{ImageFormat, Interpolation, Size, call, call_into};
+use crate::{Attributes, Error, Result, Tensor, View, ViewMut};
 
 /// How the source's pixels are weighed when its size changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,10 @@ pub enum Filter {
     Cubic,
     /// The mean of what an output pixel covers.
     Area,
+    /// Three lobes of a sinc, as Pillow's `LANCZOS` has.
+    Lanczos3,
+    /// Four lobes, as OpenCV's `INTER_LANCZOS4` has.
+    Lanczos4,
 }
 
 impl Filter {
@@ -25,6 +29,8 @@ impl Filter {
             Self::Linear => "linear",
             Self::Cubic => "cubic",
             Self::Area => "area",
+ Self::Lanczos3 => "lanczos3",
+ Self::Lanczos4 => "lanczos4",
         }
     }
 }
@@ -43,7 +49,8 @@ impl ResizeOptions {
         Self { attributes: Attributes::new(), format: ImageFormat::Nhwc }.filter(Filter::Linear)
     }
 
-    /// As Pillow's `Image.resize` with `NEAREST`, `BILINEAR` or `BICUBIC`.
+    /// As Pillow's `Image.resize` with `NEAREST`, `BILINEAR` or `BICUBIC`. For `LANCZOS`, take the
+    /// second and change its filter to [`Filter::Lanczos3`].
     pub fn pillow(interpolation: Interpolation) -> Self {
         let smooth = Self::new().antialias(true).with("round_passes", "pillow");
         match interpolation {
@@ -64,7 +71,7 @@ impl ResizeOptions {
         }
     }
 
-    /// As OpenCV's `resize` with `INTER_NEAREST`, `INTER_LINEAR`, `INTER_CUBIC` or `INTER_AREA`.
+    /// As OpenCV's `resize` with `INTER_NEAREST`, `_LINEAR`, `_CUBIC`, `_AREA` or `_LANCZOS4`.
     pub fn opencv(filter: Filter) -> Self {
         let options = Self::new().filter(filter);
         if filter != Filter::Nearest {
@@ -78,7 +85,7 @@ impl ResizeOptions {
         self.with("mode", filter.name())
     }
 
-    /// Widens a linear or cubic filter when shrinking, and drops its taps outside the source.
+    /// Widens a linear, cubic or Lanczos filter when shrinking, and drops its taps outside the source.
     pub fn antialias(self, antialias: bool) -> Self {
         self.with("antialias", antialias).with("exclude_outside", antialias)
     }
@@ -123,7 +130,7 @@ impl Default for ResizeOptions {
     }
 }
 
-/// An [`Op`] with these takes a height and a width, of i64, as its fourth input.
+/// An [`Op`](crate::Op) with these takes a height and a width, of i64, as its fourth input.
 impl From<ResizeOptions> for Attributes {
     fn from(options: ResizeOptions) -> Self {
         let axes = options.axes().map(int);
@@ -153,5 +160,5 @@ pub fn resize_into<'a>(
     options.check_rank("destination", destination.view())?;
     let sizes = options.axes().map(|axis| int(destination.shape()[axis]));
     let inputs = [source, View::absent(), View::absent(), View::new(&sizes, [2])?];
-    Op::builder("Resize").attributes(options).build()?.run_into(&inputs, &mut [destination])
+    call_into("Resize", options, &inputs, destination)
 }

@@ -1,7 +1,7 @@
 //! Warps by a matrix, which sample as [`remap`](super::remap) does but build no map.
 
-use super::{RemapOptions, Size, call};
-use crate::{Attributes, Op, Result, Tensor, View, ViewMut};
+use super::{RemapOptions, Size, Transform, call, call_into};
+use crate::{Attributes, Result, Tensor, View, ViewMut};
 
 /// Which way a warp's matrix goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,28 +34,31 @@ impl WarpOptions {
     }
 }
 
-/// A warp's matrices, of `ROWS` rows each. One matrix or a slice of them converts into it.
+/// A warp's matrices, of `ROWS` rows each. One matrix or a slice of them converts into it, and
+/// counts from the pixels' centres. [`Transform`]s convert too, and keep their own meaning.
 #[derive(Clone, Copy, Debug)]
 pub struct Matrices<'a, const ROWS: usize> {
     matrices: &'a [[[f32; 3]; ROWS]],
     sources: Option<&'a [i64]>,
+    origin: &'static str,
 }
 
 impl<'a, const ROWS: usize> Matrices<'a, ROWS> {
     /// One matrix for the whole batch, or one for each of its images.
     pub fn new(matrices: &'a [[[f32; 3]; ROWS]]) -> Self {
-        Self { matrices, sources: None }
+        Self { matrices, sources: None, origin: "centres" }
     }
 
     /// An output image for each matrix, read from the image that `sources` names for it.
     pub fn indexed(matrices: &'a [[[f32; 3]; ROWS]], sources: &'a [i64]) -> Self {
-        Self { matrices, sources: Some(sources) }
+        Self { sources: Some(sources), ..Self::new(matrices) }
     }
 
-    fn inputs(self, source: View<'a>) -> Result<[View<'a>; 3]> {
+    fn operands(self, source: View<'a>, options: WarpOptions) -> Result<(Attributes, [View<'a>; 3])> {
         let entries = self.matrices.as_flattened().as_flattened();
         let index = self.sources.map_or(Ok(View::absent()), |all| View::new(all, [all.len()]))?;
-        Ok([source, View::new(entries, [self.matrices.len(), ROWS, 3])?, index])
+        let matrices = View::new(entries, [self.matrices.len(), ROWS, 3])?;
+        Ok((options.0.with("origin", self.origin), [source, matrices, index]))
     }
 }
 
@@ -71,8 +74,16 @@ impl<'a, const ROWS: usize> From<&'a [[[f32; 3]; ROWS]]> for Matrices<'a, ROWS> 
     }
 }
 
-fn warp_into(op: &str, options: WarpOptions, inputs: &[View<'_>], to: ViewMut<'_>) -> Result<()> {
-    Op::builder(op).attributes(options).build()?.run_into(inputs, &mut [to])
+impl<'a, const ROWS: usize> From<&'a Transform<ROWS>> for Matrices<'a, ROWS> {
+    fn from(transform: &'a Transform<ROWS>) -> Self {
+        std::slice::from_ref(transform).into()
+    }
+}
+
+impl<'a, const ROWS: usize> From<&'a [Transform<ROWS>]> for Matrices<'a, ROWS> {
+    fn from(transforms: &'a [Transform<ROWS>]) -> Self {
+        Self { origin: "edges", ..Self::new(Transform::rows_of(transforms)) }
+    }
 }
 
 /// Samples `source` through 2x3 matrices.
@@ -81,7 +92,8 @@ pub fn warp_affine<'a>(
     matrices: impl Into<Matrices<'a, 2>>,
     options: WarpOptions,
 ) -> Result<Tensor> {
-    call("WarpAffine", options, &mut matrices.into().inputs(source.into())?)
+    let (attributes, mut inputs) = matrices.into().operands(source.into(), options)?;
+    call("WarpAffine", attributes, &mut inputs)
 }
 
 /// As [`warp_affine`], into the caller's image.
@@ -91,7 +103,8 @@ pub fn warp_affine_into<'a>(
     destination: impl Into<ViewMut<'a>>,
     options: WarpOptions,
 ) -> Result<()> {
-    warp_into("WarpAffine", options, &matrices.into().inputs(source.into())?, destination.into())
+    let (attributes, inputs) = matrices.into().operands(source.into(), options)?;
+    call_into("WarpAffine", attributes, &inputs, destination.into())
 }
 
 /// Samples `source` through 3x3 matrices.
@@ -100,7 +113,8 @@ pub fn warp_perspective<'a>(
     matrices: impl Into<Matrices<'a, 3>>,
     options: WarpOptions,
 ) -> Result<Tensor> {
-    call("WarpPerspective", options, &mut matrices.into().inputs(source.into())?)
+    let (attributes, mut inputs) = matrices.into().operands(source.into(), options)?;
+    call("WarpPerspective", attributes, &mut inputs)
 }
 
 /// As [`warp_perspective`], into the caller's image.
@@ -110,6 +124,6 @@ pub fn warp_perspective_into<'a>(
     destination: impl Into<ViewMut<'a>>,
     options: WarpOptions,
 ) -> Result<()> {
-    let inputs = matrices.into().inputs(source.into())?;
-    warp_into("WarpPerspective", options, &inputs, destination.into())
+    let (attributes, inputs) = matrices.into().operands(source.into(), options)?;
+    call_into("WarpPerspective", attributes, &inputs, destination.into())
 }

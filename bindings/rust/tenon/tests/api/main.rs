@@ -1,11 +1,13 @@
 //! The safe crate from outside. One binary, because each link of the archive costs.
 
 mod algorithms;
+mod aligned;
 mod context;
 mod controls;
 mod frames;
 mod images;
 mod interop;
+mod masks;
 mod models;
 mod ops;
 mod pool;
