@@ -12,6 +12,7 @@ filegroup(
         "requirements/decoders.txt",
         "requirements/genai_builder.txt",
         "requirements/onnx_cases.txt",
+        "requirements/rapidocr.txt",
         "requirements/sherpa.txt",
         "requirements/test.txt",
         "//:pyproject.toml",

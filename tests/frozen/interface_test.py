@@ -41,12 +41,15 @@ def test_a_break_is_told_from_an_addition(old, new, breaks):
 def test_no_struct_of_options_ends_in_padding():
     """A later field would land there, and an older caller leaves any bytes in it."""
     source = interface.BINDINGS.read_text()
-    narrow = {"i32", "u32", *re.findall(r"pub type (\w+) = [iu]32;", source)}
+    narrow = {"i32", "u32", "f32", *re.findall(r"pub type (\w+) = [iu]32;", source)}
     given = re.findall(
         r"pub struct tenon_(\w+_options|policy|user_op) \{(.*?)\}", source, re.DOTALL
     )
     assert len(given) >= 9
     for name, body in given:
         kinds = [field.split(":", 1)[1].strip(", \n") for field in body.split("pub ")[1:]]
+        # An array stands for its elements.
+        arrays = [re.fullmatch(r"\[(\w+); (\d+)usize\]", kind) or ("", kind, 1) for kind in kinds]
+        kinds = [array[1] for array in arrays for _ in range(int(array[2]))]
         last_narrow = list(itertools.takewhile(narrow.__contains__, reversed(kinds)))
         assert len(last_narrow) % 2 == 0, name

@@ -66,11 +66,14 @@ def test_tilted_faces_come_out_alike(tmp_path):
     (upright,) = align(PORTRAIT, tmp_path)
     scene = Image.new("RGB", (512, 256))
     for left, degrees in ((0, 25), (256, -20)):
-        scene.paste(PORTRAIT.rotate(degrees, Image.Resampling.BICUBIC), (left, 0))
-    crops = align(scene, tmp_path)
-    assert [likeness(crop, upright) > 0.9 for crop in crops] == [True, True]
-    unaligned = Image.fromarray(upright).rotate(20, fillcolor="gray")
-    assert likeness(np.asarray(unaligned), upright) < 0.8
+        tilted = PORTRAIT.rotate(degrees, Image.Resampling.BICUBIC)
+        (crop,) = align(tilted, tmp_path)
+        assert likeness(crop, upright) > 0.9
+        unaligned = Image.fromarray(upright).rotate(degrees, fillcolor="gray")
+        assert likeness(np.asarray(unaligned), upright) < 0.6
+        scene.paste(tilted, (left, 0))
+    # Side by side, each face has only 25 pixels of the detector's input.
+    assert [likeness(crop, upright) > 0.8 for crop in align(scene, tmp_path)] == [True, True]
     assert align(samples.photograph("coffee.png"), tmp_path) == []
 
 

@@ -31,6 +31,8 @@ class Op:
         arguments = (checked(context), name, given, len(given), options)
         self._as_parameter_ = Handle.made_by("op", "tenon_op_create", *arguments)
         self._lock = threading.RLock()
+        # A transparent border leaves what is there. Otherwise most of a large buffer may go unused.
+        self._allocate = np.zeros if attributes and "border" in attributes else np.empty
 
     def run(self, *inputs: Tensor | None, output_count: int = 1) -> list[Array]:
         """None is an absent optional input."""
@@ -39,8 +41,7 @@ class Op:
         operands = (self, sources, len(sources), targets, len(targets))
         with self._lock:
             call("tenon_op_output_shapes", *operands)
-            # Zeros, since a transparent border leaves what is there.
-            buffers = [np.zeros(view.size + _structs.SPARE_BYTES, np.uint8) for view in targets]
+            buffers = [self._allocate(view.size + _structs.SPARE_BYTES, np.uint8) for view in targets]
             for view, buffer in zip(targets, buffers, strict=True):
                 view.data, view.size = buffer.ctypes.data, buffer.size
             call("tenon_op_run", *operands, None, 0)

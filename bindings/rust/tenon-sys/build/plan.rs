@@ -531,11 +531,11 @@ pub const GROUPS: &[Group] = &[
             ]),
             (Vectors, &[
                 "core/kernels/simd/common/finite_rows.cc",
-                "core/kernels/simd/image/blend_rows.cc",
+                "core/kernels/simd/image/binomial_rows.cc",
+                "core/kernels/simd/image/color_rows.cc",
                 "core/kernels/simd/image/halve_rows.cc",
                 "core/kernels/simd/image/pick_rows.cc",
                 "core/kernels/simd/image/point_rows.cc",
-                "core/kernels/simd/image/sampler_locate_rows.cc",
             ]),
             (WideVectors, &[
                 "core/kernels/simd/conv/outlier_rows.cc",
@@ -562,8 +562,9 @@ pub const GROUPS: &[Group] = &[
                 "core/kernels/simd/product/microkernels/quad_rows.cc",
             ]),
             (Vectors, &[
-                "core/kernels/simd/image/color_rows.cc",
-                "core/kernels/simd/image/shuffle_rows.cc",
+                "core/kernels/simd/image/blend_rows.cc",
+                "core/kernels/simd/image/sampler_linear_rows.cc",
+                "core/kernels/simd/image/sampler_locate_rows.cc",
                 "core/kernels/simd/movement/interleave_rows.cc",
                 "core/kernels/simd/ordering/scan_rows.cc",
                 "core/kernels/simd/signal/butterfly_rows.cc",
@@ -574,13 +575,13 @@ pub const GROUPS: &[Group] = &[
             (Vectors, &[
                 "core/kernels/simd/image/mask_rows.cc",
                 "core/kernels/simd/image/recolor_rows.cc",
+                "core/kernels/simd/image/shuffle_rows.cc",
             ]),
             (Vectors, &[
                 "core/kernels/simd/image/preprocess_rows.cc",
             ]),
             (Vectors, &[
                 "core/kernels/simd/image/sampler_general_rows.cc",
-                "core/kernels/simd/image/sampler_linear_rows.cc",
             ]),
             (Plain, &[
                 "core/kernels/simd/movement/scatter.cc",

@@ -39,6 +39,17 @@ impl<'a> ViewMut<'a> {
         Ok(Self { raw, borrow: PhantomData })
     }
 
+    /// Room for an output whose shape depends on the data, which costs nothing until it is written.
+    ///
+    /// # Safety
+    /// Nothing is read from it until a run has succeeded, and has given it its real shape.
+    pub(crate) unsafe fn unwritten<T: Element>(owner: &'a mut Vec<T>, most: Shape) -> Result<Self> {
+        let count = most.element_count();
+        owner.reserve_exact(count);
+        let room = NonNull::from(owner.spare_capacity_mut()).cast();
+        Ok(Self { raw: dense::<T>(NonNull::slice_from_raw_parts(room, count), &most)?, borrow: PhantomData })
+    }
+
     /// As [`View::strided`]. What lies between the elements is left alone.
     pub fn strided<T: Element>(
         data: &'a mut [T],

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <numeric>
 #include <span>
 
 #include "core/base/counted.h"
 #include "core/kernels/simd/common/scratch.h"
 #include "core/kernels/simd/image/algorithms.h"
-#include "core/kernels/simd/image/blend_rows.h"
+#include "core/kernels/simd/image/binomial_rows.h"
 #include "core/kernels/simd/image/border.h"
 #include "core/kernels/simd/image/plane_stack.h"
 
@@ -29,6 +31,13 @@ CountedVector<float> Narrowed(std::span<const double> weights) {
     return weight == 0 ? 0 : static_cast<float>(std::copysign(std::max(std::abs(weight), 0x1p-60), weight));
   });
   return narrow;
+}
+
+// Whether it is a short mean whose weights are sixteenths.
+bool IsBinomial(std::span<const double> weights) {
+  const auto is_whole = [](double weight) { return weight >= 0 && std::floor(16 * weight) == 16 * weight; };
+  return std::ssize(weights) <= kMostBinomialTaps && std::ranges::all_of(weights, is_whole) &&
+         std::accumulate(weights.begin(), weights.end(), 0.0) == 1;
 }
 
 bool Applies(const Problem& problem) { return kBlendDTypes.contains(problem.inputs[0].dtype) && kBlendDTypes.contains(problem.outputs[0].dtype); }
@@ -54,12 +63,18 @@ class BlurKernel : public Kernel {
     border_ = params.border;
     height_ = image.shape[stack_.rows];
     width_ = image.shape[stack_.columns];
-    to_floats_ = BlendToFloats(image.dtype);
-    from_floats_ = BlendFromFloats(problem.outputs[0].dtype);
+    const DType out = problem.outputs[0].dtype;
+    const bool binomial = image.dtype == DType::kU8 && out == DType::kU8 && width_ * stack_.channels >= kMinBinomialCount &&
+                          IsBinomial(params.y_weights) && IsBinomial(params.x_weights);
+    down_ = binomial ? BlendToSums() : BlendToFloats(image.dtype);
+    across_ = binomial ? BlendFromSums() : BlendFromFloats(out);
+    pixel_bytes_ = stack_.channels * (binomial ? 2 : 4);
+    for (CountedVector<float>* weights : {&y_weights_, &x_weights_}) {
+      for (float& weight : *weights) weight *= binomial ? 16 : 1;
+    }
     scratch_ = {};
-    margin_ =
-        RoundUp<int64_t>(std::ssize(x_weights_) / 2 * stack_.channels, kAlignment / sizeof(float));
-    row_ = scratch_.Add<float>(width_ * stack_.channels + 2 * margin_);
+    margin_ = RoundUp<int64_t>(std::ssize(x_weights_) / 2 * pixel_bytes_, kAlignment);
+    row_ = scratch_.Add<std::byte>(width_ * pixel_bytes_ + 2 * margin_);
     rows_ = scratch_.Add<const void*>(std::ssize(y_weights_));
     weights_ = scratch_.Add<float>(std::ssize(y_weights_));
     shifts_ = scratch_.Add<const void*>(std::ssize(x_weights_));
@@ -71,24 +86,24 @@ class BlurKernel : public Kernel {
     const int64_t taps = std::ssize(x_weights_);
     stack_.ForEachBand(args, count * (taps + std::ssize(y_weights_)), [&](const Band& band) {
       std::byte* scratch = args.workspace + band.thread * scratch_.bytes();
-      float* row = row_.In(scratch) + margin_;
+      std::byte* row = row_.In(scratch) + margin_;
       const void** shifts = shifts_.In(scratch);
       for (int64_t tap = 0; tap < taps; ++tap)
-        shifts[tap] = row + (tap - taps / 2) * stack_.channels;
+        shifts[tap] = row + (tap - taps / 2) * pixel_bytes_;
       for (int64_t y = band.begin; y < band.end; ++y) {
         BlendDown(band, y, scratch, row);
         for (int64_t distance = 1; distance <= taps / 2; ++distance) {
           FillBorder(row, -distance);
           FillBorder(row, width_ - 1 + distance);
         }
-        from_floats_(shifts, x_weights_.data(), taps, count, band.Row(y));
+        across_(shifts, x_weights_.data(), taps, count, band.Row(y));
       }
     });
     return absl::OkStatus();
   }
 
  private:
-  void BlendDown(const Band& band, int64_t y, std::byte* scratch, float* row) const {
+  void BlendDown(const Band& band, int64_t y, std::byte* scratch, std::byte* row) const {
     const void** rows = rows_.In(scratch);
     float* weights = weights_.In(scratch);
     int64_t used = 0;
@@ -99,14 +114,15 @@ class BlurKernel : public Kernel {
       rows[used] = band.SourceRow(source);
       weights[used++] = weight;
     }
-    to_floats_(rows, weights, used, width_ * stack_.channels, row);
+    down_(rows, weights, used, width_ * stack_.channels, row);
   }
 
-  void FillBorder(float* row, int64_t x) const {
+  void FillBorder(std::byte* row, int64_t x) const {
     const int64_t source = BorderIndex(x, width_, border_);
-    const int64_t channels = stack_.channels;
-    for (int64_t c = 0; c < channels; ++c) {
-      row[x * channels + c] = source < 0 ? 0 : row[source * channels + c];
+    if (source < 0) {
+      std::memset(row + x * pixel_bytes_, 0, pixel_bytes_);
+    } else {
+      std::memcpy(row + x * pixel_bytes_, row + source * pixel_bytes_, pixel_bytes_);
     }
   }
 
@@ -117,11 +133,12 @@ class BlurKernel : public Kernel {
   Border border_ = Border::kReflect101;
   int64_t height_ = 0;
   int64_t width_ = 0;
-  int64_t margin_ = 0;  // Floats on each side of the row.
-  BlendRows to_floats_ = nullptr;
-  BlendRows from_floats_ = nullptr;
+  int64_t pixel_bytes_ = 0;  // Between the two blends.
+  int64_t margin_ = 0;  // Bytes on each side of that row.
+  BlendRows down_ = nullptr;
+  BlendRows across_ = nullptr;
   ScratchLayout scratch_;
-  ScratchSlot<float> row_;
+  ScratchSlot<std::byte> row_;
   ScratchSlot<const void*> rows_;
   ScratchSlot<float> weights_;
   ScratchSlot<const void*> shifts_;

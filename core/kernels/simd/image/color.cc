@@ -1,5 +1,6 @@
 #include "core/ops/image/color.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/kernels/simd/image/algorithms.h"
@@ -37,7 +38,7 @@ class ColorKernel : public Kernel {
     // Luma that spans the full range already is gray.
     copies_ = params.from == params.to ||
               (params.source().planes > 1 && params.channels() == 1 && format_.matrix[0][0] == 1);
-    if (convert_ == nullptr) shuffle_ = ChannelShuffle(params.source(), FormatInfo::Of(params.to));
+    if (convert_ == nullptr && !copies_) shuffle_ = ChannelShuffle(params.source(), FormatInfo::Of(params.to));
     return 0;
   }
 
@@ -47,22 +48,22 @@ class ColorKernel : public Kernel {
     const int shift = params.source().components[1].y_shift;
     const int64_t row_bytes = params.width * params.channels();
     const auto convert = [&](int64_t begin, int64_t end, int /*thread*/) {
-      int64_t n = begin / params.height;
-      int64_t y = begin % params.height;
-      Frame frame = Frame::Of(args.inputs, n);
-      for (int64_t row = begin; row < end; ++row, ++y) {
-        if (y == params.height) {
-          y = 0;
-          frame = Frame::Of(args.inputs, ++n);
+      for (int64_t n = begin / params.height; n * params.height < end; ++n) {
+        const Frame frame = Frame::Of(args.inputs, n);
+        const int64_t top = std::max<int64_t>(begin - n * params.height, 0);
+        const int64_t bottom = std::min(end - n * params.height, params.height);
+        uint8_t* image = dst.as<uint8_t>() + n * dst.strides[0];
+        if (convert_ == nullptr && !copies_) {
+          shuffle_.Run({frame.Row(0, top), frame.pitch[0], image + top * dst.strides[1], dst.strides[1], bottom - top, params.width});
+          continue;
         }
-        uint8_t* out = dst.as<uint8_t>() + n * dst.strides[0] + y * dst.strides[1];
-        if (copies_) {
-          std::memcpy(out, frame.Row(0, y), row_bytes);
-        } else if (convert_ == nullptr) {
-          shuffle_.Run(frame.Row(0, y), params.width, out);
-        } else {
-          convert_(format_, {frame.Row(0, y), frame.Row(1, y >> shift), frame.Row(2, y >> shift)},
-                   params.width, out);
+        for (int64_t y = top; y < bottom; ++y) {
+          uint8_t* out = image + y * dst.strides[1];
+          if (copies_) {
+            std::memcpy(out, frame.Row(0, y), row_bytes);
+          } else {
+            convert_(format_, {frame.Row(0, y), frame.Row(1, y >> shift), frame.Row(2, y >> shift)}, params.width, out);
+          }
         }
       }
     };

@@ -59,6 +59,7 @@ struct Weights {
 
 // Bytes of each plane for every two pixels.
 constexpr std::array<int64_t, kMaxPlanes> PairBytes(Packing packing) {
+  if (packing == Packing::kGray) return {2, 0, 0};
   if (packing == Packing::kSemiPlanar) return {2, 2, 0};
   if (packing == Packing::kPlanar) return {2, 1, 1};
   if (packing == Packing::kYuyv || packing == Packing::kUyvy) return {4, 0, 0};
@@ -93,7 +94,9 @@ HWY_INLINE V Gray(const Channels& pixels, const Weights& weights) {
 template <Packing kPacking, int kChannels>
 HWY_INLINE void ConvertBlock(const Weights* weights, const PlaneRows& rows, uint8_t* out) {
   Channels result;
-  if constexpr (kPacking == Packing::kThreeChannels || kPacking == Packing::kFourChannels) {
+  if constexpr (kPacking == Packing::kGray) {
+    result.of[0] = result.of[1] = result.of[2] = hn::LoadU(Bytes(), rows[0]);
+  } else if constexpr (kPacking == Packing::kThreeChannels || kPacking == Packing::kFourChannels) {
     const Channels pixels = LoadPixels<PairBytes(kPacking)[0] / 2>(rows[0]);
     result.of[0] = JoinPhases(Gray<0>(pixels, *weights), Gray<1>(pixels, *weights),
                               Gray<2>(pixels, *weights), Gray<3>(pixels, *weights));
@@ -153,7 +156,8 @@ ConvertPixels ChooseConversion(Packing packing, int channels) {
   if (packing == Packing::kPlanar) return FromYuv<Packing::kPlanar>(channels);
   if (packing == Packing::kYuyv) return FromYuv<Packing::kYuyv>(channels);
   if (packing == Packing::kUyvy) return FromYuv<Packing::kUyvy>(channels);
-  if (channels != 1 || packing == Packing::kGray) return nullptr;
+  if (packing == Packing::kGray) return channels == 3 ? Convert<Packing::kGray, 3> : nullptr;
+  if (channels != 1) return nullptr;
   return packing == Packing::kThreeChannels ? Convert<Packing::kThreeChannels, 1>
                                             : Convert<Packing::kFourChannels, 1>;
 }

@@ -14,7 +14,7 @@ using PlaneRows = std::array<const uint8_t*, kMaxPlanes>;
 using ConvertPixels = void (*)(const FrameFormat& format, const PlaneRows& rows, int64_t width,
                                uint8_t* out);
 
-// Null for a conversion that only moves bytes.
+// Null for a conversion that a shuffle does faster.
 ConvertPixels ConvertPixelsFor(Packing packing, int out_channels);
 
 }  // namespace tenon::simd

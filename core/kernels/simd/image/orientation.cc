@@ -5,9 +5,7 @@
 #include <optional>
 
 #include "core/base/arithmetic.h"
-#include "core/base/counted.h"
 #include "core/kernels/simd/image/algorithms.h"
-#include "core/kernels/simd/image/pick_rows.h"
 #include "core/kernels/simd/image/plane_stack.h"
 #include "core/kernels/simd/image/shuffle_rows.h"
 
@@ -15,7 +13,6 @@ namespace tenon::simd {
 namespace {
 
 constexpr int64_t kMaxPixelBytes = 16;
-constexpr int64_t kMaxWidth = int64_t{1} << 24;
 
 struct Reorientation {
   static std::optional<Reorientation> Of(const Problem& problem);
@@ -47,7 +44,7 @@ std::optional<Reorientation> Reorientation::Of(const Problem& problem) {
     plan.pixel *= out.shape[plan.columns];
   }
   const int64_t bytes = plan.pixel * static_cast<int64_t>(SizeOf(out.dtype));
-  if (plan.columns < 0 || bytes > kMaxPixelBytes || out.shape[plan.columns] > kMaxWidth) return {};
+  if (plan.columns < 0 || bytes > kMaxPixelBytes) return {};
   if (in.strides[plan.columns] == -plan.pixel) {
     for (int axis = 0; axis < out.rank(); ++axis) {
       if (plan.outer[axis] > 1) plan.rows = axis;
@@ -79,10 +76,6 @@ class OrientationKernel : public Kernel {
     } else if (size_ <= 4) {
       shuffle_ =
           PixelShuffle::Of(static_cast<int>(size_), static_cast<int>(size_), {0, 1, 2, 3}, true);
-    } else {
-      CountedVector<int32_t> columns(width_);
-      for (int64_t x = 0; x < width_; ++x) columns[x] = static_cast<int32_t>(width_ - 1 - x);
-      picker_ = ColumnPicker::Of(columns, width_, size_);
     }
     return 0;
   }
@@ -119,13 +112,8 @@ class OrientationKernel : public Kernel {
         plan_.rows < 0 ? 0 : plan_.source.layout.strides[plan_.rows] * element_;
     const int64_t to_pitch = plan_.rows < 0 ? 0 : out.strides[plan_.rows] * element_;
     from -= (width_ - 1) * size_;
-    for (int64_t y = begin; y < end; ++y) {
-      if (size_ <= 4) {
-        shuffle_.Run(from + y * from_pitch, width_, to + y * to_pitch);
-      } else {
-        picker_.pick(picker_, from + y * from_pitch, to + y * to_pitch);
-      }
-    }
+    const PixelRows rows = {from + begin * from_pitch, from_pitch, to + begin * to_pitch, to_pitch, end - begin, width_};
+    size_ <= 4 ? shuffle_.Run(rows) : MirrorWidePixels(rows, size_);
   }
 
   // Output rows are taken in the order in which their pixels lie in the source.
@@ -134,8 +122,8 @@ class OrientationKernel : public Kernel {
     const bool upwards = strides[plan_.rows] < 0;
     const int64_t first = upwards ? end - 1 : begin;
     const int64_t pitch = out.strides[plan_.rows] * element_;
-    transpose_({from + first * strides[plan_.rows] * element_, strides[plan_.columns] * element_,
-                to + first * pitch, upwards ? -pitch : pitch, end - begin, width_, size_});
+    transpose_({{from + first * strides[plan_.rows] * element_, strides[plan_.columns] * element_,
+                to + first * pitch, upwards ? -pitch : pitch, end - begin, width_}, size_});
   }
 
   Reorientation plan_;
@@ -144,7 +132,6 @@ class OrientationKernel : public Kernel {
   int64_t width_ = 0;
   TransposePixels transpose_ = nullptr;
   PixelShuffle shuffle_;
-  ColumnPicker picker_;
 };
 
 bool Applies(const Problem& problem) { return Reorientation::Of(problem).has_value(); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <limits>
 #include <utility>
 
 #include "core/kernels/simd/common/dispatch.h"
@@ -90,6 +91,21 @@ HWY_EXPORT(ChoosePick);
 
 constexpr int kChunk = ColumnPicker::kChunk;
 
+// Where in the source each byte of a chunk is, until a window takes it.
+using WantedBytes = std::array<int64_t, kChunk>;
+constexpr int64_t kTaken = std::numeric_limits<int64_t>::max();
+
+// Gives the offset of the window that holds the lowest wanted byte, and the mask that shuffles it.
+int32_t TakeWindow(WantedBytes& wanted, int64_t source_bytes, ColumnPicker::Mask& mask) {
+  const int64_t offset = std::min(std::ranges::min(wanted), source_bytes - kChunk);
+  for (int i = 0; i < kChunk; ++i) {
+    const bool inside = wanted[i] < offset + kChunk;
+    mask[i] = inside ? static_cast<uint8_t>(wanted[i] - offset) : 0x80;
+    if (inside) wanted[i] = kTaken;
+  }
+  return static_cast<int32_t>(offset);
+}
+
 // Fills the tables with `picker.windows` for each chunk. False if that is too few.
 bool PlanWindows(const CountedVector<int32_t>& starts, ColumnPicker& picker) {
   picker.offsets.clear();
@@ -111,16 +127,6 @@ bool PlanWindows(const CountedVector<int32_t>& starts, ColumnPicker& picker) {
 }
 
 }  // namespace
-
-int32_t TakeWindow(WantedBytes& wanted, int64_t source_bytes, ColumnPicker::Mask& mask) {
-  const int64_t offset = std::min(std::ranges::min(wanted), source_bytes - kChunk);
-  for (int i = 0; i < kChunk; ++i) {
-    const bool inside = wanted[i] < offset + kChunk;
-    mask[i] = inside ? static_cast<uint8_t>(wanted[i] - offset) : 0x80;
-    if (inside) wanted[i] = kTaken;
-  }
-  return static_cast<int32_t>(offset);
-}
 
 ColumnPicker ColumnPicker::Of(const CountedVector<int32_t>& columns, int64_t source_width,
                               int64_t pixel_bytes, int64_t run) {

@@ -5,7 +5,6 @@
 
 #include <array>
 #include <cstdint>
-#include <limits>
 
 #include "core/base/counted.h"
 
@@ -29,13 +28,6 @@ struct ColumnPicker {
   CountedVector<int32_t> offsets;  // Of each window, or else of each run, in bytes.
   CountedVector<Mask> masks;
 };
-
-// Where in the source each byte of a chunk is, until a window takes it.
-using WantedBytes = std::array<int64_t, ColumnPicker::kChunk>;
-inline constexpr int64_t kTaken = std::numeric_limits<int64_t>::max();
-
-// Gives the offset of the window that holds the lowest wanted byte, and the mask that shuffles it.
-int32_t TakeWindow(WantedBytes& wanted, int64_t source_bytes, ColumnPicker::Mask& mask);
 
 }  // namespace tenon::simd
 

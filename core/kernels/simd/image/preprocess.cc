@@ -201,8 +201,8 @@ class PreprocessKernel : public Kernel {
       ConvertRow(store_, line_.In(scratch) + c * pitch_, line_bytes / element_,
                  turn_.swap ? band + place * line_bytes : plane + y * row_bytes);
       if (!turn_.swap || (!is_last && place + 1 < kBandLines)) continue;
-      TransposeFor(pixel_bytes_)({band, line_bytes, plane + (y - place) * pixel_bytes_, row_bytes,
-                                  lines_.width, place + 1, pixel_bytes_});
+      TransposeFor(pixel_bytes_)({{band, line_bytes, plane + (y - place) * pixel_bytes_, row_bytes,
+                                  lines_.width, place + 1}, pixel_bytes_});
     }
   }
 

@@ -52,6 +52,7 @@ class Resampler {
   BlendRows to_floats_ = nullptr;
   BlendRows from_floats_ = nullptr;
   ColumnPicker picker_;  // If it is set, it drops the columns that no tap reads.
+  bool filters_squares_ = false;  // WriteRow then does both passes at once.
   bool rounds_blend_ = false;
   bool has_ring_ = false;
   bool blends_floats_ = false;

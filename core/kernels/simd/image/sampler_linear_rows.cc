@@ -230,7 +230,7 @@ HWY_INLINE void BlendShortGroup(const std::byte* top, const std::byte* bottom,
 }
 
 template <auto kBlendGroup, int kPixelBytes>
-void BlendGroups(const SamplerGeometry& geometry, const WindowRun& run) {
+HWY_FLATTEN void BlendGroups(const SamplerGeometry& geometry, const WindowRun& run) {
   const auto [top, offset, fx, fy, count, target, ahead] = run;
   const std::byte* bottom = top + geometry.row_stride;
   if (count < kPointLanes) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "core/kernels/simd/image/prefetch.h"
 #include "core/ops/image/image.h"
 #include "core/tensor/small_float.h"
 
@@ -66,12 +67,6 @@ struct SamplerGeometry {
 
 constexpr int WindowSide(Interpolation interpolation) {
   return 1 << static_cast<int>(interpolation);
-}
-
-// A hint, so any address will do. It is an integer because a pointer must stay in its object.
-// GCC drops a call to a function that only prefetches, unless it is made to inline it first.
-[[gnu::always_inline]] inline void Prefetch(uintptr_t address) {
-  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
 // Below this, sums of a few sides and coordinates are exact in f32.

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/kernels/simd/common/dispatch.h"
+#include "core/kernels/simd/image/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/image/shuffle_rows.cc"
@@ -30,53 +31,70 @@ void ShuffleEach(const PixelShuffle& shuffle, const uint8_t* in, int64_t width, 
   }
 }
 
-// The last group overlaps the one before it.
-template <int kOutSize, int kWindows>
-HWY_FLATTEN void Shuffle(const PixelShuffle& shuffle, const uint8_t* in, int64_t width,
-                         uint8_t* out) {
-  constexpr int64_t kGroup = PixelShuffle::kGroup;
-  if (width < kGroup) return ShuffleEach(shuffle, in, width, out);
-  const hn::CappedTag<uint8_t, kGroup> d;
-  constexpr int kBlocks = hn::MaxLanes(d) / kBlock;
-  constexpr int kVectors = kOutSize * kGroup / kBlock / kBlocks;
-  const bool opaque = shuffle.order[kOutSize - 1] == PixelShuffle::kOpaque;
-  const hn::Repartition<uint32_t, decltype(d)> pixels;
-  const auto alpha = hn::BitCast(d, hn::Set(pixels, kOutSize == 4 && opaque ? 0xffU << 24 : 0));
-  // Copies, which the stores cannot be suspected of changing.
-  hn::Vec<decltype(d)> masks[kWindows][kVectors];
-  int64_t offsets[kWindows][kVectors][2];
-#pragma GCC unroll 16
-  for (int i = 0; i < kWindows * kVectors; ++i) {
-    const int window = i / kVectors;
-    const int chunk = i % kVectors * kBlocks;
-    masks[window][i % kVectors] = hn::LoadU(d, shuffle.masks[window][chunk].data());
-    offsets[window][i % kVectors][0] = shuffle.offsets[window][chunk];
-    offsets[window][i % kVectors][1] = shuffle.offsets[window][chunk + kBlocks - 1];
+// Reads and writes only the row's own bytes, of which the source has at least a block.
+template <int kOutSize>
+HWY_INLINE void ShuffleBlock(const PixelShuffle& shuffle, const uint8_t* in, int64_t width, int64_t x,
+                             hn::Vec<Block> alpha, uint8_t* out) {
+  constexpr int64_t kPixels = BlockPixels(kOutSize);
+  const int64_t first = (shuffle.mirror ? width - x - kPixels : x) * shuffle.in_size;
+  const int64_t start = std::min(first, width * shuffle.in_size - kBlock);
+  const auto mask = hn::Add(hn::LoadU(Block(), shuffle.mask.data()), hn::Set(Block(), static_cast<uint8_t>(first - start)));
+  alignas(kBlock) uint8_t bytes[kBlock];
+  hn::Store(hn::Or(hn::TableLookupBytes(hn::LoadU(Block(), in + start), mask), alpha), Block(), bytes);
+  std::memcpy(out + x * kOutSize, bytes, kPixels * kOutSize);
+}
+
+// Whole vectors reach past their pixels, so those at the ends of a row go a block at a time.
+template <int kOutSize, bool kMirror>
+HWY_FLATTEN void Shuffle(const PixelShuffle& given, const PixelRows& rows) {
+  constexpr int64_t kPixels = BlockPixels(kOutSize);
+  constexpr int64_t kStep = kPixels * kBytes / kBlock;
+  const PixelShuffle shuffle = given;
+  const auto [in, in_pitch, out, out_pitch, height, width] = rows;
+  if (width < kBlock) {
+    for (int64_t y = 0; y < height; ++y) ShuffleEach(shuffle, in + y * in_pitch, width, out + y * out_pitch);
+    return;
   }
-  const int64_t step = shuffle.mirror ? -shuffle.in_size : shuffle.in_size;
-  const uint8_t* first = shuffle.mirror ? in + (width - kGroup) * shuffle.in_size : in;
-  const auto group = [&](int64_t x) HWY_ATTR {
-    const uint8_t* from = first + x * step;
-#pragma GCC unroll 8
-    for (int v = 0; v < kVectors; ++v) {
-      auto bytes = alpha;
-#pragma GCC unroll 2
-      for (int i = 0; i < kWindows; ++i) {
-        const auto window = LoadBlocks(d, from + offsets[i][v][0], from + offsets[i][v][1]);
-        bytes = hn::Or(bytes, hn::TableLookupBytesOr0(window, masks[i][v]));
-      }
-      hn::StoreU(bytes, d, out + x * kOutSize + v * kBlocks * kBlock);
+  const bool opaque = kOutSize == 4 && shuffle.order[3] == PixelShuffle::kOpaque;
+  const hn::Repartition<uint32_t, Bytes> words;
+  const auto alpha = hn::BitCast(Bytes(), hn::Set(words, opaque ? 0xffU << 24 : 0));
+  const auto mask = hn::LoadDup128(Bytes(), shuffle.mask.data());
+  alignas(32) static constexpr uint32_t kClosed[2][8] = {{0, 1, 2, 3}, {0, 1, 2, 4, 5, 6}};
+  const auto closed = hn::SetTableIndices(words, kClosed[kBytes / 32]);
+  const int64_t in_size = kMirror ? kOutSize : shuffle.in_size;
+  const int64_t block_step = (kMirror ? -kPixels : kPixels) * in_size;
+  const int64_t begin = kMirror && kOutSize == 3 ? kPixels : 0;
+  const int64_t end = width - kStep - std::max<int64_t>(kOutSize == 3 ? 3 : 0, kBlock / in_size - kPixels);
+  for (int64_t y = 0; y < height; ++y) {
+    const uint8_t* row = in + y * in_pitch;
+    uint8_t* to = out + y * out_pitch;
+    const auto block = [&](int64_t x) HWY_ATTR {
+      ShuffleBlock<kOutSize>(shuffle, row, width, std::min(x, width - kPixels), hn::ResizeBitCast(Block(), alpha), to);
+    };
+    if (begin != 0) block(0);
+    int64_t x = begin;
+#pragma GCC unroll 4
+    for (; x <= end; x += kStep) {
+      // The hardware does not foresee the next row of one that is read backwards.
+      if constexpr (kMirror) Prefetch(reinterpret_cast<uintptr_t>(row) + in_pitch + x * in_size);
+      const uint8_t* from = row + (kMirror ? width - x - kPixels : x) * in_size;
+      auto bytes = hn::TableLookupBytes(LoadBlocks(Bytes(), from, from + block_step), mask);
+      if constexpr (kOutSize == 4) bytes = hn::Or(bytes, alpha);
+      if constexpr (kOutSize == 3 && kBytes > kBlock)
+        bytes = hn::BitCast(Bytes(), hn::TableLookupLanes(hn::BitCast(words, bytes), closed));
+      hn::StoreU(bytes, Bytes(), to + x * kOutSize);
     }
-  };
-  for (int64_t x = 0; x < width - kGroup; x += kGroup) group(x);
-  group(width - kGroup);
+    for (; x < width; x += kPixels) block(x);
+  }
 }
 
 void ChooseShuffle(PixelShuffle* shuffle) {
-  constexpr std::array kBySize = {Shuffle<1, 1>, Shuffle<2, 1>, Shuffle<3, 1>, Shuffle<4, 1>};
-  // Only three-byte pixels straddle chunks.
-  const bool straddles = shuffle->out_size == 3 && shuffle->in_size > 1;
-  shuffle->run = straddles ? Shuffle<3, 2> : kBySize[shuffle->out_size - 1];
+  constexpr std::array kMirrors = {Shuffle<1, true>, Shuffle<2, true>, Shuffle<3, true>, Shuffle<4, true>};
+  if (shuffle->mirror) {
+    shuffle->run = kMirrors[shuffle->out_size - 1];
+  } else {
+    shuffle->run = shuffle->out_size == 3 ? Shuffle<3, false> : Shuffle<4, false>;
+  }
 }
 
 // Pixels [top, bottom) by [left, right) of the result.
@@ -181,20 +199,33 @@ HWY_EXPORT(ChooseTranspose);
 
 PixelShuffle PixelShuffle::Of(int in_size, int out_size, std::array<int, 4> order, bool mirror) {
   PixelShuffle shuffle = {in_size, out_size, order, mirror};
-  for (int chunk = 0; chunk < out_size * kGroup / ColumnPicker::kChunk; ++chunk) {
-    WantedBytes wanted{};
-    for (int i = 0; i < ColumnPicker::kChunk; ++i) {
-      const auto [x, byte] = std::div(chunk * ColumnPicker::kChunk + i, out_size);
-      const int64_t pixel = int64_t{mirror ? kGroup - 1 - x : x} * in_size;
-      wanted[i] = order[byte] == kOpaque ? kTaken : pixel + order[byte];
-    }
-    for (size_t i = 0; i < shuffle.masks.size(); ++i) {
-      shuffle.offsets[i][chunk] =
-          TakeWindow(wanted, int64_t{kGroup} * in_size, shuffle.masks[i][chunk]);
-    }
+  const int pixels = BlockPixels(out_size);
+  for (int i = 0; i < pixels * out_size; ++i) {
+    const auto [x, byte] = std::div(i, out_size);
+    shuffle.mask[i] = static_cast<uint8_t>((mirror ? pixels - 1 - x : x) * in_size + std::max(order[byte], 0));
   }
   TENON_DISPATCH(ChooseShuffle)(&shuffle);
   return shuffle;
+}
+
+void MirrorWidePixels(const PixelRows& rows, int64_t size) {
+  constexpr int64_t kMove = 16;
+  constexpr int64_t kGroup = 4;
+  const auto [in, in_pitch, out, out_pitch, height, width] = rows;
+  for (int64_t y = 0; y < height; ++y) {
+    const uint8_t* last = in + y * in_pitch + (width - 1) * size;
+    uint8_t* to = out + y * out_pitch;
+    // A whole move reaches into the pixels after its own, which those near the ends lack.
+    int64_t x = 0;
+    for (; x < std::min(kGroup, width); ++x) std::memcpy(to + x * size, last - x * size, size);
+    for (; x + 2 * kGroup <= width; x += kGroup) {
+      Prefetch(reinterpret_cast<uintptr_t>(in + y * in_pitch) + in_pitch + x * size);
+      Prefetch(reinterpret_cast<uintptr_t>(to) + x * size + 1024);
+#pragma GCC unroll 4
+      for (int64_t i = x; i < x + kGroup; ++i) std::memcpy(to + i * size, last - i * size, kMove);
+    }
+    for (; x < width; ++x) std::memcpy(to + x * size, last - x * size, size);
+  }
 }
 
 TransposePixels TransposeFor(int64_t pixel_bytes) {

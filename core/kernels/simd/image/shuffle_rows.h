@@ -6,39 +6,43 @@
 #include <array>
 #include <cstdint>
 
-#include "core/kernels/simd/image/pick_rows.h"
-
 namespace tenon::simd {
 
-struct PixelShuffle {
-  static constexpr int kOpaque = -1;
-  static constexpr int kGroup = 32;  // Pixels at a time. Every group is shuffled alike.
-  static constexpr int kMaxChunks = 4 * kGroup / ColumnPicker::kChunk;
-
-  // Byte i of a result is byte `order[i]` of its source pixel, or 255 for kOpaque.
-  static PixelShuffle Of(int in_size, int out_size, std::array<int, 4> order, bool mirror);
-
-  void Run(const uint8_t* in, int64_t width, uint8_t* out) const { run(*this, in, width, out); }
-
-  int in_size = 0;
-  int out_size = 0;
-  std::array<int, 4> order{};
-  bool mirror = false;
-  // Two windows of the group's source hold each chunk of its result.
-  std::array<std::array<int32_t, kMaxChunks>, 2> offsets{};
-  std::array<std::array<ColumnPicker::Mask, kMaxChunks>, 2> masks{};
-  void (*run)(const PixelShuffle& shuffle, const uint8_t* in, int64_t width,
-              uint8_t* out) = nullptr;
-};
-
-// The pixel (y, x) of `out` is the pixel (x, y) of `in`. Pitches count bytes and may be negative.
-struct TransposeArgs {
+// Pitches count bytes and may be negative.
+struct PixelRows {
   const uint8_t* in;
   int64_t in_pitch;
   uint8_t* out;
   int64_t out_pitch;
   int64_t height;  // Of `out`.
   int64_t width;
+};
+
+// The pixels of a result that are shuffled together.
+constexpr int BlockPixels(int size) { return size == 3 ? 4 : 16 / size; }
+
+struct PixelShuffle {
+  static constexpr int kOpaque = -1;
+
+  // Byte i of a result is byte `order[i]` of its source pixel, or 255 for kOpaque. A mirror
+  // keeps the size, and any other result has three bytes or four.
+  static PixelShuffle Of(int in_size, int out_size, std::array<int, 4> order, bool mirror);
+
+  void Run(const PixelRows& rows) const { run(*this, rows); }
+
+  int in_size = 0;
+  int out_size = 0;
+  std::array<int, 4> order{};
+  bool mirror = false;
+  std::array<uint8_t, 16> mask{};  // From the source of a block of pixels to their result.
+  void (*run)(const PixelShuffle& shuffle, const PixelRows& rows) = nullptr;
+};
+
+// For pixels of 5 to 16 bytes.
+void MirrorWidePixels(const PixelRows& rows, int64_t size);
+
+// The pixel (y, x) of `out` is the pixel (x, y) of `in`.
+struct TransposeArgs : PixelRows {
   int64_t size;
 };
 using TransposePixels = void (*)(const TransposeArgs& args);

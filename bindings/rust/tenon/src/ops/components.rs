@@ -61,9 +61,9 @@ fn measure<'a>(mask: View<'a>, values: View<'a>, connectivity: Connectivity, lab
     let attributes = Attributes::new().with("connectivity", connectivity as i64);
     let mut op = op_for("ConnectedComponents", mask, attributes, 1)?;
     let (_, most) = op.output_shapes(&[mask, values])?[0];
-    // Room for the worst case costs nothing until it is touched.
-    let mut table = vec![0f64; most.element_count()];
-    let mut outputs = vec![ViewMut::new(&mut table, most)?];
+    let mut table = Vec::<f64>::new();
+    // SAFETY: it is read only after the run.
+    let mut outputs = vec![unsafe { ViewMut::unwritten(&mut table, most) }?];
     outputs.extend(labels);
     op.run_into(&[mask, values], &mut outputs)?;
     let rows = outputs[0].view().as_slice::<f64>()?.chunks(most[1]);
@@ -95,16 +95,18 @@ pub fn find_contours<'a>(mask: impl Into<View<'a>>, which: Contours) -> Result<V
     let attributes = Attributes::new().with("which", format!("{which:?}").to_lowercase());
     let mut op = op_for("FindContours", inputs[0], attributes, 3)?;
     let shapes = op.output_shapes(&inputs)?;
-    let (most_points, most) = (shapes[0].1, shapes[1].1);
-    let (mut points, mut lengths, mut holes) = (vec![0f32; most_points.element_count()], vec![0i32; most[0]], vec![false; most[0]]);
-    let mut outputs = [ViewMut::new(&mut points, most_points)?, ViewMut::new(&mut lengths, most)?, ViewMut::new(&mut holes, most)?];
+    let (mut points, mut lengths, mut holes) = (Vec::<f32>::new(), Vec::<i32>::new(), Vec::<bool>::new());
+    // SAFETY: they are read only after the run.
+    let mut outputs = unsafe {
+        [ViewMut::unwritten(&mut points, shapes[0].1)?, ViewMut::unwritten(&mut lengths, shapes[1].1)?, ViewMut::unwritten(&mut holes, shapes[2].1)?]
+    };
     op.run_into(&inputs, &mut outputs)?;
-    let count = outputs[1].shape()[0];
-    let mut rest = &points[..];
-    let contour = |(&length, is_hole): (&i32, bool)| {
+    let [points, lengths, holes] = outputs.each_ref().map(ViewMut::view);
+    let mut rest = points.as_slice::<f32>()?;
+    let contour = |(&length, &is_hole): (&i32, &bool)| {
         let own;
         (own, rest) = rest.split_at(2 * length as usize);
         Contour { points: Point::pair_up(own), is_hole }
     };
-    Ok(lengths[..count].iter().zip(holes).map(contour).collect())
+    Ok(lengths.as_slice()?.iter().zip(holes.as_slice()?).map(contour).collect())
 }
