@@ -10,13 +10,16 @@ namespace tenon::capi {
 namespace {
 
 // The operator refuses any other text, and lists its choices.
-tenon_attribute Choice(const char* name, int32_t index, std::initializer_list<const char*> choices) {
+tenon_attribute Choice(const char* name, int32_t index,
+                       std::initializer_list<const char*> choices) {
   const bool known = index >= 0 && index < std::ssize(choices);
   return tenon_string_attribute(name, known ? choices.begin()[index] : "(an unknown constant)");
 }
 
 tenon_attribute Format(const char* name, tenon_pixel_format format) {
-  return Choice(name, format, {"rgb", "bgr", "gray", "rgba", "bgra", "nv12", "nv21", "i420", "yuyv", "uyvy", "p010"});
+  return Choice(
+      name, format,
+      {"rgb", "bgr", "gray", "rgba", "bgra", "nv12", "nv21", "i420", "yuyv", "uyvy", "p010"});
 }
 
 float Or(float given, float otherwise) { return given != 0 ? given : otherwise; }
@@ -51,14 +54,16 @@ extern "C" TENON_API tenon_status tenon_preprocess_create(const tenon_context* c
       tenon_int_attribute("dtype", read.dtype != TENON_UNDEFINED ? read.dtype : TENON_F32),
       Choice("fit", read.fit, {"stretch", "letterbox", "crop"}),
       tenon_float_attribute("crop_fraction", Or(read.crop_fraction, 1)),
-      Choice("interpolation", read.filter, {"linear", "nearest", "cubic", "area", "lanczos3", "lanczos4"}),
+      Choice("interpolation", read.filter,
+             {"linear", "nearest", "cubic", "area", "lanczos3", "lanczos4"}),
       tenon_int_attribute("antialias", read.antialias),
       tenon_float_attribute("cubic_coeff_a", Or(read.cubic_coefficient, -0.75F)),
       Choice("origin", read.origin, {"", "centres", "edges"}),
       tenon_floats_attribute("pad_value", read.pad_value, channels),
       tenon_floats_attribute("mean", read.mean, channels),
       tenon_floats_attribute("scale", read.scale, channels)};
-  return tenon_op_create(context, "Preprocess", attributes.data(), attributes.size(), op_options, op);
+  return tenon_op_create(context, "Preprocess", attributes.data(), attributes.size(), op_options,
+                         op);
 }
 
 }  // namespace tenon::capi

@@ -6,6 +6,7 @@
 #include "capi/internal/handles.h"
 #include "capi/internal/views.h"
 #include "core/formats/reader.h"
+#include "core/report/npy.h"
 #include "core/select/copy.h"
 
 namespace tenon::capi {
@@ -45,6 +46,18 @@ extern "C" TENON_API tenon_status tenon_tensor_from_onnx(const tenon_context* co
     TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
     TENON_ASSIGN_OR_RETURN(const auto array, Array("bytes", static_cast<const char*>(bytes), size));
     return ReadOnnxTensor({array.data(), array.size()}, shared->allocator());
+  });
+}
+
+extern "C" TENON_API tenon_status tenon_tensor_to_npy(const tenon_context* context,
+                                                      const tenon_tensor* tensor,
+                                                      tenon_tensor** file) {
+  return CallCreating(file, [&]() -> absl::StatusOr<Tensor> {
+    TENON_REQUIRE(tensor);
+    TENON_ASSIGN_OR_RETURN(const ContextPtr shared, ContextOf(context));
+    TENON_ASSIGN_OR_RETURN(std::string bytes, report::EncodeNpy(tensor->tensor.view(), shared));
+    return Tensor::CopyOf(shared->allocator(),
+                          {Layout::Dense(DType::kU8, {std::ssize(bytes)}), bytes.data()});
   });
 }
 

@@ -60,7 +60,8 @@ static tenon_point corner(int anchor, float side) {
 
 static int print_faces(const tenon_transform* back) {
   for (int i = 0; i < ANCHORS; ++i) {
-    boxes[i] = (tenon_rect){tenon_transform_point(back, corner(i, -1)), tenon_transform_point(back, corner(i, 1))};
+    boxes[i] = (tenon_rect){tenon_transform_point(back, corner(i, -1)),
+                            tenon_transform_point(back, corner(i, 1))};
   }
   const int64_t most = MOST_FACES;
   const float overlap = 0.3F;
@@ -94,8 +95,9 @@ int main(int argc, char** argv) {
   }
   const tenon_view tensor = tenon_dense_view(input, TENON_F32, 4, (int64_t[]){1, SIDE, SIDE, 3});
   tenon_transform back;
-  const int failed = letterbox(tenon_image_view(pixels, TENON_U8, width, height, 3, 0), tensor, &back) ||
-                     run_model(argv[1], tensor) || print_faces(&back);
+  const int failed =
+      letterbox(tenon_image_view(pixels, TENON_U8, width, height, 3, 0), tensor, &back) ||
+      run_model(argv[1], tensor) || print_faces(&back);
   if (failed) fprintf(stderr, "error: %s\n", tenon_last_error());
   free(pixels);
   return failed;

@@ -61,7 +61,8 @@ static void detect(const tenon_transform* transform) {
   }
   const tenon_point spot = {(float)(x / sum), (float)(y / sum)};
   const tenon_point in_frame = tenon_transform_point(transform, spot);
-  printf("the spot is at %.0f, %.0f of the input and %.0f, %.0f of the undistorted frame\n", spot.x, spot.y, in_frame.x, in_frame.y);
+  printf("the spot is at %.0f, %.0f of the input and %.0f, %.0f of the undistorted frame\n", spot.x,
+         spot.y, in_frame.x, in_frame.y);
 }
 
 int main(void) {
@@ -79,7 +80,8 @@ int main(void) {
   tenon_view outputs[2] = {tenon_dense_view(input, TENON_F32, 4, (int64_t[]){1, 3, SIDE, SIDE}),
                            tenon_transforms_view(&transform, 1)};
   tenon_step_info step = TENON_INIT(tenon_step_info);
-  failed = failed || tenon_op_run(preprocess, inputs, TENON_PREPROCESS_INPUTS, outputs, 2, NULL, 0) ||
+  failed = failed ||
+           tenon_op_run(preprocess, inputs, TENON_PREPROCESS_INPUTS, outputs, 2, NULL, 0) ||
            tenon_op_step(preprocess, &step);
   if (failed) {
     fprintf(stderr, "error: %s\n", tenon_last_error());

@@ -3,7 +3,9 @@
 #ifndef TENON_CORE_BASE_RANDOM_H_
 #define TENON_CORE_BASE_RANDOM_H_
 
+#include <array>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 
 namespace tenon {
@@ -28,14 +30,21 @@ class Random {
     return low * (1 - fraction) + high * fraction;
   }
 
-  // With mean 0 and deviation 1, by Marsaglia's polar method.
-  double Normal() {
-    while (true) {
-      const double x = Uniform(-1, 1);
+  // With mean 0 and deviation 1, by Marsaglia's polar method. The points are drawn first, so that
+  // no logarithm waits for a branch.
+  template <size_t kCount>
+  std::array<double, kCount> Normals() {
+    std::array<double, kCount> values{};
+    std::array<double, kCount> squares{};
+    for (size_t i = 0; i < kCount;
+         i += static_cast<size_t>(squares[i] > 0) & static_cast<size_t>(squares[i] < 1)) {
+      values[i] = Uniform(-1, 1);
       const double y = Uniform(-1, 1);
-      const double square = x * x + y * y;
-      if (square > 0 && square < 1) return x * std::sqrt(-2 * std::log(square) / square);
+      squares[i] = values[i] * values[i] + y * y;
     }
+    for (size_t i = 0; i < kCount; ++i)
+      values[i] *= std::sqrt(-2 * std::log(squares[i]) / squares[i]);
+    return values;
   }
 
  private:

@@ -21,7 +21,7 @@ Generator SpreadFor(DType dtype) {
 double Draw(const Generator& generator, bool whole, int64_t position, Random& random) {
   switch (generator.kind) {
     case Generator::Kind::kNormal: {
-      const double value = generator.a + generator.b * random.Normal();
+      const double value = generator.a + generator.b * random.Normals<1>()[0];
       return whole ? std::round(value) : value;
     }
     case Generator::Kind::kUniform:

@@ -41,13 +41,13 @@ absl::StatusOr<std::string> ProfileTable(const Runner& runner) {
   }
   std::ranges::sort(steps, std::greater(), &StepReport::nanoseconds);
   const int width = static_cast<int>(std::min<size_t>(op_width, 100));
-  std::string text = absl::StrFormat("%12s  %6s  %-24s  %-*s  %s\n", "microseconds", "share",
-                                     "algorithm", width, "operator", "node");
+  std::string text = absl::StrFormat("%12s  %6s  %12s  %-24s  %-*s  %s\n", "microseconds", "share",
+                                     "copied bytes", "algorithm", width, "operator", "node");
   for (const StepReport& step : steps) {
     const double time = Microseconds(step.nanoseconds);
-    absl::StrAppendFormat(&text, "%12.1f  %5.1f%%  %-24s  %-*s  %s%s\n", time,
-                          total > 0 ? 100 * time / total : 0, step.algorithm, width,
-                          WithoutControls(step.op), PathOf(log, step),
+    absl::StrAppendFormat(&text, "%12.1f  %5.1f%%  %12d  %-24s  %-*s  %s%s\n", time,
+                          total > 0 ? 100 * time / total : 0, step.copied_bytes, step.algorithm,
+                          width, WithoutControls(step.op), PathOf(log, step),
                           step.calls == 1 ? "" : absl::StrCat(" (", step.calls, " calls)"));
   }
   return text;

@@ -83,33 +83,59 @@ def to_i420(source: str, threads: int) -> Pair:
     ours = op.run(*planes, output_count=3)
     code = getattr(cv2, f"COLOR_{source.upper()}2YUV_I420")
     target = cv2.cvtColor(frame, code)
-    return checked((op.bind(planes, ours), ours[0]), lambda: cv2.cvtColor(frame, code, target)[: len(frame)])
+    return checked(
+        (op.bind(planes, ours), ours[0]), lambda: cv2.cvtColor(frame, code, target)[: len(frame)]
+    )
 
 
 def from_p010(threads: int) -> Pair:
     """OpenCV has no such format, so it narrows the codes first."""
     frame, planes = frames.encode(photograph(), "nv12")
-    ours = bound(threads, "ConvertColor", frames.deepened(planes, "nv12"), {"from": "p010", "to": "rgb"})
+    ours = bound(
+        threads, "ConvertColor", frames.deepened(planes, "nv12"), {"from": "p010", "to": "rgb"}
+    )
     deep, narrow, target = frame * np.uint16(256), frame.copy(), ours[1][0].copy()
-    return checked(ours, lambda: cv2.cvtColor(cv2.convertScaleAbs(deep, narrow, 1 / 256), cv2.COLOR_YUV2RGB_NV12, target))
+    return checked(
+        ours,
+        lambda: cv2.cvtColor(
+            cv2.convertScaleAbs(deep, narrow, 1 / 256), cv2.COLOR_YUV2RGB_NV12, target
+        ),
+    )
 
 
 def sobel(threads: int) -> Pair:
     image, x, y = photograph(1), [-1.0, 0, 1], [1.0, 2, 1]
-    ours = bound(threads, "SeparableFilter", [image[None]], {"x_weights": x, "y_weights": y, "dtype": 1})
-    return checked(ours, partial(cv2.sepFilter2D, image, cv2.CV_32F, np.array(x), np.array(y), ours[1][0].copy()), 0)
+    ours = bound(
+        threads, "SeparableFilter", [image[None]], {"x_weights": x, "y_weights": y, "dtype": 1}
+    )
+    return checked(
+        ours,
+        partial(cv2.sepFilter2D, image, cv2.CV_32F, np.array(x), np.array(y), ours[1][0].copy()),
+        0,
+    )
 
 
 def faces(source: str, threads: int) -> Pair:
     """Eight tilted crops of 112x112, as f32 planes."""
     frame, planes = frames.encode(photograph(), source)
-    matrices = np.array([[[1.4, -0.5, 200 + 180 * i], [0.5, 1.4, 100 * i]] for i in range(8)], np.float32)
-    settings: frames.Settings = {"from": source, "size": [112, 112], "origin": "centres", "scale": 1 / 255}
+    matrices = np.array(
+        [[[1.4, -0.5, 200 + 180 * i], [0.5, 1.4, 100 * i]] for i in range(8)], np.float32
+    )
+    settings: frames.Settings = {
+        "from": source,
+        "size": [112, 112],
+        "origin": "centres",
+        "scale": 1 / 255,
+    }
     ours = bound(threads, "Preprocess", [*planes, None, None, matrices], settings)
     bgr, flags = photograph().copy(), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
     def chain() -> Array:
-        image = frame if source == "bgr" else cv2.cvtColor(frame, frames.conversion_code(source, "bgr"), bgr)
+        image = (
+            frame
+            if source == "bgr"
+            else cv2.cvtColor(frame, frames.conversion_code(source, "bgr"), bgr)
+        )
         crops = [cv2.warpAffine(image, matrix, (112, 112), flags=flags) for matrix in matrices]
         return cv2.dnn.blobFromImages(crops, 1 / 255, swapRB=True)
 
@@ -192,7 +218,12 @@ def cases() -> dict[str, Case]:
         "NV12 to 8 aligned faces": partial(faces, "nv12"),
         "BGR to 8 aligned faces": partial(faces, "bgr"),
     }
-    for name, size in (("BILINEAR", (640, 360)), ("BILINEAR", (224, 224)), ("BICUBIC", (224, 224)), ("LANCZOS", (224, 224))):
+    for name, size in (
+        ("BILINEAR", (640, 360)),
+        ("BILINEAR", (224, 224)),
+        ("BICUBIC", (224, 224)),
+        ("LANCZOS", (224, 224)),
+    ):
         for passes in ("none", "pillow"):
             title = f"Antialiased {name.lower()} to {size[0]}x{size[1]}, round_passes={passes}"
             table[title] = partial(antialias, name, size, passes)

@@ -24,10 +24,14 @@ def mask(name: str) -> Array:
     return np.asarray(larger < 100 if name == "page" else larger > 110, np.uint8)
 
 
-def repeated(threads: int, name: str, inputs: list[Array | None], settings: frames.Settings, count: int = 1) -> tuple[Callable[[], object], list[Array]]:
+def repeated(
+    threads: int, name: str, inputs: list[Array | None], settings: frames.Settings, count: int = 1
+) -> tuple[Callable[[], object], list[Array]]:
     """Results of any size come in new arrays on both sides."""
     cv2.setNumThreads(threads)
-    run = partial(tenon.Op(name, settings, tenon.Context(threads=threads)).run, *inputs, output_count=count)
+    run = partial(
+        tenon.Op(name, settings, tenon.Context(threads=threads)).run, *inputs, output_count=count
+    )
     return run, run()
 
 
@@ -52,13 +56,17 @@ def morphology(name: str, element: str, side: int, threads: int) -> Pair:
 
 
 def components(name: str, threads: int) -> Pair:
-    ours, (table, _) = repeated(threads, "ConnectedComponents", [mask(name)[None, ..., None]], {}, 2)
+    ours, (table, _) = repeated(
+        threads, "ConnectedComponents", [mask(name)[None, ..., None]], {}, 2
+    )
     peer = partial(cv2.connectedComponentsWithStats, mask(name))
     return agreeing(ours, peer, len(table), peer()[0] - 1)
 
 
 def contours(name: str, threads: int) -> Pair:
-    ours, (points, _) = repeated(threads, "FindContours", [mask(name)[None, ..., None]], {"which": "all"}, 2)
+    ours, (points, _) = repeated(
+        threads, "FindContours", [mask(name)[None, ..., None]], {"which": "all"}, 2
+    )
     peer = partial(cv2.findContours, mask(name), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     return agreeing(ours, peer, len(points), sum(map(len, peer()[0])))
 
@@ -66,12 +74,16 @@ def contours(name: str, threads: int) -> Pair:
 def around_contours(name: str, threads: int) -> Pair:
     """All of the page's contours: one call of ours, and one of OpenCV's for each."""
     sets = geometry.find_contours(mask("page"))
-    ours, (result,) = repeated(threads, name, [np.concatenate(sets), np.array(list(map(len, sets)))], {})
+    ours, (result,) = repeated(
+        threads, name, [np.concatenate(sets), np.array(list(map(len, sets)))], {}
+    )
     if name == "ConvexHull":
         hulls = lambda: [cv2.convexHull(each) for each in sets]  # noqa: E731
         return agreeing(ours, hulls, len(result), sum(map(len, hulls())))
     boxes = lambda: [cv2.minAreaRect(each) for each in sets]  # noqa: E731
-    return agreeing(ours, boxes, result[:, 2] @ result[:, 3], sum(w * h for _, (w, h), _ in boxes()))
+    return agreeing(
+        ours, boxes, result[:, 2] @ result[:, 3], sum(w * h for _, (w, h), _ in boxes())
+    )
 
 
 def homography(threads: int) -> Pair:
@@ -81,7 +93,11 @@ def homography(threads: int) -> Pair:
     cv2.setNumThreads(threads)
     op = tenon.Op("FitTransform", {"kind": "perspective"}, tenon.Context(threads=threads))
     outputs = op.run(sample, frame)
-    return checked((op.bind([sample, frame], outputs), outputs[0]), lambda: cv2.findHomography(sample, frame)[0], 0.01)
+    return checked(
+        (op.bind([sample, frame], outputs), outputs[0]),
+        lambda: cv2.findHomography(sample, frame)[0],
+        0.01,
+    )
 
 
 def suppression(threads: int) -> Pair:
@@ -89,15 +105,29 @@ def suppression(threads: int) -> Pair:
     boxes = np.c_[random.uniform(0, 500, (1000, 2)), random.uniform(30, 200, (1000, 2))]
     scores, classes = random.uniform(0.1, 1, 1000).astype(np.float32), random.integers(0, 8, 1000)
     corners = np.c_[boxes[:, :2], boxes[:, :2] + boxes[:, 2:]].astype(np.float32)
-    inputs = [corners[None], scores[None, None], np.array(1000), np.array(0.45, np.float32), None, classes[None]]
+    inputs = [
+        corners[None],
+        scores[None, None],
+        np.array(1000),
+        np.array(0.45, np.float32),
+        None,
+        classes[None],
+    ]
     ours, (kept,) = repeated(threads, "NonMaxSuppression", inputs, {})
     peer = partial(cv2.dnn.NMSBoxesBatched, boxes, scores, classes, 0, 0.45)
     return agreeing(ours, peer, len(kept), len(peer()))
 
 
 def cases() -> dict[str, Case]:
-    table: dict[str, Case] = {"Threshold u8": partial(threshold, "uint8"), "Threshold f32": partial(threshold, "float32")}
-    for name, element, side in (("Dilate", "rectangle", 3), ("Erode", "rectangle", 15), ("Dilate", "ellipse", 7)):
+    table: dict[str, Case] = {
+        "Threshold u8": partial(threshold, "uint8"),
+        "Threshold f32": partial(threshold, "float32"),
+    }
+    for name, element, side in (
+        ("Dilate", "rectangle", 3),
+        ("Erode", "rectangle", 15),
+        ("Dilate", "ellipse", 7),
+    ):
         table[f"{name}, {side}x{side} {element}"] = partial(morphology, name, element, side)
     for name in ("coins", "page"):
         table[f"ConnectedComponents, {name}"] = partial(components, name)

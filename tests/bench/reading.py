@@ -52,7 +52,9 @@ def pages(folder: Path) -> dict[str, Path]:
 def turn(command: list[str], threads: int, page: Path) -> subprocess.CompletedProcess[str]:
     pin = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:threads])
     files = [ocr.detector(), ocr.recogniser(), *[page] * RUNS]
-    return subprocess.run([*command, *files], capture_output=True, text=True, check=True, preexec_fn=pin)
+    return subprocess.run(
+        [*command, *files], capture_output=True, text=True, check=True, preexec_fn=pin
+    )
 
 
 def compare(name: str, page: Path, threads: int) -> dict[str, str]:

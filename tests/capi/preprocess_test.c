@@ -26,11 +26,13 @@ int main(void) {
                                        .scale = {2}};
   CHECK_OK(tenon_preprocess_create(NULL, &options, NULL, &op));
   const tenon_rect upright = {{0, 0}, {1, 2}};
-  tenon_view inputs[TENON_PREPROCESS_INPUTS] = {tenon_image_view(bgr, TENON_U8, 2, 1, 3, 0),
-                                                [TENON_PREPROCESS_REGIONS] = tenon_rects_view(&upright, 1)};
+  tenon_view inputs[TENON_PREPROCESS_INPUTS] = {
+      tenon_image_view(bgr, TENON_U8, 2, 1, 3, 0),
+      [TENON_PREPROCESS_REGIONS] = tenon_rects_view(&upright, 1)};
   uint8_t sample[12];
   tenon_transform back;
-  tenon_view outputs[2] = {tenon_image_view(sample, TENON_U8, 1, 4, 3, 0), tenon_transforms_view(&back, 1)};
+  tenon_view outputs[2] = {tenon_image_view(sample, TENON_U8, 1, 4, 3, 0),
+                           tenon_transforms_view(&back, 1)};
   CHECK_OK(tenon_op_run(op, inputs, TENON_PREPROCESS_INPUTS, outputs, 2, NULL, 0));
   const uint8_t expected[12] = {2, 2, 2, 120, 50, 39, 60, 20, 9, 2, 2, 2};
   CHECK(memcmp(sample, expected, sizeof sample) == 0);
@@ -39,7 +41,8 @@ int main(void) {
   // The way back serves as a matrix, once the op knows how it counts.
   inputs[TENON_PREPROCESS_REGIONS] = (tenon_view){0};
   inputs[TENON_PREPROCESS_MATRICES] = tenon_transforms_view(&back, 1);
-  CHECK_ERROR(tenon_op_run(op, inputs, TENON_PREPROCESS_INPUTS, outputs, 1, NULL, 0), TENON_INVALID, "'origin'");
+  CHECK_ERROR(tenon_op_run(op, inputs, TENON_PREPROCESS_INPUTS, outputs, 1, NULL, 0), TENON_INVALID,
+              "'origin'");
   tenon_op_release(op);
   options.origin = TENON_ORIGIN_EDGES;
   CHECK_OK(tenon_preprocess_create(NULL, &options, NULL, &op));

@@ -59,7 +59,9 @@ def align(image, folder):
 
 
 def likeness(a, b):
-    return np.corrcoef(cv2.GaussianBlur(a, None, 3).ravel(), cv2.GaussianBlur(b, None, 3).ravel())[0, 1]
+    return np.corrcoef(cv2.GaussianBlur(a, None, 3).ravel(), cv2.GaussianBlur(b, None, 3).ravel())[
+        0, 1
+    ]
 
 
 def test_tilted_faces_come_out_alike(tmp_path):
@@ -85,6 +87,8 @@ def test_the_detector_in_c_finds_the_same_box(tmp_path):
     command = ["capi/examples/detect_faces", face_detector(), tmp_path / "in.ppm"]
     (line,) = subprocess.check_output(command, text=True).splitlines()
     box = line.split()[0]
-    assert box == run("align-faces", face_detector(), tmp_path / "in.png", tmp_path).stdout.split()[0]
+    assert (
+        box == run("align-faces", face_detector(), tmp_path / "in.png", tmp_path).stdout.split()[0]
+    )
     # Her face, from the brows to the chin, spans about this.
     np.testing.assert_allclose(np.array(box.split(","), int), [275, 108, 375, 208], atol=12)

@@ -11,7 +11,9 @@ from tenon import Backend, TenonError
 from tenon.geometry import Transform
 from tests.peers import frames
 
-pytestmark = pytest.mark.parametrize("backend", [Backend.NAIVE, Backend.SIMD], ids=["naive", "simd"])
+pytestmark = pytest.mark.parametrize(
+    "backend", [Backend.NAIVE, Backend.SIMD], ids=["naive", "simd"]
+)
 RGB = (frames.photograph("coffee.png") * 0.6 + 50).astype(np.uint8)
 AFFINE = np.array([[[1.3, -0.6, 150], [0.7, 1.2, 60]], [[-0.4, 0, 300], [0, 0.3, 250]]], np.float32)
 PERSPECTIVE = np.hstack([AFFINE, np.float32([[[1e-3, 2e-3, 1]]] * 2)])
@@ -64,8 +66,15 @@ def test_a_regions_transform_gives_the_same_sample_again(backend):
 
 def test_a_region_is_cut_from_what_its_matrix_shows(backend):
     inputs = [RGB[None], None, None, np.float32([[0, 0, 90, 70]]), None, AFFINE[:1]]
-    ours, _ = preprocess(backend, inputs, size=[70, 100], fit="letterbox", origin="centres", pad_value=7)
-    assert frames.difference(ours[0], np.pad(warped(RGB, AFFINE[0]), [(0, 0), (5, 5), (0, 0)], constant_values=7)) < 0.01
+    ours, _ = preprocess(
+        backend, inputs, size=[70, 100], fit="letterbox", origin="centres", pad_value=7
+    )
+    assert (
+        frames.difference(
+            ours[0], np.pad(warped(RGB, AFFINE[0]), [(0, 0), (5, 5), (0, 0)], constant_values=7)
+        )
+        < 0.01
+    )
 
 
 @pytest.mark.parametrize(("turns", "mirror"), POSES)
@@ -80,7 +89,9 @@ def test_a_turned_sensor(backend, turns, mirror, layout):
     ours, back = preprocess(backend, [*planes, boxes], **settings, **pose)
     assert frames.difference(ours, theirs) < 1
     np.testing.assert_array_equal(back, expected)
-    ours, _ = preprocess(backend, [*planes, None, None, AFFINE], size=[70, 90], origin="centres", **pose)
+    ours, _ = preprocess(
+        backend, [*planes, None, None, AFFINE], size=[70, 90], origin="centres", **pose
+    )
     assert frames.difference(ours, np.stack([warped(picture, each) for each in AFFINE])) < 1
 
 
@@ -90,7 +101,9 @@ def test_through_the_lens_and_back(backend, turns, mirror):
     pose = {"turns": turns, "mirror": mirror}
     inputs = [RGB[None], None, None, None, MAP[None], PERSPECTIVE[:1]]
     ours, back = preprocess(backend, inputs, size=[70, 90], origin="edges", **pose)
-    points = Transform(back[0], origin="edges").to_frame(np.dstack(np.meshgrid(range(90), range(70))) + 0.5)
+    points = Transform(back[0], origin="edges").to_frame(
+        np.dstack(np.meshgrid(range(90), range(70))) + 0.5
+    )
     raw = tenon.image.to_raw_frame(points.reshape(-1, 2), (400, 600), points=MAP, **pose) - 0.5
 
     places = upright(np.dstack(np.meshgrid(range(600), range(400))), turns, mirror)

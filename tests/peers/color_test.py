@@ -54,7 +54,9 @@ def test_colour_bars(backend, matrix, yuv_range, codes):
 
 
 def test_luma_below_black_is_not_clamped(backend):
-    planes = [np.full((1, side, side, 1), code, np.uint8) for side, code in ((2, 0), (1, 128), (1, 200))]
+    planes = [
+        np.full((1, side, side, 1), code, np.uint8) for side, code in ((2, 0), (1, 128), (1, 200))
+    ]
     theirs = cv2.cvtColor(np.array([[0, 0], [0, 0], [128, 200]], np.uint8), cv2.COLOR_YUV2RGB_I420)
     assert (convert(backend, planes, "i420", "rgb")[0, 0, 0], theirs[0, 0, 0]) == (96, 115)
 
@@ -151,7 +153,9 @@ def test_gaussian_blur(backend, size, sigma, border):
     assert frames.difference(ours, cv2.GaussianBlur(image, size, sigma, borderType=code)) <= limit
 
 
-@pytest.mark.parametrize(("x", "y"), [([-1, 0, 1], [1, 2, 1]), ([0.5, -0.25, 0.5, 0.25], [0.3, 0.7])])
+@pytest.mark.parametrize(
+    ("x", "y"), [([-1, 0, 1], [1, 2, 1]), ([0.5, -0.25, 0.5, 0.25], [0.3, 0.7])]
+)
 @pytest.mark.parametrize("border", ["reflect_101", "reflect", "replicate", "constant"])
 def test_sep_filter_2d(backend, x, y, border):
     settings = {"x_weights": x, "y_weights": y, "border": border}

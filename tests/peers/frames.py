@@ -51,7 +51,9 @@ def photograph(name: str) -> Array:
     return np.array(samples.photograph(name))
 
 
-def run(backend: Backend, name: str, inputs: list[Array | None], settings: Settings, outputs: int = 1) -> list[Array]:
+def run(
+    backend: Backend, name: str, inputs: list[Array | None], settings: Settings, outputs: int = 1
+) -> list[Array]:
     """Checks that the backend's own algorithm ran, and on the caller's memory."""
     op = tenon.Op(name, settings, tenon.Context(backend=backend))
     results = op.run(*inputs, output_count=2 if name == "Preprocess" else outputs)

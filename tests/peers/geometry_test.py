@@ -29,7 +29,11 @@ def test_fit_transform(seed):
         theirs = cv2.estimateAffinePartial2D(sample, frame, ransacReprojThreshold=1e6)[0]
         assert_moves_alike(geometry.fit_transform(sample, frame, "similarity"), theirs, sample)
     sample, frame = pairs(seed, 3, 3)
-    assert_moves_alike(geometry.fit_transform(sample, frame, "affine"), cv2.getAffineTransform(sample, frame), sample)
+    assert_moves_alike(
+        geometry.fit_transform(sample, frame, "affine"),
+        cv2.getAffineTransform(sample, frame),
+        sample,
+    )
     sample, frame = pairs(seed, 4, 3)
     ours = geometry.fit_transform(sample, frame, "perspective")
     assert_moves_alike(ours, cv2.getPerspectiveTransform(sample, frame), sample)
@@ -43,8 +47,13 @@ def test_fit_transform(seed):
 def point_sets():
     random = np.random.default_rng(0)
     page = (frames.photograph("page.png")[..., 0] < 100).astype(np.uint8)
-    sets = geometry.find_contours(page) + geometry.find_contours(frames.photograph("coins.png")[..., 0] > 110)
-    return sets + [(random.normal(0, 9, (n, 2)) @ random.normal(size=(2, 2))).astype(np.float32) for n in (3, 9, 100, 10000)]
+    sets = geometry.find_contours(page) + geometry.find_contours(
+        frames.photograph("coins.png")[..., 0] > 110
+    )
+    return sets + [
+        (random.normal(0, 9, (n, 2)) @ random.normal(size=(2, 2))).astype(np.float32)
+        for n in (3, 9, 100, 10000)
+    ]
 
 
 def test_hulls_and_rectangles():
@@ -52,17 +61,21 @@ def test_hulls_and_rectangles():
     inputs = np.concatenate(sets), np.array([len(each) for each in sets])
     corners, counts = tenon.Op("ConvexHull").run(*inputs, output_count=2)
     (rectangles,) = tenon.Op("MinAreaRect").run(*inputs)
-    for points, hull, rectangle in zip(sets, np.split(corners, counts.cumsum())[:-1], rectangles, strict=True):
+    for points, hull, rectangle in zip(
+        sets, np.split(corners, counts.cumsum())[:-1], rectangles, strict=True
+    ):
         theirs = cv2.convexHull(points)[:, 0].tolist()
         first = theirs.index(min(theirs))
         assert hull.tolist() == theirs[first:] + theirs[:first]
-        # Several rectangles may share the least area, so ours need only have it and hold the points.
+        # Several rectangles may share the least area, so ours must have it and hold the points.
         x, y, width, height, degrees = rectangle
-        assert width * height == pytest.approx(np.prod(cv2.minAreaRect(points)[1]), rel=1e-4, abs=1e-4)
+        assert width * height == pytest.approx(
+            np.prod(cv2.minAreaRect(points)[1]), rel=1e-4, abs=1e-4
+        )
         assert -45 < degrees <= 45
         level = np.c_[points, np.ones(len(points))] @ cv2.getRotationMatrix2D((x, y), degrees, 1).T
-        extent = np.array([width, height]) / 2
-        assert frames.difference(np.stack([level.min(0), level.max(0)]), np.stack([-extent, extent]) + [x, y]) < 1e-3
+        assert frames.difference(level.max(0) - level.min(0), np.array([width, height])) < 1e-3
+        assert frames.difference(level.max(0) + level.min(0), np.array([2 * x, 2 * y])) < 2e-3
 
 
 @pytest.mark.parametrize("backend", [Backend.NAIVE, Backend.SIMD], ids=["naive", "simd"])
@@ -83,10 +96,16 @@ CAMERA, LENS = np.array([[500.0, 0, 290], [0, 510, 215], [0, 0, 1]]), np.array([
 
 def test_a_stereo_projection():
     turn, shift = cv2.Rodrigues(np.array([0.01, 0.05, -0.02]))[0], np.array([[-0.1], [0.01], [0]])
-    _, rotation, _, projection, *_ = cv2.stereoRectify(CAMERA, LENS, CAMERA, LENS, (600, 400), turn, shift)
+    _, rotation, _, projection, *_ = cv2.stereoRectify(
+        CAMERA, LENS, CAMERA, LENS, (600, 400), turn, shift
+    )
     assert projection[0, 3] != 0
-    ours = tenon.image.undistort_map(CAMERA, LENS, (400, 600), new_camera_matrix=projection, rotation=rotation)
-    theirs, _ = cv2.initUndistortRectifyMap(CAMERA, LENS, rotation, projection, (600, 400), cv2.CV_32FC2)
+    ours = tenon.image.undistort_map(
+        CAMERA, LENS, (400, 600), new_camera_matrix=projection, rotation=rotation
+    )
+    theirs, _ = cv2.initUndistortRectifyMap(
+        CAMERA, LENS, rotation, projection, (600, 400), cv2.CV_32FC2
+    )
     assert frames.difference(ours, theirs) < 1e-3
 
 

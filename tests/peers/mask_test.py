@@ -7,7 +7,9 @@ import pytest
 from tenon import Backend
 from tests.peers import frames
 
-pytestmark = pytest.mark.parametrize("backend", [Backend.NAIVE, Backend.SIMD], ids=["naive", "simd"])
+pytestmark = pytest.mark.parametrize(
+    "backend", [Backend.NAIVE, Backend.SIMD], ids=["naive", "simd"]
+)
 COINS = np.ascontiguousarray(frames.photograph("coins.png")[..., 0])
 NOISE = np.random.default_rng(0).random((61, 135))
 MASKS = {
@@ -35,7 +37,9 @@ def test_threshold(backend, dtype, invert):
 
 
 @pytest.mark.parametrize("element", ["rectangle", "ellipse", "cross"])
-@pytest.mark.parametrize("size", [(1, 1), (2, 2), (3, 3), (5, 4), (6, 9), (15, 15), (1, 7), (21, 2)])
+@pytest.mark.parametrize(
+    "size", [(1, 1), (2, 2), (3, 3), (5, 4), (6, 9), (15, 15), (1, 7), (21, 2)]
+)
 def test_dilate_and_erode(backend, element, size):
     code = {"rectangle": cv2.MORPH_RECT, "ellipse": cv2.MORPH_ELLIPSE, "cross": cv2.MORPH_CROSS}
     kernel = cv2.getStructuringElement(code[element], size)
@@ -54,7 +58,9 @@ def test_connected_components(backend, name, connectivity):
     inputs, settings = [batch(mask), batch(values)], {"connectivity": connectivity}
     table, labels = frames.run(backend, "ConnectedComponents", inputs, settings, 2)
     # This algorithm numbers them by rows, as we do.
-    count, theirs, boxes, centroids = cv2.connectedComponentsWithStatsWithAlgorithm(mask, connectivity, cv2.CV_32S, cv2.CCL_SAUF)
+    count, theirs, boxes, centroids = cv2.connectedComponentsWithStatsWithAlgorithm(
+        mask, connectivity, cv2.CV_32S, cv2.CCL_SAUF
+    )
     assert frames.difference(labels, theirs) == 0
     x, y, width, height, area = boxes[1:].T
     sums = np.bincount(theirs.ravel(), values.ravel(), count)[1:]

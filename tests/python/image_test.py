@@ -117,7 +117,9 @@ def test_from_a_mask_to_a_transform():
     np.testing.assert_array_equal(labels, mask)
     (contour,) = geometry.find_contours(mask, simplify=False)
     assert geometry.min_area_rect(contour).tolist() == [6.5, 3.5, 6, 2, 0]
-    fit = geometry.fit_transform([[0, 0], [3, 0], [3, 1], [0, 1]], geometry.convex_hull(contour), "affine")
+    fit = geometry.fit_transform(
+        [[0, 0], [3, 0], [3, 1], [0, 1]], geometry.convex_hull(contour), "affine"
+    )
     np.testing.assert_allclose(fit.matrix("edges"), [[2, 0, 3.5], [0, 2, 2.5]], atol=1e-6)
     assert geometry.convex_hull([]).shape == (0, 2)
     assert geometry.non_max_suppression([], [], 0.5, []).shape == (0,)

@@ -10,7 +10,10 @@ filegroup(
     visibility = ["//tests:__subpackages__"],
 )
 
-EXTRA_DATA = {"command_test.py": ["//tests/rust:cargo"], "operators_test.py": ["//:docs/tflite.md"]}
+EXTRA_DATA = {
+    "command_test.py": ["//tests/rust:cargo"],
+    "operators_test.py": ["//:docs/tflite.md"],
+}
 
 [
     tenon_py_test(

@@ -46,7 +46,8 @@ impl Model {
             canceller: canceller.map_or(ptr::null(), |canceller| canceller.raw()),
         );
         // SAFETY: all that the options point to is above.
-        let model = Self { handle: unsafe { source.load(context, options) }?, idle: Mutex::default() };
+        let handle = unsafe { source.load(context, options) }?;
+        let model = Self { handle, idle: Mutex::default() };
         // Runs take whichever Runner is idle, so they could not go on from each other.
         if model.describe()?.variable_count != 0 {
             return Err(Error::invalid("a session cannot run a model that has variables"));

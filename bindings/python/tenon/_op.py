@@ -41,7 +41,9 @@ class Op:
         operands = (self, sources, len(sources), targets, len(targets))
         with self._lock:
             call("tenon_op_output_shapes", *operands)
-            buffers = [self._allocate(view.size + _structs.SPARE_BYTES, np.uint8) for view in targets]
+            buffers = [
+                self._allocate(view.size + _structs.SPARE_BYTES, np.uint8) for view in targets
+            ]
             for view, buffer in zip(targets, buffers, strict=True):
                 view.data, view.size = buffer.ctypes.data, buffer.size
             call("tenon_op_run", *operands, None, 0)

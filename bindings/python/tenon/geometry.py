@@ -30,7 +30,7 @@ def _rows(values: ArrayLike, columns: int) -> Array:
 
 
 class Transform:
-    """From a sample to its frame. A 2x3 or 3x3 matrix goes in and comes out only with its origin."""
+    """From a sample to its frame. A 2x3 or 3x3 matrix goes in and out only with its origin."""
 
     def __init__(self, matrix: ArrayLike, *, origin: Origin) -> None:
         given = np.asarray(matrix, np.float64)
@@ -52,7 +52,9 @@ class Transform:
         if not all(isinstance(each, Transform) for each in transforms):
             raise TenonError(Status.INVALID, "expected Transforms: a bare matrix lacks its origin")
         rows = max((each._rows for each in transforms), default=2)
-        return np.array([each._edges[:rows] for each in transforms], np.float32).reshape(-1, rows, 3)
+        return np.array([each._edges[:rows] for each in transforms], np.float32).reshape(
+            -1, rows, 3
+        )
 
 
 def fit_transform(

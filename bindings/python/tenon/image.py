@@ -263,7 +263,12 @@ def separable_filter(
 
 
 def threshold(
-    image: Tensor, above: float, *, value: int = 255, invert: bool = False, context: Context | None = None
+    image: Tensor,
+    above: float,
+    *,
+    value: int = 255,
+    invert: bool = False,
+    context: Context | None = None,
 ) -> Array:
     """A u8 mask."""
     attributes = {"threshold": above, "value": value, "invert": invert}
@@ -271,13 +276,21 @@ def threshold(
 
 
 def dilate(
-    image: Tensor, kernel_shape: int | Size = 3, element: Element = "rectangle", *, context: Context | None = None
+    image: Tensor,
+    kernel_shape: int | Size = 3,
+    element: Element = "rectangle",
+    *,
+    context: Context | None = None,
 ) -> Array:
     return _apply("Dilate", {"kernel_shape": kernel_shape, "element": element}, context, image)
 
 
 def erode(
-    image: Tensor, kernel_shape: int | Size = 3, element: Element = "rectangle", *, context: Context | None = None
+    image: Tensor,
+    kernel_shape: int | Size = 3,
+    element: Element = "rectangle",
+    *,
+    context: Context | None = None,
 ) -> Array:
     return _apply("Erode", {"kernel_shape": kernel_shape, "element": element}, context, image)
 

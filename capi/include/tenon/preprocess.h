@@ -62,8 +62,8 @@ typedef struct tenon_preprocess_options {
   tenon_yuv_matrix yuv_matrix;
   int32_t full_range;
   int32_t odd_width;
-  int32_t bits;   // Of a u16 sample, counted from the lowest. The default is all.
-  int32_t turns;  // Clockwise quarter turns that make it upright.
+  int32_t bits;    // Of a u16 sample, counted from the lowest. The default is all.
+  int32_t turns;   // Clockwise quarter turns that make it upright.
   int32_t mirror;  // Left to right, after the turns.
   // The samples.
   int32_t width;  // These two are required.
@@ -80,7 +80,7 @@ typedef struct tenon_preprocess_options {
   // For each channel; gray takes the first. `pad_value` and `mean` are in codes of 0 to 255.
   float pad_value[3];
   float mean[3];
-  float scale[3];  // The default is 1, for a channel that is left 0 too.
+  float scale[3];    // The default is 1, for a channel that is left 0 too.
   int32_t reserved;  // Fills what would be padding.
 } tenon_preprocess_options;
 
@@ -115,8 +115,9 @@ static inline tenon_view tenon_transforms_view(const tenon_transform* transforms
   return tenon_dense_view(transforms, TENON_F32, 3, shape);
 }
 
-static inline tenon_point tenon_transform_point(const tenon_transform* transform, tenon_point point) {
-  const float(*m)[3] = transform->from_edges;
+static inline tenon_point tenon_transform_point(const tenon_transform* transform,
+                                                tenon_point point) {
+  const float (*m)[3] = transform->from_edges;
   const tenon_point moved = {m[0][0] * point.x + m[0][1] * point.y + m[0][2],
                              m[1][0] * point.x + m[1][1] * point.y + m[1][2]};
   return moved;

@@ -24,6 +24,10 @@ TENON_API tenon_status tenon_tensor_from_view(const tenon_context* context, cons
 TENON_API tenon_status tenon_tensor_from_onnx(const tenon_context* context, const void* bytes,
                                               size_t size, tenon_tensor** tensor);
 
+// The contents of a .npy file, as a list of u8. A dtype that NumPy lacks becomes f32.
+TENON_API tenon_status tenon_tensor_to_npy(const tenon_context* context, const tenon_tensor* tensor,
+                                           tenon_tensor** file);
+
 // The tensor's own memory, which no other handle shares. Writable, and valid until release.
 TENON_API tenon_status tenon_tensor_view(const tenon_tensor* tensor, tenon_view* view);
 

@@ -121,8 +121,9 @@ absl::Status InferConvertColor(Problem& problem) {
   TENON_ASSIGN_OR_RETURN(const ColorParams params, ResolveColor(problem));
   const int planes = params.target().planes;
   if (std::ssize(problem.outputs) != planes) {
-    return InvalidError(problem.op->String("to"), " has ", planes, " plane(s), one for each output, ",
-                        "but ", problem.outputs.size(), " were asked for");
+    return InvalidError(problem.op->String("to"), " has ", planes,
+                        " plane(s), one for each output, ", "but ", problem.outputs.size(),
+                        " were asked for");
   }
   problem.SetOutput(0, DType::kU8, {params.batch, params.height, params.width, params.channels()});
   for (int plane = 1; plane < planes; ++plane)
@@ -139,11 +140,12 @@ constexpr OpDef kColorOps[] = {
                 {"plane2", kFrameSamples, kOptional | kLikeFirst}},
      .outputs = {{"dst"}, {"dst1", kPlainDTypes, kOptional}, {"dst2", kPlainDTypes, kOptional}},
      .attributes = {kFromAttribute,
-                    {"to", AttributeType::kString, kRequired, "rgb,bgr,gray,rgba,bgra,nv12,nv21,i420"},
+                    {"to", AttributeType::kString, kRequired,
+                     "rgb,bgr,gray,rgba,bgra,nv12,nv21,i420"},
                     kYuvMatrixAttribute,
                     kYuvRangeAttribute,
                     kOddWidthAttribute,
- kBitsAttribute},
+                    kBitsAttribute},
      .infer = InferConvertColor,
      .traits = kRoundsToCodes},
 };
@@ -160,8 +162,9 @@ absl::StatusOr<ColorParams> ResolveColor(const Problem& problem) {
   if (shape.size() != 4) {
     return InvalidError("input 'src' must be (N, height, width, channels), got ", shape);
   }
-  ColorParams params = {op.Choice<PixelFormat>("from"), op.Choice<PixelFormat>("to"), shape[0],
-                        shape[1], shape[2], problem.inputs[0].dtype};
+  ColorParams params = {
+      op.Choice<PixelFormat>("from"), op.Choice<PixelFormat>("to"), shape[0], shape[1], shape[2],
+      problem.inputs[0].dtype};
   const FormatInfo& format = params.source();
   TENON_RETURN_IF_ERROR(CheckPlane(problem, 0, {shape[0], shape[1], shape[2], format.channels}));
   if (params.height == 0 || params.width == 0) return InvalidError("the source is empty: ", shape);
@@ -179,8 +182,9 @@ absl::StatusOr<ColorParams> ResolveColor(const Problem& problem) {
                         " give their own width");
   }
   if (in_pairs && params.width % 2 != 0) {
-    return InvalidError(op.String("from"), " rows hold whole pairs of pixels: for a width of ", params.width,
-                        ", give a view of width ", params.width + 1, " and set odd_width");
+    return InvalidError(op.String("from"), " rows hold whole pairs of pixels: for a width of ",
+                        params.width, ", give a view of width ", params.width + 1,
+                        " and set odd_width");
   }
   if (op.Flag("odd_width")) --params.width;
   params.matrix = MatrixFor(op, params);

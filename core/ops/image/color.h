@@ -12,7 +12,19 @@
 namespace tenon {
 
 // In the order of the attributes' choices.
-enum class PixelFormat { kRgb, kBgr, kGray, kRgba, kBgra, kNv12, kNv21, kI420, kYuyv, kUyvy, kP010 };
+enum class PixelFormat {
+  kRgb,
+  kBgr,
+  kGray,
+  kRgba,
+  kBgra,
+  kNv12,
+  kNv21,
+  kI420,
+  kYuyv,
+  kUyvy,
+  kP010
+};
 
 inline constexpr int kMaxPlanes = 3;
 
@@ -58,15 +70,17 @@ struct ColorParams {
 inline constexpr DTypeSet kFrameSamples = {DType::kU8, DType::kU16};
 
 // Attributes that every operator which reads a frame has, beside `to`.
-inline constexpr AttributeSpec kFromAttribute = {"from", AttributeType::kString, kRequired,
-                                                 "rgb,bgr,gray,rgba,bgra,nv12,nv21,i420,yuyv,uyvy,p010"};
+inline constexpr AttributeSpec kFromAttribute = {
+    "from", AttributeType::kString, kRequired,
+    "rgb,bgr,gray,rgba,bgra,nv12,nv21,i420,yuyv,uyvy,p010"};
 inline constexpr AttributeSpec kYuvMatrixAttribute = {"yuv_matrix", AttributeType::kString, "bt601",
                                                       "bt601,bt709,bt2020"};
 inline constexpr AttributeSpec kYuvRangeAttribute = {"yuv_range", AttributeType::kString, "limited",
                                                      "limited,full"};
 // Of a u16 sample, counted from the lowest. 0 is all of them.
 inline constexpr AttributeSpec kBitsAttribute = {"bits", AttributeType::kInt, "0"};
-// A YUYV or UYVY row always holds whole pairs of pixels; this says that the last pixel is only padding.
+// A YUYV or UYVY row always holds whole pairs of pixels; this says that the last pixel is only
+// padding.
 inline constexpr AttributeSpec kOddWidthAttribute = {"odd_width", AttributeType::kInt, "0"};
 
 // Validates the planes, which are the first three inputs.

@@ -12,7 +12,16 @@
 namespace tenon {
 
 // The columns of `statistics`. The last is there only with `values`.
-enum Statistic : uint8_t { kLeftEdge, kTopEdge, kRightEdge, kBottomEdge, kArea, kCentroidX, kCentroidY, kMeanValue };
+enum Statistic : uint8_t {
+  kLeftEdge,
+  kTopEdge,
+  kRightEdge,
+  kBottomEdge,
+  kArea,
+  kCentroidX,
+  kCentroidY,
+  kMeanValue
+};
 
 // In the order of the attribute's choices.
 enum class ContourSet { kComponents, kOutermost, kAll };

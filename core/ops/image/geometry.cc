@@ -13,8 +13,9 @@ absl::Status InferFitTransform(Problem& problem) {
   const Dims& to = problem.inputs[1].shape;
   if (from.size() != 3 || from[2] != 2 || to.size() != 3 || to.slice(1) != from.slice(1) ||
       (from[0] != to[0] && from[0] != 1 && to[0] != 1)) {
-    return InvalidError("inputs 'from' and 'to' must both be (N, points, 2), where either N may be ",
-                        "1, got ", from, " and ", to);
+    return InvalidError(
+        "inputs 'from' and 'to' must both be (N, points, 2), where either N may be ", "1, got ",
+        from, " and ", to);
   }
   const auto kind = problem.op->Choice<TransformKind>("kind");
   if (const int least = 2 + static_cast<int>(kind); from[1] < least) {

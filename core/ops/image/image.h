@@ -14,7 +14,8 @@ enum class Interpolation { kNearest, kLinear, kCubic };
 enum class Border { kReplicate, kConstant, kReflect, kReflect101, kWrap, kTransparent };
 enum class ImageFormat { kNhwc, kNchw, kNhwcd4 };
 
-inline constexpr AttributeSpec kTwoFormatsSpec = {"format", AttributeType::kString, "nhwc", "nhwc,nchw"};
+inline constexpr AttributeSpec kTwoFormatsSpec = {"format", AttributeType::kString, "nhwc",
+                                                  "nhwc,nchw"};
 
 // An image of any format, by its axes' meanings. Strides count elements.
 struct ImageLayout {

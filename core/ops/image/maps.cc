@@ -27,9 +27,11 @@ absl::Status InferUndistortMap(Problem& problem) {
     const View& matrix = problem.inputs[i];
     // A projection's fourth column shifts points by their depth, which a map does not know.
     const bool may_project = i == 2;
-    if (!matrix.present() || matrix.shape == Dims{3, 3} || (may_project && matrix.shape == Dims{3, 4}))
+    if (!matrix.present() || matrix.shape == Dims{3, 3} ||
+        (may_project && matrix.shape == Dims{3, 4}))
       continue;
-    return InvalidError("input '", op.def().input(i).name, "' must be (3, 3)", may_project ? " or (3, 4)" : "", ", got ", matrix.shape);
+    return InvalidError("input '", op.def().input(i).name, "' must be (3, 3)",
+                        may_project ? " or (3, 4)" : "", ", got ", matrix.shape);
   }
   TENON_RETURN_IF_ERROR(CheckCoefficients(problem.inputs[1], op.Choice<LensModel>("model")));
   TENON_ASSIGN_OR_RETURN(const ImageSize size, ResolveSize(op));
@@ -67,7 +69,9 @@ absl::Status InferToRawFrame(Problem& problem) {
 // Two neighbouring pixels, and a position's distance from the first.
 struct Neighbours {
   Neighbours(float position, int64_t length)
-      : low(position > 0 ? std::min(static_cast<int64_t>(std::min(position, 0x1p62F)), std::max<int64_t>(length - 2, 0)) : 0),
+      : low(position > 0 ? std::min(static_cast<int64_t>(std::min(position, 0x1p62F)),
+                                    std::max<int64_t>(length - 2, 0))
+                         : 0),
         high(std::min(low + 1, length - 1)),
         share(position - static_cast<float>(low)) {}
 

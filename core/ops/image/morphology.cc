@@ -46,7 +46,8 @@ absl::Status InferMorphology(Problem& problem) {
     return InvalidError("kernel_shape must be one positive number, or a height and a width");
   }
   if (std::ranges::max(size) > kMaxKernel) {
-    return LimitError("a side of the kernel is at most ", kMaxKernel, ", got ", std::ranges::max(size));
+    return LimitError("a side of the kernel is at most ", kMaxKernel, ", got ",
+                      std::ranges::max(size));
   }
   MorphologyParams params = {.dilates = kDilates, .format = op.Choice<ImageFormat>("format")};
   const ImageSize radius = {size.front() / 2, size.back() / 2};

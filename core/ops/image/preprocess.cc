@@ -37,8 +37,8 @@ struct Region {
 
 // Spreads the interval over `count` outputs in the middle of an axis of `output_length`. What a
 // matrix shows has no edges, and so no `source_length`.
-PlacedAxis Place(const Operator& op, Interval interval, std::optional<int64_t> source_length, int64_t count,
-                 int64_t output_length) {
+PlacedAxis Place(const Operator& op, Interval interval, std::optional<int64_t> source_length,
+                 int64_t count, int64_t output_length) {
   const auto outputs = static_cast<double>(count);
   const double spacing = interval.length / outputs;
   // The first output whose centre is not before an edge of the frame.
@@ -62,7 +62,8 @@ PlacedAxis Place(const Operator& op, Interval interval, std::optional<int64_t> s
   return {filter, margin + first, spacing, interval.start - static_cast<double>(margin) * spacing};
 }
 
-Placement Place(const Operator& op, Region region, std::optional<ImageSize> source, ImageSize output) {
+Placement Place(const Operator& op, Region region, std::optional<ImageSize> source,
+                ImageSize output) {
   const double y_zoom = static_cast<double>(output.height) / region.y.length;
   const double x_zoom = static_cast<double>(output.width) / region.x.length;
   ImageSize content = output;
@@ -75,8 +76,10 @@ Placement Place(const Operator& op, Region region, std::optional<ImageSize> sour
     region = {region.y.Centre(static_cast<double>(output.height) / zoom),
               region.x.Centre(static_cast<double>(output.width) / zoom)};
   }
-  return {.y = Place(op, region.y, source ? std::optional(source->height) : std::nullopt, content.height, output.height),
-          .x = Place(op, region.x, source ? std::optional(source->width) : std::nullopt, content.width, output.width)};
+  return {.y = Place(op, region.y, source ? std::optional(source->height) : std::nullopt,
+                     content.height, output.height),
+          .x = Place(op, region.x, source ? std::optional(source->width) : std::nullopt,
+                     content.width, output.width)};
 }
 
 absl::StatusOr<Region> ReadRegion(const View& regions, int64_t index) {
@@ -216,17 +219,17 @@ constexpr OpDef kPreprocessOps[] = {
                 {"plane2", kFrameSamples, kOptional | kLikeFirst},
                 {"regions", {DType::kF32}, kOptional | kShaping},
                 {"map", {DType::kF32}, kOptional},
- {"matrices", {DType::kF32}, kOptional}},
+                {"matrices", {DType::kF32}, kOptional}},
      .outputs = {{"batch"}, {"transforms", kPlainDTypes, kOptional}},
      .attributes = {kFromAttribute,
                     {"to", AttributeType::kString, "rgb", "rgb,bgr,gray"},
                     kYuvMatrixAttribute,
                     kYuvRangeAttribute,
                     kOddWidthAttribute,
-kBitsAttribute,
-kTurnsAttribute,
-kMirrorAttribute,
-{"origin", AttributeType::kString, "", "centres,edges"},
+                    kBitsAttribute,
+                    kTurnsAttribute,
+                    kMirrorAttribute,
+                    {"origin", AttributeType::kString, "", "centres,edges"},
                     {"size", AttributeType::kInts, kRequired},
                     {"fit", AttributeType::kString, "stretch", "stretch,letterbox,crop"},
                     {"crop_fraction", AttributeType::kFloat, "1"},

@@ -55,7 +55,7 @@ struct PreprocessParams {
 
   ColorParams color;
   CountedVector<Placement> placements;  // One for each sample.
-  ImageSize source;  // The map's size, or else the frame's.
+  ImageSize source;                     // The map's size, or else the frame's.
   Orientation orientation;
   Origin origin = Origin::kEdges;  // Of the matrices and the transforms.
   FilterKind interpolation = FilterKind::kLinear;

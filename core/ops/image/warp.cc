@@ -50,13 +50,14 @@ bool IsInvertible(const Matrix3& matrix) {
 constexpr std::initializer_list<OperandSpec> kInputs = {
     {"src", kPixels}, {"m", {DType::kF32}}, {"index", kIndices, kOptional}, kDestinationSpec};
 
-constexpr std::initializer_list<AttributeSpec> kAttributes = {kBorderSpec,
-                                                              kBorderValueSpec,
-                                                              kFormatSpec,
-                                                              kInterpolationSpec,
-                                                              {"invert", AttributeType::kInt, "0"},
+constexpr std::initializer_list<AttributeSpec> kAttributes = {
+    kBorderSpec,
+    kBorderValueSpec,
+    kFormatSpec,
+    kInterpolationSpec,
+    {"invert", AttributeType::kInt, "0"},
     {"origin", AttributeType::kString, "centres", "centres,edges"},
-                                                              kSizeSpec};
+    kSizeSpec};
 
 constexpr OpDef kWarpOps[] = {
     {.name = "WarpAffine",

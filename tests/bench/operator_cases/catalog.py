@@ -33,8 +33,21 @@ FAMILIES = {
 # ONNX Runtime has nothing like these, so the named benchmark times them against OpenCV.
 TIMED_ELSEWHERE = {
     **dict.fromkeys(
-        ("ConvertColor", "Flip", "GaussianBlur", "Preprocess", "QuarterTurn", "SeparableFilter"), "images"
+        ("ConvertColor", "Flip", "GaussianBlur", "Preprocess", "QuarterTurn", "SeparableFilter"),
+        "images",
     ),
-    **dict.fromkeys(("ConnectedComponents", "ConvexHull", "Dilate", "Erode", "FindContours", "FitTransform", "MinAreaRect", "Threshold"), "masks"),
+    **dict.fromkeys(
+        (
+            "ConnectedComponents",
+            "ConvexHull",
+            "Dilate",
+            "Erode",
+            "FindContours",
+            "FitTransform",
+            "MinAreaRect",
+            "Threshold",
+        ),
+        "masks",
+    ),
     **dict.fromkeys(("Remap", "WarpAffine", "WarpPerspective"), "warps"),
 }

@@ -150,11 +150,13 @@ fn prepare(picture: DynamicImage, preset: Preset, port: &Port) -> Result<Tensor>
     };
     let channels_last = fixed(3) == Some(3) && fixed(1) != Some(3);
     // A preset gives real values with the channels first.
-    let mut image = preset.apply(picture, if channels_last { [2, 1] } else { [3, 2] }.map(fixed))?;
+    let mut image =
+        preset.apply(picture, if channels_last { [2, 1] } else { [3, 2] }.map(fixed))?;
     if channels_last {
         image = Tensor::from_view(image.view().permuted([0, 2, 3, 1])?)?;
     }
-    let Some((Quantization { scale, zero_point }, dtype)) = port.quantization.zip(port.dtype) else {
+    let Some((Quantization { scale, zero_point }, dtype)) = port.quantization.zip(port.dtype)
+    else {
         return convert(image, port);
     };
     for value in image.as_mut_slice::<f32>()? {

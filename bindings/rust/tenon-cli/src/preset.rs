@@ -33,7 +33,11 @@ impl Preset {
     }
 }
 
-fn sample(frame: &Frame<'_>, region: Rect, options: PreprocessOptions) -> Result<(Tensor, Transform)> {
+fn sample(
+    frame: &Frame<'_>,
+    region: Rect,
+    options: PreprocessOptions,
+) -> Result<(Tensor, Transform)> {
     // One small sample is no reason to start threads that --threads may have ruled out.
     let mut preprocess = Preprocess::new(options).threads(1);
     let (batch, transforms) = preprocess.run(frame, &[region])?;
@@ -43,9 +47,12 @@ fn sample(frame: &Frame<'_>, region: Rect, options: PreprocessOptions) -> Result
 fn letterbox(frame: &Frame<'_>, sides: [Option<usize>; 2]) -> Result<Tensor> {
     let [width, height] = sides.map(|side| side.unwrap_or(640));
     let options = PreprocessOptions::new(Size { width, height }).fit(Fit::Letterbox);
-    let (batch, back) = sample(frame, frame.bounds(), options.pad_value([114.0]).scale([1.0 / 255.0]))?;
+    let (batch, back) =
+        sample(frame, frame.bounds(), options.pad_value([114.0]).scale([1.0 / 255.0]))?;
     let [[x_scale, _, x], [_, y_scale, y]] = *back.matrix();
-    note!("note: letterboxed to {width}x{height}; its x, y is the picture's {x_scale} x {x:+}, {y_scale} y {y:+}");
+    note!(
+        "note: letterboxed to {width}x{height}; its x, y is the picture's {x_scale} x {x:+}, {y_scale} y {y:+}"
+    );
     Ok(batch)
 }
 

@@ -693,6 +693,7 @@ pub const GROUPS: &[Group] = &[
                 "core/formats/tflite/translation.cc",
                 "core/report/dump.cc",
                 "core/report/graphviz.cc",
+                "core/report/npy.cc",
                 "core/report/output_observer.cc",
                 "core/report/profile.cc",
             ]),

@@ -645,6 +645,13 @@ unsafe extern "C" {
     ) -> tenon_status;
 }
 unsafe extern "C" {
+    pub fn tenon_tensor_to_npy(
+        context: *const tenon_context,
+        tensor: *const tenon_tensor,
+        file: *mut *mut tenon_tensor,
+    ) -> tenon_status;
+}
+unsafe extern "C" {
     pub fn tenon_tensor_view(tensor: *const tenon_tensor, view: *mut tenon_view) -> tenon_status;
 }
 unsafe extern "C" {

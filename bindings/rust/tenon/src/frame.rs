@@ -55,7 +55,12 @@ impl<'a> Frame<'a> {
     }
 
     /// As [`new`](Self::new), with samples of 16 bits in any format. See also [`bits`](Self::bits).
-    pub fn deep(data: &'a [u16], format: PixelFormat, size: Size, row_bytes: usize) -> Result<Self> {
+    pub fn deep(
+        data: &'a [u16],
+        format: PixelFormat,
+        size: Size,
+        row_bytes: usize,
+    ) -> Result<Self> {
         Self::in_one_buffer(data, format, size, row_bytes)
     }
 
@@ -64,16 +69,27 @@ impl<'a> Frame<'a> {
         if format != PixelFormat::P010 {
             return Self::in_planes(planes, format, size);
         }
-        let deep = |plane: &Plane<'a>| Ok(Plane { data: samples_of(plane.data)?, row_bytes: plane.row_bytes });
+        let deep = |plane: &Plane<'a>| {
+            Ok(Plane { data: samples_of(plane.data)?, row_bytes: plane.row_bytes })
+        };
         Self::in_planes(&planes.iter().map(deep).collect::<Result<Vec<_>>>()?, format, size)
     }
 
     /// As [`from_planes`](Self::from_planes), with samples of 16 bits.
-    pub fn from_deep_planes(planes: &[Plane<'a, u16>], format: PixelFormat, size: Size) -> Result<Self> {
+    pub fn from_deep_planes(
+        planes: &[Plane<'a, u16>],
+        format: PixelFormat,
+        size: Size,
+    ) -> Result<Self> {
         Self::in_planes(planes, format, size)
     }
 
-    fn in_one_buffer<T: Element>(data: &'a [T], format: PixelFormat, size: Size, row_bytes: usize) -> Result<Self> {
+    fn in_one_buffer<T: Element>(
+        data: &'a [T],
+        format: PixelFormat,
+        size: Size,
+        row_bytes: usize,
+    ) -> Result<Self> {
         let sample = size_of::<T>();
         let mut planes = [Plane { data, row_bytes }; 3];
         let planes = &mut planes[..format.channels().len()];
@@ -92,7 +108,11 @@ impl<'a> Frame<'a> {
         Self::in_planes(planes, format, size)
     }
 
-    fn in_planes<T: Element>(planes: &[Plane<'a, T>], format: PixelFormat, size: Size) -> Result<Self> {
+    fn in_planes<T: Element>(
+        planes: &[Plane<'a, T>],
+        format: PixelFormat,
+        size: Size,
+    ) -> Result<Self> {
         let Size { width, height } = size;
         let invalid = |problem: String| {
             Error::invalid(format!("{} frame of {width}x{height}: {problem}", format.name()))
@@ -109,7 +129,8 @@ impl<'a> Frame<'a> {
             let layout = format.plane_layout(index, size, plane.row_bytes);
             let packed = layout.width.saturating_mul(layout.channels * size_of::<T>());
             let before_last_row = plane.row_bytes.max(packed).saturating_mul(layout.height - 1);
-            let (expected, actual) = (before_last_row.saturating_add(packed), size_of_val(plane.data));
+            let (expected, actual) =
+                (before_last_row.saturating_add(packed), size_of_val(plane.data));
             if actual < expected {
                 return Err(invalid(format!("plane {index} needs {expected} bytes, got {actual}")));
             }
@@ -162,7 +183,8 @@ impl<'a> Frame<'a> {
     /// The region that is the whole frame, after any turn.
     pub fn bounds(&self) -> Rect {
         let (width, height) = (self.size.width as f32, self.size.height as f32);
-        let (right, bottom) = if self.mounting.turns % 2 == 0 { (width, height) } else { (height, width) };
+        let (right, bottom) =
+            if self.mounting.turns % 2 == 0 { (width, height) } else { (height, width) };
         Rect { left: 0.0, top: 0.0, right, bottom }
     }
 }

@@ -72,22 +72,29 @@ mod transform;
 mod warp;
 mod window;
 
-pub use self::blur::{BlurOptions, FilterOptions, gaussian_blur, gaussian_blur_into, separable_filter, separable_filter_into};
+pub use self::blur::{
+    BlurOptions, FilterOptions, gaussian_blur, gaussian_blur_into, separable_filter,
+    separable_filter_into,
+};
 pub use self::color::{convert_color, convert_color_into, convert_to_yuv, convert_to_yuv_into};
-pub use self::components::{Component, Connectivity, Contour, Contours, connected_components, find_contours, label_components};
-pub use self::geometry::{convex_hull, fit_affine, fit_perspective, fit_similarity, min_area_rect};
-pub use self::morphology::{StructuringElement, MorphologyOptions, ThresholdOptions, dilate, dilate_into, erode, erode_into, threshold, threshold_into};
-pub use self::suppression::{Detection, Suppression, non_max_suppression};
-pub use self::transform::{EdgeMatrix, Transform};
+pub use self::components::{
+    Component, Connectivity, Contour, Contours, connected_components, find_contours,
+    label_components,
+};
 pub use self::conv::{ConvOptions, conv};
 pub use self::copy::{cast, relayout};
 pub use self::elementwise::{AddUpdateOptions, Binary, Unary, add_update, binary, clip, unary};
+pub use self::geometry::{convex_hull, fit_affine, fit_perspective, fit_similarity, min_area_rect};
 pub use self::grid_sample::{GridPadding, GridSampleOptions, grid_sample};
 pub use self::image::{Border, ImageFormat, Interpolation, RemapOptions, remap, remap_into};
 pub use self::maps::{
     Lens, UndistortOptions, join_map, remap_backward_data, remap_backward_map, undistort_map,
 };
 pub use self::matmul::{GemmOptions, gemm, matmul};
+pub use self::morphology::{
+    MorphologyOptions, StructuringElement, ThresholdOptions, dilate, dilate_into, erode,
+    erode_into, threshold, threshold_into,
+};
 pub use self::orientation::{Flip, Turn, flip, flip_into, quarter_turn, quarter_turn_into};
 pub use self::pool::{PoolOptions, average_pool, global_average_pool, max_pool};
 pub use self::preprocess::Preprocess;
@@ -96,6 +103,8 @@ pub use self::reduce::{Reduce, ReduceOptions, reduce, softmax};
 pub use self::region::{Point, Rect, RotatedRect};
 pub use self::resize::{Filter, ResizeOptions, resize, resize_into};
 pub use self::size::Size;
+pub use self::suppression::{Detection, Suppression, non_max_suppression};
+pub use self::transform::{EdgeMatrix, Transform};
 pub use self::warp::{
     Direction, Matrices, WarpOptions, warp_affine, warp_affine_into, warp_perspective,
     warp_perspective_into,
@@ -108,6 +117,11 @@ fn call(op: &str, attributes: impl Into<Attributes>, inputs: &mut [View<'_>]) ->
     Ok(builder.build()?.run(inputs)?.remove(0))
 }
 
-fn call_into(op: &str, attributes: impl Into<Attributes>, inputs: &[View<'_>], output: ViewMut<'_>) -> Result<()> {
+fn call_into(
+    op: &str,
+    attributes: impl Into<Attributes>,
+    inputs: &[View<'_>],
+    output: ViewMut<'_>,
+) -> Result<()> {
     Op::builder(op).attributes(attributes).output_count(1).build()?.run_into(inputs, &mut [output])
 }

@@ -101,7 +101,7 @@ impl From<Encoding> for Attributes {
         let matrix = match encoding.matrix {
             YuvMatrix::Bt601 => "bt601",
             YuvMatrix::Bt709 => "bt709",
- YuvMatrix::Bt2020 => "bt2020",
+            YuvMatrix::Bt2020 => "bt2020",
         };
         let range = match encoding.range {
             YuvRange::Limited => "limited",
@@ -111,7 +111,7 @@ impl From<Encoding> for Attributes {
             .with("from", encoding.format.name())
             .with("yuv_matrix", matrix)
             .with("yuv_range", range)
-            .with("odd_width", encoding.odd_width).with("bits", i64::from(encoding.bits))
+            .with("odd_width", encoding.odd_width)
+            .with("bits", i64::from(encoding.bits))
     }
 }
-

@@ -66,6 +66,15 @@ impl Tensor {
         unsafe { Self::create(|out| sys::tenon_tensor_from_onnx(ptr::null(), data, size, out)) }
     }
 
+    /// The contents of a `.npy` file. A dtype that NumPy lacks becomes f32.
+    pub fn to_npy(&self) -> Result<Vec<u8>> {
+        // SAFETY: the call makes a tensor.
+        let file = unsafe {
+            Self::create(|out| sys::tenon_tensor_to_npy(ptr::null(), self.handle.get(), out))
+        }?;
+        Ok(file.as_bytes().to_vec())
+    }
+
     /// The type of the elements.
     pub fn dtype(&self) -> DType {
         self.dtype

@@ -47,7 +47,10 @@ impl<'a> ViewMut<'a> {
         let count = most.element_count();
         owner.reserve_exact(count);
         let room = NonNull::from(owner.spare_capacity_mut()).cast();
-        Ok(Self { raw: dense::<T>(NonNull::slice_from_raw_parts(room, count), &most)?, borrow: PhantomData })
+        Ok(Self {
+            raw: dense::<T>(NonNull::slice_from_raw_parts(room, count), &most)?,
+            borrow: PhantomData,
+        })
     }
 
     /// As [`View::strided`]. What lies between the elements is left alone.

@@ -23,7 +23,8 @@ void WriteYuv(const KernelArgs& args, const ColorParams& params, size_t index) {
         ++count;
       }
     }
-    StorePixel(plane, plane.OffsetOf({sample[0], sample[1], sample[2], component.offset}), sum / count);
+    StorePixel(plane, plane.OffsetOf({sample[0], sample[1], sample[2], component.offset}),
+               sum / count);
   });
 }
 
@@ -40,7 +41,8 @@ absl::Status RunConvertColor(const KernelArgs& args) {
     const int64_t y = pixel[1];
     const int64_t x = pixel[2];
     const Color color = ColorAt(params, args.inputs, n, y, x);
-    const double alpha = src.view().shape[3] == 4 ? src.Get({n, y, x, 3}) * params.alpha_scale : 255;
+    const double alpha =
+        src.view().shape[3] == 4 ? src.Get({n, y, x, 3}) * params.alpha_scale : 255;
     for (int c = 0; c < params.channels(); ++c) {
       StorePixel(dst, dst.OffsetOf({n, y, x, c}), c < 3 ? color[c] : alpha);
     }

@@ -15,7 +15,8 @@ namespace {
 class Regions {
  public:
   static ByteCount Bytes(const Problem& problem) {
-    const ImageLayout image = ImageLayout::Of(problem.inputs[0], problem.params<ComponentParams>().format);
+    const ImageLayout image =
+        ImageLayout::Of(problem.inputs[0], problem.params<ComponentParams>().format);
     return 2 * (image.height + 2) * (image.width + 2) * sizeof(int32_t);
   }
 
@@ -127,9 +128,13 @@ absl::Status RunContours(const KernelArgs& args) {
 }
 
 constexpr Algorithm kComponentAlgorithms[] = {
-    {.name = kName, .operators = {"ConnectedComponents"}, .attributes = kAttributes,
+    {.name = kName,
+     .operators = {"ConnectedComponents"},
+     .attributes = kAttributes,
      .create = WithScratch<Regions::Bytes, RunComponents>},
-    {.name = kName, .operators = {"FindContours"}, .attributes = kAttributes,
+    {.name = kName,
+     .operators = {"FindContours"},
+     .attributes = kAttributes,
      .create = WithScratch<Regions::Bytes, RunContours>},
 };
 

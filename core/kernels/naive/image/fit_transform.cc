@@ -116,7 +116,8 @@ Matrix3 Refined(Matrix3 best, const PointSet& from, const PointSet& to) {
     double squares = 0;
     for (int64_t i = 0; i < from.size() && !ShouldStop(); ++i) {
       const auto [wu, wv, w] = tried.Apply(from[i][0], from[i][1]);
-      const auto [x, y, one, u, v] = std::array{from[i][0] / w, from[i][1] / w, 1 / w, wu / w, wv / w};
+      const auto [x, y, one, u, v] =
+          std::array{from[i][0] / w, from[i][1] / w, 1 / w, wu / w, wv / w};
       const auto [miss_u, miss_v] = std::array{to[i][0] - u, to[i][1] - v};
       equations.Add({x, y, one, 0, 0, 0, -u * x, -u * y}, miss_u);
       equations.Add({0, 0, 0, x, y, one, -v * x, -v * y}, miss_v);
@@ -133,7 +134,8 @@ Matrix3 Refined(Matrix3 best, const PointSet& from, const PointSet& to) {
 
 bool Flattens(const Matrix3& matrix) {
   const auto& [a, b, c, d, e, f, g, h, i] = matrix.m;
-  return !(std::abs(a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)) > kLeastSpread);
+  return !(std::abs(a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)) >
+           kLeastSpread);
 }
 
 absl::Status RunFitTransform(const KernelArgs& args) {
@@ -144,7 +146,8 @@ absl::Status RunFitTransform(const KernelArgs& args) {
     const PointSet from(args.inputs[0], n);
     const PointSet to(args.inputs[1], n);
     std::optional<Matrix3> fit = LinearFit(kind, from, to);
-    if (fit && kind == TransformKind::kPerspective && from.size() > 4) fit = Refined(*fit, from, to);
+    if (fit && kind == TransformKind::kPerspective && from.size() > 4)
+      fit = Refined(*fit, from, to);
     if (!fit || Flattens(*fit)) {
       return InvalidError("the points of set ", n, " decide no ", args.problem.op->String("kind"),
                           " transform: they coincide, lie on a line or are not finite");
@@ -152,13 +155,17 @@ absl::Status RunFitTransform(const KernelArgs& args) {
     const Matrix3 whole = to.Restoring() * *fit * from.Normalising();
     const double divisor = std::abs(whole.m[8]) > kLeastSpread ? whole.m[8] : 1;
     for (int64_t i = 0; i < 3 * matrices.view().shape[1]; ++i)
-      matrices.Store(n * strides[0] + i / 3 * strides[1] + i % 3 * strides[2], whole.m[i] / divisor);
+      matrices.Store(n * strides[0] + i / 3 * strides[1] + i % 3 * strides[2],
+                     whole.m[i] / divisor);
   }
   return absl::OkStatus();
 }
 
 constexpr Algorithm kFitAlgorithms[] = {
-    {.name = kName, .operators = {"FitTransform"}, .attributes = kAttributes, .run = RunFitTransform},
+    {.name = kName,
+     .operators = {"FitTransform"},
+     .attributes = kAttributes,
+     .run = RunFitTransform},
 };
 
 }  // namespace

@@ -23,7 +23,8 @@ Color ColorAt(const ColorParams& params, std::span<const View> planes, int64_t f
     const int64_t channels = plane.shape[3];
     const int64_t offset =
         plane.OffsetOf({frame, y >> component.y_shift, element / channels, element % channels});
-    const double sample = params.IsDeep() ? plane.as<uint16_t>()[offset] : plane.as<uint8_t>()[offset];
+    const double sample =
+        params.IsDeep() ? plane.as<uint16_t>()[offset] : plane.as<uint8_t>()[offset];
     for (size_t c = 0; c < 3; ++c) color[c] += params.matrix[c][i] * sample;
   }
   return color;

@@ -33,7 +33,8 @@ void Sort(std::span<Point> points, Point* spare) {
   for (size_t i = 0; i < points.size() && !ShouldStop(at(i + kPiece) - at(i)); i += kPiece)
     std::sort(at(i), at(i + kPiece));
   for (size_t length = kPiece; length < points.size(); length *= 2) {
-    for (size_t i = 0; i < points.size() && !ShouldStop(static_cast<int64_t>(length)); i += 2 * length) {
+    for (size_t i = 0; i < points.size() && !ShouldStop(static_cast<int64_t>(length));
+         i += 2 * length) {
       Point* end = std::merge(at(i), at(i + length), at(i + length), at(i + 2 * length), spare);
       std::copy(spare, end, at(i));
     }
@@ -59,10 +60,13 @@ std::span<const Point> Hull(std::span<Point> points, Point* corners) {
   return {corners, std::min(count - 1, points.size())};
 }
 
-ByteCount HullBytes(const Problem& problem) { return 3 * problem.inputs[0].shape[0] * sizeof(Point); }
+ByteCount HullBytes(const Problem& problem) {
+  return 3 * problem.inputs[0].shape[0] * sizeof(Point);
+}
 
-absl::Status ForEachHull(const KernelArgs& args,
-                         absl::FunctionRef<absl::Status(int64_t set, std::span<const Point> hull)> visit) {
+absl::Status ForEachHull(
+    const KernelArgs& args,
+    absl::FunctionRef<absl::Status(int64_t set, std::span<const Point> hull)> visit) {
   const View& given = args.inputs[0];
   const int64_t total = given.shape[0];
   auto* const points = reinterpret_cast<Point*>(args.workspace);
@@ -79,7 +83,8 @@ absl::Status ForEachHull(const KernelArgs& args,
     if (ShouldStop()) return absl::OkStatus();
     const int64_t length = lengths.GetOr({set}, total);
     if (length < 0 || length > total - first) {
-      return InvalidError("set ", set, " has a length of ", length, ", but ", total - first, " points are left");
+      return InvalidError("set ", set, " has a length of ", length, ", but ", total - first,
+                          " points are left");
     }
     TENON_RETURN_IF_ERROR(visit(set, Hull(std::span(points + first, length), points + total)));
     first += length;
@@ -96,7 +101,8 @@ absl::Status RunConvexHull(const KernelArgs& args) {
       corners[2 * count] = static_cast<float>(corner.x);
       corners[2 * count++ + 1] = static_cast<float>(corner.y);
     }
-    if (args.outputs.size() > 1) args.outputs[1].as<int32_t>()[set] = static_cast<int32_t>(hull.size());
+    if (args.outputs.size() > 1)
+      args.outputs[1].as<int32_t>()[set] = static_cast<int32_t>(hull.size());
     return absl::OkStatus();
   }));
   args.outputs[0].shape[0] = count;
@@ -119,7 +125,8 @@ std::array<double, 5> LeastRectangle(std::span<const Point> hull) {
     for (size_t k = 0; k < 3; ++k, toward = toward.Turned()) {
       size_t& corner = calipers[k];
       if (i == 0 && k > 0) corner = calipers[k - 1];
-      for (size_t steps = 0; steps < count && toward.Dot(hull[after(corner)] - hull[corner]) >= 0; ++steps)
+      for (size_t steps = 0; steps < count && toward.Dot(hull[after(corner)] - hull[corner]) >= 0;
+           ++steps)
         corner = after(corner);
       reach[k] = toward.Dot(hull[corner] - hull[i]) / side.Dot(side);
     }
@@ -154,9 +161,13 @@ absl::Status RunMinAreaRect(const KernelArgs& args) {
 }
 
 constexpr Algorithm kHullAlgorithms[] = {
-    {.name = kName, .operators = {"ConvexHull"}, .attributes = kAttributes,
+    {.name = kName,
+     .operators = {"ConvexHull"},
+     .attributes = kAttributes,
      .create = WithScratch<HullBytes, RunConvexHull>},
-    {.name = kName, .operators = {"MinAreaRect"}, .attributes = kAttributes,
+    {.name = kName,
+     .operators = {"MinAreaRect"},
+     .attributes = kAttributes,
      .create = WithScratch<HullBytes, RunMinAreaRect>},
 };
 

@@ -117,7 +117,8 @@ absl::Status RunToRawFrame(const KernelArgs& args) {
         args.problem.params<Matrix3>().Apply(points.Get({i[0], 0}), points.Get({i[0], 1}));
     if (map.present()) {
       // A map counts from the pixels' centres.
-      const std::array seen = MapAt(map, ConvertElement<float>(x - 0.5), ConvertElement<float>(y - 0.5));
+      const std::array seen =
+          MapAt(map, ConvertElement<float>(x - 0.5), ConvertElement<float>(y - 0.5));
       x = seen[0] + 0.5;
       y = seen[1] + 0.5;
     }

@@ -44,7 +44,10 @@ absl::Status RunMorphology(const KernelArgs& args) {
 }
 
 constexpr Algorithm kMorphologyAlgorithms[] = {
-    {.name = kName, .operators = {"Dilate", "Erode"}, .attributes = kAttributes, .run = RunMorphology},
+    {.name = kName,
+     .operators = {"Dilate", "Erode"},
+     .attributes = kAttributes,
+     .run = RunMorphology},
     {.name = kName, .operators = {"Threshold"}, .attributes = kAttributes, .run = RunThreshold},
 };
 

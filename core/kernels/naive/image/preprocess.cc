@@ -50,7 +50,8 @@ struct Source {
       const float* m = &warp[3 * row];
       return (m[0] * static_cast<float>(x) + m[1] * static_cast<float>(y)) + m[2];
     };
-    const auto [frame_x, frame_y] = params.PointInFrame(inputs[PreprocessParams::kMap], row_sum(0) / row_sum(2), row_sum(1) / row_sum(2));
+    const auto [frame_x, frame_y] = params.PointInFrame(
+        inputs[PreprocessParams::kMap], row_sum(0) / row_sum(2), row_sum(1) / row_sum(2));
     return Between(frame_y, frame_x);
   }
 

@@ -78,7 +78,8 @@ absl::Status RunSuppression(const KernelArgs& args) {
       bool suppressed = false;
       for (int64_t row = first_row; row < rows && !suppressed; ++row) {
         const int64_t kept = selected[3 * row + 2];
-        suppressed = labels.GetOr({group[0], kept}, 0) == labels.GetOr({group[0], *next}, 0) &&
+        suppressed =
+            labels.GetOr({group[0], kept}, 0) == labels.GetOr({group[0], *next}, 0) &&
             IntersectionOverUnion(box, ReadBox(boxes, group[0], kept, centred)) > most_overlap;
       }
       if (!suppressed) std::ranges::copy(Dims{group[0], group[1], *next}, selected + 3 * rows++);

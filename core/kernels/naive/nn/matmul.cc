@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/base/interrupt.h"
 #include "core/kernels/bounds.h"
 #include "core/kernels/naive/common/dot.h"
 #include "core/kernels/naive/common/elements.h"
@@ -107,6 +108,7 @@ class DeterminantTask {
         copy[i * side + j] = x_.Load(origin + i * strides[0] + j * strides[1]);
     }
     const auto row = [&](int64_t i) { return copy.subspan(i * side, side); };
+    InterruptPoller poller;
     double determinant = 1;
     for (int64_t k = 0; k < side && determinant != 0; ++k) {
       int64_t pivot = k;
@@ -116,8 +118,9 @@ class DeterminantTask {
       std::ranges::swap_ranges(row(k), row(pivot));
       determinant *= pivot == k ? row(k)[k] : -row(k)[k];
       for (int64_t i = k + 1; i < side; ++i) {
-        if (ShouldStop(side)) return;
+        if (poller.Interrupted(side)) return;
         const double factor = row(i)[k] / row(k)[k];
+#pragma GCC unroll 4
         for (int64_t j = k + 1; j < side; ++j) row(i)[j] -= factor * row(k)[j];
       }
     }

@@ -3,6 +3,7 @@
 #include "core/kernels/fitting.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -34,7 +35,12 @@ absl::Status RunNormal(const KernelArgs& args) {
   const double mean = args.problem.op->Float("mean");
   const double scale = args.problem.op->Float("scale");
   const Reals output(args.outputs[0]);
-  ForEachElement(output, [&](int64_t i) { output.Store(i, mean + scale * random.Normal()); });
+  constexpr int64_t kBatch = 32;
+  std::array<double, kBatch> normals{};
+  ForEachElement(output, [&](int64_t i) {
+    if (i % kBatch == 0) normals = random.Normals<kBatch>();
+    output.Store(i, mean + scale * normals[i % kBatch]);
+  });
   return absl::OkStatus();
 }
 

@@ -138,7 +138,8 @@ class BlockPass {
     TENON_UNROLL
     for (int i = 0; i < 4; ++i) {
       TENON_UNROLL
-      for (int j = 0; j < kQuads; ++j) quads[i][j] = LoadUpTo(elements + offsets[i + 4 * j], count);
+      for (int j = 0; j < kQuads; ++j)
+        quads[i][j] = LoadSome<float>(elements + offsets[i + 4 * j], count);
       upcoming.Fetch<kLanes * kLanes / 8>();
       TransposeQuads(quads[i]);
     }
@@ -199,7 +200,8 @@ class BlockPass {
         mask = gathered;
       }
       for (int64_t key = 0; key < count_; key += kLanes) {
-        Store(Masked(Load(scores + key), LoadUpTo(mask + key, count_ - key), panel_.hides_fully),
+        Store(Masked(Load(scores + key), LoadSome<float>(mask + key, count_ - key),
+                     panel_.hides_fully),
               scores + key);
       }
     }
@@ -246,12 +248,12 @@ class BlockPass {
       Floats loaded[kVectors];
       TENON_UNROLL
       for (int i = 0; i < kVectors; ++i)
-        loaded[i] = InRegister(LoadUpTo(values + i * kLanes, lanes));
+        loaded[i] = InRegister(LoadSome<float>(values + i * kLanes, lanes));
       tile.ForEach([&](Floats& sum, int row, int64_t j)
                        HWY_ATTR { AddProduct(Splat(scores_[row][key]), loaded[j / kLanes], sum); });
     }
     tile.ForEach([&](Floats& sum, int row, int64_t j)
-                     HWY_ATTR { StoreUpTo(sum, partials_.At(row, element + j).data, lanes); });
+                     HWY_ATTR { StoreSome(sum, partials_.At(row, element + j).data, lanes); });
   }
 
   const AttentionPanel& panel_;
@@ -280,8 +282,9 @@ void MergeQuery(const AttentionPanel& panel, const float* partials, int64_t quer
     const Merge merge = RaisePeak(peak, Splat(partial[size]));
     total = merge.Of(total, Splat(partial[size + 1]));
     for (int64_t i = 0; i < size; i += kLanes) {
-      StoreUpTo(merge.Of(LoadUpTo(sums + i, size - i), LoadUpTo(partial + i, size - i)), sums + i,
-                size - i);
+      StoreSome(
+          merge.Of(LoadSome<float>(sums + i, size - i), LoadSome<float>(partial + i, size - i)),
+          sums + i, size - i);
     }
   }
   const bool zeros = hn::AllTrue(kFloatTag, SeesNothing(panel, total));

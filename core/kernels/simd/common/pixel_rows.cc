@@ -15,9 +15,10 @@ namespace tenon::simd::HWY_NAMESPACE {
 
 void SumRows(const float* const* pixels, int64_t count, int64_t channels, float* to) {
   for (int64_t i = 0; i < channels; i += kLanes) {
-    Floats sum = LoadUpTo(pixels[0] + i, channels - i);
-    for (int64_t j = 1; j < count; ++j) sum = hn::Add(sum, LoadUpTo(pixels[j] + i, channels - i));
-    StoreUpTo(sum, to + i, channels - i);
+    Floats sum = LoadSome<float>(pixels[0] + i, channels - i);
+    for (int64_t j = 1; j < count; ++j)
+      sum = hn::Add(sum, LoadSome<float>(pixels[j] + i, channels - i));
+    StoreSome(sum, to + i, channels - i);
   }
 }
 
@@ -33,12 +34,12 @@ HWY_INLINE void CombinePixels(const float* const* pixels, const float* weights, 
     for (int64_t j = 0; j < count; ++j) {
       TENON_UNROLL
       for (int i = 0; i < kVectors; ++i)
-        totals[i] =
-            combine(LoadUpTo(pixels[j] + first + i * kLanes, left), Splat(weights[j]), totals[i]);
+        totals[i] = combine(LoadSome<float>(pixels[j] + first + i * kLanes, left),
+                            Splat(weights[j]), totals[i]);
     }
     TENON_UNROLL
     for (int i = 0; i < kVectors; ++i)
-      StoreUpTo(hn::Mul(totals[i], Splat(factor)), to + first + i * kLanes, left);
+      StoreSome(hn::Mul(totals[i], Splat(factor)), to + first + i * kLanes, left);
   };
   int64_t first = 0;
   for (; first + 4 * kLanes <= channels; first += 4 * kLanes)

@@ -59,11 +59,11 @@ HWY_NOINLINE inline void StoreRagged(ConstRows sums, const TileTarget& given, in
       Floats sum = Load(sums.data + row * sums.stride + j);
       const auto add = [&](ConstRows addend) HWY_ATTR {
         if (addend.data != nullptr)
-          sum = hn::Add(sum, LoadUpTo(addend.data + row * addend.stride + j, count));
+          sum = hn::Add(sum, LoadSome<float>(addend.data + row * addend.stride + j, count));
       };
       add(target.start);
       add(target.residual);
-      StoreUpTo(Between(sum, Splat(target.min), Splat(target.max)),
+      StoreSome(Between(sum, Splat(target.min), Splat(target.max)),
                 target.to.data + row * target.to.stride + j, count);
     }
   };

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/kernels/simd/common/lanes-inl.h"
 #include "core/kernels/simd/common/math-inl.h"
 #include "core/kernels/simd/common/rows.h"
 #include "hwy/highway.h"
@@ -37,16 +38,6 @@ inline constexpr int64_t kPanel = 2 * kLanes;
 
 HWY_INLINE Floats Load(const float* from) { return hn::LoadU(kFloatTag, from); }
 HWY_INLINE void Store(Floats values, float* to) { hn::StoreU(values, kFloatTag, to); }
-
-// Stores the first `count` lanes, or all if there are fewer.
-HWY_INLINE void StoreUpTo(Floats values, float* to, int64_t count) {
-  if (HWY_LIKELY(count >= kLanes)) return Store(values, to);
-  hn::StoreN(values, kFloatTag, to, count);
-}
-
-HWY_INLINE Floats LoadUpTo(const float* from, int64_t count) {
-  return HWY_LIKELY(count >= kLanes) ? Load(from) : hn::LoadN(kFloatTag, from, count);
-}
 
 HWY_INLINE void PrefetchToL2(const void* address) { __builtin_prefetch(address, 0, 2); }
 

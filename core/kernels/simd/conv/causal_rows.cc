@@ -24,14 +24,14 @@ void ConvolveCausalRows(const CausalBlock& block) {
       Floats sum = Splat(block.bias != nullptr ? block.bias[channel] : 0);
       for (int64_t tap = 0; tap < block.taps; ++tap)
         sum = hn::MulAdd(Load(first + tap * block.dilation), Splat(weights[tap]), sum);
-      StoreUpTo(sum, block.result + channel * block.length + i, block.length - i);
+      StoreSome(sum, block.result + channel * block.length + i, block.length - i);
     }
   }
   // Apart, as a decoding step has one value in each row.
   const int64_t count = block.silu ? block.channels * block.length : 0;
   for (int64_t i = 0; i < count; i += kLanes) {
-    const Floats sum = LoadUpTo(block.result + i, count - i);
-    StoreUpTo(Logistic(sum, sum), block.result + i, count - i);
+    const Floats sum = LoadSome<float>(block.result + i, count - i);
+    StoreSome(Logistic(sum, sum), block.result + i, count - i);
   }
 }
 

@@ -99,10 +99,10 @@ void AddAndClampRows(Rows values, ConstRows residual, float min, float max, int6
   for (int64_t row = 0; row < rows; ++row) {
     for (int64_t j = 0; j < columns; j += kLanes) {
       float* at = values.At(row, j).data;
-      Floats value = LoadUpTo(at, columns - j);
+      Floats value = LoadSome<float>(at, columns - j);
       if (residual.data != nullptr)
-        value = hn::Add(value, LoadUpTo(residual.At(row, j).data, columns - j));
-      StoreUpTo(Between(value, Splat(min), Splat(max)), at, columns - j);
+        value = hn::Add(value, LoadSome<float>(residual.At(row, j).data, columns - j));
+      StoreSome(Between(value, Splat(min), Splat(max)), at, columns - j);
     }
   }
 }

@@ -28,7 +28,7 @@ HWY_INLINE void AddSquares(const float* const* pixels, const float* gains, int64
   squares.ForEach([&](Floats& sum, int pixel, int64_t j) HWY_ATTR {
     if (j >= left) return;
     const Floats value =
-        hn::Mul(LoadUpTo(pixels[pixel] + channel + j, left - j), Load(gains + channel + j));
+        hn::Mul(LoadSome<float>(pixels[pixel] + channel + j, left - j), Load(gains + channel + j));
     AddProduct(value, value, sum);
   });
 }

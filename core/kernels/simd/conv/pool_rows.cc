@@ -90,10 +90,6 @@ class Pooling {
     Fill(to + length, block.length - length + block.after);
   }
 
-  static HWY_INLINE void StorePart(hn::Vec<hn::ScalableTag<T>> values, T* to, int64_t count) {
-    HWY_LIKELY(count >= kStep) ? hn::StoreU(values, kTag, to) : hn::StoreN(values, kTag, to, count);
-  }
-
   // A vector is neighbouring pixels of one plane. With a stride of 0 here, it gathers them.
   template <int kStride>
   static void AlongLines(PoolBlock block) {
@@ -116,7 +112,7 @@ class Pooling {
         auto value = load(combined, x);
         for (int64_t tap = 1; tap < block.taps; ++tap)
           value = Math::Combine(value, load(combined + tap * block.dilation, x));
-        StorePart(Math::Finish(value, hn::Mul(Load(block.counted + x), Splat(lines.counted))),
+        StoreSome(Math::Finish(value, hn::Mul(Load(block.counted + x), Splat(lines.counted))),
                   reinterpret_cast<T*>(lines.to) + x, block.outputs - x);
       }
       combined += block.combined_stride;
@@ -139,7 +135,7 @@ class Pooling {
             value =
                 Math::Combine(value, hn::LoadU(kTag, pixel + tap * block.dilation * channels + i));
           // The pixels that follow mend an overrun.
-          StorePart(Math::Finish(value, counted), to + i, (block.outputs - x) * channels - i);
+          StoreSome(Math::Finish(value, counted), to + i, (block.outputs - x) * channels - i);
         }
       }
       combined += block.combined_stride;

@@ -141,8 +141,8 @@ HWY_INLINE void TransformOutputVector(const WinogradRows::Output& tile, int64_t 
         const int64_t offset = row * tile.line_stride + column * tile.pixel_stride + i;
         value = hn::Add(value, bias);
         if (tile.residual != nullptr)
-          value = hn::Add(value, LoadUpTo(tile.residual + offset, count));
-        StoreUpTo(Between(value, Splat(tile.min), Splat(tile.max)), tile.to + offset, count);
+          value = hn::Add(value, LoadSome<float>(tile.residual + offset, count));
+        StoreSome(Between(value, Splat(tile.min), Splat(tile.max)), tile.to + offset, count);
       });
 }
 

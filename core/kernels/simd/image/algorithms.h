@@ -25,9 +25,10 @@ extern const Algorithm kComponents;
 extern const Algorithm kContours;
 
 inline constexpr const Algorithm* kImageAlgorithms[] = {
-    &kConvertColor,    &kGaussianBlur,  &kOrientation,  &kPreprocess,
-    &kResize,          &kResizeNearest, &kRemap,        &kWarpAffine,
-    &kWarpPerspective, &kGridSample,    &kResizeVolume, &kRecolor, &kSeparableFilter, &kThreshold, &kMorphology, &kComponents, &kContours,
+    &kConvertColor,  &kGaussianBlur, &kOrientation,     &kPreprocess,      &kResize,
+    &kResizeNearest, &kRemap,        &kWarpAffine,      &kWarpPerspective, &kGridSample,
+    &kResizeVolume,  &kRecolor,      &kSeparableFilter, &kThreshold,       &kMorphology,
+    &kComponents,    &kContours,
 };
 
 }  // namespace tenon::simd

@@ -31,7 +31,8 @@ HWY_INLINE WordVector LoadWords(const void* row, int64_t at) {
 }
 
 template <typename In, int kTaps>
-void BlendTaps(const void* const* given, const float* fractions, int64_t taps, int64_t count, void* out) {
+void BlendTaps(const void* const* given, const float* fractions, int64_t taps, int64_t count,
+               void* out) {
   const void* rows[kTaps];
   WordVector weights[kTaps];
   for (int tap = 0; tap < kTaps; ++tap) {
@@ -41,7 +42,8 @@ void BlendTaps(const void* const* given, const float* fractions, int64_t taps, i
   const auto sum_at = [&](int64_t i) HWY_ATTR {
     WordVector sum = hn::Set(Words(), sizeof(In) == 1 ? 0 : 128);
 #pragma GCC unroll 5
-    for (int tap = 0; tap < kTaps; ++tap) sum = hn::MulAdd(LoadWords<In>(rows[tap], i), weights[tap], sum);
+    for (int tap = 0; tap < kTaps; ++tap)
+      sum = hn::MulAdd(LoadWords<In>(rows[tap], i), weights[tap], sum);
     return sum;
   };
   for (int64_t next = 0; next < count; next += kBytes) {
@@ -52,15 +54,19 @@ void BlendTaps(const void* const* given, const float* fractions, int64_t taps, i
       hn::StoreU(low, Words(), static_cast<uint16_t*>(out) + i);
       hn::StoreU(high, Words(), static_cast<uint16_t*>(out) + i + kBytes / 2);
     } else {
-      const auto codes = [](WordVector sum) HWY_ATTR { return hn::BitCast(hn::RebindToSigned<Words>(), hn::ShiftRight<8>(sum)); };
-      hn::StoreU(hn::OrderedDemote2To(Bytes(), codes(low), codes(high)), Bytes(), static_cast<uint8_t*>(out) + i);
+      const auto codes = [](WordVector sum) HWY_ATTR {
+        return hn::BitCast(hn::RebindToSigned<Words>(), hn::ShiftRight<8>(sum));
+      };
+      hn::StoreU(hn::OrderedDemote2To(Bytes(), codes(low), codes(high)), Bytes(),
+                 static_cast<uint8_t*>(out) + i);
     }
   }
 }
 
 template <typename In>
 void Blend(const void* const* rows, const float* weights, int64_t taps, int64_t count, void* out) {
-  (taps <= 3 ? BlendTaps<In, 3> : BlendTaps<In, kMostBinomialTaps>)(rows, weights, taps, count, out);
+  (taps <= 3 ? BlendTaps<In, 3> : BlendTaps<In, kMostBinomialTaps>)(rows, weights, taps, count,
+                                                                    out);
 }
 
 BlendRows ChooseSums(bool to_sums) { return to_sums ? Blend<uint8_t> : Blend<uint16_t>; }

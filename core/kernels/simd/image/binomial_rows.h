@@ -1,5 +1,5 @@
-// A filter of u8 whose weights are whole numbers over a power of two, as the usual small blurs' are.
-// Its sums are exact in 16 bits, so a vector holds twice as many as of floats.
+// A filter of u8 whose weights are whole numbers over a power of two, as the usual small blurs'
+// are. Its sums are exact in 16 bits, so a vector holds twice as many as of floats.
 #ifndef TENON_CORE_KERNELS_SIMD_IMAGE_BINOMIAL_ROWS_H_
 #define TENON_CORE_KERNELS_SIMD_IMAGE_BINOMIAL_ROWS_H_
 

@@ -1,5 +1,5 @@
-// A separable filter as two blends for each row: of the source's rows, and then of shifted copies of the
-// result, which has the border's pixels at both ends.
+// A separable filter as two blends for each row: of the source's rows, and then of shifted copies
+// of the result, which has the border's pixels at both ends.
 #include "core/ops/image/blur.h"
 
 #include <algorithm>
@@ -28,19 +28,26 @@ int64_t BorderIndex(int64_t position, int64_t length, Border border) {
 CountedVector<float> Narrowed(std::span<const double> weights) {
   CountedVector<float> narrow(weights.size());
   std::ranges::transform(weights, narrow.begin(), [](double weight) {
-    return weight == 0 ? 0 : static_cast<float>(std::copysign(std::max(std::abs(weight), 0x1p-60), weight));
+    return weight == 0
+               ? 0
+               : static_cast<float>(std::copysign(std::max(std::abs(weight), 0x1p-60), weight));
   });
   return narrow;
 }
 
 // Whether it is a short mean whose weights are sixteenths.
 bool IsBinomial(std::span<const double> weights) {
-  const auto is_whole = [](double weight) { return weight >= 0 && std::floor(16 * weight) == 16 * weight; };
+  const auto is_whole = [](double weight) {
+    return weight >= 0 && std::floor(16 * weight) == 16 * weight;
+  };
   return std::ssize(weights) <= kMostBinomialTaps && std::ranges::all_of(weights, is_whole) &&
          std::accumulate(weights.begin(), weights.end(), 0.0) == 1;
 }
 
-bool Applies(const Problem& problem) { return kBlendDTypes.contains(problem.inputs[0].dtype) && kBlendDTypes.contains(problem.outputs[0].dtype); }
+bool Applies(const Problem& problem) {
+  return kBlendDTypes.contains(problem.inputs[0].dtype) &&
+         kBlendDTypes.contains(problem.outputs[0].dtype);
+}
 
 void Arrange(Problem& problem) {
   const int rows = RowAxis(problem.params<BlurParams>().format);
@@ -64,7 +71,8 @@ class BlurKernel : public Kernel {
     height_ = image.shape[stack_.rows];
     width_ = image.shape[stack_.columns];
     const DType out = problem.outputs[0].dtype;
-    const bool binomial = image.dtype == DType::kU8 && out == DType::kU8 && width_ * stack_.channels >= kMinBinomialCount &&
+    const bool binomial = image.dtype == DType::kU8 && out == DType::kU8 &&
+                          width_ * stack_.channels >= kMinBinomialCount &&
                           IsBinomial(params.y_weights) && IsBinomial(params.x_weights);
     down_ = binomial ? BlendToSums() : BlendToFloats(image.dtype);
     across_ = binomial ? BlendFromSums() : BlendFromFloats(out);
@@ -88,8 +96,7 @@ class BlurKernel : public Kernel {
       std::byte* scratch = args.workspace + band.thread * scratch_.bytes();
       std::byte* row = row_.In(scratch) + margin_;
       const void** shifts = shifts_.In(scratch);
-      for (int64_t tap = 0; tap < taps; ++tap)
-        shifts[tap] = row + (tap - taps / 2) * pixel_bytes_;
+      for (int64_t tap = 0; tap < taps; ++tap) shifts[tap] = row + (tap - taps / 2) * pixel_bytes_;
       for (int64_t y = band.begin; y < band.end; ++y) {
         BlendDown(band, y, scratch, row);
         for (int64_t distance = 1; distance <= taps / 2; ++distance) {
@@ -134,7 +141,7 @@ class BlurKernel : public Kernel {
   int64_t height_ = 0;
   int64_t width_ = 0;
   int64_t pixel_bytes_ = 0;  // Between the two blends.
-  int64_t margin_ = 0;  // Bytes on each side of that row.
+  int64_t margin_ = 0;       // Bytes on each side of that row.
   BlendRows down_ = nullptr;
   BlendRows across_ = nullptr;
   ScratchLayout scratch_;
@@ -154,10 +161,10 @@ constexpr Algorithm kGaussianBlur = {.name = "simd.gaussian_blur",
                                      .create = Create<BlurKernel>};
 
 constexpr Algorithm kSeparableFilter = {.name = "simd.separable_filter",
-                                     .operators = {"SeparableFilter"},
-                                     .attributes = kReproducible,
-                                     .applies = Applies,
-                                     .arrange = Arrange,
-                                     .create = Create<BlurKernel>};
+                                        .operators = {"SeparableFilter"},
+                                        .attributes = kReproducible,
+                                        .applies = Applies,
+                                        .arrange = Arrange,
+                                        .create = Create<BlurKernel>};
 
 }  // namespace tenon::simd

@@ -38,7 +38,8 @@ class ColorKernel : public Kernel {
     // Luma that spans the full range already is gray.
     copies_ = params.from == params.to ||
               (params.source().planes > 1 && params.channels() == 1 && format_.matrix[0][0] == 1);
-    if (convert_ == nullptr && !copies_) shuffle_ = ChannelShuffle(params.source(), FormatInfo::Of(params.to));
+    if (convert_ == nullptr && !copies_)
+      shuffle_ = ChannelShuffle(params.source(), FormatInfo::Of(params.to));
     return 0;
   }
 
@@ -54,7 +55,8 @@ class ColorKernel : public Kernel {
         const int64_t bottom = std::min(end - n * params.height, params.height);
         uint8_t* image = dst.as<uint8_t>() + n * dst.strides[0];
         if (convert_ == nullptr && !copies_) {
-          shuffle_.Run({frame.Row(0, top), frame.pitch[0], image + top * dst.strides[1], dst.strides[1], bottom - top, params.width});
+          shuffle_.Run({frame.Row(0, top), frame.pitch[0], image + top * dst.strides[1],
+                        dst.strides[1], bottom - top, params.width});
           continue;
         }
         for (int64_t y = top; y < bottom; ++y) {
@@ -62,7 +64,8 @@ class ColorKernel : public Kernel {
           if (copies_) {
             std::memcpy(out, frame.Row(0, y), row_bytes);
           } else {
-            convert_(format_, {frame.Row(0, y), frame.Row(1, y >> shift), frame.Row(2, y >> shift)}, params.width, out);
+            convert_(format_, {frame.Row(0, y), frame.Row(1, y >> shift), frame.Row(2, y >> shift)},
+                     params.width, out);
           }
         }
       }
@@ -83,8 +86,8 @@ class ColorKernel : public Kernel {
 constexpr Algorithm kConvertColor = {.name = "simd.convert_color",
                                      .operators = {"ConvertColor"},
                                      .attributes = kReproducible,
-.applies = IsBytesToPixels,
- .arrange = Arrange,
+                                     .applies = IsBytesToPixels,
+                                     .arrange = Arrange,
                                      .create = Create<ColorKernel>};
 
 }  // namespace tenon::simd

@@ -22,7 +22,8 @@ ImageLayout LayoutOf(const Problem& problem, const Layout& image) {
 
 void Arrange(Problem& problem) {
   for (Layout& input : problem.inputs) {
-    if (input.present() && LayoutOf(problem, input).width > 1 && LayoutOf(problem, input).column_stride != 1)
+    if (input.present() && LayoutOf(problem, input).width > 1 &&
+        LayoutOf(problem, input).column_stride != 1)
       input = Layout::Dense(input.dtype, input.shape);
   }
 }
@@ -67,21 +68,24 @@ int32_t Measure(const KernelArgs& args, const Runs& runs, int64_t height) {
       row[kMeanValue] = std::accumulate(line + begin, line + end, row[kMeanValue]);
     }
   }
-  for (double* row = table; row < table + count * columns && !poller.Interrupted(); row += columns) {
+  for (double* row = table; row < table + count * columns && !poller.Interrupted();
+       row += columns) {
     for (int64_t i = kCentroidX; i < columns; ++i) row[i] /= row[kArea];
   }
   return count;
 }
 
 void WriteLabels(const KernelArgs& args, const Runs& runs, const ImageLayout& image) {
-  args.threads.ParallelRanges(image.height, RowGrain(image.width), [&](int64_t begin, int64_t end, int /*thread*/) {
-    for (int64_t y = begin; y < end; ++y) {
-      int32_t* row = args.outputs[1].as<int32_t>() + y * image.width;
-      std::fill_n(row, image.width, 0);
-      for (int32_t run = runs.First(y) + 1; run < runs.First(y + 1) - 1; run += 2)
-        MaskRows::Get().fill(row + runs.Begin(run), runs.End(run) - runs.Begin(run), runs.Parent(run) + 1);
-    }
-  });
+  args.threads.ParallelRanges(
+      image.height, RowGrain(image.width), [&](int64_t begin, int64_t end, int /*thread*/) {
+        for (int64_t y = begin; y < end; ++y) {
+          int32_t* row = args.outputs[1].as<int32_t>() + y * image.width;
+          std::fill_n(row, image.width, 0);
+          for (int32_t run = runs.First(y) + 1; run < runs.First(y + 1) - 1; run += 2)
+            MaskRows::Get().fill(row + runs.Begin(run), runs.End(run) - runs.Begin(run),
+                                 runs.Parent(run) + 1);
+        }
+      });
 }
 
 absl::Status RunComponents(const KernelArgs& args) {

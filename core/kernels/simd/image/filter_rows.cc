@@ -115,22 +115,28 @@ void Squares(const ColumnFilter& filter, const std::array<const float*, 2>& rows
   const auto [upper, lower] = rows;
   const V above = hn::Set(d, row_weights[0]);
   const V below = hn::Set(d, row_weights[1]);
-  const auto blend = [&](const float* top, const float* bottom, int64_t first, int64_t last, V group) HWY_ATTR {
+  const auto blend = [&](const float* top, const float* bottom, int64_t first, int64_t last,
+                         V group) HWY_ATTR {
     const auto column = [&](int64_t at) HWY_ATTR {
       return hn::MulAdd(LoadBlocks(d, bottom + first + at, bottom + last + at), below,
                         hn::Mul(LoadBlocks(d, top + first + at, top + last + at), above));
     };
-    return hn::MulAdd(column(channels), hn::Broadcast<1>(group), hn::Mul(column(0), hn::Broadcast<0>(group)));
+    return hn::MulAdd(column(channels), hn::Broadcast<1>(group),
+                      hn::Mul(column(0), hn::Broadcast<0>(group)));
   };
   const int64_t reach = channels + kGroup;
   int64_t x = 0;
-  for (; x + kBlocks < width && std::max(offsets[x], offsets[x + kBlocks - 1]) + reach <= count; x += kBlocks) {
-    StoreBlocks(blend(upper, lower, offsets[x], offsets[x + kBlocks - 1], hn::LoadU(d, weights + x * kGroup)), channels, out + x * channels);
+  for (; x + kBlocks < width && std::max(offsets[x], offsets[x + kBlocks - 1]) + reach <= count;
+       x += kBlocks) {
+    StoreBlocks(blend(upper, lower, offsets[x], offsets[x + kBlocks - 1],
+                      hn::LoadU(d, weights + x * kGroup)),
+                channels, out + x * channels);
   }
   for (; x < width; ++x) {
     float taps[2][2 * kGroup] = {};
     float pixels[kLanes];
-    for (int i = 0; i < 2; ++i) std::copy_n(rows[i] + offsets[x], std::min(reach, count - offsets[x]), taps[i]);
+    for (int i = 0; i < 2; ++i)
+      std::copy_n(rows[i] + offsets[x], std::min(reach, count - offsets[x]), taps[i]);
     hn::StoreU(blend(taps[0], taps[1], 0, 0, hn::LoadDup128(d, weights + x * kGroup)), d, pixels);
     std::copy_n(pixels, channels, out + x * channels);
   }

@@ -12,7 +12,16 @@
 namespace tenon::simd {
 
 // Formats that differ only in the order of their components share one, as do all of u16.
-enum class Packing { kGray, kThreeChannels, kFourChannels, kSemiPlanar, kPlanar, kYuyv, kUyvy, kDeep };
+enum class Packing {
+  kGray,
+  kThreeChannels,
+  kFourChannels,
+  kSemiPlanar,
+  kPlanar,
+  kYuyv,
+  kUyvy,
+  kDeep
+};
 
 struct FrameFormat {
   static FrameFormat Of(const ColorParams& params);

@@ -34,9 +34,11 @@ HWY_INLINE void ForEachBlock(const T* row, int64_t count, uint8_t* out, const Co
   convert(row + count - kBytes, out + count - kBytes);
 }
 
-void ThresholdBytes(const ThresholdParams& params, const uint8_t* row, int64_t count, uint8_t* out) {
+void ThresholdBytes(const ThresholdParams& params, const uint8_t* row, int64_t count,
+                    uint8_t* out) {
   const hn::RebindToSigned<Bytes> d;
-  const auto limit = hn::Set(d, static_cast<int8_t>(static_cast<int>(std::clamp(params.threshold, 0.0F, 255.0F)) - 128));
+  const auto limit = hn::Set(
+      d, static_cast<int8_t>(static_cast<int>(std::clamp(params.threshold, 0.0F, 255.0F)) - 128));
   const uint8_t low = params.threshold < 0 ? params.above : params.otherwise;
   const auto otherwise = hn::Set(Bytes(), low);
   const auto change = hn::Set(Bytes(), low ^ params.above);
@@ -58,7 +60,8 @@ void ThresholdFloats(const ThresholdParams& params, const float* row, int64_t co
       const auto is_above = hn::Gt(hn::LoadU(floats, from + i * kBytes / 4), limit);
       return hn::BitCast(hn::Repartition<int32_t, Bytes>(), hn::VecFromMask(floats, is_above));
     };
-    const auto above = hn::OrderedDemote2To(hn::RebindToSigned<Bytes>(), hn::OrderedDemote2To(shorts, quarter(0), quarter(1)),
+    const auto above = hn::OrderedDemote2To(hn::RebindToSigned<Bytes>(),
+                                            hn::OrderedDemote2To(shorts, quarter(0), quarter(1)),
                                             hn::OrderedDemote2To(shorts, quarter(2), quarter(3)));
     hn::StoreU(hn::Xor(otherwise, hn::And(hn::BitCast(Bytes(), above), change)), Bytes(), to);
   });
@@ -74,7 +77,8 @@ void Extreme(const void* const* rows, int64_t taps, int64_t count, void* out) {
   if (count < kVectors * kLanes) {
     std::memcpy(to, row(0), count * sizeof(T));
     for (int64_t tap = 1; tap < taps; ++tap) {
-      for (int64_t i = 0; i < count; ++i) to[i] = kLargest ? std::max(to[i], row(tap)[i]) : std::min(to[i], row(tap)[i]);
+      for (int64_t i = 0; i < count; ++i)
+        to[i] = kLargest ? std::max(to[i], row(tap)[i]) : std::min(to[i], row(tap)[i]);
     }
     return;
   }
@@ -108,7 +112,8 @@ int32_t* FindRuns(const uint8_t* row, int32_t width, int32_t* edges) {
 #pragma GCC unroll 4
     for (int64_t i = 0; i < kWord; i += kBytes) {
       uint64_t bits = 0;
-      hn::StoreMaskBits(Bytes(), hn::Eq(hn::LoadU(Bytes(), pixels + i), hn::Zero(Bytes())), reinterpret_cast<uint8_t*>(&bits));
+      hn::StoreMaskBits(Bytes(), hn::Eq(hn::LoadU(Bytes(), pixels + i), hn::Zero(Bytes())),
+                        reinterpret_cast<uint8_t*>(&bits));
       clear |= bits << i;
     }
     for (uint64_t changes = ~clear ^ (~clear << 1 | before); changes != 0; changes &= changes - 1)
@@ -127,7 +132,8 @@ void FillLabels(int32_t* labels, int32_t count, int32_t label) {
   const hn::ScalableTag<int32_t> d;
   constexpr int32_t kLanes = hn::MaxLanes(d);
   if (count < kLanes) return hn::StoreN(hn::Set(d, label), d, labels, count);
-  for (int32_t i = 0; i < count; i += kLanes) hn::StoreU(hn::Set(d, label), d, labels + std::min(i, count - kLanes));
+  for (int32_t i = 0; i < count; i += kLanes)
+    hn::StoreU(hn::Set(d, label), d, labels + std::min(i, count - kLanes));
 }
 
 }  // namespace
@@ -145,7 +151,8 @@ HWY_EXPORT(FillLabels);
 
 const MaskRows& MaskRows::Get() {
   static const MaskRows rows = {TENON_DISPATCH(ThresholdBytes), TENON_DISPATCH(ThresholdFloats),
-                                TENON_DISPATCH(ChooseExtreme), TENON_DISPATCH(FindRuns), TENON_DISPATCH(FillLabels)};
+                                TENON_DISPATCH(ChooseExtreme), TENON_DISPATCH(FindRuns),
+                                TENON_DISPATCH(FillLabels)};
   return rows;
 }
 

@@ -15,8 +15,10 @@ using ExtremeRows = void (*)(const void* const* rows, int64_t taps, int64_t coun
 struct MaskRows {
   static const MaskRows& Get();
 
-  void (*threshold_bytes)(const ThresholdParams& params, const uint8_t* row, int64_t count, uint8_t* out);
-  void (*threshold_floats)(const ThresholdParams& params, const float* row, int64_t count, uint8_t* out);
+  void (*threshold_bytes)(const ThresholdParams& params, const uint8_t* row, int64_t count,
+                          uint8_t* out);
+  void (*threshold_floats)(const ThresholdParams& params, const float* row, int64_t count,
+                           uint8_t* out);
   // For u8 or u16.
   ExtremeRows (*extreme)(DType dtype, bool largest);
   // Lists where each run of set pixels begins and ends, and returns the end of the list.

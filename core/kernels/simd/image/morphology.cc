@@ -30,7 +30,8 @@ struct Height {
 
 class MorphologyKernel : public Kernel {
  public:
-  explicit MorphologyKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}
+  explicit MorphologyKernel(const KernelResources& resources)
+      : threads_(resources.threads.count()) {}
 
   absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
     const auto& params = problem.params<MorphologyParams>();
@@ -50,12 +51,14 @@ class MorphologyKernel : public Kernel {
     for (int64_t distance = -middle.first_x; distance >= 0; --distance) {
       Height height;
       for (const MorphologyParams::Row& row : params.element) {
-        if (row.first_x <= -distance) height = {std::min(height.top, row.y), std::max(height.bottom, row.y)};
+        if (row.first_x <= -distance)
+          height = {std::min(height.top, row.y), std::max(height.bottom, row.y)};
       }
       if (heights_.empty() || height != heights_.back()) heights_.push_back(height);
       const int64_t line = (std::ssize(heights_) - 1) * pitch_ + margin_;
       shifts_.push_back(line - distance * pixel_bytes);
-      if (distance > 0 && distance <= middle.last_x) shifts_.push_back(line + distance * pixel_bytes);
+      if (distance > 0 && distance <= middle.last_x)
+        shifts_.push_back(line + distance * pixel_bytes);
     }
     taps_ = std::ssize(params.element) + std::ssize(shifts_);
     scratch_ = {};
@@ -86,8 +89,10 @@ class MorphologyKernel : public Kernel {
     rows[0] = band.SourceRow(y);
     for (const Height& height : heights_) {
       int64_t taps = 1;
-      while (done.top > std::max<int64_t>(y + height.top, 0)) rows[taps++] = band.SourceRow(--done.top);
-      while (done.bottom < std::min(y + height.bottom, height_ - 1)) rows[taps++] = band.SourceRow(++done.bottom);
+      while (done.top > std::max<int64_t>(y + height.top, 0))
+        rows[taps++] = band.SourceRow(--done.top);
+      while (done.bottom < std::min(y + height.bottom, height_ - 1))
+        rows[taps++] = band.SourceRow(++done.bottom);
       extreme_(rows, taps, count_, line);
       rows[0] = line;
       line += pitch_;

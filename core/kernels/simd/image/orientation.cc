@@ -112,7 +112,12 @@ class OrientationKernel : public Kernel {
         plan_.rows < 0 ? 0 : plan_.source.layout.strides[plan_.rows] * element_;
     const int64_t to_pitch = plan_.rows < 0 ? 0 : out.strides[plan_.rows] * element_;
     from -= (width_ - 1) * size_;
-    const PixelRows rows = {from + begin * from_pitch, from_pitch, to + begin * to_pitch, to_pitch, end - begin, width_};
+    const PixelRows rows = {from + begin * from_pitch,
+                            from_pitch,
+                            to + begin * to_pitch,
+                            to_pitch,
+                            end - begin,
+                            width_};
     size_ <= 4 ? shuffle_.Run(rows) : MirrorWidePixels(rows, size_);
   }
 
@@ -123,7 +128,8 @@ class OrientationKernel : public Kernel {
     const int64_t first = upwards ? end - 1 : begin;
     const int64_t pitch = out.strides[plan_.rows] * element_;
     transpose_({{from + first * strides[plan_.rows] * element_, strides[plan_.columns] * element_,
-                to + first * pitch, upwards ? -pitch : pitch, end - begin, width_}, size_});
+                 to + first * pitch, upwards ? -pitch : pitch, end - begin, width_},
+                size_});
   }
 
   Reorientation plan_;

@@ -24,7 +24,9 @@ constexpr int64_t kMaxLensSide = int64_t{1} << 22;
 
 constexpr int64_t kBandLines = 32;
 
-bool HasMatrices(const Problem& problem) { return problem.inputs[PreprocessParams::kMatrices].present(); }
+bool HasMatrices(const Problem& problem) {
+  return problem.inputs[PreprocessParams::kMatrices].present();
+}
 
 bool SamplesPoints(const Problem& problem) {
   return HasMatrices(problem) || problem.inputs[PreprocessParams::kMap].present();
@@ -35,10 +37,12 @@ bool Applies(const Problem& problem) {
   const View& map = problem.inputs[PreprocessParams::kMap];
   const auto fits = [](const Layout& image) { return image.shape.slice(1).product() < kMaxSample; };
   if (!fits(problem.inputs[0]) || !fits(problem.outputs[0])) return false;
-  if (SamplesPoints(problem) && (color.width < kMinLensWidth || std::max(color.height, color.width) > kMaxLensSide))
+  if (SamplesPoints(problem) &&
+      (color.width < kMinLensWidth || std::max(color.height, color.width) > kMaxLensSide))
     return false;
   if (map.present() && !fits(map)) return false;
-  if (HasMatrices(problem)) return std::ranges::max(problem.outputs[0].shape.slice(1)) <= kMaxLensSide;
+  if (HasMatrices(problem))
+    return std::ranges::max(problem.outputs[0].shape.slice(1)) <= kMaxLensSide;
   // Each sample has tables as long as its sides.
   int64_t entries = 0;
   for (const Placement& placement : problem.params<PreprocessParams>().placements) {
@@ -88,8 +92,8 @@ class PreprocessKernel : public Kernel {
     store_ = BlendFromFloats(problem.outputs[0].dtype);
     lens_ = {FrameFormat::Of(params.color), static_cast<int32_t>(params.color.height),
              static_cast<int32_t>(params.color.width), params.pad_value};
-    finish_ = {lens_.format.matrix, params.mean, params.scale, params.color.channels(),
-               IsInterleaved(image_), turn_.reverse_columns};
+    finish_ = {lens_.format.matrix,     params.mean,           params.scale,
+               params.color.channels(), IsInterleaved(image_), turn_.reverse_columns};
     if (SamplesPoints(problem)) finish_.matrix = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
     for (size_t c = 0; c < padding_.size(); ++c) {
       padding_[c] = (params.pad_value[c] - params.mean[c]) * params.scale[c];
@@ -101,7 +105,8 @@ class PreprocessKernel : public Kernel {
     pitch_ = RoundUp(lines_.width, kRowSlack) + kRowSlack;
     ScratchLayout shared;
     line_ = shared.Add<float>(3 * pitch_);
-    band_ = shared.Add<uint8_t>(turn_.swap ? planes_ * kBandLines * lines_.width * pixel_bytes_ : 0);
+    band_ =
+        shared.Add<uint8_t>(turn_.swap ? planes_ * kBandLines * lines_.width * pixel_bytes_ : 0);
     scratch_bytes_ = shared.bytes();
     readers_.clear();
     for (const Placement& placement : params.placements) {
@@ -121,7 +126,7 @@ class PreprocessKernel : public Kernel {
     const auto write = [&](int64_t begin, int64_t end, int thread) {
       for (int64_t n = begin / height; n * height < end; ++n) {
         WriteLines(args, n, std::max<int64_t>(begin - n * height, 0),
-                  std::min(end - n * height, height), args.workspace + thread * scratch_bytes_);
+                   std::min(end - n * height, height), args.workspace + thread * scratch_bytes_);
       }
     };
     const int64_t grain = RoundUp(RowGrain(24 * lines_.width), turn_.swap ? kBandLines : 1);
@@ -142,7 +147,7 @@ class PreprocessKernel : public Kernel {
   float* PixelOf(float* line, int64_t x) const { return line + x * (finish_.interleaved ? 3 : 1); }
 
   void WriteLines(const KernelArgs& args, int64_t n, int64_t begin, int64_t end,
-                 std::byte* scratch) const {
+                  std::byte* scratch) const {
     const auto& params = args.problem.params<PreprocessParams>();
     const Placement& placement = params.placements[n];
     const PlacedAxis& down = turn_.swap ? placement.x : placement.y;
@@ -159,8 +164,9 @@ class PreprocessKernel : public Kernel {
       blank = !covered;
       if (covered && reader) {
         const int64_t row = turn_.reverse_rows ? down.end() - 1 - y : y - down.begin;
-        PreprocessRows::Get().finish(finish_, reader->Row(frame, args.inputs[PreprocessParams::kMap], row, scratch),
-                                     along.filter.length, PixelOf(line, along.begin), pitch_);
+        PreprocessRows::Get().finish(
+            finish_, reader->Row(frame, args.inputs[PreprocessParams::kMap], row, scratch),
+            along.filter.length, PixelOf(line, along.begin), pitch_);
       } else if (covered) {
         WarpLine(args, frame, warp, y, along, line);
       }
@@ -185,8 +191,10 @@ class PreprocessKernel : public Kernel {
         points.x[i] = moved[0];
         points.y[i] = moved[1];
       }
-      PreprocessRows::Get().sample(lens_, frame, points.x, points.y, count, &colors[0][0], kSpanPoints);
-      PreprocessRows::Get().finish(finish_, {colors[0], colors[1], colors[2]}, count, PixelOf(line, x), pitch_);
+      PreprocessRows::Get().sample(lens_, frame, points.x, points.y, count, &colors[0][0],
+                                   kSpanPoints);
+      PreprocessRows::Get().finish(finish_, {colors[0], colors[1], colors[2]}, count,
+                                   PixelOf(line, x), pitch_);
     }
   }
 
@@ -196,13 +204,15 @@ class PreprocessKernel : public Kernel {
     const int64_t line_bytes = lines_.width * pixel_bytes_;
     const int64_t row_bytes = image_.row_stride * element_;
     for (int64_t c = 0; c < planes_; ++c) {
-      uint8_t* plane = batch.as<uint8_t>() + (n * image_.batch_stride + c * image_.channel_stride) * element_;
+      uint8_t* plane =
+          batch.as<uint8_t>() + (n * image_.batch_stride + c * image_.channel_stride) * element_;
       uint8_t* band = turn_.swap ? band_.In(scratch) + c * kBandLines * line_bytes : nullptr;
       ConvertRow(store_, line_.In(scratch) + c * pitch_, line_bytes / element_,
                  turn_.swap ? band + place * line_bytes : plane + y * row_bytes);
       if (!turn_.swap || (!is_last && place + 1 < kBandLines)) continue;
       TransposeFor(pixel_bytes_)({{band, line_bytes, plane + (y - place) * pixel_bytes_, row_bytes,
-                                  lines_.width, place + 1}, pixel_bytes_});
+                                   lines_.width, place + 1},
+                                  pixel_bytes_});
     }
   }
 

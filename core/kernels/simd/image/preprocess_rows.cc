@@ -56,7 +56,8 @@ void FinishPixels(const Finish finish, const std::array<const float*, 3> compone
   for (int64_t x = 0; x < count; x += kLanes) {
     V v[3];
     const auto load = [&](const float* row) HWY_ATTR {
-      return finish.mirrored ? hn::Reverse(d, hn::LoadU(d, row + count - x - kLanes)) : hn::LoadU(d, row + x);
+      return finish.mirrored ? hn::Reverse(d, hn::LoadU(d, row + count - x - kLanes))
+                             : hn::LoadU(d, row + x);
     };
     const V a = load(components[0]);
     const V b = load(components[1]);
@@ -145,7 +146,8 @@ class Square {
 };
 
 // One component of a frame of u16. A sample at the end of a row is the high half of its word.
-V DeepSample(const Lens& lens, const Frame& frame, size_t index, const Between& y, const Between& x) {
+V DeepSample(const Lens& lens, const Frame& frame, size_t index, const Between& y,
+             const Between& x) {
   const DI di;
   const hn::RebindToUnsigned<D> du;
   const Component& component = lens.format.components[index];
@@ -153,11 +155,14 @@ V DeepSample(const Lens& lens, const Frame& frame, size_t index, const Between& 
   const auto* base = reinterpret_cast<const uint32_t*>(frame.data[component.plane]);
   const Ints pitch = hn::Set(di, static_cast<int32_t>(frame.pitch[component.plane]));
   const auto tap = [&](Ints row, Ints column) HWY_ATTR {
-    const Ints place = hn::Add(hn::Mul(hn::ShiftRightSame(column, component.x_shift), hn::Set(di, component.step)),
-                               hn::Set(di, component.offset));
+    const Ints place =
+        hn::Add(hn::Mul(hn::ShiftRightSame(column, component.x_shift), hn::Set(di, component.step)),
+                hn::Set(di, component.offset));
     const Ints word = hn::Min(place, hn::Set(di, length - 2));
-    const Ints offset = hn::Add(hn::Mul(hn::ShiftRightSame(row, component.y_shift), pitch), hn::Add(word, word));
-    const Words bits = hn::Shr(hn::GatherOffset(du, base, offset), hn::BitCast(du, hn::ShiftLeft<4>(hn::Sub(place, word))));
+    const Ints offset =
+        hn::Add(hn::Mul(hn::ShiftRightSame(row, component.y_shift), pitch), hn::Add(word, word));
+    const Words bits = hn::Shr(hn::GatherOffset(du, base, offset),
+                               hn::BitCast(du, hn::ShiftLeft<4>(hn::Sub(place, word))));
     return hn::ConvertTo(D(), hn::And(hn::BitCast(di, bits), hn::Set(di, 0xffff)));
   };
   return Lerp(Lerp(tap(y.low, x.low), tap(y.low, x.high), x.share),
@@ -181,7 +186,8 @@ HWY_INLINE Components SampleAt(const Lens& lens, const Frame& frame, const Betwe
     const Square<4, 1, 0> chroma(lens, frame, 0, y, x);
     return {Square<2, 0, 0>(lens, frame, 0, y, x).Blend<1>(), chroma.Blend<0>(), chroma.Blend<2>()};
   } else if constexpr (kPacking == Packing::kDeep) {
-    return {DeepSample(lens, frame, 0, y, x), DeepSample(lens, frame, 1, y, x), DeepSample(lens, frame, 2, y, x)};
+    return {DeepSample(lens, frame, 0, y, x), DeepSample(lens, frame, 1, y, x),
+            DeepSample(lens, frame, 2, y, x)};
   } else {
     const V luma = Square<1, 0, 0>(lens, frame, 0, y, x).Blend<0>();
     if constexpr (kPacking == Packing::kSemiPlanar) {
@@ -197,8 +203,8 @@ HWY_INLINE Components SampleAt(const Lens& lens, const Frame& frame, const Betwe
 }
 
 template <Packing kPacking>
-void SamplePoints(const Lens& given, const Frame& frame, const float* xs, const float* ys, int64_t count,
-                  float* out, int64_t pitch) {
+void SamplePoints(const Lens& given, const Frame& frame, const float* xs, const float* ys,
+                  int64_t count, float* out, int64_t pitch) {
   const D d;
   const Lens lens = given;
   const auto within = [&](V position, int32_t length) HWY_ATTR {
@@ -226,11 +232,13 @@ void SamplePoints(const Lens& given, const Frame& frame, const float* xs, const 
   }
 }
 
-void Sample(const Lens& lens, const Frame& frame, const float* xs, const float* ys, int64_t count, float* out, int64_t pitch) {
+void Sample(const Lens& lens, const Frame& frame, const float* xs, const float* ys, int64_t count,
+            float* out, int64_t pitch) {
   static constexpr std::array kByPacking = {
       SamplePoints<Packing::kGray>,         SamplePoints<Packing::kThreeChannels>,
       SamplePoints<Packing::kFourChannels>, SamplePoints<Packing::kSemiPlanar>,
-      SamplePoints<Packing::kPlanar>,       SamplePoints<Packing::kYuyv>, SamplePoints<Packing::kUyvy>, SamplePoints<Packing::kDeep>};
+      SamplePoints<Packing::kPlanar>,       SamplePoints<Packing::kYuyv>,
+      SamplePoints<Packing::kUyvy>,         SamplePoints<Packing::kDeep>};
   kByPacking[static_cast<size_t>(lens.format.packing)](lens, frame, xs, ys, count, out, pitch);
 }
 

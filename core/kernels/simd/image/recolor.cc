@@ -32,7 +32,8 @@ class RecolorKernel : public Kernel {
     params_ = problem.params<ColorParams>();
     plan_ = Recoloring::Of(params_);
     lines_ = params_.target().IsYuv() ? 2 : 1;
-    body_ = std::max<int64_t>(params_.width - Recoloring::kReadAhead, 0) / Recoloring::kBlock * Recoloring::kBlock;
+    body_ = std::max<int64_t>(params_.width - Recoloring::kReadAhead, 0) / Recoloring::kBlock *
+            Recoloring::kBlock;
     return 0;
   }
 
@@ -42,7 +43,8 @@ class RecolorKernel : public Kernel {
       EndBuffers buffers = {};
       for (int64_t i = begin; i < end; ++i) ConvertBand(args, i / bands, i % bands, buffers);
     };
-    args.threads.ParallelRanges(params_.batch * bands, RowGrain(4 * lines_ * params_.width), convert);
+    args.threads.ParallelRanges(params_.batch * bands, RowGrain(4 * lines_ * params_.width),
+                                convert);
     return absl::OkStatus();
   }
 
@@ -77,7 +79,8 @@ class RecolorKernel : public Kernel {
       std::memcpy(targets.rows[line] + body_ * plan_.channels, out[line], rest * plan_.channels);
     for (int plane = 1; plane < plan_.planes; ++plane) {
       const int64_t step = params_.target().components[1].step;
-      std::memcpy(targets.chroma[plane - 1] + body_ / 2 * step, out[plane + 1], CeilDiv<int64_t>(rest, 2) * step);
+      std::memcpy(targets.chroma[plane - 1] + body_ / 2 * step, out[plane + 1],
+                  CeilDiv<int64_t>(rest, 2) * step);
     }
   }
 

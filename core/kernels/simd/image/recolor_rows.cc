@@ -36,7 +36,8 @@ class Reader {
     const uint8_t* later = kBytes > 16 ? from + 4 * quad_bytes_ : from;
     ByteVector bytes = hn::TableLookupBytesOr0(LoadBlocks(Bytes(), from, later), masks_[0]);
     if constexpr (kTwoWindows) {
-      bytes = hn::Or(bytes, hn::TableLookupBytesOr0(LoadBlocks(Bytes(), from + 16, later + 16), masks_[1]));
+      bytes = hn::Or(
+          bytes, hn::TableLookupBytesOr0(LoadBlocks(Bytes(), from + 16, later + 16), masks_[1]));
     }
     return hn::ConvertTo(D(), hn::BitCast(hn::RebindToSigned<D>(), bytes));
   }
@@ -58,7 +59,8 @@ class Mixer {
     // The bias also rounds, with a little to spare for a tie that f32 just missed.
     for (int i = 0; i < 4; ++i) {
       const V both = hn::OddEven(hn::Set(D(), odd[i]), hn::Set(D(), even[i]));
-      weights_[i] = i < 3 ? hn::Mul(both, hn::Set(D(), scale)) : hn::Add(both, hn::Set(D(), 0.5F + 0x1p-13F));
+      weights_[i] =
+          i < 3 ? hn::Mul(both, hn::Set(D(), scale)) : hn::Add(both, hn::Set(D(), 0.5F + 0x1p-13F));
     }
   }
 
@@ -74,7 +76,9 @@ class Mixer {
 // Truncates and saturates.
 HWY_INLINE ByteVector Narrowed(const V (&quads)[4]) {
   const hn::Repartition<int16_t, D> shorts;
-  const auto whole = [&](int i) HWY_ATTR { return hn::ConvertInRangeTo(hn::RebindToSigned<D>(), quads[i]); };
+  const auto whole = [&](int i) HWY_ATTR {
+    return hn::ConvertInRangeTo(hn::RebindToSigned<D>(), quads[i]);
+  };
   return hn::ReorderDemote2To(Bytes(), hn::ReorderDemote2To(shorts, whole(0), whole(1)),
                               hn::ReorderDemote2To(shorts, whole(2), whole(3)));
 }
@@ -106,10 +110,12 @@ void ToPixels(const Recoloring& plan, const PlaneRows& rows, int64_t width, uint
 #pragma GCC unroll 3
       for (int c = 0; c < 3; ++c) mixed[c][i] = mixers[c].Mix(color);
     }
-    Channels pixels = {Narrowed(mixed[0]), Narrowed(mixed[1]), Narrowed(mixed[2]), hn::Set(Bytes(), 255)};
+    Channels pixels = {Narrowed(mixed[0]), Narrowed(mixed[1]), Narrowed(mixed[2]),
+                       hn::Set(Bytes(), 255)};
     if (channels == 4 && alpha_scale != 0) {
       for (int i = 0; i < 4; ++i)
-        mixed[0][i] = hn::MulAdd(alpha.Read(x / 4 + i), hn::Set(D(), alpha_scale), hn::Set(D(), 0.5F));
+        mixed[0][i] =
+            hn::MulAdd(alpha.Read(x / 4 + i), hn::Set(D(), alpha_scale), hn::Set(D(), 0.5F));
       pixels.of[3] = Narrowed(mixed[0]);
     }
     if (channels == 1) StorePixels<1>(pixels, out);
@@ -138,15 +144,18 @@ void ToYuv(const Recoloring& plan, const std::array<PlaneRows, 2>& rows, int64_t
       const Color lower = lower_row.Read(x / 4 + i);
       mixed[0][i] = luma.Mix(upper);
       mixed[1][i] = luma.Mix(lower);
-      mixed[2][i] = chroma.Mix({square(upper.a, lower.a), square(upper.b, lower.b), square(upper.c, lower.c)});
+      mixed[2][i] = chroma.Mix(
+          {square(upper.a, lower.a), square(upper.b, lower.b), square(upper.c, lower.c)});
     }
     hn::StoreU(Narrowed(mixed[0]), Bytes(), targets.rows[0] + x);
     hn::StoreU(Narrowed(mixed[1]), Bytes(), targets.rows[1] + x);
     const ByteVector pairs = Narrowed(mixed[2]);
     if (planar) {
       const hn::Half<Bytes> half;
-      hn::StoreU(hn::LowerHalf(hn::ConcatEven(Bytes(), pairs, pairs)), half, targets.chroma[0] + x / 2);
-      hn::StoreU(hn::LowerHalf(hn::ConcatOdd(Bytes(), pairs, pairs)), half, targets.chroma[1] + x / 2);
+      hn::StoreU(hn::LowerHalf(hn::ConcatEven(Bytes(), pairs, pairs)), half,
+                 targets.chroma[0] + x / 2);
+      hn::StoreU(hn::LowerHalf(hn::ConcatOdd(Bytes(), pairs, pairs)), half,
+                 targets.chroma[1] + x / 2);
     } else {
       hn::StoreU(pairs, Bytes(), targets.chroma[0] + x);
     }
@@ -156,7 +165,8 @@ void ToYuv(const Recoloring& plan, const std::array<PlaneRows, 2>& rows, int64_t
 void RecolorRows(const Recoloring& plan, const std::array<PlaneRows, 2>& rows, int64_t width,
                  const RecolorTargets& targets) {
   const bool two_windows = plan.pickers[0].quad_bytes > 16;
-  if (plan.planes > 1) return (two_windows ? ToYuv<true> : ToYuv<false>)(plan, rows, width, targets);
+  if (plan.planes > 1)
+    return (two_windows ? ToYuv<true> : ToYuv<false>)(plan, rows, width, targets);
   (two_windows ? ToPixels<true> : ToPixels<false>)(plan, rows[0], width, targets.rows[0]);
 }
 

@@ -24,7 +24,7 @@ struct Recoloring {
 
   static Recoloring Of(const ColorParams& params);
 
-  std::array<Picker, 4> pickers;  // The last is alpha's.
+  std::array<Picker, 4> pickers;                 // The last is alpha's.
   std::array<std::array<float, 4>, 3> matrix{};  // Chroma's rows are in the result's order.
   float alpha_scale = 0;                         // 0 if the source has none.
   int channels = 0;

@@ -5,26 +5,27 @@
 
 namespace tenon::simd {
 
-RegionReader::RegionReader(const PreprocessParams& params, const Placement& placement, const Lens* lens,
-                           ScratchLayout& scratch)
+RegionReader::RegionReader(const PreprocessParams& params, const Placement& placement,
+                           const Lens* lens, ScratchLayout& scratch)
     : lens_(lens),
       width_((params.orientation.swap ? placement.y : placement.x).filter.length),
       pitch_(RoundUp(width_, kRowSlack)) {
   const ColorParams& color = params.color;
   const Orientation& turn = params.orientation;
   const auto down = [&](int shift) {
-    return FilterTable::Of((turn.swap ? placement.x : placement.y).filter, shift, turn.reverse_rows);
+    return FilterTable::Of((turn.swap ? placement.x : placement.y).filter, shift,
+                           turn.reverse_rows);
   };
   const auto across = [&](int shift) {
-    return FilterTable::Of((turn.swap ? placement.y : placement.x).filter, shift, turn.reverse_columns);
+    return FilterTable::Of((turn.swap ? placement.y : placement.x).filter, shift,
+                           turn.reverse_columns);
   };
   if (lens != nullptr) {
     FilterTable columns = across(0);
     map_columns_ = columns.Compact();
     for (ScratchSlot<float>& axis : points_) axis = scratch.Add<float>(columns.end + kRowSlack);
     samples_ = scratch.Add<float>(3 * (columns.end + kRowSlack));
-    AddPart(0, 3,
-            {down(0), columns, 3, DType::kF32, Resampler::Order::kColumnsFirst, scratch},
+    AddPart(0, 3, {down(0), columns, 3, DType::kF32, Resampler::Order::kColumnsFirst, scratch},
             scratch);
     places_ = {{{0, 0}, {0, 1}, {0, 2}}};
     return;
@@ -36,8 +37,8 @@ RegionReader::RegionReader(const PreprocessParams& params, const Placement& plac
     if (i == 0 || component.plane != parts_.back().plane ||
         component.step != parts_.back().channels) {
       AddPart(component.plane, component.step,
-              {down(component.y_shift), across(component.x_shift),
-               component.step, color.dtype, Resampler::Order::kCheapest, scratch},
+              {down(component.y_shift), across(component.x_shift), component.step, color.dtype,
+               Resampler::Order::kCheapest, scratch},
               scratch);
     }
     places_[i] = {parts_.size() - 1, component.offset};
@@ -65,7 +66,8 @@ const uint8_t* RegionReader::SampleRow(const Frame& frame, const View& map, int6
     xs[i] = row[2 * int64_t{map_columns_[i]}];
     ys[i] = row[2 * int64_t{map_columns_[i]} + 1];
   }
-  PreprocessRows::Get().sample(*lens_, frame, xs, ys, std::ssize(map_columns_), samples_.In(scratch), 0);
+  PreprocessRows::Get().sample(*lens_, frame, xs, ys, std::ssize(map_columns_),
+                               samples_.In(scratch), 0);
   return reinterpret_cast<const uint8_t*>(samples_.In(scratch));
 }
 

@@ -13,9 +13,12 @@ Resampler::Resampler(FilterTable rows, FilterTable columns, int64_t channels, DT
       out_count_(columns.length() * channels) {
   const int64_t pixel_bytes = channels * static_cast<int64_t>(SizeOf(dtype));
   const bool shrinks = rows_.end - rows_.begin >= rows_.length();
-  filters_squares_ = order == Order::kCheapest && dtype == DType::kF32 && (channels == 3 || channels == 4) && shrinks && rows_.most_taps == 2 && columns.most_taps == 2;
+  filters_squares_ = order == Order::kCheapest && dtype == DType::kF32 &&
+                     (channels == 3 || channels == 4) && shrinks && rows_.most_taps == 2 &&
+                     columns.most_taps == 2;
   // Shrinking a lot without antialiasing reads only a few of the columns.
-  if (!filters_squares_ && 3 * columns.length() * columns.most_taps <= columns.end - columns.begin) {
+  if (!filters_squares_ &&
+      3 * columns.length() * columns.most_taps <= columns.end - columns.begin) {
     const int64_t width = columns.end;
     picker_ = ColumnPicker::Of(columns.CompactToRuns(), width, pixel_bytes, columns.most_taps);
     picked_ = scratch.Add<uint8_t>(rows_.most_taps * picker_.bytes);
@@ -27,8 +30,7 @@ Resampler::Resampler(FilterTable rows, FilterTable columns, int64_t channels, DT
     columns_ = ColumnFilter::Of(columns, channels);
     filter_ = FilterColumnsFor(columns_);
     rounds_blend_ = order == Order::kRowsFirstRounded;
-    has_ring_ =
-        order == Order::kCheapest ? !shrinks : !rounds_blend_;
+    has_ring_ = order == Order::kCheapest ? !shrinks : !rounds_blend_;
     blends_floats_ = has_ring_ && order != Order::kColumnsFirstRounded;
     in_floats_ = columns_.InputFloats(columns.end - columns.begin);
     out_floats = columns_.OutputFloats();
@@ -97,8 +99,12 @@ void Resampler::WriteRow(Source source, int64_t y, std::byte* scratch, void* out
   const FilterTable::Entry& entry = rows_.entries[y];
   const float* weights = &rows_.weights[entry.weights];
   if (filters_squares_) {
-    const auto row = [&](int32_t tap) { return reinterpret_cast<const float*>(source(entry.first + tap) + skipped_bytes_); };
-    FilterSquares(columns_, {row(0), row(entry.count - 1)}, {weights[0], entry.count == 2 ? weights[1] : 0}, in_count_, out_count_ / columns_.channels, static_cast<float*>(out));
+    const auto row = [&](int32_t tap) {
+      return reinterpret_cast<const float*>(source(entry.first + tap) + skipped_bytes_);
+    };
+    FilterSquares(columns_, {row(0), row(entry.count - 1)},
+                  {weights[0], entry.count == 2 ? weights[1] : 0}, in_count_,
+                  out_count_ / columns_.channels, static_cast<float*>(out));
   } else if (blends_floats_) {
     from_floats_(RowsFor(source, entry, scratch), weights, entry.count, out_count_, out);
   } else {

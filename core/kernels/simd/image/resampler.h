@@ -51,7 +51,7 @@ class Resampler {
   FilterColumns filter_ = nullptr;  // Null if the columns stay as they are.
   BlendRows to_floats_ = nullptr;
   BlendRows from_floats_ = nullptr;
-  ColumnPicker picker_;  // If it is set, it drops the columns that no tap reads.
+  ColumnPicker picker_;           // If it is set, it drops the columns that no tap reads.
   bool filters_squares_ = false;  // WriteRow then does both passes at once.
   bool rounds_blend_ = false;
   bool has_ring_ = false;

@@ -29,7 +29,8 @@ Runs::Runs(const uint8_t* mask, const ImageLayout& image, std::byte* workspace)
   firsts_[0] = 0;
   for (int64_t y = -1; y <= height_ && !poller.Interrupted(width / 16 + 1); ++y) {
     *next++ = -1;
-    if (y >= 0 && y < height_ && width > 0) next = kernels.find_runs(mask + y * image.row_stride, width, next);
+    if (y >= 0 && y < height_ && width > 0)
+      next = kernels.find_runs(mask + y * image.row_stride, width, next);
     *next++ = width + 1;
     firsts_[y + 2] = static_cast<int32_t>(next - edges_);
     std::iota(parents_ + First(y), parents_ + First(y + 1), First(y));

@@ -33,14 +33,16 @@ void ShuffleEach(const PixelShuffle& shuffle, const uint8_t* in, int64_t width, 
 
 // Reads and writes only the row's own bytes, of which the source has at least a block.
 template <int kOutSize>
-HWY_INLINE void ShuffleBlock(const PixelShuffle& shuffle, const uint8_t* in, int64_t width, int64_t x,
-                             hn::Vec<Block> alpha, uint8_t* out) {
+HWY_INLINE void ShuffleBlock(const PixelShuffle& shuffle, const uint8_t* in, int64_t width,
+                             int64_t x, hn::Vec<Block> alpha, uint8_t* out) {
   constexpr int64_t kPixels = BlockPixels(kOutSize);
   const int64_t first = (shuffle.mirror ? width - x - kPixels : x) * shuffle.in_size;
   const int64_t start = std::min(first, width * shuffle.in_size - kBlock);
-  const auto mask = hn::Add(hn::LoadU(Block(), shuffle.mask.data()), hn::Set(Block(), static_cast<uint8_t>(first - start)));
+  const auto mask = hn::Add(hn::LoadU(Block(), shuffle.mask.data()),
+                            hn::Set(Block(), static_cast<uint8_t>(first - start)));
   alignas(kBlock) uint8_t bytes[kBlock];
-  hn::Store(hn::Or(hn::TableLookupBytes(hn::LoadU(Block(), in + start), mask), alpha), Block(), bytes);
+  hn::Store(hn::Or(hn::TableLookupBytes(hn::LoadU(Block(), in + start), mask), alpha), Block(),
+            bytes);
   std::memcpy(out + x * kOutSize, bytes, kPixels * kOutSize);
 }
 
@@ -52,7 +54,8 @@ HWY_FLATTEN void Shuffle(const PixelShuffle& given, const PixelRows& rows) {
   const PixelShuffle shuffle = given;
   const auto [in, in_pitch, out, out_pitch, height, width] = rows;
   if (width < kBlock) {
-    for (int64_t y = 0; y < height; ++y) ShuffleEach(shuffle, in + y * in_pitch, width, out + y * out_pitch);
+    for (int64_t y = 0; y < height; ++y)
+      ShuffleEach(shuffle, in + y * in_pitch, width, out + y * out_pitch);
     return;
   }
   const bool opaque = kOutSize == 4 && shuffle.order[3] == PixelShuffle::kOpaque;
@@ -64,12 +67,14 @@ HWY_FLATTEN void Shuffle(const PixelShuffle& given, const PixelRows& rows) {
   const int64_t in_size = kMirror ? kOutSize : shuffle.in_size;
   const int64_t block_step = (kMirror ? -kPixels : kPixels) * in_size;
   const int64_t begin = kMirror && kOutSize == 3 ? kPixels : 0;
-  const int64_t end = width - kStep - std::max<int64_t>(kOutSize == 3 ? 3 : 0, kBlock / in_size - kPixels);
+  const int64_t end =
+      width - kStep - std::max<int64_t>(kOutSize == 3 ? 3 : 0, kBlock / in_size - kPixels);
   for (int64_t y = 0; y < height; ++y) {
     const uint8_t* row = in + y * in_pitch;
     uint8_t* to = out + y * out_pitch;
     const auto block = [&](int64_t x) HWY_ATTR {
-      ShuffleBlock<kOutSize>(shuffle, row, width, std::min(x, width - kPixels), hn::ResizeBitCast(Block(), alpha), to);
+      ShuffleBlock<kOutSize>(shuffle, row, width, std::min(x, width - kPixels),
+                             hn::ResizeBitCast(Block(), alpha), to);
     };
     if (begin != 0) block(0);
     int64_t x = begin;
@@ -89,7 +94,8 @@ HWY_FLATTEN void Shuffle(const PixelShuffle& given, const PixelRows& rows) {
 }
 
 void ChooseShuffle(PixelShuffle* shuffle) {
-  constexpr std::array kMirrors = {Shuffle<1, true>, Shuffle<2, true>, Shuffle<3, true>, Shuffle<4, true>};
+  constexpr std::array kMirrors = {Shuffle<1, true>, Shuffle<2, true>, Shuffle<3, true>,
+                                   Shuffle<4, true>};
   if (shuffle->mirror) {
     shuffle->run = kMirrors[shuffle->out_size - 1];
   } else {
@@ -202,7 +208,8 @@ PixelShuffle PixelShuffle::Of(int in_size, int out_size, std::array<int, 4> orde
   const int pixels = BlockPixels(out_size);
   for (int i = 0; i < pixels * out_size; ++i) {
     const auto [x, byte] = std::div(i, out_size);
-    shuffle.mask[i] = static_cast<uint8_t>((mirror ? pixels - 1 - x : x) * in_size + std::max(order[byte], 0));
+    shuffle.mask[i] =
+        static_cast<uint8_t>((mirror ? pixels - 1 - x : x) * in_size + std::max(order[byte], 0));
   }
   TENON_DISPATCH(ChooseShuffle)(&shuffle);
   return shuffle;

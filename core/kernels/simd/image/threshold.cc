@@ -33,7 +33,8 @@ absl::Status Run(const KernelArgs& args) {
   const auto& params = args.problem.params<ThresholdParams>();
   const View& src = args.inputs[0];
   const int rows = RowAxis(params.format);
-  const PlaneStack stack = PlaneStack::Of(src, args.outputs[0], rows, rows + 1, false).value_or(PlaneStack());
+  const PlaneStack stack =
+      PlaneStack::Of(src, args.outputs[0], rows, rows + 1, false).value_or(PlaneStack());
   const int64_t count = src.shape[stack.columns] * stack.channels;
   stack.ForEachBand(args, count, [&](const Band& band) {
     for (int64_t y = band.begin; y < band.end; ++y)

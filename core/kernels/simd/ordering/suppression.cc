@@ -179,7 +179,8 @@ class SuppressionKernel : public Kernel {
     const std::span<Ranked> candidates = Candidates(scores, least_score, candidates_.In(scratch));
     if (Interrupted()) return 0;
     const View& labels = args.inputs[kLabels];
-    const int64_t* list_of = labels.present() ? Group(candidates, labels, image, scratch) : Cluster(candidates, boxes, most_overlap, scratch);
+    const int64_t* list_of = labels.present() ? Group(candidates, labels, image, scratch)
+                                              : Cluster(candidates, boxes, most_overlap, scratch);
     if (Interrupted()) return 0;
     int64_t count = 0;
     for (const Ranked& candidate : candidates) {

@@ -49,7 +49,7 @@ HWY_FLATTEN void QuantizeEachGroup(const float* row, int64_t depth, int64_t grou
     QuantizeGroup([=](int64_t i) HWY_ATTR { return Load(row + i); }, group, to);
   if (depth == 0) return;
   QuantizeGroup([=](int64_t i)
-                    HWY_ATTR { return i < depth ? LoadUpTo(row + i, depth - i) : Splat(0); },
+                    HWY_ATTR { return i < depth ? LoadSome<float>(row + i, depth - i) : Splat(0); },
                 group, to);
 }
 

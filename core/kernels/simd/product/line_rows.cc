@@ -25,7 +25,7 @@ HWY_INLINE void AddMatrixRows(const float* a, ConstRows b, int64_t columns, floa
     Floats sum = Load(sums + j);
     TENON_UNROLL
     for (int k = 0; k < kSteps; ++k)
-      AddProduct(factors[k], LoadUpTo(b.data + k * b.stride + j, columns - j), sum);
+      AddProduct(factors[k], LoadSome<float>(b.data + k * b.stride + j, columns - j), sum);
     Store(sum, sums + j);
   }
 }

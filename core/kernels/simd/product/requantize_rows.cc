@@ -40,7 +40,7 @@ void StoreAnyColumn(const RawSums& raw, const Requantization& how, int64_t colum
       const Floats factor =
           hn::Mul(Load(how.scale + column), Splat(scales.data[row * scales.stride]));
       if constexpr (std::is_same_v<Result, float>) {
-        StoreUpTo(hn::MulAdd(sum, factor, Load(how.real_bias + column)), result, count);
+        StoreSome(hn::MulAdd(sum, factor, Load(how.real_bias + column)), result, count);
       } else {
         StoreCodes(hn::Mul(sum, factor), how.zero, result, count);
       }

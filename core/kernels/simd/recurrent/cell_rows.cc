@@ -16,13 +16,15 @@ namespace {
 
 void Multiply(const float* a, const float* b, float* result, int64_t count) {
   ForEachVector<float>(count, [&](int64_t i, int64_t left) HWY_ATTR {
-    StoreUpTo(hn::Mul(LoadUpTo(a + i, left), LoadUpTo(b + i, left)), result + i, left);
+    StoreSome(hn::Mul(LoadSome<float>(a + i, left), LoadSome<float>(b + i, left)), result + i,
+              left);
   });
 }
 
 void MultiplyAdd(const float* a, const float* b, const float* c, float* result, int64_t count) {
   ForEachVector<float>(count, [&](int64_t i, int64_t left) HWY_ATTR {
-    StoreUpTo(hn::MulAdd(LoadUpTo(a + i, left), LoadUpTo(b + i, left), LoadUpTo(c + i, left)),
+    StoreSome(hn::MulAdd(LoadSome<float>(a + i, left), LoadSome<float>(b + i, left),
+                         LoadSome<float>(c + i, left)),
               result + i, left);
   });
 }
@@ -30,9 +32,9 @@ void MultiplyAdd(const float* a, const float* b, const float* c, float* result, 
 void Blend(const float* gate, const float* closed, const float* open, float* result,
            int64_t count) {
   ForEachVector<float>(count, [&](int64_t i, int64_t left) HWY_ATTR {
-    const Floats share = LoadUpTo(gate + i, left);
-    const Floats rest = hn::Mul(hn::Sub(Splat(1), share), LoadUpTo(closed + i, left));
-    StoreUpTo(hn::MulAdd(share, LoadUpTo(open + i, left), rest), result + i, left);
+    const Floats share = LoadSome<float>(gate + i, left);
+    const Floats rest = hn::Mul(hn::Sub(Splat(1), share), LoadSome<float>(closed + i, left));
+    StoreSome(hn::MulAdd(share, LoadSome<float>(open + i, left), rest), result + i, left);
   });
 }
 

@@ -8,6 +8,7 @@
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 // These must follow foreach_target.h.
 #include "core/kernels/simd/common/lanes-inl.h"
+#include "core/kernels/simd/common/tile-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -27,13 +28,13 @@ HWY_INLINE void UpdateColumns(const StateUpdate& update, const float* factors, i
   Floats values[kVectors];
   each([&](int j, int64_t at) HWY_ATTR {
     sums[j] = Splat(0);
-    values[j] = LoadUpTo(update.value + column + at, left);
+    values[j] = LoadSome<float>(update.value + column + at, left);
   });
   if (update.beta != nullptr) {
     for (int64_t i = 0; i < update.key_size; ++i) {
       const Floats key = Splat(update.key[i] * factors[i]);
       each([&](int j, int64_t at) HWY_ATTR {
-        sums[j] = hn::MulAdd(key, LoadUpTo(state.At(i, at).data, left), sums[j]);
+        sums[j] = hn::MulAdd(key, LoadSome<float>(state.At(i, at).data, left), sums[j]);
       });
     }
     each([&](int j, int64_t /*at*/)
@@ -46,16 +47,16 @@ HWY_INLINE void UpdateColumns(const StateUpdate& update, const float* factors, i
       const Floats key = Splat(update.key[i]);
       const Floats factor = Splat(factors[i]);
       each([&](int j, int64_t at) HWY_ATTR {
-        Floats row = LoadUpTo(state.At(i, at).data, left);
+        Floats row = LoadSome<float>(state.At(i, at).data, left);
         if (query == 0) {
           row = hn::MulAdd(key, values[j], hn::Mul(row, factor));
-          StoreUpTo(row, state.At(i, at).data, left);
+          StoreSome(row, state.At(i, at).data, left);
         }
         sums[j] = hn::MulAdd(weight, row, sums[j]);
       });
     }
     each([&](int j, int64_t at) HWY_ATTR {
-      StoreUpTo(hn::Mul(sums[j], Splat(update.scale)), update.results.At(query, column + at).data,
+      StoreSome(hn::Mul(sums[j], Splat(update.scale)), update.results.At(query, column + at).data,
                 left);
     });
   }
@@ -68,8 +69,9 @@ void UpdateStateRows(const StateUpdate& given, float* scratch) {
   ForEachVector<float>(update.key_size, [&](int64_t i, int64_t left) HWY_ATTR {
     Floats decay = Splat(0);
     if (update.decay != nullptr)
-      decay = update.decay_stride == 0 ? Splat(*update.decay) : LoadUpTo(update.decay + i, left);
-    StoreUpTo(Exponential(decay), scratch + i, left);
+      decay =
+          update.decay_stride == 0 ? Splat(*update.decay) : LoadSome<float>(update.decay + i, left);
+    StoreSome(Exponential(decay), scratch + i, left);
   });
   int64_t column = 0;
   for (; column + 4 * kLanes <= update.value_size; column += 4 * kLanes)

@@ -12,6 +12,7 @@
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 
 // These must follow foreach_target.h.
+#include "core/kernels/simd/common/fold-inl.h"
 #include "core/kernels/simd/common/lanes-inl.h"
 #include "hwy/highway.h"
 

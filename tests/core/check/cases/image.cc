@@ -266,7 +266,8 @@ Image DrawFrame(Draw& draw, bool batched) {
   const std::string from = draw.Choice("from");
   Image frame = DrawSize(draw, "nhwc");
   const int chroma_planes = ChromaPlanes(from);
-  if (draw.dtype() == DType::kU16 && from != "p010") draw.Set("bits", draw.Pick<int64_t>({0, 0, 15}));
+  if (draw.dtype() == DType::kU16 && from != "p010")
+    draw.Set("bits", draw.Pick<int64_t>({0, 0, 15}));
   frame.channels = chroma_planes > 0 || from == "gray" ? 1 : std::ssize(from);
   if (!batched) frame.batch = 1;
   if (from == "yuyv" || from == "uyvy") {

@@ -108,9 +108,9 @@ fn time_decoding(args: &Args, common: &Common, lengths: Lengths) -> Result<()> {
         decoder = Decoder::new(timed, lengths, &others)?;
         decoder.prompt()?;
         let mut indices = 0..;
-        let profile = Profile::collect(NonZeroUsize::new(lengths.new), || {
+        let profile = Profile::collect(NonZeroUsize::new(lengths.new), &mut decoder, |decoder| {
             decoder.token(indices.next().unwrap_or_default())?;
-            Ok(decoder.runner.profile_steps()?)
+            Ok(&decoder.runner)
         })?;
         profile.note_naive_kernels();
         match (args.profile, args.timing.json) {

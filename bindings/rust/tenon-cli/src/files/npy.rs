@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use npyz::{Endianness, NpyHeader, Order};
-use tenon::{DType, Tensor, ops};
+use tenon::{DType, Tensor};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -42,16 +42,8 @@ pub fn decode(mut bytes: &[u8]) -> Result<Tensor> {
 }
 
 pub fn encode(tensor: &Tensor) -> Result<Vec<u8>> {
-    let Some(code) = type_code(tensor.dtype()) else {
+    if type_code(tensor.dtype()).is_none() {
         note!("note: NumPy has no {}, so it is written as f32", tensor.dtype());
-        return encode(&ops::cast(tensor, DType::F32)?);
-    };
-    let order = Endianness::of_machine().to_str();
-    let dims: String = tensor.shape().iter().map(|dim| format!("{dim}, ")).collect();
-    let fields = format!("{{'descr': '{order}{code}', 'fortran_order': False, 'shape': ({dims})}}");
-    // Ten bytes come before the header, and the elements start at a multiple of 64.
-    let length = (10 + fields.len() + 1).next_multiple_of(64) - 10;
-    let header = format!("{fields:width$}\n", width = length - 1);
-    let length = u16::try_from(length)?.to_le_bytes();
-    Ok([MAGIC, &[1, 0], &length, header.as_bytes(), tensor.as_bytes()].concat())
+    }
+    Ok(tensor.to_npy()?)
 }

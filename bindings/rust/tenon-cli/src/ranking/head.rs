@@ -85,7 +85,8 @@ impl Head {
         if self.quantization.is_empty() && self.declared.is_none() {
             return Ok(Tensor::from_view(output.view())?);
         }
-        let mut numbers = self.declared.map_or([1.0, 0.0], |q| [q.scale.into(), q.zero_point.into()]);
+        let mut numbers =
+            self.declared.map_or([1.0, 0.0], |q| [q.scale.into(), q.zero_point.into()]);
         for (number, name) in numbers.iter_mut().zip(&self.quantization) {
             let values = ops::cast(outputs.get(name)?, DType::F64)?;
             let values = values.as_slice::<f64>()?;

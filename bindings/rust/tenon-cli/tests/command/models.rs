@@ -50,7 +50,7 @@ fn a_profile_opens_a_branch() {
     let (outer, inner) = (&report["steps"][0], &report["steps"][1]);
     assert!(outer["op"] == "If" && outer["parent"].is_null(), "{report}");
     assert!(inner["algorithm"] == "simd.unary" && inner["parent"] == 0, "{report}");
-    scratch.prints("bench m.onnx --runs 2 --profile", &["\n  to_inner"]);
+    scratch.prints("bench m.onnx --runs 2 --profile", &[" > to_inner"]);
 }
 
 #[test]

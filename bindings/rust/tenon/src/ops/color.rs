@@ -36,6 +36,10 @@ pub fn convert_to_yuv(frame: &Frame<'_>, to: PixelFormat) -> Result<Vec<Tensor>>
 }
 
 /// As [`convert_to_yuv`], into the caller's planes.
-pub fn convert_to_yuv_into(frame: &Frame<'_>, to: PixelFormat, planes: &mut [ViewMut<'_>]) -> Result<()> {
+pub fn convert_to_yuv_into(
+    frame: &Frame<'_>,
+    to: PixelFormat,
+    planes: &mut [ViewMut<'_>],
+) -> Result<()> {
     to_planes(frame, to)?.run_into(&frame.planes, planes)
 }

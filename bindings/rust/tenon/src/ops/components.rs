@@ -57,7 +57,12 @@ fn op_for(name: &str, mask: View<'_>, attributes: Attributes, outputs: usize) ->
     Op::builder(name).attributes(attributes.with("format", format)).output_count(outputs).build()
 }
 
-fn measure<'a>(mask: View<'a>, values: View<'a>, connectivity: Connectivity, labels: Option<ViewMut<'_>>) -> Result<Vec<Component>> {
+fn measure<'a>(
+    mask: View<'a>,
+    values: View<'a>,
+    connectivity: Connectivity,
+    labels: Option<ViewMut<'_>>,
+) -> Result<Vec<Component>> {
     let attributes = Attributes::new().with("connectivity", connectivity as i64);
     let mut op = op_for("ConnectedComponents", mask, attributes, 1)?;
     let (_, most) = op.output_shapes(&[mask, values])?[0];
@@ -70,19 +75,31 @@ fn measure<'a>(mask: View<'a>, values: View<'a>, connectivity: Connectivity, lab
     let component = |row: &[f64]| {
         let [left, top, right, bottom, _, x, y] = std::array::from_fn(|i| row[i] as f32);
         let mean = row.get(7).map(|&mean| mean as f32);
-        Component { bounds: Rect { left, top, right, bottom }, area: row[4] as usize, centroid: Point { x, y }, mean }
+        Component {
+            bounds: Rect { left, top, right, bottom },
+            area: row[4] as usize,
+            centroid: Point { x, y },
+            mean,
+        }
     };
     Ok(rows.map(component).collect())
 }
 
 /// The mask's parts. `values` is an f32 image of the same shape, such as the scores that the mask
 /// was made from.
-pub fn connected_components<'a>(mask: impl Into<View<'a>>, values: Option<View<'a>>, connectivity: Connectivity) -> Result<Vec<Component>> {
+pub fn connected_components<'a>(
+    mask: impl Into<View<'a>>,
+    values: Option<View<'a>>,
+    connectivity: Connectivity,
+) -> Result<Vec<Component>> {
     measure(mask.into(), values.unwrap_or(View::absent()), connectivity, None)
 }
 
 /// An i32 image with 1 for the first part, 2 for the second and 0 for the background; and the parts.
-pub fn label_components<'a>(mask: impl Into<View<'a>>, connectivity: Connectivity) -> Result<(Tensor, Vec<Component>)> {
+pub fn label_components<'a>(
+    mask: impl Into<View<'a>>,
+    connectivity: Connectivity,
+) -> Result<(Tensor, Vec<Component>)> {
     let mask = mask.into();
     let mut labels = Tensor::zeros(DType::I32, mask.shape())?;
     let components = measure(mask, View::absent(), connectivity, Some(labels.view_mut()))?;
@@ -95,10 +112,15 @@ pub fn find_contours<'a>(mask: impl Into<View<'a>>, which: Contours) -> Result<V
     let attributes = Attributes::new().with("which", format!("{which:?}").to_lowercase());
     let mut op = op_for("FindContours", inputs[0], attributes, 3)?;
     let shapes = op.output_shapes(&inputs)?;
-    let (mut points, mut lengths, mut holes) = (Vec::<f32>::new(), Vec::<i32>::new(), Vec::<bool>::new());
+    let (mut points, mut lengths, mut holes) =
+        (Vec::<f32>::new(), Vec::<i32>::new(), Vec::<bool>::new());
     // SAFETY: they are read only after the run.
     let mut outputs = unsafe {
-        [ViewMut::unwritten(&mut points, shapes[0].1)?, ViewMut::unwritten(&mut lengths, shapes[1].1)?, ViewMut::unwritten(&mut holes, shapes[2].1)?]
+        [
+            ViewMut::unwritten(&mut points, shapes[0].1)?,
+            ViewMut::unwritten(&mut lengths, shapes[1].1)?,
+            ViewMut::unwritten(&mut holes, shapes[2].1)?,
+        ]
     };
     op.run_into(&inputs, &mut outputs)?;
     let [points, lengths, holes] = outputs.each_ref().map(ViewMut::view);

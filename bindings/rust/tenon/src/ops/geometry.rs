@@ -22,9 +22,14 @@ pub fn min_area_rect(points: &[Point]) -> Result<RotatedRect> {
     Ok(RotatedRect { centre: Point { x, y }, width, height, degrees })
 }
 
-fn fit<const ROWS: usize>(kind: &str, sample: &[Point], frame: &[Point]) -> Result<Transform<ROWS>> {
+fn fit<const ROWS: usize>(
+    kind: &str,
+    sample: &[Point],
+    frame: &[Point],
+) -> Result<Transform<ROWS>> {
     let (from, to) = (Point::flatten(sample), Point::flatten(frame));
-    let mut inputs = [View::new(&from, [1, sample.len(), 2])?, View::new(&to, [1, frame.len(), 2])?];
+    let mut inputs =
+        [View::new(&from, [1, sample.len(), 2])?, View::new(&to, [1, frame.len(), 2])?];
     let result = call("FitTransform", Attributes::new().with("kind", kind), &mut inputs)?;
     let (rows, _) = result.as_slice::<f32>()?.as_chunks();
     Ok(Transform(std::array::from_fn(|row| rows[row])))

@@ -70,7 +70,11 @@ pub fn threshold<'a>(source: impl Into<View<'a>>, options: ThresholdOptions) -> 
 }
 
 /// As [`threshold`], into the caller's image.
-pub fn threshold_into<'a>(source: impl Into<View<'a>>, destination: impl Into<ViewMut<'a>>, options: ThresholdOptions) -> Result<()> {
+pub fn threshold_into<'a>(
+    source: impl Into<View<'a>>,
+    destination: impl Into<ViewMut<'a>>,
+    options: ThresholdOptions,
+) -> Result<()> {
     call_into("Threshold", options, &[source.into()], destination.into())
 }
 
@@ -80,7 +84,11 @@ pub fn dilate<'a>(source: impl Into<View<'a>>, options: MorphologyOptions) -> Re
 }
 
 /// As [`dilate`], into the caller's image.
-pub fn dilate_into<'a>(source: impl Into<View<'a>>, destination: impl Into<ViewMut<'a>>, options: MorphologyOptions) -> Result<()> {
+pub fn dilate_into<'a>(
+    source: impl Into<View<'a>>,
+    destination: impl Into<ViewMut<'a>>,
+    options: MorphologyOptions,
+) -> Result<()> {
     call_into("Dilate", options, &[source.into()], destination.into())
 }
 
@@ -90,6 +98,10 @@ pub fn erode<'a>(source: impl Into<View<'a>>, options: MorphologyOptions) -> Res
 }
 
 /// As [`erode`], into the caller's image.
-pub fn erode_into<'a>(source: impl Into<View<'a>>, destination: impl Into<ViewMut<'a>>, options: MorphologyOptions) -> Result<()> {
+pub fn erode_into<'a>(
+    source: impl Into<View<'a>>,
+    destination: impl Into<ViewMut<'a>>,
+    options: MorphologyOptions,
+) -> Result<()> {
     call_into("Erode", options, &[source.into()], destination.into())
 }

@@ -3,7 +3,9 @@
 use super::{Point, PreprocessOptions, Rect, RotatedRect, Transform, call};
 use crate::frame::Mounting;
 use crate::pixel_format::Encoding;
-use crate::{Attributes, Context, Error, Frame, Op, OpBuilder, Policy, Result, Step, Tensor, View, ViewMut};
+use crate::{
+    Attributes, Context, Error, Frame, Op, OpBuilder, Policy, Result, Step, Tensor, View, ViewMut,
+};
 
 /// Converts, undistorts, crops, resizes and normalises, with no image in between. Keep one for a
 /// stream of frames; their sizes and formats may change.
@@ -40,7 +42,9 @@ pub struct Preprocess {
 impl Preprocess {
     /// In the default context. The first run checks the options.
     pub fn new(options: PreprocessOptions) -> Self {
-        let builder = Op::builder("Preprocess").attributes(Attributes::from(options).with("origin", "edges")).output_count(2);
+        let builder = Op::builder("Preprocess")
+            .attributes(Attributes::from(options).with("origin", "edges"))
+            .output_count(2);
         let (regions, turns, transforms) = Default::default();
         Self { builder, lens_map: None, op: None, regions, turns, transforms }
     }
@@ -73,29 +77,52 @@ impl Preprocess {
     }
 
     /// As [`run`](Self::run), straight into a model's input, which may have any strides.
-    pub fn run_into<'a>(&mut self, frame: &Frame<'_>, regions: &[Rect], batch: impl Into<ViewMut<'a>>) -> Result<&[Transform]> {
+    pub fn run_into<'a>(
+        &mut self,
+        frame: &Frame<'_>,
+        regions: &[Rect],
+        batch: impl Into<ViewMut<'a>>,
+    ) -> Result<&[Transform]> {
         self.cut(frame, regions, None, into(batch.into()))?;
         Ok(&self.transforms)
     }
 
     /// As [`run`](Self::run), for regions that are turned. The filter must be nearest or linear, without antialiasing.
-    pub fn run_rotated(&mut self, frame: &Frame<'_>, regions: &[RotatedRect]) -> Result<(Tensor, &[Transform])> {
+    pub fn run_rotated(
+        &mut self,
+        frame: &Frame<'_>,
+        regions: &[RotatedRect],
+    ) -> Result<(Tensor, &[Transform])> {
         Ok((self.cut(frame, &[], Some(regions), into_new)?, &self.transforms))
     }
 
     /// As [`run_rotated`](Self::run_rotated), into a model's input.
-    pub fn run_rotated_into<'a>(&mut self, frame: &Frame<'_>, regions: &[RotatedRect], batch: impl Into<ViewMut<'a>>) -> Result<&[Transform]> {
+    pub fn run_rotated_into<'a>(
+        &mut self,
+        frame: &Frame<'_>,
+        regions: &[RotatedRect],
+        batch: impl Into<ViewMut<'a>>,
+    ) -> Result<&[Transform]> {
         self.cut(frame, &[], Some(regions), into(batch.into()))?;
         Ok(&self.transforms)
     }
 
     /// A new batch with one sample for each transform, such as [`fit_similarity`](super::fit_similarity) gives. The filter is as for [`run_rotated`](Self::run_rotated).
-    pub fn run_aligned<const ROWS: usize>(&mut self, frame: &Frame<'_>, transforms: &[Transform<ROWS>]) -> Result<Tensor> {
+    pub fn run_aligned<const ROWS: usize>(
+        &mut self,
+        frame: &Frame<'_>,
+        transforms: &[Transform<ROWS>],
+    ) -> Result<Tensor> {
         self.align(frame, transforms, into_new)
     }
 
     /// As [`run_aligned`](Self::run_aligned), into a model's input.
-    pub fn run_aligned_into<'a, const ROWS: usize>(&mut self, frame: &Frame<'_>, transforms: &[Transform<ROWS>], batch: impl Into<ViewMut<'a>>) -> Result<()> {
+    pub fn run_aligned_into<'a, const ROWS: usize>(
+        &mut self,
+        frame: &Frame<'_>,
+        transforms: &[Transform<ROWS>],
+        batch: impl Into<ViewMut<'a>>,
+    ) -> Result<()> {
         self.align(frame, transforms, into(batch.into()))
     }
 
@@ -105,7 +132,8 @@ impl Preprocess {
         let numbers = Point::flatten(points);
         let attributes = Attributes::from(frame.mounting).with("size", frame.size());
         let map = self.lens_map.as_ref().map_or(View::absent(), Tensor::view);
-        let raw = call("ToRawFrame", attributes, &mut [View::new(&numbers, [points.len(), 2])?, map])?;
+        let raw =
+            call("ToRawFrame", attributes, &mut [View::new(&numbers, [points.len(), 2])?, map])?;
         Ok(Point::pair_up(raw.as_slice()?))
     }
 
@@ -115,7 +143,13 @@ impl Preprocess {
         op.step()
     }
 
-    fn cut<R>(&mut self, frame: &Frame<'_>, upright: &[Rect], rotated: Option<&[RotatedRect]>, run: impl Run<R>) -> Result<R> {
+    fn cut<R>(
+        &mut self,
+        frame: &Frame<'_>,
+        upright: &[Rect],
+        rotated: Option<&[RotatedRect]>,
+        run: impl Run<R>,
+    ) -> Result<R> {
         self.regions.clear();
         self.turns.clear();
         self.regions.extend(upright.iter().map(Rect::edges));
@@ -128,11 +162,21 @@ impl Preprocess {
         let op = op_for(&mut self.op, &self.builder, frame)?;
         let regions = View::new(self.regions.as_flattened(), [count, 4])?;
         let matrices = rotated.map_or(Ok(View::absent()), |_| view_of(&self.turns))?;
-        let back = Transform::rows_of_mut(&mut self.transforms).as_flattened_mut().as_flattened_mut();
-        run(op, &inputs(frame, regions, &self.lens_map, matrices), Some(ViewMut::new(back, [count, 2, 3])?))
+        let back =
+            Transform::rows_of_mut(&mut self.transforms).as_flattened_mut().as_flattened_mut();
+        run(
+            op,
+            &inputs(frame, regions, &self.lens_map, matrices),
+            Some(ViewMut::new(back, [count, 2, 3])?),
+        )
     }
 
-    fn align<R, const ROWS: usize>(&mut self, frame: &Frame<'_>, transforms: &[Transform<ROWS>], run: impl Run<R>) -> Result<R> {
+    fn align<R, const ROWS: usize>(
+        &mut self,
+        frame: &Frame<'_>,
+        transforms: &[Transform<ROWS>],
+        run: impl Run<R>,
+    ) -> Result<R> {
         let op = op_for(&mut self.op, &self.builder, frame)?;
         run(op, &inputs(frame, View::absent(), &self.lens_map, view_of(transforms)?), None)
     }
@@ -140,7 +184,11 @@ impl Preprocess {
 
 type Kind = (Encoding, Mounting);
 
-fn op_for<'a>(latest: &'a mut Option<(Kind, Op)>, builder: &OpBuilder<'_>, frame: &Frame<'_>) -> Result<&'a mut Op> {
+fn op_for<'a>(
+    latest: &'a mut Option<(Kind, Op)>,
+    builder: &OpBuilder<'_>,
+    frame: &Frame<'_>,
+) -> Result<&'a mut Op> {
     let kind = (frame.encoding, frame.mounting);
     let op = match latest.take() {
         Some((made_for, op)) if made_for == kind => op,
@@ -150,10 +198,18 @@ fn op_for<'a>(latest: &'a mut Option<(Kind, Op)>, builder: &OpBuilder<'_>, frame
 }
 
 fn view_of<const ROWS: usize>(transforms: &[Transform<ROWS>]) -> Result<View<'_>> {
-    View::new(Transform::rows_of(transforms).as_flattened().as_flattened(), [transforms.len(), ROWS, 3])
+    View::new(
+        Transform::rows_of(transforms).as_flattened().as_flattened(),
+        [transforms.len(), ROWS, 3],
+    )
 }
 
-fn inputs<'a>(frame: &Frame<'a>, regions: View<'a>, map: &'a Option<Tensor>, matrices: View<'a>) -> [View<'a>; 6] {
+fn inputs<'a>(
+    frame: &Frame<'a>,
+    regions: View<'a>,
+    map: &'a Option<Tensor>,
+    matrices: View<'a>,
+) -> [View<'a>; 6] {
     let [first, second, third] = frame.planes;
     [first, second, third, regions, map.as_ref().map_or(View::absent(), Tensor::view), matrices]
 }

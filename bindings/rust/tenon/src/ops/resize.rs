@@ -29,8 +29,8 @@ impl Filter {
             Self::Linear => "linear",
             Self::Cubic => "cubic",
             Self::Area => "area",
- Self::Lanczos3 => "lanczos3",
- Self::Lanczos4 => "lanczos4",
+            Self::Lanczos3 => "lanczos3",
+            Self::Lanczos4 => "lanczos4",
         }
     }
 }

@@ -37,7 +37,14 @@ pub fn non_max_suppression(detections: &[Detection], rule: Suppression) -> Resul
         return Err(Error::invalid(format!("expected an overlap from 0 to 1, got {overlap}")));
     }
     let most = int(count);
-    let mut inputs = [View::new(&boxes, [1, count, 4])?, View::new(&scores, [1, 1, count])?, View::scalar(&most), View::scalar(&overlap), View::absent(), labels];
+    let mut inputs = [
+        View::new(&boxes, [1, count, 4])?,
+        View::new(&scores, [1, 1, count])?,
+        View::scalar(&most),
+        View::scalar(&overlap),
+        View::absent(),
+        labels,
+    ];
     let kept = call("NonMaxSuppression", Attributes::new(), &mut inputs)?;
     Ok(kept.as_slice::<i64>()?.chunks(3).map(|row| row[2] as usize).collect())
 }

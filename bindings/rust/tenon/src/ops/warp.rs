@@ -54,7 +54,11 @@ impl<'a, const ROWS: usize> Matrices<'a, ROWS> {
         Self { sources: Some(sources), ..Self::new(matrices) }
     }
 
-    fn operands(self, source: View<'a>, options: WarpOptions) -> Result<(Attributes, [View<'a>; 3])> {
+    fn operands(
+        self,
+        source: View<'a>,
+        options: WarpOptions,
+    ) -> Result<(Attributes, [View<'a>; 3])> {
         let entries = self.matrices.as_flattened().as_flattened();
         let index = self.sources.map_or(Ok(View::absent()), |all| View::new(all, [all.len()]))?;
         let matrices = View::new(entries, [self.matrices.len(), ROWS, 3])?;

@@ -1,4 +1,7 @@
-use tenon::ops::{self, Border, Connectivity, Contours, Detection, FilterOptions, ImageFormat, MorphologyOptions, Point, Rect, Size, StructuringElement, Suppression, ThresholdOptions};
+use tenon::ops::{
+    self, Border, Connectivity, Contours, Detection, FilterOptions, ImageFormat, MorphologyOptions,
+    Point, Rect, Size, StructuringElement, Suppression, ThresholdOptions,
+};
 use tenon::{DType, ErrorKind, Result, View};
 
 use crate::assert_error;
@@ -17,7 +20,9 @@ fn scores_become_a_box() -> Result<()> {
     let grown = ops::dilate(&mask, options.clone())?;
     assert_eq!(ops::erode(&grown, options)?.as_bytes(), mask.as_bytes());
 
-    let [part] = ops::connected_components(&grown, Some(scores), Connectivity::Eight)?[..] else { panic!("expected one part") };
+    let [part] = ops::connected_components(&grown, Some(scores), Connectivity::Eight)?[..] else {
+        panic!("expected one part")
+    };
     assert_eq!(part.bounds, Rect { left: 1.0, top: 1.0, right: 5.0, bottom: 4.0 });
     assert_eq!((part.area, part.centroid, part.mean), (12, Point { x: 3.0, y: 2.5 }, Some(0.125)));
     let contour = ops::find_contours(&grown, Contours::Components)?.remove(0);
@@ -35,7 +40,8 @@ fn a_cross_has_four_parts_and_a_hole() -> Result<()> {
     cross.as_mut_slice::<u8>()?[4] = 0;
     let (labels, parts) = ops::label_components(&cross, Connectivity::Four)?;
     assert_eq!((labels.as_slice::<i32>()?, parts.len()), (&[0, 1, 0, 2, 0, 3, 0, 4, 0][..], 4));
-    let holes = Vec::from_iter(ops::find_contours(&cross, Contours::All)?.iter().map(|c| c.is_hole));
+    let holes =
+        Vec::from_iter(ops::find_contours(&cross, Contours::All)?.iter().map(|c| c.is_hole));
     assert_eq!(holes, [false, true]);
     Ok(())
 }
@@ -57,18 +63,27 @@ fn nothing_gives_nothing_or_an_error() -> Result<()> {
 
 #[test]
 fn boxes_suppress_within_or_across_classes() -> Result<()> {
-    let found = |left: f32, score, class| Detection { rect: Rect { left, top: 0.0, right: left + 10.0, bottom: 10.0 }, score, class };
+    let found = |left: f32, score, class| Detection {
+        rect: Rect { left, top: 0.0, right: left + 10.0, bottom: 10.0 },
+        score,
+        class,
+    };
     let all = [found(0.0, 0.6, 7), found(1.0, 0.9, 7), found(2.0, 0.7, 3), found(50.0, 0.8, 7)];
     assert_eq!(ops::non_max_suppression(&all, Suppression::WithinClasses(0.5))?, [1, 3, 2]);
     assert_eq!(ops::non_max_suppression(&all, Suppression::AcrossClasses(0.5))?, [1, 3]);
-    assert_error(ops::non_max_suppression(&all, Suppression::AcrossClasses(50.0)), ErrorKind::Invalid, &["0 to 1"]);
+    assert_error(
+        ops::non_max_suppression(&all, Suppression::AcrossClasses(50.0)),
+        ErrorKind::Invalid,
+        &["0 to 1"],
+    );
     Ok(())
 }
 
 #[test]
 fn a_separable_filter_takes_a_derivative() -> Result<()> {
     let options = FilterOptions::new(&[-1.0, 0.0, 1.0], &[2.0]).border(Border::Replicate);
-    let slopes = ops::separable_filter(View::new(&[9u8, 5, 6], [1, 1, 3, 1])?, options.dtype(DType::F32))?;
+    let slopes =
+        ops::separable_filter(View::new(&[9u8, 5, 6], [1, 1, 3, 1])?, options.dtype(DType::F32))?;
     assert_eq!(slopes.as_slice::<f32>()?, [-8.0, -6.0, 2.0]);
     Ok(())
 }

@@ -89,9 +89,9 @@ void RoundRows(ConstRows from, RowsOf<std::byte> to, int64_t rows, int64_t depth
     auto* pairs = reinterpret_cast<int32_t*>(to.At(row, 0).data);
     for (int64_t k = 0; k < depth; k += 2 * kLanes) {
       const int64_t second = std::min(k + kLanes, depth);
-      hn::StoreU(
-          Math::Round(LoadUpTo(values + k, depth - k), LoadUpTo(values + second, depth - second)),
-          kIntTag, pairs + k / 2);
+      hn::StoreU(Math::Round(LoadSome<float>(values + k, depth - k),
+                             LoadSome<float>(values + second, depth - second)),
+                 kIntTag, pairs + k / 2);
     }
   }
 }

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use tenon::ops::{self, Detection, Fit, ImageFormat, Point, Preprocess, PreprocessOptions, Rect, Size, Suppression};
+use tenon::ops::{
+    self, Detection, Fit, ImageFormat, Point, Preprocess, PreprocessOptions, Rect, Size,
+    Suppression,
+};
 use tenon::{DType, Model};
 use vision::Picture;
 
@@ -28,7 +31,8 @@ struct Cli {
 fn anchors() -> impl Iterator<Item = Point> {
     [(16, 2), (8, 6)].into_iter().flat_map(|(cells, each)| {
         let centre = move |cell: usize| (cell as f32 + 0.5) * 128.0 / cells as f32;
-        (0..cells * cells * each).map(move |i| Point { x: centre(i / each % cells), y: centre(i / each / cells) })
+        (0..cells * cells * each)
+            .map(move |i| Point { x: centre(i / each % cells), y: centre(i / each / cells) })
     })
 }
 
@@ -38,7 +42,8 @@ fn main() -> Result<()> {
     let frame = picture.frame()?;
 
     let options = PreprocessOptions::new(Size { width: 128, height: 128 }).fit(Fit::Letterbox);
-    let mut whole = Preprocess::new(options.antialias(true).normalize([0.5], [0.5]).format(ImageFormat::Nhwc));
+    let mut whole =
+        Preprocess::new(options.antialias(true).normalize([0.5], [0.5]).format(ImageFormat::Nhwc));
     let (input, back) = whole.run(&frame, &[frame.bounds()])?;
     let outputs = Model::load(&cli.model)?.runner()?.run([("input", &input)])?;
     let (rows, _) = outputs.get("regressors")?.as_slice::<f32>()?.as_chunks::<16>();
@@ -46,9 +51,12 @@ fn main() -> Result<()> {
     ensure!(rows.len() == anchors().count(), "expected the short-range detector");
 
     let (mut detections, mut key_points) = (Vec::new(), Vec::new());
-    for ((row, &logit), anchor) in rows.iter().zip(logits).zip(anchors()).filter(|((_, logit), _)| **logit > 0.0) {
+    for ((row, &logit), anchor) in
+        rows.iter().zip(logits).zip(anchors()).filter(|((_, logit), _)| **logit > 0.0)
+    {
         let at = |x, y| back[0].point_to_frame(Point { x: anchor.x + x, y: anchor.y + y });
-        let [first, last] = [-0.5, 0.5].map(|half| at(row[0] + half * row[2], row[1] + half * row[3]));
+        let [first, last] =
+            [-0.5, 0.5].map(|half| at(row[0] + half * row[2], row[1] + half * row[3]));
         let rect = Rect { left: first.x, top: first.y, right: last.x, bottom: last.y };
         detections.push(Detection { rect, score: 1.0 / (1.0 + (-logit).exp()), class: 0 });
         key_points.push([4, 6, 8, 10].map(|i| at(row[i], row[i + 1])));
@@ -57,8 +65,10 @@ fn main() -> Result<()> {
 
     let template = TEMPLATE.map(|(x, y)| Point { x, y });
     let fits = faces.iter().map(|&face| ops::fit_similarity(&template, &key_points[face]));
-    let options = PreprocessOptions::new(Size { width: SIDE, height: SIDE }).format(ImageFormat::Nhwc);
-    let crops = Preprocess::new(options.dtype(DType::U8)).run_aligned(&frame, &fits.collect::<Result<Vec<_>, _>>()?)?;
+    let options =
+        PreprocessOptions::new(Size { width: SIDE, height: SIDE }).format(ImageFormat::Nhwc);
+    let crops = Preprocess::new(options.dtype(DType::U8))
+        .run_aligned(&frame, &fits.collect::<Result<Vec<_>, _>>()?)?;
 
     std::fs::create_dir_all(&cli.folder)?;
     for (i, (crop, face)) in crops.as_bytes().chunks(3 * SIDE * SIDE).zip(faces).enumerate() {

@@ -34,7 +34,8 @@ fn preprocess(width: usize, height: usize) -> Preprocess {
 fn find_lines(detector: &mut Runner, page: &Frame<'_>) -> Result<Vec<RotatedRect>> {
     let [width, height] = [page.size().width, page.size().height].map(|side| side as f32);
     let zoom = (736.0 / width.min(height)).max(1.0).min(2000.0 / width.max(height));
-    let [width, height] = [width, height].map(|side| 32 * ((side * zoom / 32.0).round() as usize).max(1));
+    let [width, height] =
+        [width, height].map(|side| 32 * ((side * zoom / 32.0).round() as usize).max(1));
     let mut preprocess = preprocess(width, height);
     let (input, back) = preprocess.run(page, &[page.bounds()])?;
     let outputs = detector.run([("x", &input)])?;
@@ -68,7 +69,12 @@ fn find_lines(detector: &mut Runner, page: &Frame<'_>) -> Result<Vec<RotatedRect
 }
 
 /// Each line runs at its own width, so no time goes on padding.
-fn read(recogniser: &mut Runner, alphabet: &[&str], page: &Frame<'_>, line: RotatedRect) -> Result<String> {
+fn read(
+    recogniser: &mut Runner,
+    alphabet: &[&str],
+    page: &Frame<'_>,
+    line: RotatedRect,
+) -> Result<String> {
     let width = (48.0 * line.width / line.height).ceil() as usize;
     let (input, _) = preprocess(width, 48).run_rotated(page, &[line])?;
     let outputs = recogniser.run([("x", &input)])?;
@@ -76,7 +82,8 @@ fn read(recogniser: &mut Runner, alphabet: &[&str], page: &Frame<'_>, line: Rota
     let mut best = Op::builder("ArgMax").attributes(Attributes::new().with("axis", 2)).build()?;
     let mut classes = best.run(&[scores.view()])?[0].as_slice::<i64>()?.to_vec();
     classes.dedup();
-    let letter = |&class: &i64| alphabet.get(class as usize).copied().context("the alphabet is too short");
+    let letter =
+        |&class: &i64| alphabet.get(class as usize).copied().context("the alphabet is too short");
     classes.iter().map(letter).collect()
 }
 
@@ -98,7 +105,12 @@ fn main() -> Result<()> {
                 writeln!(io::stdout(), "{}", text.trim())?;
             }
         }
-        writeln!(io::stderr(), "{}: {:.1} ms", path.display(), start.elapsed().as_secs_f64() * 1e3)?;
+        writeln!(
+            io::stderr(),
+            "{}: {:.1} ms",
+            path.display(),
+            start.elapsed().as_secs_f64() * 1e3
+        )?;
     }
     Ok(())
 }
