@@ -94,7 +94,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   const tenon_view tensor = tenon_dense_view(input, TENON_F32, 4, (int64_t[]){1, SIDE, SIDE, 3});
-  tenon_transform back;
+  tenon_transform back = {0};
   const int failed =
       letterbox(tenon_image_view(pixels, TENON_U8, width, height, 3, 0), tensor, &back) ||
       run_model(argv[1], tensor) || print_faces(&back);

@@ -76,7 +76,7 @@ int main(void) {
       tenon_image_view(luma, TENON_U8, WIDTH, HEIGHT, 1, ROW_BYTES),
       tenon_image_view(chroma, TENON_U8, WIDTH / 2, HEIGHT / 2, 2, ROW_BYTES),
       [TENON_PREPROCESS_MAP] = map};
-  tenon_transform transform;
+  tenon_transform transform = {0};
   tenon_view outputs[2] = {tenon_dense_view(input, TENON_F32, 4, (int64_t[]){1, 3, SIDE, SIDE}),
                            tenon_transforms_view(&transform, 1)};
   tenon_step_info step = TENON_INIT(tenon_step_info);

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
+from typing import Any
 
 import cv2
 import numpy as np
@@ -77,13 +78,15 @@ def around_contours(name: str, threads: int) -> Pair:
     ours, (result,) = repeated(
         threads, name, [np.concatenate(sets), np.array(list(map(len, sets)))], {}
     )
+    function = cv2.convexHull if name == "ConvexHull" else cv2.minAreaRect
+
+    def peer() -> list[Any]:
+        return [function(each) for each in sets]
+
     if name == "ConvexHull":
-        hulls = lambda: [cv2.convexHull(each) for each in sets]  # noqa: E731
-        return agreeing(ours, hulls, len(result), sum(map(len, hulls())))
-    boxes = lambda: [cv2.minAreaRect(each) for each in sets]  # noqa: E731
-    return agreeing(
-        ours, boxes, result[:, 2] @ result[:, 3], sum(w * h for _, (w, h), _ in boxes())
-    )
+        return agreeing(ours, peer, len(result), len(np.concatenate(peer())))
+    areas = [width * height for _, (width, height), _ in peer()]
+    return agreeing(ours, peer, float(result[:, 2] @ result[:, 3]), sum(areas))
 
 
 def homography(threads: int) -> Pair:
@@ -114,7 +117,7 @@ def suppression(threads: int) -> Pair:
         classes[None],
     ]
     ours, (kept,) = repeated(threads, "NonMaxSuppression", inputs, {})
-    peer = partial(cv2.dnn.NMSBoxesBatched, boxes, scores, classes, 0, 0.45)
+    peer = partial(cv2.dnn.NMSBoxesBatched, boxes, scores.tolist(), classes.tolist(), 0, 0.45)
     return agreeing(ours, peer, len(kept), len(peer()))
 
 

@@ -30,7 +30,7 @@ int main(void) {
       tenon_image_view(bgr, TENON_U8, 2, 1, 3, 0),
       [TENON_PREPROCESS_REGIONS] = tenon_rects_view(&upright, 1)};
   uint8_t sample[12];
-  tenon_transform back;
+  tenon_transform back = {0};
   tenon_view outputs[2] = {tenon_image_view(sample, TENON_U8, 1, 4, 3, 0),
                            tenon_transforms_view(&back, 1)};
   CHECK_OK(tenon_op_run(op, inputs, TENON_PREPROCESS_INPUTS, outputs, 2, NULL, 0));

@@ -66,11 +66,12 @@ def _binary() -> Iterator[Case]:
     yield from single("PRELU", [fed(*IMAGE), reals(1, 1, 5)])
     yield from single("POW", [Fed(reals(*IMAGE, low=0.1)), fed(5)])
     yield from single("ADD_N", [fed(*IMAGE), fed(*IMAGE), fed(*IMAGE)])
-    for kind in ("float32", "int32", INT8):
+    kinds: tuple[str | Codes, ...] = ("float32", "int32", INT8)
+    for stored in kinds:
         for name in ("MAXIMUM", "MINIMUM", "SQUARED_DIFFERENCE"):
-            yield from single(name, [fed(*IMAGE, kind=kind), fed(4, 5, kind=kind)])
+            yield from single(name, [fed(*IMAGE, kind=stored), fed(4, 5, kind=stored)])
         for name in COMPARISONS.split():
-            yield from single(name, [fed(*IMAGE, kind=kind), fed(5, kind=kind)], results="bool")
+            yield from single(name, [fed(*IMAGE, kind=stored), fed(5, kind=stored)], results="bool")
     for name in ("FLOOR_DIV", "FLOOR_MOD"):
         yield from single(name, [fed(30, 1, kind="int32"), Fed([-4, -1, 2, 3])])
         yield from single(name, [Fed(integers(30, 1, dtype="float32")), Fed([-4.0, -1.5, 2.0])])

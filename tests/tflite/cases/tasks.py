@@ -44,11 +44,11 @@ def _post_processing() -> Iterator[Case]:
         chosen = {"use_regular_nms": regular, "max_classes_per_detection": per_box}
         packed = bytes(flexbuffers.Dumps(settings | chosen | {"nms_score_threshold": least}))
         yield from single("TFLite_Detection_PostProcess", operands, packed, ["float32"] * 4)
-    chosen = {"max_classes_per_detection": 2, "nms_score_threshold": 0.1}
+    several = {"max_classes_per_detection": 2, "nms_score_threshold": 0.1}
     yield from single(
         "TFLite_Detection_PostProcess",
         floats,
-        bytes(flexbuffers.Dumps(settings | chosen)),
+        bytes(flexbuffers.Dumps(settings | several)),
         ["float32"] * 4,
     )
 
