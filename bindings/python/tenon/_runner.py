@@ -1,3 +1,4 @@
+import functools
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -80,21 +81,24 @@ class Runner:
         sources = Feed(self._ports, inputs).tensors()
         work = prepared("tenon_runner_run_into", self, *sources, targets, len(targets))
 
-        is_brief, is_steady = False, None
+        is_brief = False
 
         def run() -> None:
             # Watching for Ctrl-C costs as much as a small model, and a brief run does not need it.
-            nonlocal is_brief, is_steady
+            nonlocal is_brief
             with self._lock:
                 start = time.perf_counter()
                 if not is_brief or work():
                     is_brief = False
                     interruptible(self._current_flag, work)
-                if is_steady is None:  # A branch or a loop may take far longer on other values.
-                    is_steady = all(step.algorithm != "runtime" for step in self.steps())
-                is_brief = is_steady and time.perf_counter() - start < _BRIEF_SECONDS
+                is_brief = time.perf_counter() - start < _BRIEF_SECONDS and self._is_steady
 
         return run
+
+    @functools.cached_property
+    def _is_steady(self) -> bool:
+        """A branch or a loop may take far longer on other values."""
+        return all(step.algorithm != "runtime" for step in self.steps())
 
     def output(self, name: str) -> Array:
         """A copy of an output that the latest bound run had no array for."""
