@@ -32,10 +32,16 @@ filegroup(
 
 tenon_cc_library(
     name = "implementation",
-    srcs = glob([
-        "*.cc",
-        "internal/*",
-    ]),
+    srcs = glob(["*.cc"]),
+    cold = True,
+    visibility = ["//visibility:private"],
+    deps = [":internal"],
+)
+
+tenon_cc_library(
+    name = "internal",
+    srcs = glob(["internal/*.cc"]),
+    hdrs = glob(["internal/*.h"]),
     visibility = ["//visibility:private"],
     deps = [
         ":headers",

@@ -4,6 +4,7 @@ tenon_cc_library(
     name = "check",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    cold = True,
     visibility = [
         "//capi:__subpackages__",
         "//tests:__subpackages__",

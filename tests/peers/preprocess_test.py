@@ -42,6 +42,14 @@ def test_letterbox(backend, source, to):
     np.testing.assert_allclose(corners.T, [[0, 0], [600, 400]], atol=1e-3)
 
 
+@pytest.mark.parametrize("source", FORMATS)
+def test_gray(backend, source):
+    frame, planes = frames.encode(RGB, source)
+    theirs = cv2.resize(frames.decode(frame, source, "gray").astype(np.float32), (160, 107))
+    ours, _ = preprocess(backend, planes, source, to="gray", yuv_range="full", size=[107, 160])
+    assert frames.difference(ours, theirs) < 1
+
+
 def test_blob_from_image(backend):
     frame, planes = frames.encode(RGB, "bgr")
     theirs = cv2.dnn.blobFromImage(frame, 1 / 255, (200, 120), MEAN, swapRB=True)

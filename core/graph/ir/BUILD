@@ -4,6 +4,7 @@ tenon_cc_library(
     name = "ir",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    cold = True,
     visibility = [
         "//core:graph_users",
     ],

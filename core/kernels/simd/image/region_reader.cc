@@ -43,6 +43,7 @@ RegionReader::RegionReader(const PreprocessParams& params, const Placement& plac
     }
     places_[i] = {parts_.size() - 1, component.offset};
   }
+  if (luma_only) places_.fill(Place(places_[0]));
   std::ranges::sort(places_, {}, [](Place place) { return std::pair(place.part, place.channel); });
 }
 
