@@ -4,6 +4,7 @@ tenon_cc_library(
     name = "nn",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    cold = True,
     visibility = [
         "//core:ops_users",
     ],
