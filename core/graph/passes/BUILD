@@ -5,6 +5,7 @@ ON_WEIGHTS = [
     "block_weights.cc",
     "expand_block_weights.cc",
     "fold_into_conv.cc",
+    "fuse_quantized.cc",
     "optimize.cc",
     "tie_embeddings.cc",
 ]

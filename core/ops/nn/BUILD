@@ -4,7 +4,6 @@ tenon_cc_library(
     name = "nn",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    cold = True,
     visibility = [
         "//core:ops_users",
     ],

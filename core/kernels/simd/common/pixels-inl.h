@@ -30,6 +30,18 @@ HWY_INLINE hn::Vec<Tag> LoadBlocks(Tag d, const hn::TFromD<Tag>* first,
   }
 }
 
+// For indices that are known only at run time; one with its high bit set gives 0. SSE2 has no such
+// instruction, and its stand-in is too long to inline.
+template <class V>
+#if HWY_TARGET == HWY_SSE2
+HWY_NOINLINE
+#else
+HWY_INLINE
+#endif
+    V PickBytes(V bytes, V indices) {
+  return hn::TableLookupBytesOr0(bytes, indices);
+}
+
 // In each 128-bit block: the sums of a's, b's, c's and e's four floats, all in the same order.
 template <class Tag, class V = hn::Vec<Tag>>
 HWY_INLINE V SumBlocks(Tag d, V a, V b, V c, V e) {

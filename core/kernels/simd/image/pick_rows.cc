@@ -13,13 +13,12 @@
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 
 // These must follow foreach_target.h.
+#include "core/kernels/simd/common/pixels-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <int kWindows>
 void Shuffle(const ColumnPicker& picker, const uint8_t* in, uint8_t* out) {
@@ -32,8 +31,8 @@ void Shuffle(const ColumnPicker& picker, const uint8_t* in, uint8_t* out) {
     auto bytes = hn::Zero(d);
 #pragma GCC unroll 4
     for (int64_t i = 0; i < windows; ++i) {
-      bytes = hn::Or(bytes, hn::TableLookupBytesOr0(hn::LoadU(d, in + *offsets++),
-                                                    hn::LoadU(d, masks++->data())));
+      bytes =
+          hn::Or(bytes, PickBytes(hn::LoadU(d, in + *offsets++), hn::LoadU(d, masks++->data())));
     }
     return bytes;
   };

@@ -34,10 +34,9 @@ class Reader {
   HWY_INLINE V Read(int64_t quad) const {
     const uint8_t* from = row_ + quad * quad_bytes_;
     const uint8_t* later = kBytes > 16 ? from + 4 * quad_bytes_ : from;
-    ByteVector bytes = hn::TableLookupBytesOr0(LoadBlocks(Bytes(), from, later), masks_[0]);
+    ByteVector bytes = PickBytes(LoadBlocks(Bytes(), from, later), masks_[0]);
     if constexpr (kTwoWindows) {
-      bytes = hn::Or(
-          bytes, hn::TableLookupBytesOr0(LoadBlocks(Bytes(), from + 16, later + 16), masks_[1]));
+      bytes = hn::Or(bytes, PickBytes(LoadBlocks(Bytes(), from + 16, later + 16), masks_[1]));
     }
     return hn::ConvertTo(D(), hn::BitCast(hn::RebindToSigned<D>(), bytes));
   }

@@ -41,8 +41,7 @@ HWY_INLINE void ShuffleBlock(const PixelShuffle& shuffle, const uint8_t* in, int
   const auto mask = hn::Add(hn::LoadU(Block(), shuffle.mask.data()),
                             hn::Set(Block(), static_cast<uint8_t>(first - start)));
   alignas(kBlock) uint8_t bytes[kBlock];
-  hn::Store(hn::Or(hn::TableLookupBytes(hn::LoadU(Block(), in + start), mask), alpha), Block(),
-            bytes);
+  hn::Store(hn::Or(PickBytes(hn::LoadU(Block(), in + start), mask), alpha), Block(), bytes);
   std::memcpy(out + x * kOutSize, bytes, kPixels * kOutSize);
 }
 
@@ -83,7 +82,7 @@ HWY_FLATTEN void Shuffle(const PixelShuffle& given, const PixelRows& rows) {
       // The hardware does not foresee the next row of one that is read backwards.
       if constexpr (kMirror) Prefetch(reinterpret_cast<uintptr_t>(row) + in_pitch + x * in_size);
       const uint8_t* from = row + (kMirror ? width - x - kPixels : x) * in_size;
-      auto bytes = hn::TableLookupBytes(LoadBlocks(Bytes(), from, from + block_step), mask);
+      auto bytes = PickBytes(LoadBlocks(Bytes(), from, from + block_step), mask);
       if constexpr (kOutSize == 4) bytes = hn::Or(bytes, alpha);
       if constexpr (kOutSize == 3 && kBytes > kBlock)
         bytes = hn::BitCast(Bytes(), hn::TableLookupLanes(hn::BitCast(words, bytes), closed));
