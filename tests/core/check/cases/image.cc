@@ -195,19 +195,22 @@ void DrawMask(Draw& draw) {
 }
 
 void DrawPoints(Draw& draw) {
-  const Generator places = Generator::Uniform(-50, 50);
   if (draw.Is("FitTransform")) {
     const Dims shape = {draw.Int(1, 3), 4, 2};
-    draw.Exact(shape, places, DType::kF32).batched = true;
-    draw.Exact(shape, places, DType::kF32).batched = true;
+    for (int side = 0; side < 2; ++side) {
+      // Near the corners of a square, so that no three lie on a line.
+      std::vector<double> corners = {0, 0, 50, 0, 50, 50, 0, 50};
+      for (double& number : corners) number += draw.Uniform(-10, 10);
+      draw.Exact(shape, Generator::Values(corners), DType::kF32).batched = true;
+    }
     return;
   }
   const Dims lengths = {draw.Int(1, 40), draw.Int(1, 4)};
-  // Given as values, since their number must stay the sum of the lengths.
-  std::vector<double> numbers(2 * (lengths[0] + lengths[1]));
-  for (double& number : numbers) number = draw.Uniform(-50, 50);
-  draw.Exact({lengths[0] + lengths[1], 2}, Generator::Values(numbers), DType::kF32);
-  if (draw.OneIn(2)) draw.List(lengths, draw.DTypeFor(1));
+  const bool has_lengths = draw.OneIn(2);
+  // Only a constant keeps its shape, which must stay the sum of the lengths.
+  draw.Exact({lengths[0] + lengths[1], 2}, Generator::Uniform(-50, 50), DType::kF32).constant =
+      has_lengths;
+  if (has_lengths) draw.List(lengths, draw.DTypeFor(1));
   if (draw.Is("ConvexHull")) draw.Outputs(draw.Int(1, 2));
 }
 
