@@ -56,7 +56,7 @@ void VaryConstants(CheckCase& spec, Random& random) {
     CheckInput& input = spec.inputs[i];
     const bool constant =
         Has(spec, i, kWeight) ? weights != random.OneIn(10) : i > 0 && random.OneIn(4);
-    input.constant = constant && input.layout.present() && !input.batched;
+    input.constant |= constant && input.layout.present() && !input.batched;
   }
 }
 
