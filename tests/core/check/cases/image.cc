@@ -206,11 +206,12 @@ void DrawPoints(Draw& draw) {
     return;
   }
   const Dims lengths = {draw.Int(1, 40), draw.Int(1, 4)};
-  const bool has_lengths = draw.OneIn(2);
-  // Only a constant keeps its shape, which must stay the sum of the lengths.
-  draw.Exact({lengths[0] + lengths[1], 2}, Generator::Uniform(-50, 50), DType::kF32).constant =
-      has_lengths;
-  if (has_lengths) draw.List(lengths, draw.DTypeFor(1));
+  draw.Exact({lengths[0] + lengths[1], 2}, Generator::Uniform(-50, 50), DType::kF32);
+  if (draw.OneIn(2)) {
+    draw.List(lengths, draw.DTypeFor(1));
+    // Only constants keep their shapes, and the lengths must go on adding up to the points.
+    for (CheckInput& input : draw.spec().inputs) input.constant = true;
+  }
   if (draw.Is("ConvexHull")) draw.Outputs(draw.Int(1, 2));
 }
 
