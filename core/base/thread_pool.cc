@@ -211,7 +211,7 @@ void ThreadPool::Run(int threads, int64_t count, Task task) {
   if (exception) std::rethrow_exception(exception);
 }
 
-Threads::Threads(ThreadPool* pool, int count)
+Threads::Threads(Executor* pool, int count)
     : pool_(pool),
       count_(count <= 0 ? pool->max_threads() : std::min(count, pool->max_threads())) {}
 

@@ -18,8 +18,20 @@ namespace tenon {
 using Task = absl::FunctionRef<void(int64_t index, int thread)>;
 using RangeTask = absl::FunctionRef<void(int64_t begin, int64_t end, int thread)>;
 
+// What runs a job's tasks: the pool, or a model of more cores than the machine has.
+class Executor {
+ public:
+  virtual int max_threads() const = 0;
+
+  // Runs task(0..count-1) on up to `threads` threads, in the caller's FloatMode.
+  virtual void Run(int threads, int64_t count, Task task) = 0;
+
+ protected:
+  ~Executor() = default;
+};
+
 // Thread-safe. Workers start on first need, spin briefly after a job and then sleep.
-class ThreadPool {
+class ThreadPool final : public Executor {
  public:
   static constexpr int kMaxThreads = 1024;
 
@@ -27,10 +39,8 @@ class ThreadPool {
   explicit ThreadPool(int max_threads, std::vector<int> cores = {});
   ~ThreadPool();
 
-  int max_threads() const;
-
-  // Runs task(0..count-1) on up to `threads` threads, in the caller's FloatMode.
-  void Run(int threads, int64_t count, Task task);
+  int max_threads() const override;
+  void Run(int threads, int64_t count, Task task) override;
 
  private:
   struct State;
@@ -42,7 +52,7 @@ class Threads {
  public:
   Threads() = default;
   // A count of 0 means the whole pool, which also caps it.
-  Threads(ThreadPool* pool, int count);
+  Threads(Executor* pool, int count);
 
   int count() const { return count_; }
 
@@ -53,7 +63,7 @@ class Threads {
   void ParallelRanges(int64_t count, int64_t grain, RangeTask task) const;
 
  private:
-  ThreadPool* pool_ = nullptr;
+  Executor* pool_ = nullptr;
   int count_ = 1;
 };
 

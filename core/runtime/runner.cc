@@ -55,7 +55,8 @@ absl::StatusOr<std::unique_ptr<Runner>> Runner::Create(ModelPtr model,
                                                        const RunnerOptions& options) {
   if (options.threads < 0)
     return InvalidError("threads must not be negative, got ", options.threads);
-  const Threads threads = model->context()->threads(options.threads);
+  const Threads threads = options.executor != nullptr ? Threads(options.executor, options.threads)
+                                                      : model->context()->threads(options.threads);
   PlanSize size;
   AddPlanOf(model->program(), size);
   Reservation memory;

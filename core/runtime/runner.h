@@ -28,6 +28,7 @@ struct NamedView {
 struct RunnerOptions {
   int threads = 0;  // 0: the context's.
   bool time_steps = false;
+  Executor* executor = nullptr;  // Null: the context's pool.
 };
 
 struct MemoryPlan {

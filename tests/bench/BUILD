@@ -170,3 +170,12 @@ tenon_cc_binary(
         "@tenon_benchmark//:benchmark",
     ],
 )
+
+tenon_cc_binary(
+    name = "balance",
+    srcs = ["balance.cc"],
+    deps = [
+        "//core/formats",
+        "//core/runtime",
+    ],
+)
