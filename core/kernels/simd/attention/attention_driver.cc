@@ -1,6 +1,7 @@
 #include "core/kernels/simd/attention/attention_driver.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
@@ -95,7 +96,9 @@ ByteCount AttentionDriver::Prepare(const Layout& q, const Layout& k, const Layou
     copies_ = panels > 2 && !(IsDenseMatrix(k) && IsDenseMatrix(v));
     const int64_t most =
         std::min(CeilDiv<int64_t>(8 * threads, heads), copies_ ? panels / 8 : panels);
-    const int64_t cuts = threads == 1 ? 1 : std::max(most, CeilDiv<int64_t>(threads, heads));
+    // Few tasks must come out even, or the last round leaves threads idle.
+    const int64_t even = heads < 4 * threads ? threads / std::gcd<int64_t>(threads, heads) : 1;
+    const int64_t cuts = threads == 1 ? 1 : std::max(most, even);
     task_queries_ = std::max<int64_t>(CeilDiv(panels, cuts), 1) * width_;
     panel_floats_ = (sizes + kKeyBlock) * width_;
     thread_floats_ = panel_floats_ + (copies_ ? keys * sizes : 0);

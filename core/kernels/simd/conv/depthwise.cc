@@ -105,7 +105,7 @@ class DepthwiseKernel : public ProductKernel {
     pitch_ = ArrangePixels(image);
     const int64_t channels = params_.depthwise.output_channels;
     sweep_ = DepthwiseSweep(params_.depthwise, threads_, kBlockFloats / channels,
-                            packed_.projection.has_value());
+                            packed_.projection.has_value(), packed_.expansion.has_value());
     const Window& window = sweep_.window();
     convolve_ = FindFloatDepthwise(window);
     layout_ = {};

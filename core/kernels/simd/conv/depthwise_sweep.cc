@@ -16,7 +16,7 @@ constexpr int64_t kLeastOutputsOfThread = 2 << 10;
 }  // namespace
 
 DepthwiseSweep::DepthwiseSweep(const ConvParams& params, int threads, int64_t most_pixels,
-                               bool whole_blocks)
+                               bool whole_blocks, bool computes_input)
     : window_(WithRank(params.window, 2)),
       batch_(params.batch),
       channels_(params.output_channels),
@@ -28,10 +28,15 @@ DepthwiseSweep::DepthwiseSweep(const ConvParams& params, int threads, int64_t mo
                                              threads / std::gcd<int64_t>(batch_, threads));
   // As products are shared, so that each thread finds its input in its own cache.
   const bool prefers_bands = pixels >= channels_;
+  const int64_t overlap =
+      computes_input ? std::max<int64_t>(window_.Span(0) - window_.strides[0], 0) : 0;
   double best = std::numeric_limits<double>::infinity();
   for (int64_t groups = 1; groups <= (whole_blocks ? 1 : std::min(shares, slabs)); ++groups) {
     const int64_t bands = std::min(shares / groups, lines);
-    const double cost = static_cast<double>(CeilDiv(lines, bands) * CeilDiv(slabs, groups)) *
+    const int64_t band_input =
+        CeilDiv(lines, bands) * window_.strides[0] + (bands > 1 ? overlap : 0);
+    const double cost = static_cast<double>(band_input) *
+                        static_cast<double>(CeilDiv(slabs, groups)) *
                         ((prefers_bands ? groups : bands) == 1 ? 1 : 1.1);
     if (cost >= best) continue;
     best = cost;

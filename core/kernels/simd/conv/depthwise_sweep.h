@@ -23,8 +23,10 @@ class DepthwiseSweep {
 
   DepthwiseSweep() = default;
   // A block has up to `most_pixels`, or else one line. With `whole_blocks`, one thread does all of
-  // a block's slabs, in order.
-  DepthwiseSweep(const ConvParams& params, int threads, int64_t most_pixels, bool whole_blocks);
+  // a block's slabs, in order. With `computes_input`, each band also computes the lines of input
+  // that it has in common with the next.
+  DepthwiseSweep(const ConvParams& params, int threads, int64_t most_pixels,
+                 bool whole_blocks = false, bool computes_input = false);
 
   const Window& window() const { return window_; }  // Of rank 2.
   int64_t slab_width() const { return slab_width_; }

@@ -59,8 +59,8 @@ class IntegerDepthwiseKernel : public Kernel {
         threads_(resources.threads.count()) {}
 
   absl::StatusOr<ByteCount> Prepare(const Problem& problem) override {
-    sweep_ = DepthwiseSweep(problem.params<ConvParams>(), threads_,
-                            kPieceSums / DepthwiseSlabWidth(), /*whole_blocks=*/false);
+    sweep_ =
+        DepthwiseSweep(problem.params<ConvParams>(), threads_, kPieceSums / DepthwiseSlabWidth());
     convolve_ = FindIntegerDepthwise(sweep_.window(), problem.inputs[0].dtype == DType::kI8);
     thread_sums_ = sweep_.block_lines() * sweep_.window().output[1] * sweep_.slab_width();
     return threads_ * thread_sums_ * sizeof(int32_t);

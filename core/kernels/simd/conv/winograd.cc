@@ -114,6 +114,8 @@ class WinogradKernel : public ProductKernel {
         outliers_(BestOutlierRows(m_)) {}
 
  private:
+  using Strip = WinogradFilters::Strip;
+
   struct Block {
     int64_t first_tile;
     int64_t tiles;
@@ -130,8 +132,12 @@ class WinogradKernel : public ProductKernel {
     const int64_t most =
         filters_.channels() * params_.output_channels > 128 * 128 ? kLongBlock : kShortBlock;
     int64_t blocks = std::max<int64_t>(CeilDiv(tiles_, most), 1);
-    slabs_ = CeilDiv(params_.output_channels, filters_.slab_width());
-    shares_block_ = blocks < threads_ && slabs_ > 1;
+    strip_width_ = filters_.slab_width();
+    shares_block_ = blocks < threads_ && strips() > 1;
+    // Threads that cut a slab by its panels read each weight once, unlike those that cut its tiles.
+    while (shares_block_ && strips() < 4 * threads_ && strips() % threads_ != 0 &&
+           strip_width_ % (2 * filters_.panel_width()) == 0)
+      strip_width_ /= 2;
     if (!shares_block_) blocks = RoundUp(blocks, threads_);
     block_ = std::max<int64_t>(CeilDiv(tiles_, blocks), 1);
     if (blocks > 2 * threads_) block_ = RoundUp(block_, filters_.TilesAtOnce());
@@ -155,17 +161,21 @@ class WinogradKernel : public ProductKernel {
                    inputs_.In(args.workspace) + slot * layout_.floats,
                    spoilt_.In(args.workspace) + slot * kSpoiltStride};
     };
-    const auto run_slab = [&](const Block& block, int64_t slab, int thread) {
+    const auto run_strip = [&](const Block& block, int64_t index, int thread) {
+      const int64_t channel = index * strip_width_;
+      const int64_t begin = channel % filters_.slab_width();
+      const Strip strip = {channel - begin, begin,
+                           std::min(strip_width_, params_.output_channels - channel)};
       float* scratch = of_threads_.In(args.workspace) + thread * thread_floats_;
-      RunSlab(operands, block, slab * filters_.slab_width(), scratch);
-      RedoSpoilt(operands, block, slab * filters_.slab_width(), scratch + sums_floats_);
+      RunStrip(operands, block, strip, scratch);
+      RedoSpoilt(operands, block, strip, scratch + sums_floats_);
     };
     if (!shares_block_) {
       return args.threads.ParallelFor(CeilDiv(tiles_, block_), [&](int64_t index, int thread) {
         const Block block = block_at(index * block_, thread);
         TransformInputs(operands, block, 0, block.tiles);
-        for (int64_t slab = 0; slab < slabs_ && !Interrupted(); ++slab)
-          run_slab(block, slab, thread);
+        for (int64_t strip = 0; strip < strips() && !Interrupted(); ++strip)
+          run_strip(block, strip, thread);
       });
     }
     for (int64_t first = 0; first < tiles_; first += block_) {
@@ -173,17 +183,19 @@ class WinogradKernel : public ProductKernel {
       args.threads.ParallelRanges(block.tiles, 1, [&](int64_t begin, int64_t end, int /*thread*/) {
         TransformInputs(operands, block, begin, end);
       });
-      const int64_t parts = std::min(threads_ / std::gcd(threads_, slabs_),
+      const int64_t parts = std::min(threads_ / std::gcd(threads_, strips()),
                                      CeilDiv(block.tiles, LazyProduct::kTiles));
-      args.threads.ParallelFor(slabs_ * parts, [&](int64_t task, int thread) {
+      args.threads.ParallelFor(strips() * parts, [&](int64_t task, int thread) {
         const int64_t begin = block.tiles * (task % parts) / parts;
         const int64_t end = block.tiles * (task % parts + 1) / parts;
-        run_slab(
+        run_strip(
             {first + begin, end - begin, block.inputs + begin * layout_.tile, block.spoilt + begin},
             task / parts, thread);
       });
     }
   }
+
+  int64_t strips() const { return CeilDiv(params_.output_channels, strip_width_); }
 
   OutputPixel CornerOf(int64_t tile) const {
     return {tile / (across_ * down_), tile / across_ % down_ * m_, tile % across_ * m_};
@@ -213,16 +225,16 @@ class WinogradKernel : public ProductKernel {
     }
   }
 
-  void RunSlab(const WinogradOperands& operands, const Block& block, int64_t slab,
-               float* sums) const {
-    const int64_t channels = std::min(filters_.slab_width(), params_.output_channels - slab);
-    filters_.Multiply(slab, block.inputs, layout_, block.tiles, {sums, sum_stride_});
+  void RunStrip(const WinogradOperands& operands, const Block& block, const Strip& strip,
+                float* sums) const {
+    const int64_t channels = strip.columns;
+    filters_.Multiply(strip, block.inputs, layout_, block.tiles, {sums, sum_stride_});
     const Dims& size = params_.window.output;
     for (int64_t i = 0; i < block.tiles; ++i) {
       const OutputPixel corner = CornerOf(block.first_tile + i);
-      const Destination to = operands.Output(corner, slab);
+      const Destination to = operands.Output(corner, strip.channel());
       const WinogradRows::Output tile = {.sums = {sums + i * kMaxSlab, sum_stride_},
-                                         .bias = filters_.bias() + slab,
+                                         .bias = filters_.bias() + strip.channel(),
                                          .channels = channels,
                                          .height = std::min<int64_t>(m_, size[0] - corner.y),
                                          .width = std::min<int64_t>(m_, size[1] - corner.x),
@@ -237,10 +249,10 @@ class WinogradKernel : public ProductKernel {
     }
   }
 
-  void RedoSpoilt(const WinogradOperands& operands, const Block& block, int64_t slab,
+  void RedoSpoilt(const WinogradOperands& operands, const Block& block, const Strip& strip,
                   float* scratch) const {
     const Dims& size = params_.window.output;
-    DirectSums direct(operands, slab, scratch);
+    DirectSums direct(operands, strip, scratch);
     for (int64_t i = 0; i < block.tiles; ++i) {
       if (block.spoilt[i] == 0) continue;
       const OutputPixel corner = CornerOf(block.first_tile + i);
@@ -263,8 +275,8 @@ class WinogradKernel : public ProductKernel {
   int64_t down_ = 0;
   int64_t tiles_ = 0;
   int64_t block_ = 0;          // In tiles.
-  bool shares_block_ = false;  // Threads then take parts of its slabs, and not a block each.
-  int64_t slabs_ = 0;
+  bool shares_block_ = false;  // Threads then take parts of its strips, and not a block each.
+  int64_t strip_width_ = 1;
   TileLayout layout_;
   int64_t sum_stride_ = 0;  // Between places.
   int64_t sums_floats_ = 0;

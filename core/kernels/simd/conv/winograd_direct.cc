@@ -31,14 +31,15 @@ void DirectSums::Flush() {
   if (rows == 0 || Interrupted()) return;
   const WinogradFilters& filters = operands_.filters;
   const Destination& destination = operands_.destination;
-  const int64_t columns = std::min(filters.slab_width(), operands_.params.output_channels - slab_);
+  const int64_t channel = strip_.channel();
+  const int64_t columns = strip_.columns;
   const Rows sums = {scratch_, kSlab};
   const Rows residuals = sums.At(kMostPixels, 0);
   const Rows inputs = {residuals.At(kMostPixels, 0).data, InputStride(filters.channels())};
   GemmBlock block = {
-      .rows = rows, .a = inputs.AsBytes(), .start = {filters.bias() + slab_}, .c = sums};
+      .rows = rows, .a = inputs.AsBytes(), .start = {filters.bias() + channel}, .c = sums};
   for (int64_t i = 0; i < rows && destination.residual.data != nullptr; ++i)
-    std::copy_n(operands_.Output(pixels_[i], slab_).residual.data, columns,
+    std::copy_n(operands_.Output(pixels_[i], channel).residual.data, columns,
                 residuals.At(i, 0).data);
   for (int tap = 0; tap < 9; ++tap) {
     for (int64_t i = 0; i < rows; ++i)
@@ -49,12 +50,12 @@ void DirectSums::Flush() {
       block.min = destination.activation.min;
       block.max = destination.activation.max;
     }
-    filters.Tap(slab_, tap, inputs.At(kMostPixels, 0).data)
-        .Multiply(block, 0, columns, [](int64_t, int64_t) {});
+    filters.Tap(strip_.slab, tap, inputs.At(kMostPixels, 0).data)
+        .Multiply(block, strip_.begin, strip_.begin + columns, [](int64_t, int64_t) {});
     block.start = {sums.data, sums.stride};
   }
   for (int64_t i = 0; i < rows; ++i) {
-    const Destination pixel = operands_.Output(pixels_[i], slab_);
+    const Destination pixel = operands_.Output(pixels_[i], channel);
     std::copy_n(sums.At(i, 0).data, columns, pixel.rows.data);
     pixel.Finish(1, columns);
   }

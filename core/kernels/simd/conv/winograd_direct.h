@@ -40,13 +40,13 @@ struct WinogradOperands {
   Destination destination;
 };
 
-// For one slab of output channels. An output's bits do not depend on the others that are added.
+// For one strip of output channels. An output's bits do not depend on the others that are added.
 class DirectSums {
  public:
   static int64_t ScratchFloats(const WinogradFilters& filters);
 
-  DirectSums(const WinogradOperands& operands, int64_t slab, float* scratch)
-      : operands_(operands), slab_(slab), scratch_(scratch) {}
+  DirectSums(const WinogradOperands& operands, const WinogradFilters::Strip& strip, float* scratch)
+      : operands_(operands), strip_(strip), scratch_(scratch) {}
 
   void Add(const OutputPixel& pixel);
   // Writes the outputs that are still waiting.
@@ -56,7 +56,7 @@ class DirectSums {
   static constexpr int64_t kMostPixels = 24;
 
   const WinogradOperands& operands_;
-  int64_t slab_;
+  WinogradFilters::Strip strip_;
   float* scratch_;
   std::array<OutputPixel, kMostPixels> pixels_;
   int64_t count_ = 0;

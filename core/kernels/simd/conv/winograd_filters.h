@@ -18,6 +18,15 @@ class WinogradFilters : public PackedWeights {
   // Keeps rows that are read together out of each other's cache sets.
   static constexpr int64_t kSkew = 16;
 
+  // The output channels that a task takes: a slab, or some of its panels.
+  struct Strip {
+    int64_t channel() const { return slab + begin; }
+
+    int64_t slab;  // Its first output channel.
+    int64_t begin;
+    int64_t columns;
+  };
+
   static constexpr int64_t Places(int m) { return int64_t{m + 2} * (m + 2); }
 
   // For tiles of m = 2 or 4 outputs a side. The filters are transformed now.
@@ -32,6 +41,7 @@ class WinogradFilters : public PackedWeights {
   int64_t places() const { return Places(m_); }
   int64_t channels() const { return channels_; }
   int64_t slab_width() const { return slab_width_; }
+  int64_t panel_width() const { return microkernel_.panel_width; }
 
   // A pixel of padding.
   const float* zeros() const { return head_.data(); }
@@ -43,10 +53,9 @@ class WinogradFilters : public PackedWeights {
   virtual int64_t TilesAtOnce() const = 0;
   // How `Multiply` wants a block of so many tiles.
   virtual TileLayout LayoutFor(int64_t tiles) const = 0;
-  // `slab` is its first output channel. `sums` has a row for each place, and that has kMaxSlab
-  // floats for each tile.
-  virtual void Multiply(int64_t slab, const float* inputs, const TileLayout& layout, int64_t tiles,
-                        Rows sums) const = 0;
+  // `sums` has a row for each place, and that has kMaxSlab floats for each tile.
+  virtual void Multiply(const Strip& strip, const float* inputs, const TileLayout& layout,
+                        int64_t tiles, Rows sums) const = 0;
   // It may lie in `scratch`, which has TapScratchFloats().
   virtual Panels Tap(int64_t slab, int tap, float* scratch) const = 0;
   virtual int64_t TapScratchFloats() const { return 0; }

@@ -41,17 +41,16 @@ class LazyFilters : public WinogradFilters {
             .floats = CeilDiv(channels(), TileLayout::kChunk) * tiles * LazyProduct::kTileFloats};
   }
 
-  void Multiply(int64_t slab, const float* inputs, const TileLayout& layout, int64_t tiles,
+  void Multiply(const Strip& strip, const float* inputs, const TileLayout& layout, int64_t tiles,
                 Rows sums) const override {
-    const int64_t end = std::min(slab + kSlab, padded_columns());
-    for (int64_t column = slab; column < end; column += lanes()) {
+    for (int64_t column = 0; column < strip.columns; column += lanes()) {
       for (int64_t k = 0; k < channels(); k += TileLayout::kChunk) {
         MultiplyLazily({.inputs = inputs + k / TileLayout::kChunk * layout.chunk,
                         .tiles = tiles,
-                        .taps = TapsAt(column, k),
+                        .taps = TapsAt(strip.channel() + column, k),
                         .depth = std::min(TileLayout::kChunk, channels() - k),
                         .adds = k != 0,
-                        .sums = sums.At(0, column - slab),
+                        .sums = sums.At(0, column),
                         .sums_of_tile = kMaxSlab});
       }
     }

@@ -44,15 +44,17 @@ class TransformedFilters : public WinogradFilters {
     return {.tile = tile, .place = place, .chunk = TileLayout::kChunk, .floats = places() * place};
   }
 
-  void Multiply(int64_t slab, const float* inputs, const TileLayout& layout, int64_t tiles,
+  void Multiply(const Strip& strip, const float* inputs, const TileLayout& layout, int64_t tiles,
                 Rows sums) const override {
-    const Panels panels = LayoutOf(slab);
-    std::byte* weights = PlaceAt(slab, 0);
+    const Panels panels = LayoutOf(strip.slab);
+    const int64_t end = strip.begin + RoundUp(strip.columns, lanes());
+    std::byte* weights = PlaceAt(strip.slab, 0);
     for (int64_t place = 0; place < places(); ++place, weights += panels.bytes()) {
       panels.In(weights).Multiply(
           {.rows = tiles,
            .a = ConstRows{inputs + place * layout.place, layout.tile}.AsBytes(),
-           .c = {sums.At(place, 0).data, kMaxSlab}});
+           .c = {sums.At(place, 0).data, kMaxSlab}},
+          strip.begin, end, [](int64_t /*column*/, int64_t /*columns*/) {});
     }
   }
 
