@@ -57,20 +57,39 @@ HWY_INLINE void AddMatrixColumns(const float* a, ConstRows b, Floats& sum) {
   AddProduct(Splat(a[3]), hn::InterleaveUpper(kFloatTag, even_high, odd_high), sum);
 }
 
-void SumColumns(const float* a, ConstRows b, int64_t depth, int64_t columns, float* sums) {
-  for (int64_t j = 0; j < columns; j += kLanes) {
-    const int64_t count = std::min(kLanes, columns - j);
-    Floats sum = hn::Zero(kFloatTag);
-    int64_t k = 0;
-    for (; count == kLanes && k + 4 <= depth; k += 4)
-      AddMatrixColumns(a + k, {b.data + j * b.stride + k, b.stride}, sum);
-    for (; k < depth; ++k) {
-      float weights[kLanes] = {};
-      for (int64_t i = 0; i < count; ++i) weights[i] = b.data[(j + i) * b.stride + k];
-      AddProduct(Splat(a[k]), Load(weights), sum);
-    }
-    Store(sum, sums + j);
+// Each sum waits for its last term, so a few vectors of them are in flight.
+template <int kVectors>
+HWY_INLINE void SumVectors(const float* a, ConstRows b, int64_t depth, int64_t columns,
+                           float* sums) {
+  Floats totals[kVectors];
+  TENON_UNROLL
+  for (int i = 0; i < kVectors; ++i) totals[i] = hn::Zero(kFloatTag);
+  int64_t k = 0;
+  for (; columns >= kVectors * kLanes && k + 4 <= depth; k += 4) {
+    TENON_UNROLL
+    for (int i = 0; i < kVectors; ++i)
+      AddMatrixColumns(a + k, {b.data + i * kLanes * b.stride + k, b.stride}, totals[i]);
   }
+  TENON_UNROLL
+  for (int i = 0; i < kVectors; ++i) Store(totals[i], sums + i * kLanes);
+  for (; k < depth; ++k) {
+    for (int64_t j = 0; j < kVectors * kLanes; j += kLanes) {
+      float weights[kLanes] = {};
+      for (int64_t i = 0; i < std::min(kLanes, columns - j); ++i)
+        weights[i] = b.data[(j + i) * b.stride + k];
+      Floats sum = Load(sums + j);
+      AddProduct(Splat(a[k]), Load(weights), sum);
+      Store(sum, sums + j);
+    }
+  }
+}
+
+void SumColumns(const float* a, ConstRows b, int64_t depth, int64_t columns, float* sums) {
+  constexpr int kVectors = std::max<int64_t>(kTransposedLineColumns / kLanes, 1);
+  int64_t j = 0;
+  for (; j + kVectors * kLanes <= columns; j += kVectors * kLanes)
+    SumVectors<kVectors>(a, b.At(j, 0), depth, columns - j, sums + j);
+  for (; j < columns; j += kLanes) SumVectors<1>(a, b.At(j, 0), depth, columns - j, sums + j);
 }
 
 }  // namespace

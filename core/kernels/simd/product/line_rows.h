@@ -10,6 +10,8 @@
 namespace tenon::simd {
 
 inline constexpr int64_t kMostLineColumns = 1024;
+// So many rows of a transposed matrix are read to their ends together, which the CPU can prefetch.
+inline constexpr int64_t kTransposedLineColumns = 16;
 
 // Ignores `block.b`. The matrix has a row for each depth, or if it is transposed, for each column.
 void MultiplyLine(const GemmBlock& block, ConstRows matrix, bool is_transposed);

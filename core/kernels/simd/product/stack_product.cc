@@ -71,8 +71,7 @@ void StackProduct::ForEachPanel(const void* b, std::byte* workspace, const Threa
 void StackProduct::RunLines(const Operands& operands, const Destination& to,
                             const Threads& threads) const {
   const int64_t step = b_.column_stride();
-  // A few transposed rows at a time are read to their ends, which the CPU can prefetch.
-  const int64_t width = step == 1 ? kMostLineColumns : 16;
+  const int64_t width = step == 1 ? kMostLineColumns : kTransposedLineColumns;
   grid_.ForEach(threads, [&](const ProductGrid::Cell& cell) {
     const ConstRows a = a_.At<float>(operands.a, cell.matrix);
     const ConstRows b = b_.At<float>(operands.b, cell.matrix);

@@ -102,6 +102,29 @@ HWY_INLINE void ScanFiber(const T* x, int64_t x_step, T* y, int64_t y_step, int6
   if (!exclusive) y[(count - 1) * y_step] = static_cast<T>(total);
 }
 
+template <typename T, bool kProduct, int kRows, typename Total>
+HWY_INLINE void ScanRows(const FiberTile& x, int64_t top, bool exclusive, Total* totals,
+                         const FiberTile& y) {
+  const T* from = x.Row<T>(top);
+  T* to = y.Row<T>(top);
+  const int64_t x_stride = x.stride;
+  const int64_t y_stride = y.stride;
+  ForEachVector<Total>(x.columns, [=](int64_t i, int64_t left) HWY_ATTR {
+    // All loads come first, as a load waits for a store whose address has the same low bits.
+    VectorOf<Total> sums[kRows + 1];
+    sums[0] = hn::LoadU(kTagOf<Total>, totals + i);
+#pragma GCC unroll 4
+    for (int row = 0; row < kRows; ++row) {
+      const auto value = LoadSome<Total>(from + row * x_stride + i, left);
+      sums[row + 1] = kProduct ? hn::Mul(sums[row], value) : hn::Add(sums[row], value);
+    }
+    hn::StoreU(sums[kRows], kTagOf<Total>, totals + i);
+#pragma GCC unroll 4
+    for (int row = 0; row < kRows; ++row)
+      StoreSome(exclusive ? sums[row] : sums[row + 1], to + row * y_stride + i, left);
+  });
+}
+
 // T is unsigned for integers, so that they wrap.
 template <typename T, bool kProduct>
 HWY_FLATTEN void Scan(const FiberTile& given_x, bool exclusive, void* given_totals,
@@ -119,23 +142,10 @@ HWY_FLATTEN void Scan(const FiberTile& given_x, bool exclusive, void* given_tota
   }
   // A total stays in its register for a few rows.
   constexpr int64_t kRows = 4;
-  for (int64_t top = 0; top < x.rows; top += kRows) {
-    const int64_t rows = std::min(kRows, x.rows - top);
-    const T* from = x.Row<T>(top);
-    T* to = y.Row<T>(top);
-    ForEachVector<Total>(x.columns, [=](int64_t i, int64_t left) HWY_ATTR {
-      auto total = hn::LoadU(kTagOf<Total>, totals + i);
-#pragma GCC unroll 4
-      for (int64_t row = 0; row < kRows; ++row) {
-        if (row == rows) break;
-        const auto value = LoadSome<Total>(from + row * x.stride + i, left);
-        const auto after = kProduct ? hn::Mul(total, value) : hn::Add(total, value);
-        StoreSome(exclusive ? total : after, to + row * y.stride + i, left);
-        total = after;
-      }
-      hn::StoreU(total, kTagOf<Total>, totals + i);
-    });
-  }
+  int64_t top = 0;
+  for (; top + kRows <= x.rows; top += kRows)
+    ScanRows<T, kProduct, kRows>(x, top, exclusive, totals, y);
+  for (; top < x.rows; ++top) ScanRows<T, kProduct, 1>(x, top, exclusive, totals, y);
 }
 
 // Its vectors run across the fibers.
