@@ -112,6 +112,8 @@ struct Algorithm {
   size_t overread = 0;
 
   const Packer* packer = nullptr;
+  // It is not listed where every weight is constant, as it could only lose to its packed twin.
+  bool needs_variable_weights = false;
 
   // One of these two. `run` is for a kernel that needs no state and no workspace.
   std::unique_ptr<Kernel> (*create)(const KernelResources& resources) = nullptr;

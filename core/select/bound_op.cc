@@ -84,6 +84,14 @@ uint64_t BoundOp::VariableInputs(const Problem& problem) const {
   return variable;
 }
 
+bool BoundOp::HasVariableWeights(const Problem& problem) const {
+  for (size_t i = 0; i < op_.def().inputs.size(); ++i) {
+    if ((op_.def().input(i).flags & kWeight) != 0 && problem.inputs[i].present() && !IsWeight(i))
+      return true;
+  }
+  return false;
+}
+
 absl::StatusOr<std::vector<Tensor>> BoundOp::WidenedConstants() const {
   std::vector<Tensor> widened = constants_;
   for (Tensor& constant : widened) {
@@ -118,6 +126,7 @@ std::optional<Candidate> BoundOp::Fit(const Algorithm& algorithm, const Problem&
   if (sole_candidate_) {
     return sole_candidate_->algorithm == &algorithm ? sole_candidate_ : std::nullopt;
   }
+  if (algorithm.needs_variable_weights && !HasVariableWeights(problem)) return std::nullopt;
   const auto applies = [&](bool widened) {
     if (algorithm.applies == nullptr) return true;
     if (!widened) return algorithm.applies(problem);

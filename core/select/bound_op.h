@@ -72,6 +72,7 @@ class BoundOp {
 
   absl::Status PackAhead(uint64_t variable, bool keep_weights, SharedPackings* shared);
   uint64_t VariableInputs(const Problem& problem) const;
+  bool HasVariableWeights(const Problem& problem) const;
   absl::StatusOr<std::vector<Tensor>> WidenedConstants() const;
   // These need `mutex_`.
   Packing& PackingFor(const Algorithm& algorithm, uint64_t variable) const;

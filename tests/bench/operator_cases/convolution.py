@@ -120,6 +120,7 @@ def _variants() -> list[Case]:
             decomposition=_channels_last
         ),
         case("DeformConv", x, filters, offsets, pads=[1] * 4),
+        case("DeformConv", x, tensor(64, 64, 3, 3), offsets, pads=[1] * 4),
         case("DeformConv", x, filters, offsets, weights(64), mask, pads=[1] * 4),
         *(
             case(

@@ -117,6 +117,8 @@ def _products() -> list[Case]:
         case(".MatMulIntegerToFloat", ROWS, MATRIX, SCALE, scales(768), zero),
         case(".DynamicQuantizeMatMul", tensor(128, 768), MATRIX, scales(768)),
         case("ConvInteger", CODES, weights(64, 64, 3, 3, dtype="u8"), zero, ZERO, pads=[1] * 4),
+        case("ConvInteger", CODES, tensor(64, 64, 3, 3, dtype="u8"), zero, ZERO, pads=[1] * 4),
+        case("ConvInteger", CODES, tensor(64, 1, 3, 3, dtype="u8"), zero, ZERO, group=64),
         case("ConvInteger", CODES, weights(128, 64, 1, 1, dtype="u8"), zero, ZERO),
         case("ConvInteger", CODES, weights(64, 1, 3, 3, dtype="u8"), zero, ZERO, group=64),
         *(nbits(rows, bits) for rows in (1, 128) for bits in (4, 8)),

@@ -181,6 +181,21 @@ TEST(IntegerProductTest, ABiasAtTheLimitOfI32DoesNotWrap) {
                   Codes(DType::kI32, {6}, Generator::Values({2147483647, -2147483648}), true)}});
 }
 
+TEST(RepackingTest, TakesRunTimeWeightsInAnyStrides) {
+  const CheckInput codes = {Layout::Dense(DType::kU8, {2, 24, 7, 9})};
+  const CheckInput zero = {Layout::Dense(DType::kU8, {})};
+  for (const auto& [algorithm, groups] : {std::pair("simd.repacked_integer_depthwise", int64_t{24}),
+                                          std::pair("simd.repacked_integer_conv", int64_t{2})}) {
+    const CheckInput filters = {Layout::ChannelsLast(DType::kU8, {24, 24 / groups, 3, 3})};
+    ExpectMatchesNaive(algorithm, {.op = Op("ConvInteger", {kPadded, {"group", groups}}),
+                                   .inputs = {codes, filters, zero, zero}});
+  }
+  ExpectMatchesNaive("simd.repacked_deform_conv",
+                     {.op = Op("DeformConv", {kPadded}),
+                      .inputs = {F32({2, 5, 7, 9}), ChannelsLast({19, 5, 3, 3}), F32({2, 18, 7, 9}),
+                                 Weights({19})}});
+}
+
 // Around each vector of a panel, for vectors of up to 16 lanes.
 TEST(PanelTest, EndsAnywhere) {
   const CheckInput scale = Codes(DType::kF32, {}, Generator::Values({0.01}), true);

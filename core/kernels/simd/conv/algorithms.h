@@ -22,12 +22,28 @@ extern const Algorithm kDeformConv;
 extern const Algorithm kCausalConv;
 extern const Algorithm kPool;
 extern const Algorithm kPoolTaps;
+extern const Algorithm kRepackedIntegerDepthwise;
+extern const Algorithm kRepackedDeformConv;
 
 inline constexpr const Algorithm* kConvAlgorithms[] = {
-    &kIntegerDepthwise, &kDirectConv,   &kDepthwise,  &kBottleneck, &kWinograd4x3Lazy,
-    &kWinograd4x3,      &kWinograd2x3,  &kConvBf16,   &kConv,       &kConvSecondTile,
-    &kConvTranspose,    &kUnpackedConv, &kDeformConv, &kCausalConv, &kPool,
+    &kIntegerDepthwise,
+    &kDirectConv,
+    &kDepthwise,
+    &kBottleneck,
+    &kWinograd4x3Lazy,
+    &kWinograd4x3,
+    &kWinograd2x3,
+    &kConvBf16,
+    &kConv,
+    &kConvSecondTile,
+    &kConvTranspose,
+    &kUnpackedConv,
+    &kDeformConv,
+    &kCausalConv,
+    &kPool,
     &kPoolTaps,
+    &kRepackedIntegerDepthwise,
+    &kRepackedDeformConv,
 };
 
 }  // namespace tenon::simd

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "core/kernels/fitting.h"
+#include "core/kernels/repacking.h"
 #include "core/kernels/simd/common/pixel_rows.h"
 #include "core/kernels/simd/conv/algorithms.h"
 #include "core/kernels/simd/conv/conv_weights.h"
@@ -115,5 +116,7 @@ constexpr Algorithm kDeformConv = {
     .packer = &kPacker,
     .create = Create<DeformKernel>,
 };
+
+constexpr Algorithm kRepackedDeformConv = Repacking<kDeformConv>("simd.repacked_deform_conv");
 
 }  // namespace tenon::simd

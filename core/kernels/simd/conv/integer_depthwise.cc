@@ -5,6 +5,7 @@
 
 #include "core/base/counted.h"
 #include "core/kernels/fitting.h"
+#include "core/kernels/repacking.h"
 #include "core/kernels/simd/conv/algorithms.h"
 #include "core/kernels/simd/conv/depthwise_filter.h"
 #include "core/kernels/simd/conv/depthwise_rows.h"
@@ -117,5 +118,8 @@ constexpr Algorithm kIntegerDepthwise = {
     .packer = &kPacker,
     .create = Create<IntegerDepthwiseKernel>,
 };
+
+constexpr Algorithm kRepackedIntegerDepthwise =
+    Repacking<kIntegerDepthwise>("simd.repacked_integer_depthwise");
 
 }  // namespace tenon::simd

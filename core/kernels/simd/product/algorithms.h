@@ -26,11 +26,27 @@ extern const Algorithm kEinsum;
 extern const Algorithm kGroupedMatMul;
 extern const Algorithm kGatherColumns;
 extern const Algorithm kGatherBlockColumns;
+extern const Algorithm kRepackedIntegerMatMul;
+extern const Algorithm kRepackedIntegerConv;
+extern const Algorithm kRepackedBlockProduct;
 
 inline constexpr const Algorithm* kProductAlgorithms[] = {
-    &kIntegerMatMul, &kIntegerBatchMatMul, &kIntegerConv,        &kBlockProduct, &kGemmBf16,
-    &kGemm,          &kGemmSecondTile,     &kBatchMatMul,        &kWideMatMul,   &kEinsum,
-    &kGroupedMatMul, &kGatherColumns,      &kGatherBlockColumns,
+    &kIntegerMatMul,
+    &kIntegerBatchMatMul,
+    &kIntegerConv,
+    &kBlockProduct,
+    &kGemmBf16,
+    &kGemm,
+    &kGemmSecondTile,
+    &kBatchMatMul,
+    &kWideMatMul,
+    &kEinsum,
+    &kGroupedMatMul,
+    &kGatherColumns,
+    &kGatherBlockColumns,
+    &kRepackedIntegerMatMul,
+    &kRepackedIntegerConv,
+    &kRepackedBlockProduct,
 };
 
 }  // namespace tenon::simd

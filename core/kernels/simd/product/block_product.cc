@@ -5,6 +5,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/kernels/fitting.h"
+#include "core/kernels/repacking.h"
 #include "core/kernels/simd/product/algorithms.h"
 #include "core/kernels/simd/product/block_matrix.h"
 #include "core/kernels/simd/product/group_quantize_rows.h"
@@ -96,5 +97,7 @@ constexpr Algorithm kBlockProduct = {
     .packer = &kBlockPacker,
     .create = Create<BlockProductKernel>,
 };
+
+constexpr Algorithm kRepackedBlockProduct = Repacking<kBlockProduct>("simd.repacked_matmul_nbits");
 
 }  // namespace tenon::simd

@@ -6,6 +6,7 @@
 #include "core/base/arithmetic.h"
 #include "core/base/counted.h"
 #include "core/kernels/fitting.h"
+#include "core/kernels/repacking.h"
 #include "core/kernels/simd/common/scratch.h"
 #include "core/kernels/simd/product/algorithms.h"
 #include "core/kernels/simd/product/column_terms.h"
@@ -291,5 +292,9 @@ constexpr Algorithm kIntegerConv = {
     .packer = &kFilterPacker,
     .create = Create<ConvKernel>,
 };
+
+constexpr Algorithm kRepackedIntegerMatMul =
+    Repacking<kIntegerMatMul>("simd.repacked_integer_matmul");
+constexpr Algorithm kRepackedIntegerConv = Repacking<kIntegerConv>("simd.repacked_integer_conv");
 
 }  // namespace tenon::simd
