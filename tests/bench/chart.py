@@ -19,23 +19,20 @@ def _box(x: float, y: float, width: float, height: float, colour: str) -> str:
     return f'<rect x="{x:.1f}" y="{y}" width="{width:.1f}" height="{height}" fill="{colour}"/>'
 
 
-def draw(
-    title: str, speedups: Mapping[str, Mapping[int, float | None]], targets: Mapping[str, float]
-) -> str:
-    """A group of bars for each model, one for each thread count, crossed by the target's mark."""
+def draw(title: str, speedups: Mapping[str, Mapping[int, float | None]]) -> str:
+    """A group of bars for each model, one for each thread count."""
     threads = list(next(iter(speedups.values())))
     values = [value for bars in speedups.values() for value in bars.values() if value]
-    most = math.ceil(max(*values, *targets.values(), 1) * 2) / 2
+    most = math.ceil(max([*values, 1]) * 2) / 2
     unit, pitch = (WIDTH - LEFT - RIGHT) / most, BAR * len(threads) + GAP
     bottom = TOP + pitch * len(speedups)
     colours = {count: COLOURS[index % len(COLOURS)] for index, count in enumerate(threads)}
 
     # The white ground keeps the text legible on a dark page.
     parts = [_box(0, 0, WIDTH, bottom + 26, "#fff"), _text(LEFT, 20, title, size=14)]
-    keys = [(threads_label(count), BAR, colours[count]) for count in threads]
-    for index, (label, width, colour) in enumerate([*keys, ("target", 2, "#c62828")]):
+    for index, (count, colour) in enumerate(colours.items()):
         x = LEFT + 100.0 * index
-        parts += [_box(x, 33, width, BAR, colour), _text(x + width + 5, 43, label)]
+        parts += [_box(x, 33, BAR, BAR, colour), _text(x + BAR + 5, 43, threads_label(count))]
     step = 0.5 if most <= 5 else math.ceil(most / 10)
     for tick in (index * step for index in range(int(most / step) + 1)):
         x = LEFT + tick * unit
@@ -48,7 +45,6 @@ def draw(
             y = top + index * BAR
             parts.append(_box(LEFT, y, (value or 0) * unit, BAR - 1, colours[count]))
             parts.append(_text(WIDTH - 12, y + 9, f"{value:.2f}" if value else "n/a", "end", 10))
-        parts.append(_box(LEFT + targets[model] * unit - 1, top - 2, 2, height + 3, "#c62828"))
     size = f'width="{WIDTH}" height="{bottom + 26}" viewBox="0 0 {WIDTH} {bottom + 26}"'
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" role="img">'
     return "\n".join([opening, f"<title>{escape(title)}</title>", *parts, "</svg>", ""])

@@ -101,8 +101,7 @@ def time_runs(bench: Bench, arguments: argparse.Namespace) -> None:
             for model, row in times.items()
         }
         rival = "the fastest peer" if len(bench.peers) > 1 else bench.peers[0]
-        targets = {model: speed.target(model) for model in times}
-        arguments.chart.write_text(chart.draw(f"Speed-up over {rival}", speedups, targets))
+        arguments.chart.write_text(chart.draw(f"Speed-up over {rival}", speedups))
     if repeated:
         speed.report_reproducible({model: times[model] for model in repeated})
 
