@@ -1,5 +1,7 @@
 """Half-precision language models say what they say in ONNX Runtime, and lose no more than there."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -43,11 +45,13 @@ def test_f16_gets_the_fusions_of_f32(name):
         runner.run_list(
             language.inputs(language.encode(name, PROMPTS[0]), language.empty_cache(path))
         )
-        return sorted((step.op, step.algorithm) for step in runner.steps() if "+" in step.op)
+        return Counter((step.op, step.algorithm) for step in runner.steps() if "+" in step.op)
 
-    steps = fused_steps(language.converted(name))
-    assert steps == fused_steps(language.exported(name))
-    assert "simd.fused_attention" in {algorithm for _, algorithm in steps}
+    half, full = fused_steps(language.converted(name)), fused_steps(language.exported(name))
+    assert not full - half
+    # The only others are its Casts, which join the elementwise nodes beside them.
+    assert all("Cast" in op and algorithm == "simd.elementwise" for op, algorithm in half - full)
+    assert "simd.fused_attention" in {algorithm for _, algorithm in half}
 
 
 @pytest.mark.parametrize("name", language.DECODERS_ALONE)
