@@ -37,7 +37,8 @@ HWY_INLINE hn::Vec<D> LoadBlocks(D tag, const float* first, int64_t stride) {
     return hn::LoadU(tag, first);
   } else {
     const hn::Half<D> half;
-    return hn::Combine(tag, LoadBlocks(half, first + hn::MaxLanes(half) * stride, stride),
+    constexpr int64_t kColumns = hn::MaxLanes(D()) / 2;  // Signed, as the stride may be negative.
+    return hn::Combine(tag, LoadBlocks(half, first + kColumns * stride, stride),
                        LoadBlocks(half, first, stride));
   }
 }
