@@ -46,8 +46,12 @@ def failure(user, *flags, **env):
 
 @pytest.mark.parametrize("profile", ["dev", "release"])
 def test_every_profile_is_optimised_alike(user, profile):
-    for words in commands(user, "--profile", profile):
-        assert [word for word in words if word.startswith(("-O", "-g"))] == ["-O2"]
+    levels = {
+        tuple(word for word in words if word.startswith(("-O", "-g")))
+        for words in commands(user, "--profile", profile)
+    }
+    # Packages without an inner loop are compiled for size, as by Bazel.
+    assert levels == {("-O2",), ("-O2", "-Os")}
 
 
 def test_the_users_flags_count_unless_they_would_change_results(user):

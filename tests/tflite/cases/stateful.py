@@ -21,7 +21,7 @@ def _sequence(time_major: bool) -> tuple[int, ...]:
     return (STEPS, BATCH, WIDTH) if time_major else (BATCH, STEPS, WIDTH)
 
 
-def _lstm_weights(graph: Subgraph, form: str) -> tuple[list[int], list[int]]:
+def _lstm_weights(graph: Subgraph, form: str, batch: int = BATCH) -> tuple[list[int], list[int]]:
     """The 17 weights of one direction, and its two states."""
     outputs = 3 if "projection" in form else CELLS
 
@@ -37,7 +37,7 @@ def _lstm_weights(graph: Subgraph, form: str) -> tuple[list[int], list[int]]:
         *(weights(gate, CELLS) for gate in gates),
         weights("projection" in form, outputs, CELLS),
         weights("projection" in form, outputs),
-    ], [graph.variable("float32", (BATCH, length)) for length in (outputs, CELLS)]
+    ], [graph.variable("float32", (batch, length)) for length in (outputs, CELLS)]
 
 
 def _lstms() -> Iterator[Case]:
@@ -105,16 +105,19 @@ def _other_layers() -> Iterator[Case]:
         yield _streamed(label("UNIDIRECTIONAL_SEQUENCE_RNN", fields), graph, shape)
         for layer in ("RNN", "LSTM"):
             graph = File().main
+            # In this form, LiteRT looks for a second sample's state past its tensor's end.
+            batch = 1 if layer == "LSTM" and merges and not time_major else BATCH
             if layer == "RNN":
                 operands = [*_rnn_weights(graph), *_rnn_weights(graph), *[ABSENT] * 3]
             else:
-                forward, backward = (_lstm_weights(graph, "peepholes") for _ in range(2))
+                forward, backward = (_lstm_weights(graph, "peepholes", batch) for _ in range(2))
                 operands = [*forward[0], *backward[0], *forward[1], *backward[1], *[ABSENT] * 9]
             outputs = [graph.tensor("float32") for _ in range(2 - merges)]
             settings = options(f"BidirectionalSequence{layer}", mergeOutputs=merges, **fields)
             name = f"BIDIRECTIONAL_SEQUENCE_{layer}"
-            graph.add(name, [graph.input("float32", shape), *operands], outputs, settings)
-            yield _streamed(label(name, settings), graph.give(*outputs), shape)
+            given = shape if time_major else (batch, *shape[1:])
+            graph.add(name, [graph.input("float32", given), *operands], outputs, settings)
+            yield _streamed(label(name, settings), graph.give(*outputs), given)
     graph = File().main
     inputs = [graph.input("float32", (BATCH, WIDTH)), *_rnn_weights(graph)]
     graph.give(graph.op("RNN", inputs, options("RNN", fusedActivationFunction=TANH)))
