@@ -86,7 +86,7 @@ absl::Status Intervention::Before(const PlannedStep& step) {
   if (step.mode() != PlannedStep::Mode::kLaunch) return absl::OkStatus();
   const Operator& op = step.step().node->op;
   for (size_t i = 0; i < step.inputs().size(); ++i) {
-    if ((op.def().input(i).flags & kLayoutOnly) != 0) continue;
+    if (op.def().input(i).Is(kLayoutOnly)) continue;
     const Content content = ContentOf(step.inputs()[i]);
     reads_nan_ |= content.nan;
     // Attention masks spell minus infinity as the lowest number, and two of them are often added.

@@ -121,7 +121,7 @@ absl::StatusOr<TrialResult> Trial::Run(const CaseOperands& operands) {
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (i == in_place_input_) {
       inputs[i] = outputs[0];
-    } else if (launch_.algorithm().packer != nullptr && bound_->IsWeight(i)) {
+    } else if (launch_.algorithm().packer != nullptr && bound_->IsConstantWeight(i)) {
       inputs[i].data = nullptr;  // As when a model has dropped its source.
     } else if (inputs[i].present() && !bound_->constant(i).present()) {
       TENON_ASSIGN_OR_RETURN(fenced_inputs[i], Place(inputs[i], operands.inputs[i]));

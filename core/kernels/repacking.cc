@@ -4,13 +4,10 @@
 #include <vector>
 
 #include "core/base/interrupt.h"
+#include "core/kernels/function_kernel.h"
 
 namespace tenon {
 namespace {
-
-bool IsWeight(const Problem& problem, size_t input) {
-  return (problem.op->def().input(input).flags & kWeight) != 0;
-}
 
 // The operands as a packer sees them, had the weights been constant.
 class WeightsAsConstants {
@@ -19,7 +16,7 @@ class WeightsAsConstants {
       : op_(*problem.op), views_(inputs.size()) {
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (!inputs[i].present()) continue;
-      if (IsWeight(problem, i)) {
+      if (op_.def().input(i).Is(kWeight)) {
         views_[i] = {Layout::Dense(inputs[i].dtype, inputs[i].shape), inputs[i].data};
       } else {
         variable_ |= uint64_t{1} << i;
@@ -50,7 +47,7 @@ class RepackingKernel : public Kernel {
                                 resources_.allocator));
     TENON_RETURN_IF_ERROR(CheckInterrupt());
     const KernelResources resources = {packed.get(), resources_.allocator, resources_.threads};
-    const std::unique_ptr<Kernel> kernel = algorithm_.create(resources);
+    const std::unique_ptr<Kernel> kernel = MakeKernel(algorithm_, resources);
     TENON_ASSIGN_OR_RETURN(const ByteCount bytes, kernel->Prepare(args.problem));
     TENON_RETURN_IF_ERROR(CheckInterrupt());
     TENON_RETURN_IF_ERROR(workspace_.Reserve(resources_.allocator, bytes));
@@ -73,7 +70,8 @@ void ArrangeForRepacking(const Algorithm& packed, Problem& problem) {
   packed.arrange(problem);
   for (size_t i = 0; i < problem.inputs.size(); ++i) {
     View& input = problem.inputs[i];
-    if (IsWeight(problem, i)) input.strides = Layout::Dense(input.dtype, input.shape).strides;
+    if (problem.op->def().input(i).Is(kWeight))
+      input.strides = Layout::Dense(input.dtype, input.shape).strides;
   }
 }
 

@@ -89,7 +89,7 @@ void Describe(const Step& step, Key& key) {
     const bool variable = IsVariableInput(step, i);
     key.Add(variable);
     if (variable) continue;
-    key.AddConstant(step.op->constant(i), (node.op.def().input(i).flags & kShaping) != 0);
+    key.AddConstant(step.op->constant(i), node.op.def().input(i).Is(kShaping));
   }
 }
 

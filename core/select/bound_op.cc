@@ -62,7 +62,7 @@ absl::Status BoundOp::PackAhead(uint64_t variable, bool keep_weights, SharedPack
     if (keep_weights || (algorithm->attributes & kUsableDependOnShape) != 0) break;
     sole_candidate_ = candidate;
     for (size_t i = 0; i < constants_.size(); ++i) {
-      if (!IsWeight(i)) continue;
+      if (!IsConstantWeight(i)) continue;
       constants_[i] = Tensor();
       views_[i].data = nullptr;
     }
@@ -71,9 +71,8 @@ absl::Status BoundOp::PackAhead(uint64_t variable, bool keep_weights, SharedPack
   return absl::OkStatus();
 }
 
-bool BoundOp::IsWeight(size_t input) const {
-  return input < views_.size() && views_[input].present() &&
-         (op_.def().input(input).flags & kWeight) != 0;
+bool BoundOp::IsConstantWeight(size_t input) const {
+  return input < views_.size() && views_[input].present() && op_.def().input(input).Is(kWeight);
 }
 
 uint64_t BoundOp::VariableInputs(const Problem& problem) const {
@@ -86,7 +85,7 @@ uint64_t BoundOp::VariableInputs(const Problem& problem) const {
 
 bool BoundOp::HasVariableWeights(const Problem& problem) const {
   for (size_t i = 0; i < op_.def().inputs.size(); ++i) {
-    if ((op_.def().input(i).flags & kWeight) != 0 && problem.inputs[i].present() && !IsWeight(i))
+    if (op_.def().input(i).Is(kWeight) && problem.inputs[i].present() && !IsConstantWeight(i))
       return true;
   }
   return false;

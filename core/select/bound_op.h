@@ -45,7 +45,7 @@ class BoundOp {
   View constant(size_t input) const { return input < views_.size() ? views_[input] : View(); }
   size_t constant_count() const { return views_.size(); }
   // Whether a packer takes that input in.
-  bool IsWeight(size_t input) const;
+  bool IsConstantWeight(size_t input) const;
   bool dropped_weights() const { return sole_candidate_.has_value(); }
 
   // How the algorithm can run this problem, if it can.

@@ -16,8 +16,8 @@ Launch::Launch(BoundOpPtr op, Candidate candidate, Threads threads)
 
 bool Launch::KernelReads(size_t input) const {
   if (!arranged_.inputs[input].present() || input == seed_input_) return false;
-  if (algorithm().packer != nullptr && op_->IsWeight(input)) return false;
-  return (op_->op().def().input(input).flags & kLayoutOnly) == 0;
+  if (algorithm().packer != nullptr && op_->IsConstantWeight(input)) return false;
+  return !op_->op().def().input(input).Is(kLayoutOnly);
 }
 
 bool Launch::LacksRoom(const View& view) const { return view.spare_bytes < algorithm().overread; }

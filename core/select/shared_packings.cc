@@ -15,7 +15,7 @@ absl::StatusOr<PackedWeightsPtr> SharedPackings::Get(
   Entry fresh;
   for (size_t i = 0; i < constants.size(); ++i) {
     const View& view = constants[i].view();
-    if (!view.present() || (op.def().input(i).flags & kWeight) == 0) continue;
+    if (!view.present() || !op.def().input(i).Is(kWeight)) continue;
     key.insert(key.end(), {static_cast<int64_t>(i), reinterpret_cast<intptr_t>(view.data),
                            static_cast<int64_t>(view.dtype), view.rank()});
     key.insert(key.end(), view.shape.begin(), view.shape.end());

@@ -9,7 +9,7 @@
 namespace tenon {
 namespace {
 
-bool IsShaping(const OpDef& def, size_t input) { return (def.input(input).flags & kShaping) != 0; }
+bool IsShaping(const OpDef& def, size_t input) { return def.input(input).Is(kShaping); }
 
 }  // namespace
 
@@ -30,7 +30,7 @@ absl::StatusOr<std::unique_ptr<SingleOp>> SingleOp::Create(const ContextPtr& con
   for (size_t i = 0; i < def.inputs.size(); ++i) {
     if (i < bind.constants.size() && bind.constants[i].present()) continue;
     // An optional input may yet come with a run, and what was packed without it would not serve.
-    const bool optional = (def.input(i).flags & kOptional) != 0;
+    const bool optional = def.input(i).Is(kOptional);
     bind.keep_weights |= optional;
     if (!optional) bind.variable |= uint64_t{1} << i;
   }
@@ -129,7 +129,7 @@ absl::Status SingleOp::RunGathered(std::span<View> outputs, std::span<std::byte>
   if (!IsPreparedFor(outputs)) TENON_RETURN_IF_ERROR(Select(outputs));
   const OpDef& def = bound_->op().def();
   for (size_t i = 0; i < inputs_.size(); ++i) {
-    if ((def.input(i).flags & kLayoutOnly) != 0) inputs_[i].data = nullptr;
+    if (def.input(i).Is(kLayoutOnly)) inputs_[i].data = nullptr;
   }
   TENON_RETURN_IF_ERROR(CheckOverlaps(
       inputs_, outputs, [&](size_t i) { return std::string(def.input(i).name); },

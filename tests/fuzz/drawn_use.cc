@@ -19,7 +19,7 @@ std::optional<OperatorUse> DrawUse(const OpDef& def, uint64_t seed, int64_t budg
   if (!operands.ok()) return std::nullopt;
   OperatorUse use{spec->op, operands->inputs, {}, spec->outputs.size()};
   for (size_t i = 0; i < use.inputs.size(); ++i)
-    use.constant.push_back((def.input(i).flags & kWeight) != 0 && seed % 4 != 3);
+    use.constant.push_back(def.input(i).Is(kWeight) && seed % 4 != 3);
   return use;
 }
 

@@ -15,7 +15,7 @@ namespace {
 std::span<const std::string> WithoutAbsentTail(std::span<const std::string> names,
                                                std::initializer_list<OperandSpec> specs) {
   while (!names.empty() && names.back().empty() && names.size() <= specs.size() &&
-         (specs.begin()[names.size() - 1].flags & kOptional) != 0) {
+         specs.begin()[names.size() - 1].Is(kOptional)) {
     names = names.first(names.size() - 1);
   }
   return names;
@@ -156,7 +156,7 @@ absl::Status GraphBuilder::AddNode(std::string name, Operator op,
     return Within(node.Describe(), status);
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i].empty() && (def.input(i).flags & kOptional) == 0) {
+    if (inputs[i].empty() && !def.input(i).Is(kOptional)) {
       return InvalidError(node.Describe(), ": input '", def.input(i).name, "' is missing");
     }
   }

@@ -130,7 +130,7 @@ DType StatedDType(const Operator& op, std::string_view attribute) {
 // That of input 0, or of any input that must have the same.
 DType FirstDType(const OpDef& def, std::span<const ValueType> inputs) {
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i].known() && (i == 0 || (def.input(i).flags & kLikeFirst) != 0)) {
+    if (inputs[i].known() && (i == 0 || def.input(i).Is(kLikeFirst))) {
       return inputs[i].dtype;
     }
   }

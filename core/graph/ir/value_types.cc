@@ -59,7 +59,7 @@ std::optional<std::vector<int64_t>> TypeInference::Elements(ValueId value) const
 }
 
 bool TypeInference::MakeOperand(const OperandSpec& spec, ValueId value, View& operand) {
-  const bool shaping = (spec.flags & kShaping) != 0;
+  const bool shaping = spec.Is(kShaping);
   operand = graph_.values[value].constant.view();
   if (operand.present())
     return !shaping || operand.count() > kMostElements || !MimicsSymbol(operand);

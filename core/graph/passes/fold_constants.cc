@@ -43,7 +43,7 @@ class Folder {
     const bool packs = !node.op.name().starts_with("com.microsoft.") &&
                        !rewriter_.Weights(InputOf(node, 0)).present();
     for (size_t i = 0; i < node.inputs.size(); ++i) {
-      if (packs && (node.op.def().input(i).flags & kWeight) != 0) continue;
+      if (packs && node.op.def().input(i).Is(kWeight)) continue;
       rewriter_.Widen(node.inputs[i]).IgnoreError();
     }
   }
@@ -70,7 +70,7 @@ class Folder {
       const ValueId input = node.inputs[i];
       Tensor& tensor = tensors.emplace_back(rewriter_.Constant(input));
       if (tensor.present() || input == kNoValue) continue;
-      if ((node.op.def().input(i).flags & kLayoutOnly) == 0) return false;
+      if (!node.op.def().input(i).Is(kLayoutOnly)) return false;
       // One element stands in for all, as none is read.
       Layout stand_in = problem.inputs[i];
       if (!kPacked.contains(stand_in.dtype)) stand_in.strides = Dims::Filled(stand_in.rank(), 0);

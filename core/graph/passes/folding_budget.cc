@@ -73,7 +73,7 @@ Counts CountElements(const Problem& problem) {
   }
   for (size_t i = 0; i < problem.inputs.size(); ++i) {
     const View& input = problem.inputs[i];
-    if (!input.present() || (problem.op->def().input(i).flags & kLayoutOnly) != 0) continue;
+    if (!input.present() || problem.op->def().input(i).Is(kLayoutOnly)) continue;
     counts.largest_input = std::max(counts.largest_input, input.count());
     counts.inputs = SaturatingAdd(counts.inputs, input.count());
     counts.combinations = SaturatingMul(counts.combinations, input.count());

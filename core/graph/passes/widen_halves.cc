@@ -24,7 +24,7 @@ enum class Width { kNarrow, kWide };
 constexpr DTypeSet kExactInHalves = {DType::kBool, DType::kU8, DType::kI8};
 
 bool IsLayoutOnly(const Node& node, size_t input) {
-  return (node.op.def().input(input).flags & kLayoutOnly) != 0;
+  return node.op.def().input(input).Is(kLayoutOnly);
 }
 
 absl::StatusOr<Operator> WithDType(std::string_view op_name, std::vector<Attribute> attributes,
@@ -142,7 +142,7 @@ class Widener {
     if (node.op.def().Is(kUserDefined) || Is(node, "BitCast")) return true;
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       if (IsUnknown(node.inputs[i])) return true;
-      if (node.inputs[i] == kNoValue || (node.op.def().input(i).flags & kLikeFirst) == 0) continue;
+      if (node.inputs[i] == kNoValue || !node.op.def().input(i).Is(kLikeFirst)) continue;
       if (declared_[node.inputs[i]].dtype != declared_[node.inputs[0]].dtype) return true;
     }
     return false;

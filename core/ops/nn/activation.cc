@@ -25,9 +25,8 @@ absl::Status CheckActivation(const Problem& problem, const Activation& activatio
   for (int value = 0; value < program.size(); ++value) {
     const Instruction read = program[value];
     if (!read.reads_input()) continue;
-    const bool is_sound = read.input == 0
-                              ? read.primitive == Primitive::kInput
-                              : (problem.op->def().input(read.input).flags & kVariadic) != 0;
+    const bool is_sound = read.input == 0 ? read.primitive == Primitive::kInput
+                                          : problem.op->def().input(read.input).Is(kVariadic);
     if (!is_sound) return InvalidError("an activation cannot read input ", read.input);
   }
   return absl::OkStatus();

@@ -36,6 +36,8 @@ struct OperandSpec {
   consteval OperandSpec(std::string_view name, DTypeSet dtypes = kPlainDTypes, uint32_t flags = 0)
       : name(name), dtypes(dtypes), flags(flags) {}
 
+  bool Is(OperandFlags flag) const { return (flags & flag) != 0; }
+
   std::string_view name;
   DTypeSet dtypes;  // For an output, it says only whether storage dtypes are allowed.
   uint32_t flags;

@@ -120,8 +120,8 @@ absl::Status CheckCount(std::string_view noun, std::initializer_list<OperandSpec
   size_t least = 0;
   bool variadic = false;
   for (size_t i = 0; i < specs.size(); ++i) {
-    if ((specs.begin()[i].flags & kOptional) == 0) least = i + 1;
-    variadic = (specs.begin()[i].flags & kVariadic) != 0;
+    if (!specs.begin()[i].Is(kOptional)) least = i + 1;
+    variadic = specs.begin()[i].Is(kVariadic);
   }
   if (count >= least && (variadic || count <= specs.size())) return absl::OkStatus();
   std::string expected = absl::StrCat(least);

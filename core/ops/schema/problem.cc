@@ -10,10 +10,10 @@ namespace {
 
 absl::Status CheckInput(const OperandSpec& spec, const View& input, DType first) {
   if (!input.present()) {
-    if ((spec.flags & kOptional) != 0) return absl::OkStatus();
+    if (spec.Is(kOptional)) return absl::OkStatus();
     return InvalidError("input '", spec.name, "' is missing");
   }
-  if ((spec.flags & kLikeFirst) != 0 && input.dtype != first) {
+  if (spec.Is(kLikeFirst) && input.dtype != first) {
     return InvalidError("input '", spec.name, "' must be ", first, " like the first input, got ",
                         input.dtype);
   }
@@ -22,7 +22,7 @@ absl::Status CheckInput(const OperandSpec& spec, const View& input, DType first)
                             ", got ", input.dtype);
   }
   TENON_RETURN_IF_ERROR(input.CheckPacking());
-  if ((spec.flags & kShaping) != 0 && input.data == nullptr && !input.empty()) {
+  if (spec.Is(kShaping) && input.data == nullptr && !input.empty()) {
     return InvalidError("the values of input '", spec.name, "' are needed for the output's shape");
   }
   return absl::OkStatus();
@@ -50,7 +50,7 @@ absl::Status Problem::Resolve(const Operator& resolved_op, std::span<const View>
   inputs.resize(std::max(inputs.size(), def.inputs.size()));
   for (size_t i = 0; i < inputs.size(); ++i) {
     TENON_RETURN_IF_ERROR(CheckInput(def.input(i), inputs[i], inputs[0].dtype));
-    if ((def.input(i).flags & kShaping) == 0) inputs[i].data = nullptr;
+    if (!def.input(i).Is(kShaping)) inputs[i].data = nullptr;
   }
   outputs.assign(output_count, Layout());
   updates_output = false;
@@ -86,7 +86,7 @@ void Problem::SetOutputLike(size_t index, DType dtype, const Dims& shape, const 
 
 std::optional<size_t> DestinationInput(const OpDef& def) {
   for (size_t i = 0; i < def.inputs.size(); ++i) {
-    if ((def.input(i).flags & kDestination) != 0) return i;
+    if (def.input(i).Is(kDestination)) return i;
   }
   return std::nullopt;
 }

@@ -147,8 +147,7 @@ void Draw::Residual() {
   Problem problem;
   if (!op.ok() || !problem.Resolve(*op, views, 1).ok()) return;
   Dims shape = problem.outputs[0].shape;
-  if ((def_.input(def_.inputs.size() - 1).flags & kVariadic) != 0 && OneIn(3))
-    ActivationOperands(shape);
+  if (def_.input(def_.inputs.size() - 1).Is(kVariadic) && OneIn(3)) ActivationOperands(shape);
   if (OneIn(2)) return;
   const bool broadcasts = OneIn(4);
   if (broadcasts) {

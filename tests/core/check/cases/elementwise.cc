@@ -52,7 +52,7 @@ void DrawBinary(Draw& draw) {
     if (draw.Is("Div") || draw.Is("Mod")) draw.spec().constrain = AvoidZero<1>;
     if (draw.Is("Pow")) draw.spec().constrain = AvoidZero<0>;
   }
-  const bool variadic = (draw.def().input(0).flags & kVariadic) != 0;
+  const bool variadic = draw.def().input(0).Is(kVariadic);
   std::vector<DType> dtypes(variadic ? draw.Pick({1, 2, 2, 2, 3}) : 2, draw.dtype());
   if (draw.Is("Pow") && draw.OneIn(3)) dtypes[1] = draw.DTypeFor(1);
   if (draw.Is("Mod")) draw.Flag("fmod");

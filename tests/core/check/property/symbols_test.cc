@@ -21,7 +21,7 @@ class SymbolicCase {
       : op_(op), inputs_(inputs), random_(seed) {
     for (size_t i = 0; i < inputs.size(); ++i) {
       const View& input = inputs[i].view();
-      const bool shaping = (op.def().input(i).flags & kShaping) != 0;
+      const bool shaping = op.def().input(i).Is(kShaping);
       std::vector<int64_t>& numbers = numbers_.emplace_back();
       if (!shaping) numbers.assign(input.shape.begin(), input.shape.end());
       if (shaping && input.dtype == DType::kI64) numbers = ToIntegers(input);
@@ -86,7 +86,7 @@ class SymbolicCase {
     for (size_t i = 0; i < inputs_.size(); ++i) {
       View& view = views.emplace_back(inputs_[i].view());
       if (!view.present()) continue;
-      if ((op_.def().input(i).flags & kShaping) == 0) {
+      if (!op_.def().input(i).Is(kShaping)) {
         view = {Layout::Dense(view.dtype, Dims(numbers[i]))};
       } else if (view.dtype == DType::kI64) {
         view = {Layout::Dense(view.dtype, view.shape), numbers[i].data()};
