@@ -46,7 +46,8 @@ void ExpectMatchesNaive(std::string_view algorithm, CheckCase spec) {
   spec.algorithm = &Named(algorithm, spec.op);
   spec.threads = 0;
   spec.stability = Stability::kAsClaimed;
-  spec.fence = {GuardPage::kAfter, spec.algorithm->overread};
+  const bool before = spec.fence.guard_page == GuardPage::kBefore;
+  spec.fence = {before ? GuardPage::kBefore : GuardPage::kAfter, spec.algorithm->overread};
   const absl::StatusOr<CheckReport> report = checker.Check(spec);
   ASSERT_TRUE(report.ok()) << report.status();
   EXPECT_EQ(report->algorithm, spec.algorithm);
@@ -65,10 +66,10 @@ Tensor RunForced(std::string_view algorithm, const Operator& op, const std::vect
 }
 
 Tensor RunPacked(std::string_view algorithm, const Operator& op, const View& input,
-                 const Tensor& weights) {
+                 const Tensor& weights, int threads) {
   const SingleOpOptions options = {.policy = Policy{.algorithm = std::string(algorithm)},
                                    .constants = {Tensor(), weights}};
-  return SingleOp::Create(SharedContext(), op, options)
+  return SingleOp::Create(Context::Create({.threads = threads}).value(), op, options)
       .value()
       ->Evaluate({&input, 1}, 1)
       .value()[0];

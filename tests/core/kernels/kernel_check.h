@@ -20,7 +20,8 @@ CheckInput ChannelsLast(const Dims& shape);
 CheckInput Holding(const std::vector<double>& values, DType dtype = DType::kF32);
 
 // Runs on two threads, with just the declared over-read before a guard page, and checks that other
-// thread counts give the same bits. Fails if the algorithm does not apply.
+// thread counts give the same bits. Fails if the algorithm does not apply. The case may ask for the
+// guard page in front instead.
 void ExpectMatchesNaive(std::string_view algorithm, CheckCase spec);
 
 bool Applies(std::string_view algorithm, const Operator& op, const Dims& input);
@@ -29,7 +30,7 @@ bool Applies(std::string_view algorithm, const Operator& op, const Dims& input);
 Tensor RunForced(std::string_view algorithm, const Operator& op, const std::vector<View>& inputs);
 // That of one which packs input 1.
 Tensor RunPacked(std::string_view algorithm, const Operator& op, const View& input,
-                 const Tensor& weights);
+                 const Tensor& weights, int threads = 2);
 
 Tensor Filled(const Dims& shape, double value);
 

@@ -92,6 +92,22 @@ TEST(WinogradTest, LazyFiltersGiveTheSameBits) {
   EXPECT_EQ(result_of("simd.winograd_4x3_lazy"), result_of("simd.winograd_4x3"));
 }
 
+// With more threads than blocks of tiles, they share the strips of each block.
+TEST(WinogradTest, ManyThreadsGiveTheSameBits) {
+  for (const Dims& shape : {Dims{1, 24, 7, 7}, Dims{1, 24, 14, 14}, Dims{2, 24, 30, 28}}) {
+    const Tensor image = Filled(shape, 0);
+    const Tensor weights = Filled({139, 24, 3, 3}, 0);
+    Random random(1);
+    for (const Tensor& tensor : {image, weights})
+      ASSERT_TRUE(Generator().Fill(tensor.view(), random).ok());
+    const auto result_on = [&](int threads) {
+      const Operator conv = Op("Conv", {kPadded});
+      return ToDoubles(RunPacked("simd.winograd_4x3", conv, image.view(), weights, threads).view());
+    };
+    for (const int threads : {12, 16, 33}) EXPECT_EQ(result_on(threads), result_on(1)) << threads;
+  }
+}
+
 // Each count of threads and each batch cuts the tiles into other blocks.
 TEST(WinogradTest, SumsDirectlyBesideOutliersWithTheSameBits) {
   for (const std::string_view algorithm :
@@ -194,6 +210,23 @@ TEST(RepackingTest, TakesRunTimeWeightsInAnyStrides) {
                      {.op = Op("DeformConv", {kPadded}),
                       .inputs = {F32({2, 5, 7, 9}), ChannelsLast({19, 5, 3, 3}), F32({2, 18, 7, 9}),
                                  Weights({19})}});
+}
+
+TEST(RepackingTest, TakesTheRunTimeMatricesOfQuantisedProducts) {
+  const CheckInput left = {Layout::Dense(DType::kU8, {13, 300})};
+  const CheckInput right = {Layout::InOrder(DType::kI8, {300, 70}, {1, 0})};
+  const CheckInput scale = Codes(DType::kF32, {}, Generator::Values({0.01}), false);
+  ExpectMatchesNaive("simd.repacked_integer_matmul",
+                     {.op = Op("MatMulInteger"), .inputs = {left, right}});
+  ExpectMatchesNaive("simd.repacked_integer_matmul",
+                     {.op = Op("com.microsoft.QGemm"),
+                      .inputs = {left, scale, Codes(DType::kU8, {}, {}, false), right, scale,
+                                 Codes(DType::kI8, {}, {}, false)}});
+  ExpectMatchesNaive(
+      "simd.repacked_matmul_nbits",
+      {.op = Op("com.microsoft.MatMulNBits",
+                {{"K", int64_t{96}}, {"N", int64_t{70}}, {"block_size", int64_t{32}}}),
+       .inputs = {F32({13, 96}), Codes(DType::kU8, {70, 3, 16}, {}, false), F32({70, 3})}});
 }
 
 // Around each vector of a panel, for vectors of up to 16 lanes.

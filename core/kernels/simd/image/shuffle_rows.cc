@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "core/base/arithmetic.h"
 #include "core/kernels/simd/common/dispatch.h"
 #include "core/kernels/simd/image/prefetch.h"
 
@@ -67,7 +68,7 @@ HWY_FLATTEN void Shuffle(const PixelShuffle& given, const PixelRows& rows) {
   const int64_t block_step = (kMirror ? -kPixels : kPixels) * in_size;
   const int64_t begin = kMirror && kOutSize == 3 ? kPixels : 0;
   const int64_t end =
-      width - kStep - std::max<int64_t>(kOutSize == 3 ? 3 : 0, kBlock / in_size - kPixels);
+      width - kStep - std::max<int64_t>(kOutSize == 3 ? 3 : 0, CeilDiv(kBlock, in_size) - kPixels);
   for (int64_t y = 0; y < height; ++y) {
     const uint8_t* row = in + y * in_pitch;
     uint8_t* to = out + y * out_pitch;

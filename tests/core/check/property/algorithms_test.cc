@@ -166,13 +166,14 @@ TEST_P(EveryAlgorithm, AgreesWithNaiveAndKeepsItsAttributes) {
   const std::vector<DType> dtypes = def.input(0).dtypes.members();
   // Windows and weights have many more corners than the rest.
   const uint64_t weight = def.Is(kSumsProducts) ? 3 : 1;
+  const bool is_for_bytes = weight > 1 || !def.input(0).dtypes.contains(DType::kF32);
   for (const Algorithm* algorithm : AlgorithmsFor(def)) {
     Campaign campaign(def, *algorithm);
     const bool naive = (algorithm->attributes & kNaive) != 0;
     uint64_t reached = 0;
     for (const DType dtype : dtypes) {
       const bool main =
-          dtype == DType::kF32 || dtypes.size() == 1 || (dtype == DType::kU8 && weight > 1);
+          dtype == DType::kF32 || dtypes.size() == 1 || (dtype == DType::kU8 && is_for_bytes);
       const uint64_t ran = campaign.Run(dtype, kSmall, weight * (main ? (naive ? 6 : 20) : 2));
       EXPECT_TRUE(ran > 0 || !naive || HasFailure())
           << "no case of " << DTypeName(dtype) << " reached naive";
