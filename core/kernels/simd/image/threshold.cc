@@ -36,9 +36,12 @@ absl::Status Run(const KernelArgs& args) {
   const PlaneStack stack =
       PlaneStack::Of(src, args.outputs[0], rows, rows + 1, false).value_or(PlaneStack());
   const int64_t count = src.shape[stack.columns] * stack.channels;
+  const auto size = static_cast<int64_t>(SizeOf(src.dtype));
   stack.ForEachBand(args, count, [&](const Band& band) {
-    for (int64_t y = band.begin; y < band.end; ++y)
-      ThresholdRow(params, src.dtype, band.SourceRow(y), count, band.Row(y));
+    const bool dense = band.pitch == count && band.source_pitch == count * size;
+    const int64_t joined = dense ? band.end - band.begin : 1;
+    for (int64_t y = band.begin; y < band.end; y += joined)
+      ThresholdRow(params, src.dtype, band.SourceRow(y), joined * count, band.Row(y));
   });
   return absl::OkStatus();
 }
