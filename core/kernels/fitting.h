@@ -12,6 +12,10 @@ namespace tenon {
 
 inline bool IsF32(const Problem& problem) { return problem.inputs[0].dtype == DType::kF32; }
 
+inline bool IsF32OrF64(const Problem& problem) {
+  return DTypeSet{DType::kF32, DType::kF64}.contains(problem.inputs[0].dtype);
+}
+
 inline void ArrangeDense(Problem& problem) {
   for (View& input : problem.inputs)
     input.strides = Layout::Dense(input.dtype, input.shape).strides;

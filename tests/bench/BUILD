@@ -11,6 +11,7 @@ filegroup(
         "contest.py",
         "engines.py",
         "idle.py",
+        "meters.py",
         "models.py",
         "overhead.py",
         "report.py",
@@ -62,6 +63,7 @@ tenon_py_binary(
     data = [
         "decoders.py",
         "language.py",
+        "meters.py",
         "report.py",
         "//tests/models:zoo",
     ],
@@ -82,6 +84,7 @@ filegroup(
     testonly = True,
     srcs = glob(["operator_cases/*.py"]) + [
         "engines.py",
+        "meters.py",
         "operators.py",
         "report.py",
         "//tests/models:zoo",
@@ -110,6 +113,7 @@ filegroup(
     name = "pairs",
     testonly = True,
     srcs = [
+        "meters.py",
         "pairs.py",
         "report.py",
         "//tests/python:tenon",

@@ -5,7 +5,6 @@ It reads a Turn as JSON from its argument, and prints its figures as JSON.
 
 import ctypes
 import json
-import re
 import sys
 import time
 from collections.abc import Callable
@@ -17,6 +16,7 @@ import numpy as np
 
 import tenon
 from tenon import Array
+from tests.bench.meters import memory
 from tests.models import decoding
 
 CHUNK_TOKENS = 256  # As in `tenon bench --decode`. The peers cut prompts as they like.
@@ -126,13 +126,9 @@ def _llama_cpp(turn: Turn) -> Callable[[], Loaded]:
 ENGINES = {TENON: _tenon, GENAI: _genai, LLAMA_CPP: _llama_cpp, ONNX_RUNTIME: _onnx_runtime}
 
 
-def _resident_bytes(field: str) -> int:
-    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
-
-
 def take(turn: Turn) -> dict[str, object]:
     load = ENGINES[turn.engine](turn)
-    before, start = _resident_bytes("VmRSS"), time.perf_counter()
+    before, start = memory("VmRSS"), time.perf_counter()
     loaded = load()
     loaded.feed(turn.prompt[:1])
     load_seconds = time.perf_counter() - start
@@ -148,7 +144,7 @@ def take(turn: Turn) -> dict[str, object]:
         "load": load_seconds,
         "prompt": seconds[0],
         "token": median(seconds[1:]),
-        "peak": _resident_bytes("VmHWM") - before,
+        "peak": memory("VmHWM") - before,
         "weights": loaded.weight_bytes,
         "logits": logits.tolist(),
     }

@@ -9,7 +9,6 @@ import json
 import re
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from statistics import median
 import numpy as np
 
 from tests.bench.decoders import GENAI, LLAMA_CPP, ONNX_RUNTIME, TENON, Turn
+from tests.bench.meters import timed
 from tests.bench.report import hardware, judged, positive, print_section
 from tests.models import cache, language
 
@@ -92,13 +92,7 @@ def _take(turn: Turn) -> dict[str, float]:
 def reading_seconds(size: int, threads: int) -> float:
     parts = np.array_split(np.ones(size // 4, np.int32), threads)
     with ThreadPoolExecutor(threads) as pool:
-
-        def read() -> float:
-            start = time.perf_counter()
-            list(pool.map(np.max, parts))
-            return time.perf_counter() - start
-
-        return median(read() for _ in range(15))
+        return median(timed(lambda: list(pool.map(np.max, parts))) for _ in range(15))
 
 
 def _rows(name: str, prompt: int, threads: int, rounds: int) -> tuple[dict[str, str], ...]:

@@ -20,6 +20,7 @@ import numpy as np
 import tenon
 from tenon import Array
 from tests.bench.engines import Bound, Engine, OnnxRuntime, Setup, Tenon
+from tests.bench.meters import timed
 from tests.bench.operator_cases.case import Agreement, Case, Spelling
 from tests.bench.operator_cases.catalog import FAMILIES
 from tests.bench.report import hardware, positive
@@ -88,16 +89,10 @@ def disagreement(case: Case, ours: Sequence[Array], theirs: Sequence[Array]) -> 
     return ""
 
 
-def _seconds(run: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    run()
-    return time.perf_counter() - start
-
-
 def _turn(run: Callable[[], object]) -> float:
-    times = [_seconds(run)]
+    times = [timed(run)]
     while sum(times) < TURN_SECONDS:
-        times.append(_seconds(run))
+        times.append(timed(run))
     return min(times)
 
 
@@ -112,7 +107,7 @@ def measure(case: Case, rounds: int) -> Timing:
         start = time.perf_counter()
         answers.append(side.outputs())
         first = time.perf_counter() - start
-        best.append(first if first > SLOW_SECONDS else _seconds(side.run))
+        best.append(first if first > SLOW_SECONDS else timed(side.run))
     if len(answers) == 2 and (fault := disagreement(case, *answers)):
         raise ValueError(fault)
     for _ in range(rounds):

@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from tests.bench.meters import timed
 from tests.bench.report import hardware, positive, print_table
 
 TURN_SECONDS = 0.03
@@ -50,9 +51,7 @@ def _turn(run: Callable[[], object]) -> list[float]:
     run()  # Wakes the workers and fills the caches.
     seconds: list[float] = []
     while sum(seconds) < TURN_SECONDS and len(seconds) < 200:
-        start = time.perf_counter()
-        run()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(timed(run))
     return seconds
 
 

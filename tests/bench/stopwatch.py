@@ -1,6 +1,5 @@
 """What is measured inside an engine's process. Times are in seconds and memory is in bytes."""
 
-import re
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,25 +7,14 @@ from pathlib import Path
 
 from tenon import Array
 from tests.bench.engines import ENGINES, Bound, Inputs, Setup, Stream
-
-
-def _memory(field: str) -> int:
-    match = re.search(rf"^{field}:\s*(\d+) kB", Path("/proc/self/status").read_text(), re.MULTILINE)
-    assert match
-    return int(match[1]) * 1024
-
-
-def _timed(run: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    run()
-    return time.perf_counter() - start
+from tests.bench.meters import memory, timed
 
 
 def _repeat(run: Callable[[], object], seconds: float) -> list[float]:
     end = time.perf_counter() + seconds
-    times = [_timed(run)]
+    times = [timed(run)]
     while time.perf_counter() < end:
-        times.append(_timed(run))
+        times.append(timed(run))
     return times
 
 
@@ -41,7 +29,7 @@ class Stopwatch:
         """The time from the file to the end of the first run."""
         self._streams, self._bound = [], []
         Path("/proc/self/clear_refs").write_text("5")  # Resets this process's peak.
-        self._baseline = _memory("VmRSS")
+        self._baseline = memory("VmRSS")
         start = time.perf_counter()
         self._streams = self._engine.load(setup)
         self._bound = [stream(setup.inputs) for stream in self._streams]
@@ -71,7 +59,7 @@ class Stopwatch:
         """The processor time of all threads over the time that passes, at one run a frame."""
         start, used = time.perf_counter(), time.process_time()
         for _ in range(frames):
-            time.sleep(max(0, 1 / hertz - _timed(self._bound[0].run)))
+            time.sleep(max(0, 1 / hertz - timed(self._bound[0].run)))
         return (time.process_time() - used) / (time.perf_counter() - start)
 
     def visit(self, inputs: Sequence[Inputs], runs: int) -> list[list[float]]:
@@ -80,7 +68,7 @@ class Stopwatch:
         times = []
         for one in inputs:
             self._bound[0] = self._streams[0](one)
-            times.append([_timed(self._bound[0].run) for _ in range(runs)])
+            times.append([timed(self._bound[0].run) for _ in range(runs)])
         return times
 
     def switch(self, inputs: Inputs) -> None:
@@ -90,7 +78,7 @@ class Stopwatch:
 
     def resident(self) -> int:
         """Above what the process held before the load."""
-        return _memory("VmRSS") - self._baseline
+        return memory("VmRSS") - self._baseline
 
     def peak(self) -> int:
-        return _memory("VmHWM") - self._baseline
+        return memory("VmHWM") - self._baseline

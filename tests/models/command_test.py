@@ -9,14 +9,9 @@ import numpy as np
 import pytest
 
 from tests.models import compare, hub, samples, zoo
+from tests.models.command import input_options
 from tests.models.programs import program, run
 from tests.models.zoo import MODELS
-
-
-def input_options(inputs, folder):
-    for name, array in inputs.items():
-        np.save(folder / f"{name}.npy", array)
-    return [f"--input={name}={folder / name}.npy" for name in inputs]
 
 
 def test_run_classifies_a_jpeg(tmp_path):

@@ -10,6 +10,7 @@ import tenon
 from tenon import Backend, TenonError
 from tenon.geometry import Transform
 from tests.peers import frames
+from tests.peers.frames import preprocess
 
 pytestmark = pytest.mark.parametrize(
     "backend", [Backend.NAIVE, Backend.SIMD], ids=["naive", "simd"]
@@ -20,10 +21,6 @@ PERSPECTIVE = np.hstack([AFFINE, np.float32([[[1e-3, 2e-3, 1]]] * 2)])
 CAMERA, LENS = np.array([[500.0, 0, 300], [0, 500, 200], [0, 0, 1]]), np.array([-0.3, 0.1, 0, 0])
 MAP, _ = cv2.initUndistortRectifyMap(CAMERA, LENS, np.eye(3), CAMERA, (600, 400), cv2.CV_32FC2)
 POSES = list(itertools.product(range(4), [0, 1]))
-
-
-def preprocess(backend, inputs, **settings):
-    return frames.run(backend, "Preprocess", inputs, {"from": "rgb", "format": "nhwc", **settings})
 
 
 def warped(image, matrix, flags=cv2.INTER_LINEAR):

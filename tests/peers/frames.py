@@ -63,6 +63,12 @@ def run(
     return results
 
 
+def preprocess(
+    backend: Backend, inputs: list[Array | None], source: str = "rgb", **settings: AttributeValue
+) -> list[Array]:
+    return run(backend, "Preprocess", inputs, {"from": source, "format": "nhwc", **settings})
+
+
 def resize(backend: Backend, image: Array, size: tuple[int, int], settings: Settings) -> Array:
     """`image` is (height, width, channels), and `size` a width and a height."""
     inputs = [image[None], None, None, np.array(size[::-1], np.int64)]

@@ -11,6 +11,7 @@ from tenon import Backend, TenonError
 from tenon._arrays import listed, view_of
 from tenon._library import call
 from tests.peers import frames
+from tests.peers.frames import preprocess
 
 pytestmark = pytest.mark.parametrize(
     "backend", [Backend.NAIVE, Backend.SIMD], ids=["naive", "simd"]
@@ -20,10 +21,6 @@ FORMATS = frames.PACKED + frames.YUV
 RGB = (frames.photograph("coffee.png") * 0.6 + 50).astype(np.uint8)
 MEAN = [123.675, 116.28, 103.53]
 SCALE = [1 / 58.395, 1 / 57.12, 1 / 57.375]
-
-
-def preprocess(backend, inputs, source="rgb", **settings):
-    return frames.run(backend, "Preprocess", inputs, {"from": source, "format": "nhwc", **settings})
 
 
 @pytest.mark.parametrize("source", FORMATS)

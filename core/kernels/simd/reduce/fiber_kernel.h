@@ -7,10 +7,6 @@
 
 namespace tenon::simd {
 
-inline bool IsF32OrF64(const Problem& problem) {
-  return DTypeSet{DType::kF32, DType::kF64}.contains(problem.inputs[0].dtype);
-}
-
 class FiberKernel : public Kernel {
  public:
   explicit FiberKernel(const KernelResources& resources) : threads_(resources.threads.count()) {}

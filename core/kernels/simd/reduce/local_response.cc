@@ -2,6 +2,7 @@
 // spacing, so vectors run through memory as it is.
 #include <algorithm>
 
+#include "core/kernels/fitting.h"
 #include "core/kernels/simd/reduce/algorithms.h"
 #include "core/kernels/simd/reduce/fiber_kernel.h"
 #include "core/kernels/simd/reduce/normalize_rows.h"

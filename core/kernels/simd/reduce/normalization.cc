@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <limits>
 
+#include "core/kernels/fitting.h"
 #include "core/kernels/simd/reduce/algorithms.h"
 #include "core/kernels/simd/reduce/fiber_kernel.h"
 #include "core/kernels/simd/reduce/normalize_rows.h"

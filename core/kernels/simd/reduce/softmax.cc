@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/kernels/fitting.h"
 #include "core/kernels/simd/reduce/algorithms.h"
 #include "core/kernels/simd/reduce/fiber_kernel.h"
 #include "core/kernels/simd/reduce/normalize_rows.h"

@@ -9,6 +9,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/interrupt.h"
+#include "core/kernels/fitting.h"
 #include "core/kernels/simd/signal/algorithms.h"
 #include "core/kernels/simd/signal/fft.h"
 #include "core/ops/tensor/signal.h"
@@ -19,10 +20,6 @@ namespace {
 constexpr int64_t kMostSignals = 32;     // In a block.
 constexpr int64_t kBlockNumbers = 1024;  // Both buffers then fit the L1 cache.
 constexpr int64_t kLongSignal = 8192;    // It goes alone, and its own strides fill the vectors.
-
-bool IsF32OrF64(const Problem& problem) {
-  return DTypeSet{DType::kF32, DType::kF64}.contains(problem.inputs[0].dtype);
-}
 
 // Where the signals and their spectra lie. Strides count elements.
 struct Signals {

@@ -30,13 +30,17 @@ fn assert_error<T: std::fmt::Debug>(result: Result<T>, kind: ErrorKind, words: &
     assert!(words.iter().all(|word| error.message().contains(word)), "{error} lacks {words:?}");
 }
 
-/// `y = Relu(x + [1, -1])` for any number of rows.
 fn add_relu(context: &Context) -> Result<Graph> {
+    add_then("Relu", context)
+}
+
+/// `y = op(x + [1, -1])` for any number of rows.
+fn add_then(op: &str, context: &Context) -> Result<Graph> {
     let mut graph = Graph::new(context)?;
     graph.add_input("x", DType::F32, Some(&[None, Some(2)]))?;
     graph.add_constant("b", View::new(&[1f32, -1.0], [2])?)?;
     graph.add_node("Add", Attributes::new(), &["x", "b"], &["sum"])?;
-    graph.add_node("Relu", Attributes::new(), &["sum"], &["y"])?;
+    graph.add_node(op, Attributes::new(), &["sum"], &["y"])?;
     graph.add_output("y")?;
     Ok(graph)
 }

@@ -2,21 +2,15 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tenon::ErrorKind::{Cancelled, Invalid};
-use tenon::{Attributes, Context, DType, Graph, Model, Result, RunnerOptions, View};
+use tenon::{Context, Graph, Model, Result, RunnerOptions, View};
 
-use crate::assert_error;
+use crate::{add_then, assert_error};
 
 const X: [f32; 2] = [1.0, 0.5];
 
 /// Two steps, which no pass joins.
 fn add_hardmax() -> Result<Graph> {
-    let mut graph = Graph::new(&Context::default())?;
-    graph.add_input("x", DType::F32, Some(&[None, Some(2)]))?;
-    graph.add_constant("b", View::new(&[1f32, -1.0], [2])?)?;
-    graph.add_node("Add", Attributes::new(), &["x", "b"], &["sum"])?;
-    graph.add_node("Hardmax", Attributes::new(), &["sum"], &["y"])?;
-    graph.add_output("y")?;
-    Ok(graph)
+    add_then("Hardmax", &Context::default())
 }
 
 #[test]
