@@ -433,7 +433,7 @@ absl::Status PlannedStep::Interpret(Frame& frame, RunScope& scope, bool& reshape
   return status;
 }
 
-// Or a run would hold every list that it has made, and the next run those as well as its own.
+// Without this, a run would hold every list that it has made, and the next run those and its own.
 void PlannedStep::ReleaseDeadSequences(Frame& frame) {
   for (Datum& datum : data_) datum.sequence = nullptr;
   for (const size_t i : variable_inputs_) {

@@ -110,7 +110,7 @@ absl::Status Runner::RunUncommitted(std::span<const NamedView> inputs,
   if (model_->policy().autotune && !model_->policy().reproducible && !autotuned_) {
     const absl::Status status = TuneBound([](const TuneProgress&) { return true; });
     model_->context()->tuning_cache().SaveIfChanged();
-    // Its last pass was a run with the winners.
+    // Tuning ends with a run of the winners, so only an observer needs another.
     if (!status.ok() || observer == nullptr) return status;
   }
   return Execute(observer);

@@ -37,7 +37,7 @@ class Folder {
  private:
   static int64_t Bytes(const Layout& layout) { return static_cast<int64_t>(layout.bytes()); }
 
-  // All but the weights that will be packed. After a failure, the Cast is tried again in binding.
+  // Widens its constants, but for weights that will be packed. Binding retries a Cast that fails.
   void WidenInputs(const Node& node) {
     // The passes on ONNX Runtime's operators read their scales.
     const bool packs = !node.op.name().starts_with("com.microsoft.") &&

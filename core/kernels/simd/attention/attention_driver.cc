@@ -15,9 +15,9 @@ namespace {
 using Sample = AttentionOperands::Sample;
 
 constexpr int64_t kKeyBlock = AttentionPanel::kKeyBlock;
-// With more, enough of a panel's lanes are in use.
+// More queries than this fill enough of a panel's lanes to go by panels.
 constexpr int64_t kMostStreamedQueries = 4;
-// Of keys and values, that are worth a thread.
+// The fewest floats of keys and values that are worth a thread.
 constexpr int64_t kLeastStreamedFloats = 8 << 10;
 
 bool HasDenseRows(const Layout& layout) { return layout.shape[3] == 1 || layout.strides[3] == 1; }

@@ -37,7 +37,7 @@ HWY_INLINE void AddAll(Tile<kRows, kVectors>& tile, Strided<const float> a, cons
                        int64_t depth) {
   const float* end = b + depth * kPanel;
   const float* last_four = b + (depth & ~3) * kPanel;
-  // Keys lie along the depth and values across it. Knowing which saves moving a pointer or two.
+  // Keys lie along the depth and values across it. A loop for each has fewer pointers to advance.
   RowCursor<float, kRows> rows(a.data, a.row_stride);
   if (a.column_stride == 1) {
     for (; b != last_four; rows.Advance(4), Forget(b += 4 * kPanel)) {

@@ -27,7 +27,7 @@ void ConvolveCausalRows(const CausalBlock& block) {
       StoreSome(sum, block.result + channel * block.length + i, block.length - i);
     }
   }
-  // Apart, as a decoding step has one value in each row.
+  // SiLU is a pass over all rows at once, as a decoding step has only one value in each.
   const int64_t count = block.silu ? block.channels * block.length : 0;
   for (int64_t i = 0; i < count; i += kLanes) {
     const Floats sum = LoadSome<float>(block.result + i, count - i);

@@ -54,7 +54,7 @@ struct Form {
 int64_t SlabWidth() { return kPanel; }
 
 DepthwiseFunction FindFloats(const Window& window) {
-  // As in ConvNeXt.
+  // ConvNeXt's window of 7 gets a form of its own.
   if (window.kernel[1] == 7 && window.strides[1] == 1 && window.dilations[1] == 1)
     return Form<7, 1>::Run;
   return FormFor<Form>(window);

@@ -84,7 +84,7 @@ double* LogSumsOfExponentials(FiberBlock& block, const void* peaks) {
   const double* ones = sums + PitchOf(block.count());
   for (int64_t i = 0; i < block.count(); ++i) {
     const double rest = sums[i] + (ones[i] - 1);
-    sums[i] = rest < 0x1p-6 ? std::log1p(rest) : std::log(1 + rest);  // The second is faster.
+    sums[i] = rest < 0x1p-6 ? std::log1p(rest) : std::log(1 + rest);  // log is the faster.
   }
   return sums;
 }
