@@ -50,7 +50,7 @@ struct LargeCase {
   std::vector<Tensor> constants;
   std::vector<Attribute> attributes;
   double last;  // Of the output, which has no other value but 0.
-  std::string_view backend = "simd.";
+  bool naive = false;
 };
 
 std::vector<LargeCase> Cases() {
@@ -71,7 +71,8 @@ std::vector<LargeCase> Cases() {
       {"Conv", planes, {ones({1, 16, 2, 2})}, {{"strides", Ints{2, 2}}}, 7},
       {"MaxPool", planes, {}, {{"kernel_shape", Ints{4, 4}}, {"strides", Ints{4, 4}}}, 7},
       {"QuantizeLinear", floats, {Values({}, {0.5})}, {}, 14},
-      {"ArgMax", bytes, {}, {{"axis", int64_t{1}}}, kColumns - 1, "naive"},
+      {"ArgMax", bytes, {}, {{"axis", int64_t{1}}}, kColumns - 1},
+      {"ArgMax", bytes, {}, {{"axis", int64_t{1}}}, kColumns - 1, true},
       {"Resize", frames, {Tensor(), Values({4}, {1, 0.5, 0.5, 1})}, {{"mode", "linear"}}, 2},
   };
 }
@@ -81,12 +82,13 @@ TEST(Large, TensorsOfOver2To31Elements) {
     SCOPED_TRACE(each.op);
     const Marked input(each.input);
     each.constants.insert(each.constants.begin(), Tensor());
+    const Policy policy = each.naive ? Policy{.backend = Backend::kNaive} : Policy{};
     const auto op = Must(SingleOp::Create(Must(Context::Default()),
                                           Must(MakeOperator(each.op, each.attributes)),
-                                          {.constants = each.constants}));
+                                          {.policy = policy, .constants = each.constants}));
     const Tensor output = Must(op->Evaluate({&input.view(), 1}, 1))[0];
     const View y = output.view();
-    EXPECT_TRUE(Must(op->Report()).algorithm.starts_with(each.backend))
+    EXPECT_TRUE(Must(op->Report()).algorithm.starts_with(each.naive ? "naive" : "simd."))
         << Must(op->Report()).algorithm;
     EXPECT_EQ(LoaderFor<double>(y.dtype)(y.data, y.count() - 1), each.last);
     const std::string_view rest(y.as<char>(), y.bytes() - SizeOf(y.dtype));
