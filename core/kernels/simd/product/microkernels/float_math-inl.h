@@ -27,6 +27,17 @@ HWY_INLINE void PrefetchRows(ConstRows rows) {
   }
 }
 
+// GCC 16 would keep one of AVX2's 16 registers at zero for the next tile, and spill sums instead.
+HWY_INLINE Floats FreshZero() {
+#if HWY_TARGET == HWY_AVX2
+  decltype(Floats::raw) raw;
+  asm volatile("vxorps %x0, %x0, %x0" : "=x"(raw));
+  return Floats{raw};
+#else
+  return hn::Zero(kFloatTag);
+#endif
+}
+
 struct FloatMath {
   using Sum = Floats;
   static constexpr int64_t kDepthStep = 1;
@@ -38,7 +49,7 @@ struct FloatMath {
 
   template <int kRows, int kVectors>
   static HWY_INLINE void Begin(const GemmBlock& block, int64_t row, Tile<kRows, kVectors>& tile) {
-    tile.ForEach([](Floats& sum, int /*i*/, int64_t /*j*/) HWY_ATTR { sum = hn::Zero(kFloatTag); });
+    tile.ForEach([](Floats& sum, int /*i*/, int64_t /*j*/) HWY_ATTR { sum = FreshZero(); });
     PrefetchRows<kRows, kVectors>({block.c.data + row * block.c.stride, block.c.stride});
     if (block.residual.data != nullptr) PrefetchRows<kRows, kVectors>(block.residual.At(row, 0));
   }
