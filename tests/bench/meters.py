@@ -15,4 +15,5 @@ def timed(run: Callable[[], object]) -> float:
 
 def memory(field: str) -> int:
     """In bytes, by the name that Linux gives it, such as VmRSS."""
-    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+    status = Path("/proc/self/status").read_text()
+    return 1024 * int(re.findall(rf"^{field}:\s*(\d+) kB", status, re.MULTILINE)[0])
