@@ -48,9 +48,11 @@ TEST_P(RowEndsTest, OfFrames) {
                            .inputs = frame};
     to_planes.outputs.resize(2);
     ExpectStaysInside("simd.recolor", to_planes);
-    ExpectStaysInside(
-        "simd.preprocess",
-        {.op = Op("Preprocess", {{"from", from}, {"size", Ints{2, 17}}}), .inputs = frame});
+    for (const Ints& size : {Ints{2, 17}, Ints{1, 5}}) {
+      ExpectStaysInside(
+          "simd.preprocess",
+          {.op = Op("Preprocess", {{"from", from}, {"size", size}}), .inputs = frame});
+    }
   }
 }
 
@@ -58,19 +60,26 @@ TEST_P(RowEndsTest, OfTurnsAndFilters) {
   for (const int64_t channels : {1, 2, 3, 4, 12}) {
     const std::vector<CheckInput> image = {Pixels(6, GetParam(), channels)};
     const Attribute window = {"kernel_shape", Ints{3, 3}};
+    const std::vector<float> taps = {0.25F, 0.125F, 0.5F};
     if (GetParam() > 1) {
       ExpectStaysInside("simd.orientation", {.op = Op("Flip"), .inputs = image});
       ExpectStaysInside("simd.orientation", {.op = Op("QuarterTurn"), .inputs = image});
     }
     ExpectStaysInside("simd.gaussian_blur", {.op = Op("GaussianBlur", {window}), .inputs = image});
+    ExpectStaysInside(
+        "simd.separable_filter",
+        {.op = Op("SeparableFilter", {{"x_weights", taps}, {"y_weights", taps}}), .inputs = image});
     ExpectStaysInside("simd.morphology", {.op = Op("Dilate", {window}), .inputs = image});
+    ExpectStaysInside("simd.morphology", {.op = Op("Erode", {window}), .inputs = image});
+    ExpectStaysInside("simd.threshold",
+                      {.op = Op("Threshold", {{"threshold", 100.0F}}), .inputs = image});
   }
 }
 
 TEST_P(RowEndsTest, OfResizing) {
   for (const DType dtype : {DType::kU8, DType::kF32}) {
     for (const int64_t channels : {1, 3, 4}) {
-      for (const double width : {3, 40}) {
+      for (const double width : {3, 8, 40}) {
         for (const std::string mode : {"nearest", "linear"}) {
           ExpectStaysInside(mode == "nearest" ? "simd.resize_nearest" : "simd.resize",
                             {.op = Op("Resize", {{"mode", mode}, {"axes", Ints{1, 2}}}),
@@ -80,6 +89,22 @@ TEST_P(RowEndsTest, OfResizing) {
                                         Holding({2, width}, DType::kI64)}});
         }
       }
+    }
+  }
+}
+
+// Its first pixels, which go a vector at a time, are the source's last.
+TEST_P(RowEndsTest, OfACropThatMirrors) {
+  const Operator crop = Op("Resize", {{"mode", "linear"},
+                                      {"coordinate_transformation_mode", "tf_crop_and_resize"},
+                                      {"axes", Ints{1, 2}}});
+  for (const DType dtype : {DType::kU8, DType::kF32}) {
+    for (const int64_t channels : {3, 4}) {
+      ExpectStaysInside("simd.resize", {.op = crop,
+                                        .inputs = {Pixels(4, GetParam(), channels, dtype),
+                                                   Holding({0.1, 0.97, 0.9, 0}),
+                                                   {},
+                                                   Holding({2, 4}, DType::kI64)}});
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/kernels/simd/common/dispatch.h"
+#include "core/kernels/simd/image/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/image/filter_rows.cc"
@@ -106,40 +107,74 @@ void FilterPixels(const ColumnFilter& filter, const float* in, float* out) {
   }
 }
 
-void Squares(const ColumnFilter& filter, const std::array<const float*, 2>& rows,
-             const std::array<float, 2>& row_weights, int64_t count, int64_t width, float* out) {
+// The two pixels that start at `first`, and in a second block those at `last`.
+struct PixelPairs {
+  V left;
+  V right;
+};
+
+HWY_INLINE PixelPairs LoadPairs(const float* first, const float* last, int64_t channels) {
+  return {LoadBlocks(D(), first, last), LoadBlocks(D(), first + channels, last + channels)};
+}
+
+HWY_INLINE PixelPairs LoadPairs(const uint8_t* first, const uint8_t* last, int64_t channels) {
+  const hn::Repartition<uint8_t, D> bytes;
+  const hn::RebindToSigned<D> ints;
+  const auto both = LoadBlocks(bytes, first, last);
+  const auto pixel = [&](int64_t start) HWY_ATTR {
+    // An index with its high bit set gives 0, which widens each channel.
+    const auto indices = hn::Add(hn::Dup128VecFromValues(ints, 0, 1, 2, 3),
+                                 hn::Set(ints, static_cast<int32_t>(0x80808000 + start)));
+    return hn::ConvertTo(D(), hn::BitCast(ints, PickBytes(both, hn::BitCast(bytes, indices))));
+  };
+  return {pixel(0), pixel(channels)};
+}
+
+template <typename T>
+void Squares(const ColumnFilter& filter, const SquareRows& rows, int64_t width, float* out) {
   const D d;
   const int64_t channels = filter.channels;
   const int32_t* offsets = filter.offsets.data();
   const float* weights = filter.weights.data();
-  const auto [upper, lower] = rows;
-  const V above = hn::Set(d, row_weights[0]);
-  const V below = hn::Set(d, row_weights[1]);
-  const auto blend = [&](const float* top, const float* bottom, int64_t first, int64_t last,
+  const auto* upper = static_cast<const T*>(rows.pixels[0]);
+  const auto* lower = static_cast<const T*>(rows.pixels[1]);
+  const int64_t count = rows.count;
+  const V above = hn::Set(d, rows.weights[0]);
+  const V below = hn::Set(d, rows.weights[1]);
+  const auto blend = [&](const T* top_row, const T* bottom_row, int64_t first, int64_t last,
                          V group) HWY_ATTR {
-    const auto column = [&](int64_t at) HWY_ATTR {
-      return hn::MulAdd(LoadBlocks(d, bottom + first + at, bottom + last + at), below,
-                        hn::Mul(LoadBlocks(d, top + first + at, top + last + at), above));
-    };
-    return hn::MulAdd(column(channels), hn::Broadcast<1>(group),
-                      hn::Mul(column(0), hn::Broadcast<0>(group)));
+    const PixelPairs top = LoadPairs(top_row + first, top_row + last, channels);
+    const PixelPairs bottom = LoadPairs(bottom_row + first, bottom_row + last, channels);
+    const V left = hn::MulAdd(bottom.left, below, hn::Mul(top.left, above));
+    const V right = hn::MulAdd(bottom.right, below, hn::Mul(top.right, above));
+    return hn::MulAdd(right, hn::Broadcast<1>(group), hn::Mul(left, hn::Broadcast<0>(group)));
   };
-  const int64_t reach = channels + kGroup;
+  constexpr int64_t kMostReach = 16;
+  const int64_t reach = sizeof(T) == 1 ? kMostReach : channels + kGroup;
+  const auto next = rows.next;
   int64_t x = 0;
   for (; x + kBlocks < width && std::max(offsets[x], offsets[x + kBlocks - 1]) + reach <= count;
        x += kBlocks) {
+    Prefetch(next[0] + offsets[x] * sizeof(T));
+    Prefetch(next[1] + offsets[x] * sizeof(T));
     StoreBlocks(blend(upper, lower, offsets[x], offsets[x + kBlocks - 1],
                       hn::LoadU(d, weights + x * kGroup)),
                 channels, out + x * channels);
   }
   for (; x < width; ++x) {
-    float taps[2][2 * kGroup] = {};
+    T taps[2][kMostReach] = {};
     float pixels[kLanes];
-    for (int i = 0; i < 2; ++i)
-      std::copy_n(rows[i] + offsets[x], std::min(reach, count - offsets[x]), taps[i]);
+    std::copy_n(upper + offsets[x], std::min(reach, count - offsets[x]), taps[0]);
+    std::copy_n(lower + offsets[x], std::min(reach, count - offsets[x]), taps[1]);
     hn::StoreU(blend(taps[0], taps[1], 0, 0, hn::LoadDup128(d, weights + x * kGroup)), d, pixels);
     std::copy_n(pixels, channels, out + x * channels);
   }
+}
+
+FilterSquares ChooseSquares(DType dtype) {
+  // SSE2 has no instruction to pick bytes.
+  if (dtype == DType::kU8 && HWY_TARGET != HWY_SSE2) return Squares<uint8_t>;
+  return dtype == DType::kF32 ? Squares<float> : nullptr;
 }
 
 void FilterManyChannels(const ColumnFilter& filter, const float* in, float* out) {
@@ -186,12 +221,9 @@ HWY_AFTER_NAMESPACE();
 namespace tenon::simd {
 
 HWY_EXPORT(ChooseFilter);
-HWY_EXPORT(Squares);
+HWY_EXPORT(ChooseSquares);
 
-void FilterSquares(const ColumnFilter& filter, const std::array<const float*, 2>& rows,
-                   const std::array<float, 2>& weights, int64_t count, int64_t width, float* out) {
-  TENON_DISPATCH(Squares)(filter, rows, weights, count, width, out);
-}
+FilterSquares FilterSquaresFor(DType dtype) { return TENON_DISPATCH(ChooseSquares)(dtype); }
 
 FilterColumns FilterColumnsFor(const ColumnFilter& filter) {
   return TENON_DISPATCH(ChooseFilter)(filter.channels, filter.taps);

@@ -3,8 +3,10 @@
 #define TENON_CORE_KERNELS_SIMD_IMAGE_FILTER_ROWS_H_
 
 #include <array>
+#include <cstdint>
 
 #include "core/kernels/simd/image/filter_table.h"
+#include "core/tensor/dtype.h"
 
 namespace tenon::simd {
 
@@ -13,10 +15,21 @@ using FilterColumns = void (*)(const ColumnFilter& filter, const float* in, floa
 
 FilterColumns FilterColumnsFor(const ColumnFilter& filter);
 
-// Two taps each way, straight from two source rows of `count` floats, for pixels of three or four
-// channels. It touches nothing outside those rows and the result's `width` pixels.
-void FilterSquares(const ColumnFilter& filter, const std::array<const float*, 2>& rows,
-                   const std::array<float, 2>& weights, int64_t count, int64_t width, float* out);
+// The two source rows that a row of the result lies between.
+struct SquareRows {
+  std::array<const void*, 2> pixels;
+  std::array<float, 2> weights;
+  int64_t count;                  // Of each row's elements.
+  std::array<uintptr_t, 2> next;  // The rows to prefetch.
+};
+
+// Two taps each way, straight from the source, for pixels of three or four channels. It touches
+// nothing outside the rows and the result's `width` pixels.
+using FilterSquares = void (*)(const ColumnFilter& filter, const SquareRows& rows, int64_t width,
+                               float* out);
+
+// Null unless the source is f32 or, beyond SSE2, u8.
+FilterSquares FilterSquaresFor(DType dtype);
 
 }  // namespace tenon::simd
 

@@ -10,15 +10,18 @@ Resampler::Resampler(FilterTable rows, FilterTable columns, int64_t channels, DT
     : rows_(std::move(rows)),
       to_floats_(BlendToFloats(dtype)),
       from_floats_(BlendFromFloats(dtype)),
+      is_f32_(dtype == DType::kF32),
       out_count_(columns.length() * channels) {
   const int64_t pixel_bytes = channels * static_cast<int64_t>(SizeOf(dtype));
   const bool shrinks = rows_.end - rows_.begin >= rows_.length();
-  filters_squares_ = order == Order::kCheapest && dtype == DType::kF32 &&
-                     (channels == 3 || channels == 4) && shrinks && rows_.most_taps == 2 &&
-                     columns.most_taps == 2;
   // Shrinking a lot without antialiasing reads only a few of the columns.
-  if (!filters_squares_ &&
-      3 * columns.length() * columns.most_taps <= columns.end - columns.begin) {
+  skips_columns_ = 3 * columns.length() * columns.most_taps <= columns.end - columns.begin;
+  // Bytes that are mostly read are widened faster a row at a time.
+  if (order == Order::kCheapest && (channels == 3 || channels == 4) && shrinks &&
+      rows_.most_taps == 2 && columns.most_taps == 2 && (is_f32_ || skips_columns_)) {
+    squares_ = FilterSquaresFor(dtype);
+  }
+  if (skips_columns_ && squares_ == nullptr) {
     const int64_t width = columns.end;
     picker_ = ColumnPicker::Of(columns.CompactToRuns(), width, pixel_bytes, columns.most_taps);
     picked_ = scratch.Add<uint8_t>(rows_.most_taps * picker_.bytes);
@@ -76,11 +79,31 @@ const void* const* Resampler::RowsFor(Source source, const FilterTable::Entry& e
   return list;
 }
 
+void Resampler::WriteSquares(Source source, int64_t y, float* out) const {
+  const FilterTable::Entry& entry = rows_.entries[y];
+  // Asking for scattered pixels a row early makes them slower.
+  const FilterTable::Entry& next =
+      rows_.entries[skips_columns_ ? y : std::min(y + 1, rows_.length() - 1)];
+  const float* weights = &rows_.weights[entry.weights];
+  const auto row = [&](int32_t index) { return source(index) + skipped_bytes_; };
+  squares_(columns_,
+           {.pixels = {row(entry.first), row(entry.first + entry.count - 1)},
+            .weights = {weights[0], entry.count == 2 ? weights[1] : 0},
+            .count = in_count_,
+            .next = {reinterpret_cast<uintptr_t>(row(next.first)),
+                     reinterpret_cast<uintptr_t>(row(next.first + next.count - 1))}},
+           out_count_ / columns_.channels, out);
+}
+
 const float* Resampler::Row(Source source, int64_t y, std::byte* scratch) const {
+  float* out = out_.In(scratch);
+  if (squares_ != nullptr) {
+    WriteSquares(source, y, out);
+    return out;
+  }
   const FilterTable::Entry& entry = rows_.entries[y];
   const void* const* list = RowsFor(source, entry, scratch);
   const float* weights = &rows_.weights[entry.weights];
-  float* out = out_.In(scratch);
   if (filter_ != nullptr && !has_ring_) {
     to_floats_(list, weights, entry.count, in_count_, in_.In(scratch));
     if (rounds_blend_) {
@@ -98,13 +121,8 @@ const float* Resampler::Row(Source source, int64_t y, std::byte* scratch) const 
 void Resampler::WriteRow(Source source, int64_t y, std::byte* scratch, void* out) const {
   const FilterTable::Entry& entry = rows_.entries[y];
   const float* weights = &rows_.weights[entry.weights];
-  if (filters_squares_) {
-    const auto row = [&](int32_t tap) {
-      return reinterpret_cast<const float*>(source(entry.first + tap) + skipped_bytes_);
-    };
-    FilterSquares(columns_, {row(0), row(entry.count - 1)},
-                  {weights[0], entry.count == 2 ? weights[1] : 0}, in_count_,
-                  out_count_ / columns_.channels, static_cast<float*>(out));
+  if (squares_ != nullptr && is_f32_) {
+    WriteSquares(source, y, static_cast<float*>(out));
   } else if (blends_floats_) {
     from_floats_(RowsFor(source, entry, scratch), weights, entry.count, out_count_, out);
   } else {

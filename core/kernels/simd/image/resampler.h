@@ -45,14 +45,17 @@ class Resampler {
   // Points the scratch's list at the rows that `entry` blends.
   const void* const* RowsFor(Source source, const FilterTable::Entry& entry,
                              std::byte* scratch) const;
+  void WriteSquares(Source source, int64_t y, float* out) const;
 
   FilterTable rows_;
   ColumnFilter columns_;
   FilterColumns filter_ = nullptr;  // Null if the columns stay as they are.
   BlendRows to_floats_ = nullptr;
   BlendRows from_floats_ = nullptr;
-  ColumnPicker picker_;           // If it is set, it drops the columns that no tap reads.
-  bool filters_squares_ = false;  // WriteRow then does both passes at once.
+  ColumnPicker picker_;              // If it is set, it drops the columns that no tap reads.
+  FilterSquares squares_ = nullptr;  // If it is set, it does both passes at once.
+  bool is_f32_ = false;
+  bool skips_columns_ = false;
   bool rounds_blend_ = false;
   bool has_ring_ = false;
   bool blends_floats_ = false;
