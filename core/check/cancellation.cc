@@ -32,11 +32,11 @@ void RaiseTermSizes(const View& up, const View& down, std::vector<double>& sizes
 
 absl::StatusOr<Tensor> Nudge::Apply(const OpDef& def, size_t index, const View& input,
                                     const AllocatorPtr& allocator) {
-  const uint32_t flags = def.input(index).flags;
-  if (!kFloats.contains(input.dtype) || (flags & kLayoutOnly) != 0) return Tensor();
+  const OperandSpec& spec = def.input(index);
+  if (!kFloats.contains(input.dtype) || spec.Is(kLayoutOnly)) return Tensor();
   std::vector<double> values = ToDoubles(input);
   // A lone value after the data is a setting, such as an exponent that must stay whole.
-  if ((flags & kShaping) == 0 && (index == 0 || values.size() > 1)) {
+  if (!spec.Is(kShaping) && (index == 0 || values.size() > 1)) {
     for (double& value : values) value *= 1 + (random_.OneIn(2) ? kStep : -kStep) * direction_;
   }
   return Tensor::FromDoubles(allocator, WidenedDType(input.dtype), input.shape, values);

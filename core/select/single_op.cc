@@ -7,11 +7,6 @@
 #include "core/select/draw.h"
 
 namespace tenon {
-namespace {
-
-bool IsShaping(const OpDef& def, size_t input) { return def.input(input).Is(kShaping); }
-
-}  // namespace
 
 SingleOp::SingleOp(BoundOpPtr bound, Threads threads)
     : bound_(std::move(bound)), threads_(threads), operation_(bound_, threads) {}
@@ -65,7 +60,8 @@ bool SingleOp::IsPreparedFor(std::span<const View> outputs) const {
     return false;
   }
   for (size_t i = 0; i < inputs_.size(); ++i) {
-    if (IsShaping(bound_->op().def(), i) && !shaping_values_[i].Matches(inputs_[i])) return false;
+    if (bound_->op().def().input(i).Is(kShaping) && !shaping_values_[i].Matches(inputs_[i]))
+      return false;
   }
   return true;
 }
@@ -88,7 +84,7 @@ absl::Status SingleOp::Select(std::span<const View> outputs) {
   shaping_values_.resize(inputs_.size());
   TENON_RETURN_IF_ERROR(WithAllocator(bound_->context().allocator(), [&] {
     for (size_t i = 0; i < inputs_.size(); ++i) {
-      if (IsShaping(bound_->op().def(), i) && inputs_[i].present()) {
+      if (bound_->op().def().input(i).Is(kShaping) && inputs_[i].present()) {
         shaping_values_[i].Take(inputs_[i]);
       }
     }

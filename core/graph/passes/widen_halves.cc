@@ -23,10 +23,6 @@ enum class Width { kNarrow, kWide };
 
 constexpr DTypeSet kExactInHalves = {DType::kBool, DType::kU8, DType::kI8};
 
-bool IsLayoutOnly(const Node& node, size_t input) {
-  return node.op.def().input(input).Is(kLayoutOnly);
-}
-
 absl::StatusOr<Operator> WithDType(std::string_view op_name, std::vector<Attribute> attributes,
                                    const std::string& name, DType dtype) {
   std::erase_if(attributes, [&](const Attribute& attribute) { return attribute.name == name; });
@@ -124,7 +120,7 @@ class Widener {
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       ValueId& input = node.inputs[i];
       if (!IsHalf(input)) continue;
-      const Width wanted = IsLayoutOnly(node, i) ? widths_[input] : width;
+      const Width wanted = node.op.def().input(i).Is(kLayoutOnly) ? widths_[input] : width;
       held[i].dtype = HeldDType(input, wanted);
       TENON_ASSIGN_OR_RETURN(input, As(wanted, input));
     }

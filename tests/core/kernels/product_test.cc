@@ -80,12 +80,16 @@ TEST(WinogradTest, CrossesBlocksOfTilesAndSlabs) {
   }
 }
 
+Tensor Drawn(const Dims& shape, uint64_t seed) {
+  Tensor tensor = Filled(shape, 0);
+  Random random(seed);
+  EXPECT_TRUE(Generator().Fill(tensor.view(), random).ok());
+  return tensor;
+}
+
 TEST(WinogradTest, LazyFiltersGiveTheSameBits) {
-  const Tensor image = Filled({1, 70, 9, 11}, 0);
-  const Tensor weights = Filled({37, 70, 3, 3}, 0);
-  Random random(1);
-  for (const Tensor& tensor : {image, weights})
-    ASSERT_TRUE(Generator().Fill(tensor.view(), random).ok());
+  const Tensor image = Drawn({1, 70, 9, 11}, 1);
+  const Tensor weights = Drawn({37, 70, 3, 3}, 2);
   const auto result_of = [&](std::string_view algorithm) {
     return ToDoubles(RunPacked(algorithm, Op("Conv", {kPadded}), image.view(), weights).view());
   };
@@ -95,11 +99,8 @@ TEST(WinogradTest, LazyFiltersGiveTheSameBits) {
 // With more threads than blocks of tiles, they share the strips of each block.
 TEST(WinogradTest, ManyThreadsGiveTheSameBits) {
   for (const Dims& shape : {Dims{1, 24, 7, 7}, Dims{1, 24, 14, 14}, Dims{2, 24, 30, 28}}) {
-    const Tensor image = Filled(shape, 0);
-    const Tensor weights = Filled({139, 24, 3, 3}, 0);
-    Random random(1);
-    for (const Tensor& tensor : {image, weights})
-      ASSERT_TRUE(Generator().Fill(tensor.view(), random).ok());
+    const Tensor image = Drawn(shape, 1);
+    const Tensor weights = Drawn({139, 24, 3, 3}, 2);
     const auto result_on = [&](int threads) {
       const Operator conv = Op("Conv", {kPadded});
       return ToDoubles(RunPacked("simd.winograd_4x3", conv, image.view(), weights, threads).view());
