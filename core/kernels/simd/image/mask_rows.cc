@@ -67,26 +67,26 @@ void ThresholdFloats(const ThresholdParams& params, const float* row, int64_t co
   });
 }
 
-template <typename T, bool kLargest>
-void Extreme(const void* const* rows, int64_t taps, int64_t count, void* out) {
+constexpr int kVectors = 4;  // In a block of an extreme.
+
+// The last block overlaps the one before it. With kTaps, the rows stay in registers.
+template <typename T, bool kLargest, int kTaps>
+HWY_INLINE void ExtremeOfBlocks(const void* const* rows, int64_t taps, int64_t count, T* out) {
   const hn::ScalableTag<T> d;
   constexpr int64_t kLanes = hn::MaxLanes(d);
-  constexpr int kVectors = 4;
-  const auto row = [&](int64_t tap) { return static_cast<const T*>(rows[tap]); };
-  auto* to = static_cast<T*>(out);
-  if (count < kVectors * kLanes) {
-    std::memcpy(to, row(0), count * sizeof(T));
-    for (int64_t tap = 1; tap < taps; ++tap) {
-      for (int64_t i = 0; i < count; ++i)
-        to[i] = kLargest ? std::max(to[i], row(tap)[i]) : std::min(to[i], row(tap)[i]);
-    }
-    return;
+  const void* own_rows[kTaps + 1];
+  if constexpr (kTaps != 0) {
+    std::copy_n(rows, kTaps, own_rows);
+    rows = own_rows;
+    taps = kTaps;
   }
+  const auto row = [&](int64_t tap) { return static_cast<const T*>(rows[tap]); };
   for (int64_t next = 0; next < count; next += kVectors * kLanes) {
     const int64_t i = std::min(next, count - kVectors * kLanes);
     hn::Vec<decltype(d)> best[kVectors];
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) best[v] = hn::LoadU(d, row(0) + i + v * kLanes);
+#pragma GCC unroll 2
     for (int64_t tap = 1; tap < taps; ++tap) {
 #pragma GCC unroll 4
       for (int v = 0; v < kVectors; ++v) {
@@ -95,8 +95,24 @@ void Extreme(const void* const* rows, int64_t taps, int64_t count, void* out) {
       }
     }
 #pragma GCC unroll 4
-    for (int v = 0; v < kVectors; ++v) hn::StoreU(best[v], d, to + i + v * kLanes);
+    for (int v = 0; v < kVectors; ++v) hn::StoreU(best[v], d, out + i + v * kLanes);
   }
+}
+
+template <typename T, bool kLargest>
+void Extreme(const void* const* rows, int64_t taps, int64_t count, void* out) {
+  auto* to = static_cast<T*>(out);
+  if (count < kVectors * static_cast<int64_t>(hn::MaxLanes(hn::ScalableTag<T>()))) {
+    std::memcpy(to, rows[0], count * sizeof(T));
+    for (int64_t tap = 1; tap < taps; ++tap) {
+      const auto* row = static_cast<const T*>(rows[tap]);
+      for (int64_t i = 0; i < count; ++i)
+        to[i] = kLargest ? std::max(to[i], row[i]) : std::min(to[i], row[i]);
+    }
+    return;
+  }
+  if (taps == 3) return ExtremeOfBlocks<T, kLargest, 3>(rows, taps, count, to);
+  ExtremeOfBlocks<T, kLargest, 0>(rows, taps, count, to);
 }
 
 ExtremeRows ChooseExtreme(DType dtype, bool largest) {

@@ -1,9 +1,11 @@
 // Dilate and Erode. The columns of a structuring element grow taller toward its middle, so each
 // height's extreme is that of the one before and a few more rows. Shifted copies of those are then
-// combined across.
+// combined across. Neighbouring outputs share most of a large rectangle, so it is taken in groups
+// of rows and of columns, and its cost grows with the square root of its side.
 #include "core/ops/image/morphology.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <vector>
 
@@ -20,13 +22,25 @@ void Arrange(Problem& problem) {
   PlaneStack::Arrange(problem.inputs[0], problem.outputs[0], rows, rows + 1, true);
 }
 
-// Offsets from the output's row, both included.
+// Both rows are included.
 struct Height {
   bool operator==(const Height&) const = default;
 
   int64_t top = 0;
   int64_t bottom = 0;
 };
+
+// A line that holds the extreme of some rows of the image.
+struct Extreme {
+  Height rows;
+  const void* line;
+};
+
+// How many of the pixels along a side of the element to take at once.
+int64_t GroupOf(int64_t side) {
+  constexpr int64_t kShortest = 8;  // Below it, one more pass costs more than it saves.
+  return side < kShortest ? 1 : static_cast<int64_t>(std::sqrt(side + 1));
+}
 
 class MorphologyKernel : public Kernel {
  public:
@@ -60,9 +74,12 @@ class MorphologyKernel : public Kernel {
       if (distance > 0 && distance <= middle.last_x)
         shifts_.push_back(line + distance * pixel_bytes);
     }
+    group_rows_ = GroupOf(heights_[0].bottom - heights_[0].top + 1);
+    GroupColumns(middle, pixel_bytes);
     taps_ = std::ssize(params.element) + std::ssize(shifts_);
     scratch_ = {};
-    lines_ = scratch_.Add<uint8_t>(std::ssize(heights_) * pitch_);
+    lines_ = scratch_.Add<uint8_t>((std::ssize(heights_) + 1) * pitch_);
+    shared_ = scratch_.Add<uint8_t>(pitch_);
     down_ = scratch_.Add<const void*>(std::ssize(params.element) + 1);
     across_ = scratch_.Add<const void*>(std::ssize(shifts_));
     return scratch_.bytes() * threads_;
@@ -75,27 +92,61 @@ class MorphologyKernel : public Kernel {
       std::memset(lines, neutral_, heights_.size() * pitch_);
       const void** across = across_.In(scratch);
       for (size_t i = 0; i < shifts_.size(); ++i) across[i] = lines + shifts_[i];
-      for (int64_t y = band.begin; y < band.end; ++y) {
-        CombineDown(band, y, down_.In(scratch), lines + margin_);
-        extreme_(across, std::ssize(shifts_), count_, band.Row(y));
-      }
+      for (int64_t y = band.begin; y < band.end; y += group_rows_)
+        WriteRows(band, y, std::min(y + group_rows_, band.end) - 1, scratch);
     });
     return absl::OkStatus();
   }
 
  private:
-  void CombineDown(const Band& band, int64_t y, const void** rows, uint8_t* line) const {
-    Height done = {y, y};
-    rows[0] = band.SourceRow(y);
-    for (const Height& height : heights_) {
-      int64_t taps = 1;
-      while (done.top > std::max<int64_t>(y + height.top, 0))
-        rows[taps++] = band.SourceRow(--done.top);
-      while (done.bottom < std::min(y + height.bottom, height_ - 1))
-        rows[taps++] = band.SourceRow(++done.bottom);
-      extreme_(rows, taps, count_, line);
-      rows[0] = line;
-      line += pitch_;
+  // Where nearly every column has the shortest height, as in a rectangle or a cross, they are read
+  // from one more line, whose pixels each stand for a group of columns.
+  void GroupColumns(const MorphologyParams::Row& middle, int64_t pixel_bytes) {
+    const auto is_shortest = [&](int64_t shift) { return shift < pitch_; };
+    const int64_t width = middle.last_x - middle.first_x + 1;
+    const int64_t group = GroupOf(width);
+    group_columns_ = 0;
+    if (group == 1 || std::ranges::count_if(shifts_, is_shortest) < width - 1) return;
+    std::erase_if(shifts_, is_shortest);
+    for (int64_t x = 0; x < width; x += group)
+      shifts_.push_back(std::ssize(heights_) * pitch_ + std::min(x, width - group) * pixel_bytes);
+    for (int64_t x = 0; x < group; ++x)
+      shifts_.push_back(margin_ + (middle.first_x + x) * pixel_bytes);
+    group_columns_ = group;
+    grouped_count_ = count_ + (width - group) * stack_.channels;
+  }
+
+  // The extreme of `part` and of the image's other rows up to `wanted`, in `line`.
+  Extreme Extend(const Band& band, Extreme part, Height wanted, uint8_t* line,
+                 std::byte* scratch) const {
+    const void** rows = down_.In(scratch);
+    int64_t taps = 0;
+    rows[taps++] = part.line;
+    Height done = part.rows;
+    while (done.top > std::max<int64_t>(wanted.top, 0)) rows[taps++] = band.SourceRow(--done.top);
+    while (done.bottom < std::min(wanted.bottom, height_ - 1))
+      rows[taps++] = band.SourceRow(++done.bottom);
+    extreme_(rows, taps, count_, line);
+    return {done, line};
+  }
+
+  void WriteRows(const Band& band, int64_t first, int64_t last, std::byte* scratch) const {
+    Extreme shared = {{first, first}, band.SourceRow(first)};
+    if (last > first) {
+      const Height of_all = {last + heights_[0].top, first + heights_[0].bottom};
+      shared = Extend(band, shared, of_all, shared_.In(scratch), scratch);
+    }
+    const void** across = across_.In(scratch);
+    const int64_t columns = std::ssize(shifts_) - group_columns_;
+    for (int64_t y = first; y <= last; ++y) {
+      Extreme part = shared;
+      uint8_t* line = lines_.In(scratch);
+      for (const Height& height : heights_) {
+        part = Extend(band, part, {y + height.top, y + height.bottom}, line + margin_, scratch);
+        line += pitch_;
+      }
+      if (group_columns_ > 0) extreme_(across + columns, group_columns_, grouped_count_, line);
+      extreme_(across, columns, count_, band.Row(y));
     }
   }
 
@@ -108,10 +159,15 @@ class MorphologyKernel : public Kernel {
   int64_t taps_ = 0;
   int64_t margin_ = 0;  // Bytes on each side of a line.
   int64_t pitch_ = 0;
-  std::vector<Height> heights_;  // A line of the scratch for each.
-  std::vector<int64_t> shifts_;  // Where each column of the element reads the lines.
+  int64_t group_rows_ = 1;
+  int64_t group_columns_ = 0;    // 0 if they are not grouped.
+  int64_t grouped_count_ = 0;    // Elements of the line of groups.
+  std::vector<Height> heights_;  // As offsets from the output's row.
+  // Where the output reads the lines, and then where the line of groups does.
+  std::vector<int64_t> shifts_;
   ScratchLayout scratch_;
-  ScratchSlot<uint8_t> lines_;
+  ScratchSlot<uint8_t> lines_;  // One for each height, and then the line of groups.
+  ScratchSlot<uint8_t> shared_;
   ScratchSlot<const void*> down_;
   ScratchSlot<const void*> across_;
 };

@@ -174,7 +174,7 @@ void DrawMorphology(Draw& draw) {
     draw.Set("value", draw.Int(0, 255));
     draw.Flag("invert");
   } else {
-    draw.SetInts("kernel_shape", Dims{draw.Int(1, 11), draw.Int(1, 11)});
+    draw.SetInts("kernel_shape", Dims{draw.Int(1, 18), draw.Int(1, 18)});
   }
 }
 
