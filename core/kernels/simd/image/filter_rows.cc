@@ -36,8 +36,14 @@ HWY_INLINE void StoreBlocks(hn::Vec<Tag> pixels, int64_t channels, float* out) {
   }
 }
 
+HWY_INLINE void PrefetchAt(const NextRows& next, int64_t element) {
+  if (next[0] == 0) return;
+  Prefetch(next[0] + element * sizeof(float));
+  Prefetch(next[1] + element * sizeof(float));
+}
+
 template <bool kOneGroup>
-void FilterOneChannel(const ColumnFilter& filter, const float* in, float* out) {
+void FilterOneChannel(const ColumnFilter& filter, const float* in, NextRows next, float* out) {
   const D d;
   const int64_t length = filter.length;
   const int64_t taps = kOneGroup ? kGroup : filter.taps;
@@ -46,6 +52,7 @@ void FilterOneChannel(const ColumnFilter& filter, const float* in, float* out) {
   alignas(32) static constexpr int32_t kOrder[2][8] = {{0, 1, 2, 3}, {0, 4, 1, 5, 2, 6, 3, 7}};
   const auto order = hn::SetTableIndices(d, kOrder[kBlocks - 1]);
   for (int64_t x = 0; x < length; x += kLanes) {
+    PrefetchAt(next, offsets[x]);
     V sums[4];
     const float* weights = all_weights + x * kGroup;
     const auto pixels = [&](int64_t i, int64_t tap) HWY_ATTR {
@@ -69,7 +76,7 @@ void FilterOneChannel(const ColumnFilter& filter, const float* in, float* out) {
 // The taps are whole groups, if kGroups, and then kRest more. A pixel's spare lanes spill into the
 // next pixel, which is written later.
 template <int64_t kChannels, bool kGroups, int kRest>
-void FilterPixels(const ColumnFilter& filter, const float* in, float* out) {
+void FilterPixels(const ColumnFilter& filter, const float* in, NextRows next, float* out) {
   const D d;
   const int64_t length = filter.length;
   const int64_t groups = kGroups ? (filter.taps - kRest + 1) / kGroup : 0;
@@ -77,6 +84,7 @@ void FilterPixels(const ColumnFilter& filter, const float* in, float* out) {
   const float* all_weights = filter.weights.data();
 #pragma GCC unroll 2
   for (int64_t x = 0; x < length; x += kBlocks) {
+    PrefetchAt(next, offsets[x]);
     const float* first = in + offsets[x];
     const float* last = in + offsets[x + kBlocks - 1];
     const float* weights = all_weights + x * kGroup;
@@ -131,7 +139,8 @@ HWY_INLINE PixelPairs LoadPairs(const uint8_t* first, const uint8_t* last, int64
 }
 
 template <typename T>
-void Squares(const ColumnFilter& filter, const SquareRows& rows, int64_t width, float* out) {
+void Squares(const ColumnFilter& filter, const SquareRows& rows, NextRows next, int64_t width,
+             float* out) {
   const D d;
   const int64_t channels = filter.channels;
   const int32_t* offsets = filter.offsets.data();
@@ -151,12 +160,10 @@ void Squares(const ColumnFilter& filter, const SquareRows& rows, int64_t width, 
   };
   constexpr int64_t kMostReach = 16;
   const int64_t reach = sizeof(T) == 1 ? kMostReach : channels + kGroup;
-  const auto next = rows.next;
   int64_t x = 0;
   for (; x + kBlocks < width && std::max(offsets[x], offsets[x + kBlocks - 1]) + reach <= count;
        x += kBlocks) {
-    Prefetch(next[0] + offsets[x] * sizeof(T));
-    Prefetch(next[1] + offsets[x] * sizeof(T));
+    PrefetchAt(next, offsets[x]);
     StoreBlocks(blend(upper, lower, offsets[x], offsets[x + kBlocks - 1],
                       hn::LoadU(d, weights + x * kGroup)),
                 channels, out + x * channels);
@@ -177,7 +184,8 @@ FilterSquares ChooseSquares(DType dtype) {
   return dtype == DType::kF32 ? Squares<float> : nullptr;
 }
 
-void FilterManyChannels(const ColumnFilter& filter, const float* in, float* out) {
+void FilterManyChannels(const ColumnFilter& filter, const float* in, NextRows /*next*/,
+                        float* out) {
   const D d;
   const int64_t channels = filter.channels;
   for (int64_t x = 0; x < filter.length; ++x, out += channels) {

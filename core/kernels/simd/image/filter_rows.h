@@ -10,8 +10,13 @@
 
 namespace tenon::simd {
 
+// The addresses of two f32 source rows, or zeros. They are prefetched, so that memory is busy while
+// a row in the cache is filtered.
+using NextRows = std::array<uintptr_t, 2>;
+
 // The rows have the filter's InputFloats and OutputFloats.
-using FilterColumns = void (*)(const ColumnFilter& filter, const float* in, float* out);
+using FilterColumns = void (*)(const ColumnFilter& filter, const float* in, NextRows next,
+                               float* out);
 
 FilterColumns FilterColumnsFor(const ColumnFilter& filter);
 
@@ -19,14 +24,13 @@ FilterColumns FilterColumnsFor(const ColumnFilter& filter);
 struct SquareRows {
   std::array<const void*, 2> pixels;
   std::array<float, 2> weights;
-  int64_t count;                  // Of each row's elements.
-  std::array<uintptr_t, 2> next;  // The rows to prefetch.
+  int64_t count;  // Of each row's elements.
 };
 
 // Two taps each way, straight from the source, for pixels of three or four channels. It touches
 // nothing outside the rows and the result's `width` pixels.
-using FilterSquares = void (*)(const ColumnFilter& filter, const SquareRows& rows, int64_t width,
-                               float* out);
+using FilterSquares = void (*)(const ColumnFilter& filter, const SquareRows& rows, NextRows next,
+                               int64_t width, float* out);
 
 // Null unless the source is f32 or, beyond SSE2, u8.
 FilterSquares FilterSquaresFor(DType dtype);

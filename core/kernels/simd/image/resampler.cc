@@ -35,7 +35,7 @@ Resampler::Resampler(FilterTable rows, FilterTable columns, int64_t channels, DT
     rounds_blend_ = order == Order::kRowsFirstRounded;
     has_ring_ = order == Order::kCheapest ? !shrinks : !rounds_blend_;
     blends_floats_ = has_ring_ && order != Order::kColumnsFirstRounded;
-    in_floats_ = columns_.InputFloats(columns.end - columns.begin);
+    if (squares_ == nullptr) in_floats_ = columns_.InputFloats(columns.end - columns.begin);
     out_floats = columns_.OutputFloats();
   }
   if (rounds_blend_) codes_ = scratch.Add<uint8_t>((columns.end - columns.begin) * pixel_bytes);
@@ -49,7 +49,7 @@ Resampler::Resampler(FilterTable rows, FilterTable columns, int64_t channels, DT
 }
 
 void Resampler::Start(std::byte* scratch) const {
-  if (filter_ != nullptr) std::fill(in_.In(scratch) + in_count_, in_.In(scratch) + in_floats_, 0);
+  if (in_floats_ > 0) std::fill(in_.In(scratch) + in_count_, in_.In(scratch) + in_floats_, 0);
   if (has_ring_) std::fill_n(ring_rows_.In(scratch), rows_.most_taps, -1);
 }
 
@@ -73,26 +73,31 @@ const void* const* Resampler::RowsFor(Source source, const FilterTable::Entry& e
     list[tap] = held;
     if (std::exchange(ring_rows_.In(scratch)[slot], y) == y) continue;
     ConvertRow(to_floats_, read(), in_count_, in_.In(scratch));
-    filter_(columns_, in_.In(scratch), blends_floats_ ? held : out_.In(scratch));
+    filter_(columns_, in_.In(scratch), {}, blends_floats_ ? held : out_.In(scratch));
     if (!blends_floats_) ConvertRow(from_floats_, out_.In(scratch), out_count_, held);
   }
   return list;
 }
 
+NextRows Resampler::RowsAfter(Source source, int64_t y) const {
+  // Asking for scattered pixels a row early makes them slower.
+  if (!is_f32_ || skips_columns_ || y + 1 == rows_.length()) return {};
+  const FilterTable::Entry& next = rows_.entries[y + 1];
+  const auto address = [&](int32_t tap) {
+    return reinterpret_cast<uintptr_t>(source(next.first + std::max(tap, 0)) + skipped_bytes_);
+  };
+  return {address(next.count - 2), address(next.count - 1)};
+}
+
 void Resampler::WriteSquares(Source source, int64_t y, float* out) const {
   const FilterTable::Entry& entry = rows_.entries[y];
-  // Asking for scattered pixels a row early makes them slower.
-  const FilterTable::Entry& next =
-      rows_.entries[skips_columns_ ? y : std::min(y + 1, rows_.length() - 1)];
   const float* weights = &rows_.weights[entry.weights];
   const auto row = [&](int32_t index) { return source(index) + skipped_bytes_; };
   squares_(columns_,
            {.pixels = {row(entry.first), row(entry.first + entry.count - 1)},
             .weights = {weights[0], entry.count == 2 ? weights[1] : 0},
-            .count = in_count_,
-            .next = {reinterpret_cast<uintptr_t>(row(next.first)),
-                     reinterpret_cast<uintptr_t>(row(next.first + next.count - 1))}},
-           out_count_ / columns_.channels, out);
+            .count = in_count_},
+           RowsAfter(source, y), out_count_ / columns_.channels, out);
 }
 
 const float* Resampler::Row(Source source, int64_t y, std::byte* scratch) const {
@@ -110,7 +115,7 @@ const float* Resampler::Row(Source source, int64_t y, std::byte* scratch) const 
       ConvertRow(from_floats_, in_.In(scratch), in_count_, codes_.In(scratch));
       ConvertRow(to_floats_, codes_.In(scratch), in_count_, in_.In(scratch));
     }
-    filter_(columns_, in_.In(scratch), out);
+    filter_(columns_, in_.In(scratch), RowsAfter(source, y), out);
   } else {
     const BlendRows blend = blends_floats_ ? BlendToFloats(DType::kF32) : to_floats_;
     blend(list, weights, entry.count, out_count_, out);

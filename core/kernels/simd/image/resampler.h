@@ -45,6 +45,8 @@ class Resampler {
   // Points the scratch's list at the rows that `entry` blends.
   const void* const* RowsFor(Source source, const FilterTable::Entry& entry,
                              std::byte* scratch) const;
+  // The last two source rows of the next output row, where asking for them early pays.
+  NextRows RowsAfter(Source source, int64_t y) const;
   void WriteSquares(Source source, int64_t y, float* out) const;
 
   FilterTable rows_;
