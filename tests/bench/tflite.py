@@ -12,7 +12,6 @@ from tests.bench.answers import Reference
 from tests.bench.contest import Bench
 from tests.bench.engines import LITERT, PEERS
 from tests.bench.report import hardware, positive
-from tests.tflite import litert
 from tests.tflite.published import MEDIAPIPE, OTHERS, QUANTISED, Published
 
 TARGET, MEAN_TARGET = 1.0, 1.2
@@ -22,7 +21,7 @@ MODELS = MEDIAPIPE | OTHERS | QUANTISED
 class LiteRTsAnswer(Reference):
     def __init__(self, model: Published) -> None:
         self.path, self.inputs = model.path(), model.feeds()[0]
-        self._model, peer = model, litert.LiteRT(self.path, litert.WITH_XNNPACK)
+        self._model, peer = model, model.reference(self.path)
         peer.run(self.inputs)  # An engine's second answer is checked, and variables matter.
         self._expected = peer.run(self.inputs)
 

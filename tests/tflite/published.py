@@ -11,7 +11,8 @@ from PIL import Image
 
 import tenon
 from tests.models import cache, samples, speech, wheels
-from tests.tflite.litert import LiteRT, assert_agrees
+from tests.tflite.litert import WITH_XNNPACK, LiteRT, assert_agrees
+from tests.tflite.stepwise import ExactFilterBanks
 from tests.tflite.writer import Array
 
 FACE = (150, 50, 300, 200)  # In the astronaut's portrait.
@@ -26,6 +27,7 @@ class Published:
     stream: Callable[[tuple[int, ...]], list[Array]]
     # An output that magnifies f32's rounding so much that LiteRT's two sets of kernels disagree.
     unstable: int | None = None
+    reference: Callable[[Path], LiteRT | ExactFilterBanks] = partial(LiteRT, kernels=WITH_XNNPACK)
 
     def assert_agrees(
         self, got: Sequence[Array], expected: Sequence[Array], feed: Mapping[str, Array]
@@ -130,6 +132,8 @@ OTHERS = {
     "basic_pitch": Published(
         _in_wheel(wheels.BASIC_PITCH, "basic_pitch/saved_models/icassp_2022", "nmp"),
         partial(_sound, 22050, 1, 43844),
+        # It takes the logarithm of nearly silent bands, where LiteRT's own rounding is too large.
+        reference=ExactFilterBanks,
     ),
 }
 QUANTISED = {

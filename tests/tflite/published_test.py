@@ -1,24 +1,20 @@
 """Real files against LiteRT, on real pictures and sound."""
 
-import copy
-
 import numpy as np
 import pytest
-from ai_edge_litert import schema_py_generated as schema
 
 import tenon
-from tests.tflite.litert import PLAIN, WITH_XNNPACK, LiteRT, assert_agrees
+from tests.tflite.litert import PLAIN, LiteRT, assert_agrees
 from tests.tflite.published import FACE_WITH_ATTENTION, MEDIAPIPE, OTHERS, QUANTISED
-from tests.tflite.writer import packed
+from tests.tflite.stepwise import single_steps
 
 MODELS = MEDIAPIPE | OTHERS | QUANTISED
-STATEFUL = {"CALL_ONCE", "VAR_HANDLE", "READ_VARIABLE", "ASSIGN_VARIABLE"}
 
 
 @pytest.mark.parametrize("name", MODELS)
 def test_models_agree_run_after_run(name):
     model = MODELS[name]
-    runner, peer = tenon.Runner(tenon.Model(model.path())), LiteRT(model.path(), WITH_XNNPACK)
+    runner, peer = tenon.Runner(tenon.Model(model.path())), model.reference(model.path())
     for feed in model.feeds():
         model.assert_agrees(runner.run_list(feed), peer.run(feed), feed)
 
@@ -41,33 +37,16 @@ def test_no_step_is_naive_or_transposes(name):
         }
 
 
-def single_steps(path):
-    """Each operator as a model of its own, with the indices of its inputs and outputs."""
-    whole = schema.ModelT.InitFromPackedBuf(path.read_bytes(), 0)
-    main = whole.subgraphs[0]
-    stateful = {getattr(schema.BuiltinOperator, name) for name in STATEFUL}
-    for op in main.operators:
-        if whole.operatorCodes[op.opcodeIndex].builtinCode in stateful:
-            continue
-        used = {main.tensors[index].buffer for index in op.inputs if index >= 0}
-        part, graph = copy.copy(whole), copy.copy(main)
-        part.buffers = [b if i in used else schema.BufferT() for i, b in enumerate(whole.buffers)]
-        fed = [i for i in op.inputs if i >= 0 and part.buffers[main.tensors[i].buffer].data is None]
-        graph.operators, graph.inputs, graph.outputs = [op], list(dict.fromkeys(fed)), op.outputs
-        part.subgraphs, part.metadata, part.signatureDefs = [graph], None, None
-        yield packed(part), graph.inputs, graph.outputs
-
-
 @pytest.mark.parametrize("name", QUANTISED)
 def test_each_quantised_step_is_within_one_code(name):
     model = QUANTISED[name]
     peer = LiteRT(model.path(), PLAIN, keeps_all=True)
     for feed in model.feeds()[:30]:
         peer.run(feed)
-    for file, inputs, outputs in single_steps(model.path()):
+    for file, graph in single_steps(model.path()):
         step = tenon.Model(file)
-        got = step.run(dict(zip(step.inputs, map(peer.tensor, inputs), strict=True)))
-        assert_agrees(list(got.values()), [peer.tensor(index) for index in outputs], codes=1)
+        got = step.run(dict(zip(step.inputs, map(peer.tensor, graph.inputs), strict=True)))
+        assert_agrees(list(got.values()), list(map(peer.tensor, graph.outputs)), codes=1)
 
 
 def test_attention_refines_the_mesh_that_it_crops_around():
