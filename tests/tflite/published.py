@@ -16,6 +16,7 @@ from tests.tflite.stepwise import ExactFilterBanks
 from tests.tflite.writer import Array
 
 FACE = (150, 50, 300, 200)  # In the astronaut's portrait.
+DELEGATED = partial(LiteRT, kernels=WITH_XNNPACK)
 EYE = (185, 85, 220, 120)
 WHOLE = (0, 0, 512, 512)
 
@@ -27,7 +28,7 @@ class Published:
     stream: Callable[[tuple[int, ...]], list[Array]]
     # An output that magnifies f32's rounding so much that LiteRT's two sets of kernels disagree.
     unstable: int | None = None
-    reference: Callable[[Path], LiteRT | ExactFilterBanks] = partial(LiteRT, kernels=WITH_XNNPACK)
+    reference: Callable[[Path], LiteRT | ExactFilterBanks] = DELEGATED
 
     def assert_agrees(
         self, got: Sequence[Array], expected: Sequence[Array], feed: Mapping[str, Array]

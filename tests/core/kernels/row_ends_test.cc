@@ -10,7 +10,7 @@
 namespace tenon::test {
 namespace {
 
-constexpr int64_t kWidest = 67;
+constexpr int64_t kWidest = 131;
 
 CheckInput Pixels(int64_t height, int64_t width, int64_t channels, DType dtype = DType::kU8) {
   return {Layout::Dense(dtype, {1, height, width, channels})};

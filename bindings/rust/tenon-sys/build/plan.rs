@@ -213,7 +213,7 @@ pub const GROUPS: &[Group] = &[
                 "core/kernels/simd/elementwise/elementwise.cc",
                 "core/kernels/simd/image/plane_stack.cc",
                 "core/kernels/simd/image/runs.cc",
-                "core/kernels/simd/image/sampler_nearest.cc",
+                "core/kernels/simd/image/sampler_copy.cc",
                 "core/kernels/simd/image/warp.cc",
                 "core/kernels/simd/movement/col2im.cc",
                 "core/kernels/simd/movement/concat.cc",
@@ -325,11 +325,11 @@ pub const GROUPS: &[Group] = &[
             ]),
             (Vectors, &[
                 "core/kernels/simd/common/finite_rows.cc",
-                "core/kernels/simd/image/binomial_rows.cc",
-                "core/kernels/simd/image/color_rows.cc",
-                "core/kernels/simd/image/halve_rows.cc",
+                "core/kernels/simd/image/mask_rows.cc",
                 "core/kernels/simd/image/pick_rows.cc",
-                "core/kernels/simd/image/point_rows.cc",
+                "core/kernels/simd/image/sampler_general_rows.cc",
+                "core/kernels/simd/movement/interleave_rows.cc",
+                "core/kernels/simd/ordering/scan_rows.cc",
             ]),
             (Plain, &[
                 "core/kernels/simd/conv/direct_sheets.cc",
@@ -361,9 +361,9 @@ pub const GROUPS: &[Group] = &[
                 "core/kernels/simd/conv/outlier_rows.cc",
                 "core/kernels/simd/elementwise/division_rows.cc",
                 "core/kernels/simd/elementwise/integer_rows.cc",
-                "core/kernels/simd/movement/index_rows.cc",
-                "core/kernels/simd/product/copy_rows.cc",
-                "core/kernels/simd/product/group_quantize_rows.cc",
+                "core/kernels/simd/image/binomial_rows.cc",
+                "core/kernels/simd/image/filter_rows.cc",
+                "core/kernels/simd/image/halve_rows.cc",
             ]),
             (Plain, &[
                 "core/kernels/simd/conv/winograd.cc",
@@ -419,35 +419,30 @@ pub const GROUPS: &[Group] = &[
             ]),
             (WideVectors, &[
                 "core/kernels/simd/elementwise/function_rows.cc",
-                "core/kernels/simd/movement/rotary_rows.cc",
-                "core/kernels/simd/movement/transpose_rows.cc",
-                "core/kernels/simd/product/microkernels/bf16_rows.cc",
-                "core/kernels/simd/product/microkernels/block_rows.cc",
-                "core/kernels/simd/product/microkernels/dot_product_rows.cc",
+                "core/kernels/simd/image/point_rows.cc",
+                "core/kernels/simd/image/sampler_linear_rows.cc",
+                "core/kernels/simd/image/sampler_locate_rows.cc",
+                "core/kernels/simd/image/sampler_nearest_rows.cc",
+                "core/kernels/simd/image/square_rows.cc",
             ]),
             (WideVectors, &[
                 "core/kernels/simd/elementwise/quantize_rows.cc",
+                "core/kernels/simd/movement/index_rows.cc",
+                "core/kernels/simd/movement/transpose_rows.cc",
+                "core/kernels/simd/product/copy_rows.cc",
+                "core/kernels/simd/product/group_quantize_rows.cc",
                 "core/kernels/simd/product/line_rows.cc",
-                "core/kernels/simd/product/microkernels/f32_rows.cc",
-                "core/kernels/simd/product/microkernels/half_rows.cc",
-                "core/kernels/simd/product/microkernels/i8mm_rows.cc",
-                "core/kernels/simd/product/microkernels/quad_rows.cc",
             ]),
-            (Vectors, &[
+            (WideVectors, &[
                 "core/kernels/simd/image/blend_rows.cc",
-                "core/kernels/simd/image/sampler_linear_rows.cc",
-                "core/kernels/simd/image/sampler_locate_rows.cc",
-                "core/kernels/simd/movement/interleave_rows.cc",
-                "core/kernels/simd/ordering/scan_rows.cc",
-                "core/kernels/simd/signal/butterfly_rows.cc",
             ]),
-            (Vectors, &[
-                "core/kernels/simd/image/filter_rows.cc",
-            ]),
-            (Vectors, &[
-                "core/kernels/simd/image/mask_rows.cc",
-                "core/kernels/simd/image/recolor_rows.cc",
-                "core/kernels/simd/image/shuffle_rows.cc",
+            (WideVectors, &[
+                "core/kernels/simd/image/color_rows.cc",
+                "core/kernels/simd/movement/rotary_rows.cc",
+                "core/kernels/simd/product/microkernels/bf16_rows.cc",
+                "core/kernels/simd/product/microkernels/block_rows.cc",
+                "core/kernels/simd/product/microkernels/dot_product_rows.cc",
+                "core/kernels/simd/product/microkernels/f32_rows.cc",
             ]),
             (Plain, &[
                 "core/kernels/simd/image/preprocess.cc",
@@ -477,6 +472,8 @@ pub const GROUPS: &[Group] = &[
             ]),
             (Vectors, &[
                 "core/kernels/simd/image/preprocess_rows.cc",
+                "core/kernels/simd/image/shuffle_rows.cc",
+                "core/kernels/simd/signal/butterfly_rows.cc",
             ]),
             (Plain, &[
                 "core/kernels/simd/image/recolor.cc",
@@ -487,6 +484,14 @@ pub const GROUPS: &[Group] = &[
                 "core/runtime/carried_state.cc",
                 "core/runtime/runner_planning.cc",
                 "core/tensor/view.cc",
+            ]),
+            (WideVectors, &[
+                "core/kernels/simd/image/recolor_rows.cc",
+                "core/kernels/simd/product/microkernels/half_rows.cc",
+                "core/kernels/simd/product/microkernels/i8mm_rows.cc",
+                "core/kernels/simd/product/microkernels/quad_rows.cc",
+                "core/kernels/simd/product/microkernels/saturating_rows.cc",
+                "core/kernels/simd/product/microkernels/vnni_rows.cc",
             ]),
             (Plain, &[
                 "core/kernels/simd/image/resize.cc",
@@ -499,9 +504,6 @@ pub const GROUPS: &[Group] = &[
             (Plain, &[
                 "core/kernels/simd/image/resize_volume.cc",
                 "core/ops/quantized/quantize.cc",
-            ]),
-            (Vectors, &[
-                "core/kernels/simd/image/sampler_general_rows.cc",
             ]),
             (Plain, &[
                 "core/kernels/simd/image/threshold.cc",
@@ -524,16 +526,15 @@ pub const GROUPS: &[Group] = &[
                 "core/kernels/simd/product/integer_batch_product.cc",
             ]),
             (WideVectors, &[
-                "core/kernels/simd/product/microkernels/saturating_rows.cc",
-                "core/kernels/simd/product/microkernels/vnni_rows.cc",
                 "core/kernels/simd/product/requantize_rows.cc",
                 "core/kernels/simd/recurrent/cell_rows.cc",
                 "core/kernels/simd/recurrent/state_rows.cc",
                 "core/kernels/simd/reduce/normalize_rows.cc",
+                "core/kernels/simd/reduce/order_rows.cc",
+                "core/kernels/simd/reduce/reduce_rows.cc",
             ]),
             (WideVectors, &[
                 "core/kernels/simd/product/wide_rows.cc",
-                "core/kernels/simd/reduce/order_rows.cc",
             ]),
             (Plain, &[
                 "core/kernels/simd/recurrent/linear_attention.cc",
@@ -543,9 +544,6 @@ pub const GROUPS: &[Group] = &[
             ]),
             (Plain, &[
                 "core/kernels/simd/reduce/reduce.cc",
-            ]),
-            (WideVectors, &[
-                "core/kernels/simd/reduce/reduce_rows.cc",
             ]),
             (Plain, &[
                 "core/kernels/simd/sampling/grid_sample.cc",

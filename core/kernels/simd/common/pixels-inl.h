@@ -8,6 +8,7 @@
 
 #include <cstdint>
 
+#include "core/kernels/simd/common/blocks-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -18,27 +19,17 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Bytes = hn::ScalableTag<uint8_t>;
 inline constexpr int64_t kBytes = hn::MaxLanes(Bytes());
 
-// A vector of one or two 128-bit blocks, each from its own address.
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> LoadBlocks(Tag d, const hn::TFromD<Tag>* first,
-                                   const hn::TFromD<Tag>* last) {
-  if constexpr (Tag().MaxBytes() == 16) {
-    return hn::LoadU(d, first);
-  } else {
-    const hn::Half<Tag> half;
-    return hn::Combine(d, hn::LoadU(half, last), hn::LoadU(half, first));
-  }
-}
-
-// For indices that are known only at run time; one with its high bit set gives 0. SSE2 has no such
-// instruction, and its stand-in is too long to inline.
-template <class V>
+// SSE2 has no instruction to pick bytes, and its stand-in is too long to inline.
+#undef TENON_PICKS_BYTES
 #if HWY_TARGET == HWY_SSE2
-HWY_NOINLINE
+#define TENON_PICKS_BYTES inline HWY_NOINLINE
 #else
-HWY_INLINE
+#define TENON_PICKS_BYTES HWY_INLINE
 #endif
-    V PickBytes(V bytes, V indices) {
+
+// For indices that are known only at run time; one with its high bit set gives 0.
+template <class V>
+TENON_PICKS_BYTES V PickBytes(V bytes, V indices) {
   return hn::TableLookupBytesOr0(bytes, indices);
 }
 
@@ -58,13 +49,21 @@ struct Channels {
   hn::Vec<Bytes> of[4];
 };
 
+TENON_PICKS_BYTES void LoadThreeChannels(const uint8_t* from, Channels& pixels) {
+  hn::LoadInterleaved3(Bytes(), from, pixels.of[0], pixels.of[1], pixels.of[2]);
+}
+
+TENON_PICKS_BYTES void StoreThreeChannels(const Channels& pixels, uint8_t* to) {
+  hn::StoreInterleaved3(pixels.of[0], pixels.of[1], pixels.of[2], Bytes(), to);
+}
+
 template <int kChannels>
 HWY_INLINE Channels LoadPixels(const uint8_t* from) {
   Channels pixels = {};
   auto& [a, b, c, e] = pixels.of;
   if constexpr (kChannels == 1) a = hn::LoadU(Bytes(), from);
   if constexpr (kChannels == 2) hn::LoadInterleaved2(Bytes(), from, a, b);
-  if constexpr (kChannels == 3) hn::LoadInterleaved3(Bytes(), from, a, b, c);
+  if constexpr (kChannels == 3) LoadThreeChannels(from, pixels);
   if constexpr (kChannels == 4) hn::LoadInterleaved4(Bytes(), from, a, b, c, e);
   return pixels;
 }
@@ -73,7 +72,7 @@ template <int kChannels>
 HWY_INLINE void StorePixels(const Channels& pixels, uint8_t* to) {
   const auto& [a, b, c, e] = pixels.of;
   if constexpr (kChannels == 1) hn::StoreU(a, Bytes(), to);
-  if constexpr (kChannels == 3) hn::StoreInterleaved3(a, b, c, Bytes(), to);
+  if constexpr (kChannels == 3) StoreThreeChannels(pixels, to);
   if constexpr (kChannels == 4) hn::StoreInterleaved4(a, b, c, e, Bytes(), to);
 }
 

@@ -5,6 +5,8 @@
 #include <type_traits>
 
 #include "core/kernels/simd/common/dispatch.h"
+#include "core/kernels/simd/common/wide_targets.h"
+#include "core/kernels/simd/image/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/image/blend_rows.cc"
@@ -68,16 +70,16 @@ HWY_INLINE void StoreBlock(V a, V b, V c, V e, T* to) {
   if constexpr (sizeof(T) == 1) {
     const hn::Repartition<int16_t, D> words;
     const hn::Repartition<T, D> bytes;
-    if constexpr (HWY_TARGET == HWY_AVX2) {
-      // Narrowing works within each half, and one permutation at the end serves all three.
-      alignas(32) static constexpr int32_t kOrder[kLanes > 8 ? kLanes : 8] = {0, 4, 1, 5,
-                                                                              2, 6, 3, 7};
+    if constexpr (HWY_ARCH_X86 && kLanes > 4) {
+      // Narrowing works within each block, and one permutation at the end serves all three.
+      static constexpr int32_t kOrder[2][16] = {
+          {0, 4, 1, 5, 2, 6, 3, 7}, {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15}};
       const hn::RebindToSigned<D> quads;
       const auto mixed =
           hn::ReorderDemote2To(bytes, hn::ReorderDemote2To(words, Codes<T>(a), Codes<T>(b)),
                                hn::ReorderDemote2To(words, Codes<T>(c), Codes<T>(e)));
-      const auto ordered =
-          hn::TableLookupLanes(hn::BitCast(quads, mixed), hn::SetTableIndices(quads, kOrder));
+      const auto ordered = hn::TableLookupLanes(hn::BitCast(quads, mixed),
+                                                hn::SetTableIndices(quads, kOrder[kLanes / 16]));
       hn::StoreU(hn::BitCast(bytes, ordered), bytes, to);
     } else {
       const auto low = hn::OrderedDemote2To(words, Codes<T>(a), Codes<T>(b));
@@ -111,6 +113,13 @@ HWY_INLINE void BlendBlock(const Row& row, const float* weights, int64_t taps, O
   StoreBlock(a, b, c, e, out);
 }
 
+HWY_INLINE void PrefetchAfter(const float* block) {
+  constexpr uintptr_t kAhead = 2048;
+#pragma GCC unroll 4
+  for (uintptr_t line = 0; line < kBlock * sizeof(float); line += 64)
+    Prefetch(reinterpret_cast<uintptr_t>(block) + kAhead + line);
+}
+
 // The last block overlaps the one before it. With kTaps, rows and weights stay in registers.
 template <int kTaps, typename In, typename Out>
 HWY_INLINE void BlendBlocks(const void* const* rows, const float* weights, int64_t taps,
@@ -128,6 +137,11 @@ HWY_INLINE void BlendBlocks(const void* const* rows, const float* weights, int64
   }
   for (int64_t next = 0; next < count; next += kBlock) {
     const int64_t i = std::min(next, count - kBlock);
+    if constexpr (kTaps > 1 && sizeof(In) == 4 && sizeof(Out) == 4) {
+      // A short filter of floats waits for memory, and of its rows only the last is new.
+      PrefetchAfter(static_cast<const float*>(rows[kTaps - 1]) + i);
+      PrefetchAfter(out + i);
+    }
     BlendBlock([&](int64_t tap) { return static_cast<const In*>(rows[tap]) + i; }, weights, taps,
                out + i);
   }

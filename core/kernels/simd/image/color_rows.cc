@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/kernels/simd/common/dispatch.h"
+#include "core/kernels/simd/common/wide_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/image/color_rows.cc"
@@ -123,26 +124,41 @@ HWY_INLINE void ConvertBlock(const Weights* weights, const PlaneRows& rows, uint
   StorePixels<kChannels>(result, out);
 }
 
+HWY_INLINE PlaneRows Advanced(const PlaneRows& rows, Packing packing, int64_t pixels) {
+  const std::array<int64_t, kMaxPlanes> pair = PairBytes(packing);
+  return {rows[0] + pair[0] * pixels / 2, rows[1] + pair[1] * pixels / 2,
+          rows[2] + pair[2] * pixels / 2};
+}
+
+// For an even width of at least a block. The last block overlaps the one before it.
 template <Packing kPacking, int kChannels>
-void Convert(const FrameFormat& format, const PlaneRows& given, int64_t width, uint8_t* out) {
-  constexpr std::array<int64_t, kMaxPlanes> kPair = PairBytes(kPacking);
+HWY_NOINLINE void ConvertBlocks(const FrameFormat& format, const PlaneRows& given, int64_t width,
+                                uint8_t* out) {
   const Weights weights[3] = {Weights(format.matrix[0]), Weights(format.matrix[1]),
                               Weights(format.matrix[2])};
-  PlaneRows rows = given;
-  for (; width >= kBytes; width -= kBytes, out += kBytes * kChannels) {
-    ConvertBlock<kPacking, kChannels>(weights, rows, out);
-    rows = {rows[0] + kPair[0] * kBytes / 2, rows[1] + kPair[1] * kBytes / 2,
-            rows[2] + kPair[2] * kBytes / 2};
+  const PlaneRows rows = given;
+  for (int64_t next = 0; next < width / 2; next += kBytes / 2) {
+    const int64_t x = 2 * HWY_MIN(next, (width - kBytes) / 2);
+    ConvertBlock<kPacking, kChannels>(weights, Advanced(rows, kPacking, x), out + x * kChannels);
   }
-  if (width == 0) return;
+}
+
+template <Packing kPacking, int kChannels>
+void Convert(const FrameFormat& format, const PlaneRows& rows, int64_t width, uint8_t* out) {
+  const int64_t body = width < kBytes ? 0 : width - width % 2;
+  if (body != 0) ConvertBlocks<kPacking, kChannels>(format, rows, body, out);
+  const int64_t rest = width - body;
+  if (rest == 0) return;
+  constexpr std::array<int64_t, kMaxPlanes> kPair = PairBytes(kPacking);
+  const PlaneRows ends = Advanced(rows, kPacking, body);
   uint8_t in[kMaxPlanes][kPair[0] * kBytes / 2] = {};
   uint8_t result[kChannels * kBytes];
   for (int plane = 0; plane < kMaxPlanes; ++plane) {
     const bool paired = plane > 0 || kPair[0] == 4;
-    std::memcpy(in[plane], rows[plane], (paired ? width + width % 2 : width) * kPair[plane] / 2);
+    std::memcpy(in[plane], ends[plane], (paired ? rest + rest % 2 : rest) * kPair[plane] / 2);
   }
-  ConvertBlock<kPacking, kChannels>(weights, {in[0], in[1], in[2]}, result);
-  std::memcpy(out, result, width * kChannels);
+  ConvertBlocks<kPacking, kChannels>(format, {in[0], in[1], in[2]}, kBytes, result);
+  std::memcpy(out + body * kChannels, result, rest * kChannels);
 }
 
 template <Packing kPacking>

@@ -54,8 +54,8 @@ struct FilterTable {
 
 // For filtering along a row of interleaved f32 pixels, whose first is the table's `begin`.
 struct ColumnFilter {
-  static constexpr int64_t kGroup = 4;  // FilterTaps in a 128-bit block.
-  static constexpr int64_t kBatch = 8;  // `length` is padded to a multiple of it.
+  static constexpr int64_t kGroup = 4;   // FilterTaps in a 128-bit block.
+  static constexpr int64_t kBatch = 16;  // `length` is padded to a multiple of it.
 
   static ColumnFilter Of(const FilterTable& table, int64_t channels);
 

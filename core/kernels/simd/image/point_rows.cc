@@ -1,6 +1,7 @@
 #include "core/kernels/simd/image/point_rows.h"
 
 #include "core/kernels/simd/common/dispatch.h"
+#include "core/kernels/simd/common/wide_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/image/point_rows.cc"
@@ -17,7 +18,9 @@ void Deinterleave(const float* map, int count, Points& points) {
   for (int64_t next = 0; next < count; next += kPointLanes) {
     const int64_t i = HWY_MIN(next, count - kPointLanes);
     // The map is read in bursts, between which the hardware stops fetching ahead.
-    Prefetch(reinterpret_cast<uintptr_t>(map + 2 * i) + 2 * sizeof(Points));
+    const uintptr_t ahead = reinterpret_cast<uintptr_t>(map + 2 * i) + 2 * sizeof(Points);
+    Prefetch(ahead);
+    if constexpr (kPointLanes == 16) Prefetch(ahead + 64);
     PointFloats x;
     PointFloats y;
     hn::LoadInterleaved2(kPointFloats, map + 2 * i, x, y);

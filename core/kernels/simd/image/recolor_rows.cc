@@ -1,6 +1,7 @@
 #include "core/kernels/simd/image/recolor_rows.h"
 
 #include "core/kernels/simd/common/dispatch.h"
+#include "core/kernels/simd/common/wide_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/kernels/simd/image/recolor_rows.cc"
@@ -25,19 +26,20 @@ static_assert(Recoloring::kBlock % kBytes == 0);
 template <bool kTwoWindows>
 class Reader {
  public:
-  HWY_INLINE Reader(const Recoloring::Picker& picker, const PlaneRows& rows)
+  // `place` says where the bytes lie.
+  HWY_INLINE Reader(const Recoloring::Picker& picker, const Recoloring::Picker& place,
+                    const PlaneRows& rows)
       : masks_{hn::LoadDup128(Bytes(), picker.masks[0].data()),
                hn::LoadDup128(Bytes(), picker.masks[1].data())},
-        row_(rows[picker.plane]),
-        quad_bytes_(picker.quad_bytes) {}
+        row_(rows[place.plane]),
+        quad_bytes_(place.quad_bytes) {}
 
   HWY_INLINE V Read(int64_t quad) const {
-    const uint8_t* from = row_ + quad * quad_bytes_;
-    const uint8_t* later = kBytes > 16 ? from + 4 * quad_bytes_ : from;
-    ByteVector bytes = PickBytes(LoadBlocks(Bytes(), from, later), masks_[0]);
-    if constexpr (kTwoWindows) {
-      bytes = hn::Or(bytes, PickBytes(LoadBlocks(Bytes(), from + 16, later + 16), masks_[1]));
-    }
+    const auto window = [&](int64_t i) HWY_ATTR {
+      const uint8_t* from = row_ + quad * quad_bytes_ + 16 * i;
+      return PickBytes(LoadBlocks(Bytes(), from, 4 * quad_bytes_), masks_[i]);
+    };
+    const ByteVector bytes = kTwoWindows ? hn::Or(window(0), window(1)) : window(0);
     return hn::ConvertTo(D(), hn::BitCast(hn::RebindToSigned<D>(), bytes));
   }
 
@@ -82,10 +84,13 @@ HWY_INLINE ByteVector Narrowed(const V (&quads)[4]) {
                               hn::ReorderDemote2To(shorts, whole(2), whole(3)));
 }
 
-template <bool kTwoWindows>
+// With kOnePlane, the compiler sees that the components share their loads.
+template <bool kTwoWindows, bool kOnePlane>
 struct ColorReader {
   HWY_INLINE ColorReader(const Recoloring& plan, const PlaneRows& rows)
-      : a(plan.pickers[0], rows), b(plan.pickers[1], rows), c(plan.pickers[2], rows) {}
+      : a(plan.pickers[0], plan.pickers[0], rows),
+        b(plan.pickers[1], plan.pickers[kOnePlane ? 0 : 1], rows),
+        c(plan.pickers[2], plan.pickers[kOnePlane ? 0 : 2], rows) {}
 
   HWY_INLINE Color Read(int64_t quad) const { return {a.Read(quad), b.Read(quad), c.Read(quad)}; }
 
@@ -93,9 +98,10 @@ struct ColorReader {
 };
 
 template <bool kTwoWindows>
-void ToPixels(const Recoloring& plan, const PlaneRows& rows, int64_t width, uint8_t* out) {
-  const ColorReader<kTwoWindows> reader(plan, rows);
-  const Reader<kTwoWindows> alpha(plan.pickers[3], rows);
+HWY_FLATTEN void ToPixels(const Recoloring& plan, const PlaneRows& rows, int64_t width,
+                          uint8_t* out) {
+  const ColorReader<kTwoWindows, kTwoWindows> reader(plan, rows);
+  const Reader<kTwoWindows> alpha(plan.pickers[3], plan.pickers[3], rows);
   const Mixer mixers[3] = {{plan.matrix[0], plan.matrix[0], 1},
                            {plan.matrix[1], plan.matrix[1], 1},
                            {plan.matrix[2], plan.matrix[2], 1}};
@@ -123,11 +129,11 @@ void ToPixels(const Recoloring& plan, const PlaneRows& rows, int64_t width, uint
   }
 }
 
-template <bool kTwoWindows>
-void ToYuv(const Recoloring& plan, const std::array<PlaneRows, 2>& rows, int64_t width,
-           const RecolorTargets targets) {
-  const ColorReader<kTwoWindows> upper_row(plan, rows[0]);
-  const ColorReader<kTwoWindows> lower_row(plan, rows[1]);
+template <bool kTwoWindows, bool kOnePlane>
+HWY_FLATTEN void ToYuv(const Recoloring& plan, const std::array<PlaneRows, 2>& rows, int64_t width,
+                       const RecolorTargets targets) {
+  const ColorReader<kTwoWindows, kOnePlane> upper_row(plan, rows[0]);
+  const ColorReader<kTwoWindows, kOnePlane> lower_row(plan, rows[1]);
   const Mixer luma(plan.matrix[0], plan.matrix[0], 1);
   const Mixer chroma(plan.matrix[1], plan.matrix[2], 0.25F);
   const bool planar = plan.planes == 3;
@@ -163,10 +169,13 @@ void ToYuv(const Recoloring& plan, const std::array<PlaneRows, 2>& rows, int64_t
 
 void RecolorRows(const Recoloring& plan, const std::array<PlaneRows, 2>& rows, int64_t width,
                  const RecolorTargets& targets) {
+  // Only pixels of three or four deep channels, which lie in one plane, need two.
   const bool two_windows = plan.pickers[0].quad_bytes > 16;
-  if (plan.planes > 1)
-    return (two_windows ? ToYuv<true> : ToYuv<false>)(plan, rows, width, targets);
-  (two_windows ? ToPixels<true> : ToPixels<false>)(plan, rows[0], width, targets.rows[0]);
+  if (plan.planes == 1)
+    return (two_windows ? ToPixels<true> : ToPixels<false>)(plan, rows[0], width, targets.rows[0]);
+  if (two_windows) return ToYuv<true, true>(plan, rows, width, targets);
+  const bool one_plane = plan.pickers[1].plane == 0;
+  (one_plane ? ToYuv<false, true> : ToYuv<false, false>)(plan, rows, width, targets);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace tenon::simd {
 
 struct Recoloring {
   // Pixels that are converted at a time, and how many more may be read after them.
-  static constexpr int64_t kBlock = 32;
+  static constexpr int64_t kBlock = 64;
   static constexpr int64_t kReadAhead = 32;
 
   struct Picker {

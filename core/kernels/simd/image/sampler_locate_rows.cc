@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/kernels/simd/common/dispatch.h"
+#include "core/kernels/simd/common/wide_targets.h"
 #include "core/kernels/simd/image/sampler_stages.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -38,6 +39,13 @@ HWY_INLINE PointMask IsBetween(PointFloats position, float low, float high) {
   return hn::And(hn::Ge(position, AllPoints(low)), hn::Le(position, AllPoints(high)));
 }
 
+constexpr PointLanes<uint32_t> kPointBits;
+
+// Whether it is from +0 to below `end`. The bits of a NaN or a negative number are greater.
+HWY_INLINE auto IsIndex(PointFloats position, PointFloats end) {
+  return hn::Lt(hn::BitCast(kPointBits, position), hn::BitCast(kPointBits, end));
+}
+
 // For a position anywhere. Clears the lanes of `regular` whose taps do not form a window.
 template <int kSide>
 HWY_INLINE Place PlaceAnywhere(PointFloats position, float length, Border border,
@@ -72,10 +80,11 @@ HWY_INLINE PointMask MeetsImage(PointFloats position, float length, Border borde
 }
 
 HWY_INLINE uint64_t Insert(PointMask mask, int first, PointSet& set) {
-  uint8_t bits[8] = {};
-  hn::StoreMaskBits(kPointFloats, mask, bits);
-  set.words[first / 64] |= uint64_t{bits[0]} << (first % 64);
-  return bits[0];
+  uint8_t bytes[8] = {};
+  hn::StoreMaskBits(kPointFloats, mask, bytes);
+  const uint64_t bits = bytes[0] | bytes[1] << 8;
+  set.words[first / 64] |= bits << (first % 64);
+  return bits;
 }
 
 template <int kSide>
@@ -103,11 +112,8 @@ bool Locate(const SamplerGeometry& geometry, const Points& points, int count, Wi
     const PointFloats y = hn::Load(kPointFloats, points.y + i);
     const PointFloats left = kSide == 4 ? hn::Sub(x, AllPoints(kBefore)) : x;
     const PointFloats top = kSide == 4 ? hn::Sub(y, AllPoints(kBefore)) : y;
-    // The sign bit of this says that the window lies inside as it is. A NaN fails the comparison.
-    const PointFloats interior =
-        hn::AndNot(hn::Or(left, top),
-                   hn::VecFromMask(kPointFloats, hn::And(hn::Lt(left, x_end), hn::Lt(top, y_end))));
-    if (HWY_LIKELY(hn::AllTrue(kPointFloats, hn::IsNegative(interior)))) {
+    // Most windows lie inside as they are.
+    if (HWY_LIKELY(hn::AllTrue(kPointBits, hn::And(IsIndex(left, x_end), IsIndex(top, y_end))))) {
       const auto column = hn::ConvertInRangeTo(kPointInts, kSide == 1 ? hn::Round(left) : left);
       const auto row = hn::ConvertInRangeTo(kPointInts, kSide == 1 ? hn::Round(top) : top);
       store(i, column, row, hn::Sub(left, hn::ConvertTo(kPointFloats, column)),

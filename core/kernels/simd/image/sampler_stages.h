@@ -15,7 +15,7 @@ namespace tenon::simd {
 // Long enough to hide the cost of calls, short enough to stay in the first-level cache.
 inline constexpr int kSpanPoints = 256;
 // The stages work on whole groups of points, and no vector of theirs holds more.
-inline constexpr int kGroupPoints = 8;
+inline constexpr int kGroupPoints = 16;
 
 // In source pixels, with whole numbers at pixel centres. Any float is allowed.
 struct alignas(64) Points {
@@ -98,10 +98,13 @@ class RunPrefetcher {
 
   // A steep path crosses several rows within one group.
   [[gnu::always_inline]] void ForGroup(const int32_t* offset, int points) const {
-    Prefetch(ahead_ + offset[0]);
+#pragma GCC unroll 2
+    for (int i = 0; i < points; i += 8) Prefetch(ahead_ + offset[i]);
     if (!steep_) return;
-#pragma GCC unroll 4
-    for (int i = 2; i < points; i += 2) Prefetch(ahead_ + offset[i]);
+#pragma GCC unroll 8
+    for (int i = 2; i < points; i += 2) {
+      if (i % 8 != 0) Prefetch(ahead_ + offset[i]);
+    }
   }
 
  private:

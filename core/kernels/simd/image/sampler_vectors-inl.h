@@ -1,7 +1,4 @@
 // The vectors that the sampler's stages share. Included once for each Highway target.
-//
-// Taps are fetched by scalar address, which wider vectors would not speed up, so they stop at 256
-// bits. That also makes AVX-512 run the code that AVX2 runs.
 #if defined(TENON_CORE_KERNELS_SIMD_IMAGE_SAMPLER_VECTORS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef TENON_CORE_KERNELS_SIMD_IMAGE_SAMPLER_VECTORS_INL_H_
 #undef TENON_CORE_KERNELS_SIMD_IMAGE_SAMPLER_VECTORS_INL_H_
@@ -18,7 +15,7 @@ namespace tenon::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // A lane stands for a point.
-inline constexpr int kPointLanes = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 ? kGroupPoints : 4;
+inline constexpr int kPointLanes = HWY_ARCH_X86 ? HWY_MAX_BYTES / sizeof(float) : 4;
 
 template <typename T>
 using PointLanes = hn::CappedTag<T, kPointLanes * sizeof(float) / sizeof(T)>;

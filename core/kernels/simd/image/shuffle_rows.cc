@@ -83,7 +83,7 @@ HWY_FLATTEN void Shuffle(const PixelShuffle& given, const PixelRows& rows) {
       // The hardware does not foresee the next row of one that is read backwards.
       if constexpr (kMirror) Prefetch(reinterpret_cast<uintptr_t>(row) + in_pitch + x * in_size);
       const uint8_t* from = row + (kMirror ? width - x - kPixels : x) * in_size;
-      auto bytes = PickBytes(LoadBlocks(Bytes(), from, from + block_step), mask);
+      auto bytes = PickBytes(LoadBlocks(Bytes(), from, block_step), mask);
       if constexpr (kOutSize == 4) bytes = hn::Or(bytes, alpha);
       if constexpr (kOutSize == 3 && kBytes > kBlock)
         bytes = hn::BitCast(Bytes(), hn::TableLookupLanes(hn::BitCast(words, bytes), closed));

@@ -9,25 +9,13 @@
 #define HWY_TARGET_INCLUDE "core/kernels/simd/movement/transpose_rows.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 // These must follow foreach_target.h.
+#include "core/kernels/simd/common/blocks-inl.h"
 #include "core/kernels/simd/common/tile-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::simd::HWY_NAMESPACE {
 namespace {
-
-// Each 128-bit block comes from its own address, so that no shuffle has to cross the blocks.
-template <typename Tag>
-HWY_INLINE hn::Vec<Tag> LoadBlocks(Tag tag, const std::byte* from, int64_t stride) {
-  constexpr int64_t kBlocks = Tag().MaxBytes() / kTransposedBytes;
-  if constexpr (kBlocks == 1) {
-    return hn::LoadU(tag, reinterpret_cast<const hn::TFromD<Tag>*>(from));
-  } else {
-    const hn::Half<Tag> half;
-    return hn::Combine(tag, LoadBlocks(half, from + kBlocks / 2 * stride, stride),
-                       LoadBlocks(half, from, stride));
-  }
-}
 
 // Writes a vector of as many rows as a block has elements. Perfect shuffles transpose each block.
 template <typename Tag, typename T = hn::TFromD<Tag>>

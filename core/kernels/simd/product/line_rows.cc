@@ -9,6 +9,7 @@
 #define HWY_TARGET_INCLUDE "core/kernels/simd/product/line_rows.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 // These must follow foreach_target.h.
+#include "core/kernels/simd/common/blocks-inl.h"
 #include "core/kernels/simd/common/store_tile-inl.h"
 #include "hwy/highway.h"
 
@@ -30,24 +31,12 @@ HWY_INLINE void AddMatrixRows(const float* a, ConstRows b, int64_t columns, floa
   }
 }
 
-// Four depths of one column in each 128 bits. The columns are four apart.
-template <typename D>
-HWY_INLINE hn::Vec<D> LoadBlocks(D tag, const float* first, int64_t stride) {
-  if constexpr (hn::MaxLanes(D()) == 4) {
-    return hn::LoadU(tag, first);
-  } else {
-    const hn::Half<D> half;
-    constexpr int64_t kColumns = hn::MaxLanes(D()) / 2;  // Signed, as the stride may be negative.
-    return hn::Combine(tag, LoadBlocks(half, first + kColumns * stride, stride),
-                       LoadBlocks(half, first, stride));
-  }
-}
-
-// Four depths of a vector of columns, which are transposed in registers.
+// Four depths of a vector of columns, which are transposed in registers. A block has one
+// column's, and those of a vector are four columns apart.
 HWY_INLINE void AddMatrixColumns(const float* a, ConstRows b, Floats& sum) {
   Floats rows[4];
   TENON_UNROLL
-  for (int i = 0; i < 4; ++i) rows[i] = LoadBlocks(kFloatTag, b.data + i * b.stride, b.stride);
+  for (int i = 0; i < 4; ++i) rows[i] = LoadBlocks(kFloatTag, b.data + i * b.stride, 4 * b.stride);
   const Floats even_low = hn::InterleaveLower(kFloatTag, rows[0], rows[2]);
   const Floats odd_low = hn::InterleaveLower(kFloatTag, rows[1], rows[3]);
   const Floats even_high = hn::InterleaveUpper(kFloatTag, rows[0], rows[2]);
